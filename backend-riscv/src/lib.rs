@@ -1,0 +1,1 @@
+//! The RISC-V back end of sysyc: IR to RV64GC assembly.

@@ -1,0 +1,1 @@
+//! An optimising compiler from SysY to RISC-V.

@@ -1,0 +1,1 @@
+//! The SSA intermediate representation of sysyc, with its analyses and passes.

@@ -1,0 +1,1 @@
+//! File tests and whole-program tests of sysyc.
