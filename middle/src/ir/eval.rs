@@ -1,0 +1,122 @@
+//! What each operator computes.
+//!
+//! This one evaluator serves the front end's constant expressions, the folding passes and the
+//! interpreter, so they cannot disagree. Every operation is total, with RISC-V's answer in each
+//! corner case. Operands must have types that the operator accepts.
+
+use super::{BinaryOp, Constant, Predicate, Type, UnaryOp};
+
+/// The only NaN that RISC-V arithmetic produces. Hosts differ, so theirs is replaced by it.
+const CANONICAL_NAN: f32 = f32::from_bits(0x7fc0_0000);
+
+/// Applies a binary operator to two constants of one type.
+pub fn binary(op: BinaryOp, lhs: Constant, rhs: Constant) -> Constant {
+    let ty = lhs.ty();
+    let (a, b) = (lhs.signed(), rhs.signed());
+    let shift = b as u32 & (ty.bits() - 1);
+    let bits = match op {
+        BinaryOp::Add => a.wrapping_add(b),
+        BinaryOp::Sub => a.wrapping_sub(b),
+        BinaryOp::Mul => a.wrapping_mul(b),
+        BinaryOp::SDiv | BinaryOp::UDiv if b == 0 => -1,
+        BinaryOp::SRem | BinaryOp::URem if b == 0 => a,
+        BinaryOp::SDiv => a.wrapping_div(b),
+        BinaryOp::SRem => a.wrapping_rem(b),
+        BinaryOp::UDiv => (lhs.unsigned() / rhs.unsigned()) as i64,
+        BinaryOp::URem => (lhs.unsigned() % rhs.unsigned()) as i64,
+        BinaryOp::And => a & b,
+        BinaryOp::Or => a | b,
+        BinaryOp::Xor => a ^ b,
+        BinaryOp::Shl => a << shift,
+        BinaryOp::LShr => (lhs.unsigned() >> shift) as i64,
+        BinaryOp::AShr => a >> shift,
+        BinaryOp::FAdd => return float_result(lhs.as_f32() + rhs.as_f32()),
+        BinaryOp::FSub => return float_result(lhs.as_f32() - rhs.as_f32()),
+        BinaryOp::FMul => return float_result(lhs.as_f32() * rhs.as_f32()),
+        BinaryOp::FDiv => return float_result(lhs.as_f32() / rhs.as_f32()),
+    };
+    Constant::new(ty, bits)
+}
+
+fn float_result(value: f32) -> Constant {
+    Constant::from(if value.is_nan() { CANONICAL_NAN } else { value })
+}
+
+/// Applies a negation or conversion, giving a constant of type `to`.
+pub fn unary(op: UnaryOp, to: Type, operand: Constant) -> Constant {
+    match op {
+        UnaryOp::FNeg => Constant::new(to, operand.signed() ^ i64::from(i32::MIN)),
+        UnaryOp::ZExt => Constant::new(to, operand.unsigned() as i64),
+        UnaryOp::SExt if operand.ty() == Type::I1 => Constant::new(to, -operand.signed()),
+        UnaryOp::SExt | UnaryOp::Trunc => Constant::new(to, operand.signed()),
+        UnaryOp::IntToFloat => Constant::from(operand.as_i32() as f32),
+        UnaryOp::FloatToInt if operand.as_f32().is_nan() => Constant::from(i32::MAX),
+        UnaryOp::FloatToInt => Constant::from(operand.as_f32() as i32),
+    }
+}
+
+/// Tests a relation between two constants of one type.
+pub fn compare(predicate: Predicate, lhs: Constant, rhs: Constant) -> bool {
+    match predicate {
+        Predicate::Eq => lhs == rhs,
+        Predicate::Ne => lhs != rhs,
+        Predicate::Slt => lhs.signed() < rhs.signed(),
+        Predicate::Sle => lhs.signed() <= rhs.signed(),
+        Predicate::Sgt => lhs.signed() > rhs.signed(),
+        Predicate::Sge => lhs.signed() >= rhs.signed(),
+        Predicate::Ult => lhs.unsigned() < rhs.unsigned(),
+        Predicate::Ule => lhs.unsigned() <= rhs.unsigned(),
+        Predicate::Ugt => lhs.unsigned() > rhs.unsigned(),
+        Predicate::Uge => lhs.unsigned() >= rhs.unsigned(),
+        Predicate::FEq => lhs.as_f32() == rhs.as_f32(),
+        Predicate::FNe => lhs.as_f32() != rhs.as_f32(),
+        Predicate::FLt => lhs.as_f32() < rhs.as_f32(),
+        Predicate::FLe => lhs.as_f32() <= rhs.as_f32(),
+        Predicate::FGt => lhs.as_f32() > rhs.as_f32(),
+        Predicate::FGe => lhs.as_f32() >= rhs.as_f32(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn on_i32(op: BinaryOp, lhs: i32, rhs: i32) -> i32 {
+        binary(op, lhs.into(), rhs.into()).as_i32()
+    }
+
+    #[test]
+    fn division_has_the_corner_cases_of_risc_v() {
+        assert_eq!(on_i32(BinaryOp::SDiv, 7, 0), -1);
+        assert_eq!(on_i32(BinaryOp::SRem, 7, 0), 7);
+        assert_eq!(on_i32(BinaryOp::SDiv, i32::MIN, -1), i32::MIN);
+        assert_eq!(on_i32(BinaryOp::SRem, i32::MIN, -1), 0);
+        assert_eq!(on_i32(BinaryOp::SDiv, -7, 2), -3);
+        assert_eq!(on_i32(BinaryOp::UDiv, -1, 2), i32::MAX);
+    }
+
+    #[test]
+    fn integers_wrap_and_shift_modulo_their_width() {
+        assert_eq!(on_i32(BinaryOp::Add, i32::MAX, 1), i32::MIN);
+        assert_eq!(on_i32(BinaryOp::Shl, 1, 33), 2);
+        assert_eq!(on_i32(BinaryOp::LShr, -1, 28), 15);
+        assert_eq!(on_i32(BinaryOp::AShr, -16, 2), -4);
+    }
+
+    #[test]
+    fn conversion_to_int_saturates() {
+        let convert = |value: f32| unary(UnaryOp::FloatToInt, Type::I32, value.into()).as_i32();
+        assert_eq!(convert(-2.9), -2);
+        assert_eq!(convert(1e20), i32::MAX);
+        assert_eq!(convert(-1e20), i32::MIN);
+        assert_eq!(convert(-f32::NAN), i32::MAX);
+    }
+
+    #[test]
+    fn arithmetic_gives_the_canonical_nan() {
+        let nan = binary(BinaryOp::FDiv, 0f32.into(), 0f32.into());
+        assert_eq!(nan.unsigned(), 0x7fc0_0000);
+        assert!(compare(Predicate::FNe, nan, nan));
+        assert!(!compare(Predicate::FLe, nan, nan));
+    }
+}

@@ -1,0 +1,206 @@
+//! The body of a function: arenas of blocks, instructions and values, and the only code that
+//! edits them.
+//!
+//! The methods come in three families: `values` (constants, uses, names), `layout` (the order of
+//! blocks and instructions) and `edges` (terminators, predecessors, phis). After each of them:
+//!
+//! - a value's use list holds exactly the operands that name it;
+//! - a block's successors are the distinct targets of its terminator, and its predecessors are
+//!   the blocks that have it as a successor;
+//! - each phi has one input for each predecessor of its block, in the same order.
+//!
+//! Types and dominance are the caller's to keep, and the verifier's to check.
+
+mod edges;
+mod layout;
+mod values;
+
+pub use layout::Position;
+pub use values::{Use, ValueDef};
+
+use super::labels::{Label, Labels};
+use super::{Block, Inst, InstData, Signature, Span, Type, Value};
+use cranelift_entity::PrimaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// The body of a function in SSA form. Its name and linkage are in its
+/// [`Declaration`](super::Declaration).
+#[derive(Clone)]
+pub struct Function {
+    params: Vec<Value>,
+    result_type: Option<Type>,
+    blocks: PrimaryMap<Block, BlockNode>,
+    insts: PrimaryMap<Inst, InstNode>,
+    values: PrimaryMap<Value, ValueNode>,
+    /// The values that no instruction defines, so that each exists once.
+    leaves: FxHashMap<ValueDef, Value>,
+    entry: Block,
+    last_block: Block,
+    placed_insts: usize,
+    value_labels: Labels,
+    block_labels: Labels,
+    identity: Identity,
+    edits: u64,
+    edge_edits: u64,
+}
+
+#[derive(Clone)]
+struct BlockNode {
+    label: Label,
+    removed: bool,
+    previous: PackedOption<Block>,
+    next: PackedOption<Block>,
+    first: PackedOption<Inst>,
+    last: PackedOption<Inst>,
+    predecessors: SmallVec<[Block; 4]>,
+    successors: SmallVec<[Block; 4]>,
+    /// For each successor, where this block stands among its predecessors.
+    edge_slots: SmallVec<[u32; 4]>,
+}
+
+#[derive(Clone)]
+struct InstNode {
+    data: InstData,
+    result: PackedOption<Value>,
+    span: Span,
+    block: PackedOption<Block>,
+    previous: PackedOption<Inst>,
+    next: PackedOption<Inst>,
+    /// For each operand, where this use stands in that value's use list.
+    use_slots: SmallVec<[u32; 4]>,
+}
+
+#[derive(Clone)]
+struct ValueNode {
+    def: ValueDef,
+    ty: Type,
+    label: Label,
+    uses: SmallVec<[Use; 2]>,
+}
+
+/// Tells bodies apart, copies included, so that a cache never takes one for another.
+struct Identity(u64);
+
+impl Identity {
+    fn fresh() -> Identity {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Identity(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+impl Clone for Identity {
+    fn clone(&self) -> Identity {
+        Identity::fresh()
+    }
+}
+
+/// A state of a function. While it stays equal, so does whatever was computed from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Revision {
+    identity: u64,
+    edits: u64,
+}
+
+impl Function {
+    /// A body with the parameters of `signature` and an empty entry block.
+    pub fn new(signature: &Signature) -> Function {
+        let mut block_labels = Labels::default();
+        let mut blocks = PrimaryMap::new();
+        let entry = blocks.push(BlockNode::new(block_labels.like("entry")));
+        let mut function = Function {
+            params: Vec::new(),
+            result_type: signature.result,
+            blocks,
+            insts: PrimaryMap::new(),
+            values: PrimaryMap::new(),
+            leaves: FxHashMap::default(),
+            entry,
+            last_block: entry,
+            placed_insts: 0,
+            value_labels: Labels::default(),
+            block_labels,
+            identity: Identity::fresh(),
+            edits: 0,
+            edge_edits: 0,
+        };
+        for (position, &ty) in signature.params.iter().enumerate() {
+            let param = function.new_value(ValueDef::Param(position), ty);
+            function.params.push(param);
+        }
+        function
+    }
+
+    /// The parameters, in order.
+    pub fn params(&self) -> &[Value] {
+        &self.params
+    }
+
+    /// The type that the function returns.
+    pub fn result_type(&self) -> Option<Type> {
+        self.result_type
+    }
+
+    /// What `inst` does.
+    pub fn data(&self, inst: Inst) -> &InstData {
+        &self.insts[inst].data
+    }
+
+    /// The value that `inst` defines.
+    pub fn result(&self, inst: Inst) -> Option<Value> {
+        self.insts[inst].result.expand()
+    }
+
+    /// The source text that `inst` came from.
+    pub fn span(&self, inst: Inst) -> Span {
+        self.insts[inst].span
+    }
+
+    /// The number of instructions.
+    pub fn size(&self) -> usize {
+        self.placed_insts
+    }
+
+    /// Changes with every edit.
+    pub(crate) fn revision(&self) -> Revision {
+        Revision {
+            identity: self.identity.0,
+            edits: self.edits,
+        }
+    }
+
+    /// Changes when a block or an edge comes or goes.
+    pub(crate) fn flow_revision(&self) -> Revision {
+        Revision {
+            identity: self.identity.0,
+            edits: self.edge_edits,
+        }
+    }
+
+    fn note_edit(&mut self) {
+        self.edits += 1;
+    }
+
+    fn note_flow_edit(&mut self) {
+        self.edits += 1;
+        self.edge_edits += 1;
+    }
+}
+
+impl BlockNode {
+    fn new(label: Label) -> BlockNode {
+        BlockNode {
+            label,
+            removed: false,
+            previous: None.into(),
+            next: None.into(),
+            first: None.into(),
+            last: None.into(),
+            predecessors: SmallVec::new(),
+            successors: SmallVec::new(),
+            edge_slots: SmallVec::new(),
+        }
+    }
+}

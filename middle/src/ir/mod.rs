@@ -1,0 +1,33 @@
+//! The intermediate representation: modules, functions, instructions and values.
+//!
+//! A [`Module`] holds [`Global`]s and functions. A [`Function`] is a graph of [`Block`]s, each a
+//! list of [`Inst`]s that starts with its phis and ends with one terminator. An instruction's
+//! [`InstData`] says what it does to which [`Value`]s. New code is added with a [`Builder`], and
+//! all other edits are methods of [`Function`].
+//!
+//! There is no undefined value and no poison, and arithmetic is total ([`eval`]). The only
+//! undefined behaviour is an access outside an object, or through a subscript that is outside
+//! its dimension.
+
+mod builder;
+mod entities;
+pub mod eval;
+mod function;
+mod global;
+mod instruction;
+mod keywords;
+mod labels;
+mod module;
+mod operators;
+mod types;
+
+pub use builder::Builder;
+pub use entities::{Block, FuncId, GlobalId, Inst, Span, Value};
+pub use function::{Function, Position, Use, ValueDef};
+pub use global::{Contents, Global, MAX_OBJECT_BYTES};
+pub use instruction::{InstData, Odds, ValueList};
+pub use module::{Declaration, Linkage, Module, Signature};
+pub use operators::{BinaryOp, Predicate, UnaryOp};
+pub use types::{Constant, Type};
+
+pub(crate) use function::Revision;

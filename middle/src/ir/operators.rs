@@ -1,0 +1,217 @@
+//! The operators of arithmetic instructions, and their algebraic properties.
+//!
+//! What each computes is defined by [`eval`](super::eval).
+
+use super::Type;
+use super::keywords::keyword_enum;
+
+keyword_enum! {
+    /// An operator whose two operands and result have one type.
+    pub enum BinaryOp {
+        /// Wrapping addition.
+        Add = "add",
+        /// Wrapping subtraction.
+        Sub = "sub",
+        /// Wrapping multiplication.
+        Mul = "mul",
+        /// Signed division toward zero; `x / 0` is -1 and `MIN / -1` is `MIN`.
+        SDiv = "sdiv",
+        /// The remainder of [`SDiv`](Self::SDiv); `x % 0` is `x`.
+        SRem = "srem",
+        /// Unsigned division; `x / 0` has every bit set.
+        UDiv = "udiv",
+        /// The remainder of [`UDiv`](Self::UDiv); `x % 0` is `x`.
+        URem = "urem",
+        /// Bitwise and.
+        And = "and",
+        /// Bitwise or.
+        Or = "or",
+        /// Bitwise exclusive or.
+        Xor = "xor",
+        /// Shift left. All shifts take their amount modulo the width.
+        Shl = "shl",
+        /// Shift right, filling with zeros.
+        LShr = "lshr",
+        /// Shift right, filling with the sign.
+        AShr = "ashr",
+        /// Float addition.
+        FAdd = "fadd",
+        /// Float subtraction.
+        FSub = "fsub",
+        /// Float multiplication.
+        FMul = "fmul",
+        /// Float division.
+        FDiv = "fdiv",
+    }
+}
+
+impl BinaryOp {
+    /// Whether the operands may be swapped.
+    pub fn is_commutative(self) -> bool {
+        self.is_associative() || matches!(self, Self::FAdd | Self::FMul)
+    }
+
+    /// Whether a chain of this operator may be regrouped. No float operator may.
+    pub fn is_associative(self) -> bool {
+        matches!(self, Self::Add | Self::Mul) || self.is_bitwise()
+    }
+
+    /// Whether this is `and`, `or` or `xor`.
+    pub fn is_bitwise(self) -> bool {
+        matches!(self, Self::And | Self::Or | Self::Xor)
+    }
+
+    /// Whether this is an integer division or remainder.
+    pub fn is_division(self) -> bool {
+        matches!(self, Self::SDiv | Self::SRem | Self::UDiv | Self::URem)
+    }
+
+    /// Whether the operator works on floats.
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::FAdd | Self::FSub | Self::FMul | Self::FDiv)
+    }
+
+    /// Whether the operator is defined on values of type `ty`.
+    pub fn accepts(self, ty: Type) -> bool {
+        match ty {
+            Type::I1 => self.is_bitwise(),
+            Type::I32 | Type::I64 => !self.is_float(),
+            Type::F32 => self.is_float(),
+            Type::Ptr => false,
+        }
+    }
+}
+
+keyword_enum! {
+    /// An operator of one operand: a negation or a conversion.
+    pub enum UnaryOp {
+        /// Flips the sign bit of a float.
+        FNeg = "fneg",
+        /// Widens an integer with zeros.
+        ZExt = "zext",
+        /// Widens an integer with its top bit, so `true` becomes -1.
+        SExt = "sext",
+        /// Keeps the low half of an `i64`.
+        Trunc = "trunc",
+        /// Converts an `i32` to the nearest float.
+        IntToFloat = "sitofp",
+        /// Converts a float to `i32` toward zero, saturating; NaN gives the largest `i32`.
+        FloatToInt = "fptosi",
+    }
+}
+
+impl UnaryOp {
+    /// Whether the operator turns a value of type `from` into one of type `to`.
+    pub fn accepts(self, from: Type, to: Type) -> bool {
+        match self {
+            Self::FNeg => (from, to) == (Type::F32, Type::F32),
+            Self::ZExt | Self::SExt => {
+                from.is_integer() && to.is_integer() && from.bits() < to.bits()
+            }
+            Self::Trunc => (from, to) == (Type::I64, Type::I32),
+            Self::IntToFloat => (from, to) == (Type::I32, Type::F32),
+            Self::FloatToInt => (from, to) == (Type::F32, Type::I32),
+        }
+    }
+}
+
+keyword_enum! {
+    /// The relation that a comparison tests. With a NaN, only [`FNe`](Self::FNe) holds.
+    pub enum Predicate {
+        /// Equal integers or addresses.
+        Eq = "eq",
+        /// Unequal integers or addresses.
+        Ne = "ne",
+        /// Signed `<`.
+        Slt = "slt",
+        /// Signed `<=`.
+        Sle = "sle",
+        /// Signed `>`.
+        Sgt = "sgt",
+        /// Signed `>=`.
+        Sge = "sge",
+        /// Unsigned `<`.
+        Ult = "ult",
+        /// Unsigned `<=`.
+        Ule = "ule",
+        /// Unsigned `>`.
+        Ugt = "ugt",
+        /// Unsigned `>=`.
+        Uge = "uge",
+        /// Float `==`.
+        FEq = "oeq",
+        /// Float `!=`.
+        FNe = "une",
+        /// Float `<`.
+        FLt = "olt",
+        /// Float `<=`.
+        FLe = "ole",
+        /// Float `>`.
+        FGt = "ogt",
+        /// Float `>=`.
+        FGe = "oge",
+    }
+}
+
+impl Predicate {
+    /// The predicate that gives the same answer with the operands swapped.
+    pub fn swapped(self) -> Predicate {
+        match self {
+            Self::Eq | Self::Ne | Self::FEq | Self::FNe => self,
+            Self::Slt => Self::Sgt,
+            Self::Sle => Self::Sge,
+            Self::Sgt => Self::Slt,
+            Self::Sge => Self::Sle,
+            Self::Ult => Self::Ugt,
+            Self::Ule => Self::Uge,
+            Self::Ugt => Self::Ult,
+            Self::Uge => Self::Ule,
+            Self::FLt => Self::FGt,
+            Self::FLe => Self::FGe,
+            Self::FGt => Self::FLt,
+            Self::FGe => Self::FLe,
+        }
+    }
+
+    /// The predicate that gives the opposite answer. A float ordering has none, because of NaN.
+    pub fn negated(self) -> Option<Predicate> {
+        Some(match self {
+            Self::Eq => Self::Ne,
+            Self::Ne => Self::Eq,
+            Self::Slt => Self::Sge,
+            Self::Sle => Self::Sgt,
+            Self::Sgt => Self::Sle,
+            Self::Sge => Self::Slt,
+            Self::Ult => Self::Uge,
+            Self::Ule => Self::Ugt,
+            Self::Ugt => Self::Ule,
+            Self::Uge => Self::Ult,
+            Self::FEq => Self::FNe,
+            Self::FNe => Self::FEq,
+            Self::FLt | Self::FLe | Self::FGt | Self::FGe => return None,
+        })
+    }
+
+    /// Whether the predicate compares floats.
+    pub fn is_float(self) -> bool {
+        matches!(
+            self,
+            Self::FEq | Self::FNe | Self::FLt | Self::FLe | Self::FGt | Self::FGe
+        )
+    }
+
+    /// Whether the predicate orders signed integers.
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
+    }
+
+    /// Whether the predicate is defined on values of type `ty`.
+    pub fn accepts(self, ty: Type) -> bool {
+        match ty {
+            Type::I1 => matches!(self, Self::Eq | Self::Ne),
+            Type::I32 | Type::I64 => !self.is_float(),
+            Type::F32 => self.is_float(),
+            Type::Ptr => !self.is_float() && !self.is_signed(),
+        }
+    }
+}

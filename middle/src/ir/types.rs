@@ -1,0 +1,140 @@
+//! The types of values, and constants of those types.
+
+use super::keywords::keyword_enum;
+use std::fmt;
+
+keyword_enum! {
+    /// The type of an SSA value. Integers have no sign: operations say how they read them.
+    pub enum Type {
+        /// A truth value.
+        I1 = "i1",
+        /// A 32-bit integer.
+        I32 = "i32",
+        /// A 64-bit integer.
+        I64 = "i64",
+        /// An IEEE single-precision float.
+        F32 = "f32",
+        /// An address. It is never stored, returned or converted to an integer.
+        Ptr = "ptr",
+    }
+}
+
+impl Type {
+    /// The width in bits.
+    pub fn bits(self) -> u32 {
+        match self {
+            Type::I1 => 1,
+            Type::I32 | Type::F32 => 32,
+            Type::I64 | Type::Ptr => 64,
+        }
+    }
+
+    /// The width in whole bytes.
+    pub fn bytes(self) -> u32 {
+        self.bits().div_ceil(8)
+    }
+
+    /// Whether this is `i1`, `i32` or `i64`.
+    pub fn is_integer(self) -> bool {
+        matches!(self, Type::I1 | Type::I32 | Type::I64)
+    }
+
+    /// Whether memory can hold a value of this type.
+    pub fn is_storable(self) -> bool {
+        matches!(self, Type::I32 | Type::I64 | Type::F32)
+    }
+}
+
+/// A value known at compile time. Two constants are equal when their types and bits are, so
+/// `0.0` differs from `-0.0` and a NaN equals itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Constant {
+    ty: Type,
+    /// 0 or 1 for `i1`; sign-extended for the other types.
+    bits: i64,
+}
+
+impl Constant {
+    /// The constant of type `ty` made of the low bits of `bits`.
+    pub fn new(ty: Type, bits: i64) -> Constant {
+        let bits = match ty {
+            Type::I1 => bits & 1,
+            Type::I32 | Type::F32 => i64::from(bits as i32),
+            Type::I64 | Type::Ptr => bits,
+        };
+        Constant { ty, bits }
+    }
+
+    /// The constant of type `ty` with no bit set.
+    pub fn zero(ty: Type) -> Constant {
+        Constant { ty, bits: 0 }
+    }
+
+    /// Its type.
+    pub fn ty(self) -> Type {
+        self.ty
+    }
+
+    /// Its bits as a signed number; a truth value gives 0 or 1.
+    pub fn signed(self) -> i64 {
+        self.bits
+    }
+
+    /// Its bits as an unsigned number.
+    pub fn unsigned(self) -> u64 {
+        self.bits as u64 & (u64::MAX >> (64 - self.ty.bits()))
+    }
+
+    /// Its low 32 bits as an integer.
+    pub fn as_i32(self) -> i32 {
+        self.bits as i32
+    }
+
+    /// Its low 32 bits as a float.
+    pub fn as_f32(self) -> f32 {
+        f32::from_bits(self.bits as u32)
+    }
+
+    /// Whether no bit is set. This is false of `-0.0`.
+    pub fn is_zero(self) -> bool {
+        self.bits == 0
+    }
+}
+
+impl From<bool> for Constant {
+    fn from(value: bool) -> Constant {
+        Constant::new(Type::I1, value.into())
+    }
+}
+
+impl From<i32> for Constant {
+    fn from(value: i32) -> Constant {
+        Constant::new(Type::I32, value.into())
+    }
+}
+
+impl From<i64> for Constant {
+    fn from(value: i64) -> Constant {
+        Constant::new(Type::I64, value)
+    }
+}
+
+impl From<f32> for Constant {
+    fn from(value: f32) -> Constant {
+        Constant::new(Type::F32, value.to_bits().into())
+    }
+}
+
+/// Writes the constant as IR text does, without its type.
+impl fmt::Display for Constant {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.ty {
+            Type::I1 => write!(out, "{}", !self.is_zero()),
+            Type::I32 | Type::I64 => write!(out, "{}", self.bits),
+            // Rust prints the shortest decimal that reads back as the same float.
+            Type::F32 if self.as_f32().is_finite() => write!(out, "{:?}", self.as_f32()),
+            Type::F32 => write!(out, "{:#010x}", self.unsigned()),
+            Type::Ptr => out.write_str("null"),
+        }
+    }
+}

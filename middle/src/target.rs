@@ -1,0 +1,53 @@
+//! What the passes may know of the machine: costs and legal forms, never instructions.
+
+use crate::ir::{BinaryOp, Type};
+
+/// The costs and limits of one machine. Each default describes a plain 64-bit RISC core.
+pub trait Target {
+    /// The cycles from the operands of `op` to its result.
+    fn latency(&self, op: BinaryOp) -> u32 {
+        match op {
+            BinaryOp::Mul => 4,
+            BinaryOp::FDiv => 20,
+            _ if op.is_division() => 20,
+            _ if op.is_float() => 5,
+            _ => 1,
+        }
+    }
+
+    /// The cycles that a mispredicted branch loses.
+    fn mispredict_penalty(&self) -> u32 {
+        10
+    }
+
+    /// Whether the core runs later instructions while an earlier one waits.
+    fn is_out_of_order(&self) -> bool {
+        true
+    }
+
+    /// The registers that can hold values of type `ty`.
+    fn register_count(&self, ty: Type) -> u32 {
+        if ty == Type::F32 { 32 } else { 27 }
+    }
+
+    /// Whether an addition, a load or a store can hold `offset` in the instruction itself.
+    fn is_legal_offset(&self, offset: i64) -> bool {
+        (-2048..2048).contains(&offset)
+    }
+
+    /// Whether one instruction computes `(a << shift) + b`.
+    fn has_shift_add(&self, _shift: u32) -> bool {
+        false
+    }
+
+    /// Whether one instruction computes the minimum or maximum of two integers.
+    fn has_min_max(&self) -> bool {
+        false
+    }
+}
+
+/// The machine that the defaults of [`Target`] describe.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GenericTarget;
+
+impl Target for GenericTarget {}
