@@ -1,8 +1,12 @@
 //! The SSA intermediate representation of sysyc, with its analyses and passes.
 
+pub mod analysis;
+pub mod interpreter;
 pub mod ir;
+pub mod pass;
 mod spelling;
 mod target;
+mod transform;
 
 pub use spelling::nearest_name;
 pub use target::{GenericTarget, Target};

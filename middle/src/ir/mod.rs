@@ -11,6 +11,7 @@
 
 mod builder;
 mod entities;
+mod error;
 pub mod eval;
 mod function;
 mod global;
@@ -19,15 +20,20 @@ mod keywords;
 mod labels;
 mod module;
 mod operators;
+mod text;
 mod types;
+mod verify;
 
 pub use builder::Builder;
 pub use entities::{Block, FuncId, GlobalId, Inst, Span, Value};
+pub use error::IrError;
 pub use function::{Function, Position, Use, ValueDef};
 pub use global::{Contents, Global, MAX_OBJECT_BYTES};
 pub use instruction::{InstData, Odds, ValueList};
 pub use module::{Declaration, Linkage, Module, Signature};
 pub use operators::{BinaryOp, Predicate, UnaryOp};
+pub use text::parse;
 pub use types::{Constant, Type};
+pub use verify::{verify, verify_function};
 
 pub(crate) use function::Revision;

@@ -7,6 +7,7 @@
 use super::Function;
 use super::layout::Position;
 use crate::ir::{Block, Inst, InstData, Span, Type, Use, Value, ValueList};
+use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -195,6 +196,21 @@ impl Function {
         }
         self.move_tail(block, self.first_inst(block), predecessor);
         self.remove_block(block);
+    }
+
+    /// Removes the blocks that no path from the entry reaches.
+    pub fn remove_unreachable_blocks(&mut self) {
+        let mut reached = vec![false; self.block_bound()];
+        let mut stack = vec![self.entry()];
+        while let Some(block) = stack.pop() {
+            if !std::mem::replace(&mut reached[block.index()], true) {
+                stack.extend_from_slice(self.successors(block));
+            }
+        }
+        let lost: Vec<Block> = self.blocks().filter(|it| !reached[it.index()]).collect();
+        for block in lost {
+            self.remove_block(block);
+        }
     }
 
     /// Moves the instructions of `from`, starting at `first`, and its outgoing edges to the end

@@ -1,0 +1,87 @@
+//! Control-flow graphs, seen only as nodes and edges.
+//!
+//! Dominators and loops are computed over [`FlowGraph`], so they serve the IR, its reverse and a
+//! back end's machine code alike.
+
+use crate::ir::{Block, Function};
+use cranelift_entity::EntityRef;
+
+/// A directed graph with an entry.
+pub trait FlowGraph {
+    /// The handle of a node.
+    type Node: EntityRef;
+
+    /// The node where execution starts.
+    fn entry(&self) -> Self::Node;
+
+    /// A number greater than the index of every node.
+    fn node_bound(&self) -> usize;
+
+    /// The nodes that `node` has an edge to.
+    fn successors(&self, node: Self::Node) -> &[Self::Node];
+
+    /// The nodes that have an edge to `node`.
+    fn predecessors(&self, node: Self::Node) -> &[Self::Node];
+}
+
+impl FlowGraph for Function {
+    type Node = Block;
+
+    fn entry(&self) -> Block {
+        self.entry()
+    }
+
+    fn node_bound(&self) -> usize {
+        self.block_bound()
+    }
+
+    fn successors(&self, block: Block) -> &[Block] {
+        self.successors(block)
+    }
+
+    fn predecessors(&self, block: Block) -> &[Block] {
+        self.predecessors(block)
+    }
+}
+
+/// What a depth-first search from the entry finds.
+pub(super) struct Search<N> {
+    /// The nodes as first reached, each with the place in this list of the node it was reached from.
+    pub(super) preorder: Vec<(N, u32)>,
+    pub(super) reverse_postorder: Vec<N>,
+}
+
+/// Searches the last successor first, so that in reverse postorder the first comes first.
+pub(super) fn search<G: FlowGraph>(graph: &G) -> Search<G::Node> {
+    let entry = graph.entry();
+    let mut seen = vec![false; graph.node_bound()];
+    seen[entry.index()] = true;
+    let mut preorder = vec![(entry, 0)];
+    let mut postorder = Vec::new();
+    let mut stack = vec![(entry, 0, graph.successors(entry).iter())];
+    while let Some((node, number, successors)) = stack.last_mut() {
+        match successors.next_back() {
+            Some(&next) if seen[next.index()] => {}
+            Some(&next) => {
+                seen[next.index()] = true;
+                preorder.push((next, *number));
+                let number = preorder.len() as u32 - 1;
+                stack.push((next, number, graph.successors(next).iter()));
+            }
+            None => {
+                postorder.push(*node);
+                stack.pop();
+            }
+        }
+    }
+    postorder.reverse();
+    Search {
+        preorder,
+        reverse_postorder: postorder,
+    }
+}
+
+/// The reachable nodes, each before its successors except along the edges that close a cycle.
+pub fn reverse_postorder<G: FlowGraph>(graph: &G) -> Vec<G::Node> {
+    search(graph).reverse_postorder
+}

@@ -1,0 +1,320 @@
+//! Executes instructions one at a time, on a stack of its own so that any recursion fits.
+
+use super::{Fault, Host, Interpreter, Memory, Trap};
+use crate::ir::{
+    Block, Constant, FuncId, Function, GlobalId, Inst, InstData, Type, Value, ValueDef, eval,
+};
+use cranelift_entity::SecondaryMap;
+use std::rc::Rc;
+
+/// The contents of a value.
+#[derive(Clone, Copy)]
+struct Cell {
+    constant: Constant,
+    /// For an address: a subscript on the way to it was outside its dimension.
+    stray: bool,
+}
+
+impl From<Constant> for Cell {
+    fn from(constant: Constant) -> Cell {
+        Cell {
+            constant,
+            stray: false,
+        }
+    }
+}
+
+/// Where a function keeps its values, and what its frame starts as.
+struct FrameLayout {
+    slots: SecondaryMap<Value, u32>,
+    initial: Vec<Cell>,
+}
+
+struct Frame<'m> {
+    id: FuncId,
+    function: &'m Function,
+    layout: Rc<FrameLayout>,
+    first_cell: usize,
+    first_object: usize,
+    /// The instruction being executed; in a caller, the call.
+    inst: Inst,
+}
+
+enum Step {
+    Next,
+    Enter(Block),
+    Call(FuncId),
+    Return(Option<Cell>),
+}
+
+pub(super) struct Machine<'m, 'h> {
+    options: &'m Interpreter<'m>,
+    host: &'h mut dyn Host,
+    memory: Memory,
+    globals: SecondaryMap<GlobalId, i64>,
+    layouts: SecondaryMap<FuncId, Option<Rc<FrameLayout>>>,
+    cells: Vec<Cell>,
+    /// Arguments or phi inputs on their way to their slots.
+    in_transit: Vec<Cell>,
+    callers: Vec<Frame<'m>>,
+}
+
+impl<'m, 'h> Machine<'m, 'h> {
+    pub(super) fn new(options: &'m Interpreter<'m>, host: &'h mut dyn Host) -> Machine<'m, 'h> {
+        let mut memory = Memory::default();
+        let mut globals = SecondaryMap::new();
+        for (id, global) in options.module.globals() {
+            globals[id] = memory.add_global(global).signed();
+        }
+        Machine {
+            options,
+            host,
+            memory,
+            globals,
+            layouts: SecondaryMap::new(),
+            cells: Vec::new(),
+            in_transit: Vec::new(),
+            callers: Vec::new(),
+        }
+    }
+
+    pub(super) fn run(
+        mut self,
+        id: FuncId,
+        arguments: &[Constant],
+    ) -> Result<Option<Constant>, Trap> {
+        self.in_transit
+            .extend(arguments.iter().copied().map(Cell::from));
+        let mut frame = self.open_frame(id).map_err(|fault| Trap {
+            fault,
+            calls: Vec::new(),
+        })?;
+        self.run_from(&mut frame).map_err(|fault| {
+            let frames = std::iter::once(&frame).chain(self.callers.iter().rev());
+            let calls = frames
+                .map(|it| (it.id, it.function.span(it.inst)))
+                .collect();
+            Trap { fault, calls }
+        })
+    }
+
+    fn run_from(&mut self, frame: &mut Frame<'m>) -> Result<Option<Constant>, Fault> {
+        for _ in 0..self.options.max_steps {
+            match self.execute(frame)? {
+                Step::Next => frame.advance(),
+                Step::Enter(block) => self.enter(frame, block),
+                Step::Call(callee) => {
+                    let callee = self.open_frame(callee)?;
+                    self.callers.push(std::mem::replace(frame, callee));
+                }
+                Step::Return(result) => {
+                    self.cells.truncate(frame.first_cell);
+                    self.memory.truncate(frame.first_object);
+                    let Some(caller) = self.callers.pop() else {
+                        return Ok(result.map(|cell| cell.constant));
+                    };
+                    *frame = caller;
+                    self.set_result(frame, result);
+                    frame.advance();
+                }
+            }
+        }
+        Err(Fault::StepLimit)
+    }
+
+    fn execute(&mut self, frame: &Frame<'m>) -> Result<Step, Fault> {
+        let cell = |value| self.cells[frame.slot(value)];
+        let read = |value| cell(value).constant;
+        let accessed = |address| match cell(address) {
+            Cell { stray: true, .. } => Err(Fault::OutOfBounds),
+            Cell { constant, .. } => Ok(constant),
+        };
+        let result: Cell = match *frame.function.data(frame.inst) {
+            InstData::Binary { op, lhs, rhs } => eval::binary(op, read(lhs), read(rhs)).into(),
+            InstData::Unary { op, to, operand } => eval::unary(op, to, read(operand)).into(),
+            InstData::Compare {
+                predicate,
+                lhs,
+                rhs,
+            } => Constant::from(eval::compare(predicate, read(lhs), read(rhs))).into(),
+            InstData::Select {
+                condition,
+                if_true,
+                if_false,
+            } => cell(if read(condition).is_zero() {
+                if_false
+            } else {
+                if_true
+            }),
+            InstData::Alloca { element, count } => {
+                let size = element.bytes() as usize * count as usize;
+                self.check_room(size)?;
+                self.memory.add_local(size, self.options.check_reads).into()
+            }
+            InstData::Load { ty, address } => self.memory.load(ty, accessed(address)?, 0)?.into(),
+            InstData::Store { value, address } => {
+                self.memory.store(read(value), accessed(address)?, 0)?;
+                return Ok(Step::Next);
+            }
+            InstData::Clear { address, bytes } => {
+                self.memory.clear(accessed(address)?, bytes)?;
+                return Ok(Step::Next);
+            }
+            InstData::Elem {
+                base,
+                index,
+                stride,
+                extent,
+            } => {
+                let index = read(index).signed();
+                let mut address = displaced(cell(base), index * i64::from(stride));
+                address.stray |= extent.is_some_and(|it| !(0..it.into()).contains(&index));
+                address
+            }
+            InstData::PtrAdd { base, offset } => displaced(cell(base), read(offset).signed()),
+            InstData::Call {
+                callee,
+                ref arguments,
+                ..
+            } => {
+                self.in_transit.extend(arguments.iter().map(|&it| cell(it)));
+                return self.call(frame, callee);
+            }
+            InstData::Phi { .. } => return Ok(Step::Next),
+            InstData::Jump { target } => return Ok(Step::Enter(target)),
+            InstData::Branch {
+                condition,
+                if_true,
+                if_false,
+                ..
+            } => {
+                return Ok(Step::Enter(if read(condition).is_zero() {
+                    if_false
+                } else {
+                    if_true
+                }));
+            }
+            InstData::Switch {
+                value,
+                default,
+                ref cases,
+            } => {
+                let found = cases.binary_search_by_key(&read(value).as_i32(), |case| case.0);
+                return Ok(Step::Enter(found.map_or(default, |at| cases[at].1)));
+            }
+            InstData::Return { value } => return Ok(Step::Return(value.map(cell))),
+        };
+        self.set_result(frame, Some(result));
+        Ok(Step::Next)
+    }
+
+    fn call(&mut self, frame: &Frame<'m>, callee: FuncId) -> Result<Step, Fault> {
+        let declaration = self.options.module.declaration(callee);
+        if !declaration.linkage.is_external() {
+            return Ok(Step::Call(callee));
+        }
+        let arguments: Vec<Constant> = self.in_transit.drain(..).map(|it| it.constant).collect();
+        let result = self
+            .host
+            .call(&declaration.name, &arguments, &mut self.memory)?;
+        if result.map(Constant::ty) != declaration.signature.result {
+            let message = format!("`{}` is declared with the wrong result", declaration.name);
+            return Err(Fault::Host(message));
+        }
+        self.set_result(frame, result.map(Cell::from));
+        Ok(Step::Next)
+    }
+
+    fn set_result(&mut self, frame: &Frame<'m>, cell: Option<Cell>) {
+        if let Some((result, cell)) = frame.function.result(frame.inst).zip(cell) {
+            self.cells[frame.slot(result)] = cell;
+        }
+    }
+
+    /// Takes an edge. The phis read all their inputs before any is written.
+    fn enter(&mut self, frame: &mut Frame<'m>, block: Block) {
+        let function = frame.function;
+        let from = function.block_of(frame.inst);
+        for (phi, _) in function.phis(block) {
+            let input = function.phi_input(phi, from);
+            self.in_transit.push(self.cells[frame.slot(input)]);
+        }
+        frame.inst = function
+            .first_inst(block)
+            .expect("a block has a terminator");
+        for (cell, (_, result)) in self.in_transit.drain(..).zip(function.phis(block)) {
+            self.cells[frame.slot(result)] = cell;
+            frame.advance();
+        }
+    }
+
+    /// Starts a call with the arguments that are in transit.
+    fn open_frame(&mut self, id: FuncId) -> Result<Frame<'m>, Fault> {
+        let body = self.options.module.body(id);
+        let function = body.ok_or_else(|| Fault::Host("the function has no body".into()))?;
+        let given = self.in_transit.iter().map(|cell| cell.constant.ty());
+        if !given.eq(function.params().iter().map(|&it| function.type_of(it))) {
+            return Err(Fault::Host("the function takes other arguments".into()));
+        }
+        let layout = self.layouts[id].get_or_insert_with(|| lay_out(function, &self.globals));
+        let frame = Frame {
+            id,
+            function,
+            layout: layout.clone(),
+            first_cell: self.cells.len(),
+            first_object: self.memory.object_count(),
+            inst: (function.first_inst(function.entry())).expect("a block has a terminator"),
+        };
+        self.check_room(0)?;
+        self.cells.extend_from_slice(&frame.layout.initial);
+        for (cell, &param) in self.in_transit.drain(..).zip(function.params()) {
+            self.cells[frame.slot(param)] = cell;
+        }
+        Ok(frame)
+    }
+
+    fn check_room(&self, more: usize) -> Result<(), Fault> {
+        let stack = size_of_val(&self.cells[..]) + size_of_val(&self.callers[..]);
+        let total = self.memory.bytes_in_use() + (stack + more) as u64;
+        (total <= self.options.max_bytes)
+            .then_some(())
+            .ok_or(Fault::MemoryLimit)
+    }
+}
+
+impl Frame<'_> {
+    fn slot(&self, value: Value) -> usize {
+        self.first_cell + self.layout.slots[value] as usize
+    }
+
+    fn advance(&mut self) {
+        let next = self.function.next_inst(self.inst);
+        self.inst = next.expect("a block ends with a terminator");
+    }
+}
+
+fn displaced(base: Cell, offset: i64) -> Cell {
+    Cell {
+        constant: Constant::new(Type::Ptr, base.constant.signed().wrapping_add(offset)),
+        stray: base.stray,
+    }
+}
+
+/// Gives a slot to each value that is used. The others share slot 0.
+fn lay_out(function: &Function, globals: &SecondaryMap<GlobalId, i64>) -> Rc<FrameLayout> {
+    let blank = Constant::zero(Type::I32);
+    let mut slots = SecondaryMap::new();
+    let mut initial = vec![blank.into()];
+    for value in function
+        .values()
+        .filter(|&it| !function.uses(it).is_empty())
+    {
+        slots[value] = initial.len() as u32;
+        initial.push(Cell::from(match function.def(value) {
+            ValueDef::Constant(constant) => constant,
+            ValueDef::Global(id) => Constant::new(Type::Ptr, globals[id]),
+            _ => blank,
+        }));
+    }
+    Rc::new(FrameLayout { slots, initial })
+}

@@ -1,0 +1,144 @@
+//! The memory of an interpreted program: separate objects, so that every stray access is caught.
+//!
+//! An address is the number of its object in the high half and an offset in the low half. Objects
+//! are under 2 GiB, so an address a little outside one is inside no other.
+
+use super::Fault;
+use crate::ir::{Constant, Contents, Global, Type};
+use fixedbitset::FixedBitSet;
+use std::ops::Range;
+
+/// Memory is tracked as written or not in units of the smallest storable type.
+const UNIT: usize = 4;
+
+/// The objects that exist. An address is a [`Constant`] of type `ptr`.
+#[derive(Default)]
+pub struct Memory {
+    objects: Vec<Object>,
+    bytes_in_use: u64,
+}
+
+struct Object {
+    bytes: Vec<u8>,
+    constant: bool,
+    /// The units written so far, if reading another is a fault.
+    written: Option<FixedBitSet>,
+}
+
+impl Memory {
+    /// Reads a value of type `ty` from `offset` bytes after `address`.
+    pub fn load(&self, ty: Type, address: Constant, offset: i64) -> Result<Constant, Fault> {
+        let (index, range) = self.locate(address, offset, ty.bytes())?;
+        let object = &self.objects[index];
+        if let Some(written) = &object.written
+            && !units(&range).all(|unit| written.contains(unit))
+        {
+            return Err(Fault::Uninitialised);
+        }
+        let mut bytes = [0; 8];
+        bytes[..range.len()].copy_from_slice(&object.bytes[range]);
+        Ok(Constant::new(ty, i64::from_le_bytes(bytes)))
+    }
+
+    /// Writes `value` at `offset` bytes after `address`.
+    pub fn store(&mut self, value: Constant, address: Constant, offset: i64) -> Result<(), Fault> {
+        let target = self.writable(address, offset, value.ty().bytes())?;
+        target.copy_from_slice(&value.signed().to_le_bytes()[..target.len()]);
+        Ok(())
+    }
+
+    /// The bytes from `address` up to the next zero.
+    pub fn c_string(&self, address: Constant) -> Result<&[u8], Fault> {
+        let (index, range) = self.locate(address, 0, 1)?;
+        let rest = &self.objects[index].bytes[range.start..];
+        let length = rest.iter().position(|&byte| byte == 0);
+        Ok(&rest[..length.ok_or(Fault::OutOfBounds)?])
+    }
+
+    pub(super) fn clear(&mut self, address: Constant, bytes: u32) -> Result<(), Fault> {
+        self.writable(address, 0, bytes)?.fill(0);
+        Ok(())
+    }
+
+    pub(super) fn add_global(&mut self, global: &Global) -> Constant {
+        let mut bytes = vec![0; global.size() as usize];
+        match &global.contents {
+            Contents::Bytes(text) => bytes.copy_from_slice(text),
+            Contents::Elements { ty, values, .. } => {
+                let width = ty.bytes() as usize;
+                for &(index, value) in values {
+                    let element = &mut bytes[index as usize * width..][..width];
+                    element.copy_from_slice(&value.signed().to_le_bytes()[..width]);
+                }
+            }
+        }
+        self.push(Object {
+            bytes,
+            constant: global.constant,
+            written: None,
+        })
+    }
+
+    /// Adds an object that reads as zero or, if `tracked`, may not be read before it is written.
+    pub(super) fn add_local(&mut self, size: usize, tracked: bool) -> Constant {
+        self.push(Object {
+            bytes: vec![0; size],
+            constant: false,
+            written: tracked.then(|| FixedBitSet::with_capacity(size.div_ceil(UNIT))),
+        })
+    }
+
+    pub(super) fn object_count(&self) -> usize {
+        self.objects.len()
+    }
+
+    pub(super) fn bytes_in_use(&self) -> u64 {
+        self.bytes_in_use
+    }
+
+    /// Frees all but the first `count` objects.
+    pub(super) fn truncate(&mut self, count: usize) {
+        for object in self.objects.drain(count..) {
+            self.bytes_in_use -= object.bytes.len() as u64;
+        }
+    }
+
+    fn push(&mut self, object: Object) -> Constant {
+        self.bytes_in_use += object.bytes.len() as u64;
+        self.objects.push(object);
+        // Numbers start at 1, which keeps the null address outside every object.
+        Constant::new(Type::Ptr, (self.objects.len() as i64) << 32)
+    }
+
+    fn writable(&mut self, address: Constant, offset: i64, size: u32) -> Result<&mut [u8], Fault> {
+        let (index, range) = self.locate(address, offset, size)?;
+        let object = &mut self.objects[index];
+        if object.constant {
+            return Err(Fault::WriteToConstant);
+        }
+        if let Some(written) = &mut object.written {
+            written.insert_range(units(&range));
+        }
+        Ok(&mut object.bytes[range])
+    }
+
+    fn locate(
+        &self,
+        address: Constant,
+        offset: i64,
+        size: u32,
+    ) -> Result<(usize, Range<usize>), Fault> {
+        let address = address.unsigned().wrapping_add_signed(offset);
+        let index = ((address >> 32) as usize).wrapping_sub(1);
+        let start = address as u32 as usize;
+        let range = start..start + size as usize;
+        match self.objects.get(index) {
+            Some(object) if range.end <= object.bytes.len() => Ok((index, range)),
+            _ => Err(Fault::OutOfBounds),
+        }
+    }
+}
+
+fn units(bytes: &Range<usize>) -> Range<usize> {
+    bytes.start / UNIT..bytes.end.div_ceil(UNIT)
+}

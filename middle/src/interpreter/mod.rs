@@ -1,0 +1,132 @@
+//! Runs IR directly, as the reference for what a module means.
+//!
+//! The interpreter stops at undefined behaviour, where compiled code would go on, so it also tells
+//! a wrong program from a wrong pass. External functions are supplied by a [`Host`].
+
+mod machine;
+mod memory;
+
+pub use memory::Memory;
+
+use crate::ir::{Constant, FuncId, Module, Span};
+use std::fmt;
+
+/// The world outside a module. `()` has no function.
+pub trait Host {
+    /// Runs the external function `name`.
+    fn call(
+        &mut self,
+        name: &str,
+        arguments: &[Constant],
+        memory: &mut Memory,
+    ) -> Result<Option<Constant>, Fault>;
+}
+
+impl Host for () {
+    fn call(
+        &mut self,
+        name: &str,
+        _: &[Constant],
+        _: &mut Memory,
+    ) -> Result<Option<Constant>, Fault> {
+        Err(Fault::Host(format!("there is no function `{name}`")))
+    }
+}
+
+/// Why a run stopped early.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fault {
+    /// An access outside its object, or through a subscript outside its dimension.
+    OutOfBounds,
+    /// A read of local memory that was never written.
+    Uninitialised,
+    /// A write to a constant global.
+    WriteToConstant,
+    /// More instructions than allowed.
+    StepLimit,
+    /// More memory than allowed, as in an endless recursion.
+    MemoryLimit,
+    /// A call that could not be made.
+    Host(String),
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Fault::OutOfBounds => "an access is out of bounds",
+            Fault::Uninitialised => "an uninitialised value is read",
+            Fault::WriteToConstant => "a constant is written",
+            Fault::StepLimit => "the program runs past the step limit",
+            Fault::MemoryLimit => "the program needs more than the memory limit",
+            Fault::Host(message) => message,
+        })
+    }
+}
+
+/// A fault, and where it happened.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Trap {
+    /// What happened.
+    pub fault: Fault,
+    /// The function and span of the instruction, then those of the calls that led there.
+    pub calls: Vec<(FuncId, Span)>,
+}
+
+impl fmt::Display for Trap {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.fault.fmt(out)
+    }
+}
+
+impl std::error::Error for Trap {}
+
+/// Runs the functions of a well-formed module.
+pub struct Interpreter<'m> {
+    module: &'m Module,
+    max_steps: u64,
+    max_bytes: u64,
+    check_reads: bool,
+}
+
+impl<'m> Interpreter<'m> {
+    /// An interpreter with no step limit and 4 GiB of memory, in which unwritten memory is zero.
+    pub fn new(module: &'m Module) -> Interpreter<'m> {
+        Interpreter {
+            module,
+            max_steps: u64::MAX,
+            max_bytes: 4 << 30,
+            check_reads: false,
+        }
+    }
+
+    /// Limits the number of instructions executed.
+    pub fn max_steps(mut self, steps: u64) -> Interpreter<'m> {
+        self.max_steps = steps;
+        self
+    }
+
+    /// Sets whether reading unwritten local memory is a fault. That suits unoptimised code only:
+    /// a pass may read early what is then not used.
+    pub fn check_reads(mut self, check: bool) -> Interpreter<'m> {
+        self.check_reads = check;
+        self
+    }
+
+    /// Calls `function`, with every global at its initial value, and returns its result.
+    pub fn run(
+        &self,
+        function: FuncId,
+        arguments: &[Constant],
+        host: &mut dyn Host,
+    ) -> Result<Option<Constant>, Trap> {
+        if self.module.globals().map(|(_, it)| it.size()).sum::<u64>() > self.max_bytes {
+            return Err(Trap {
+                fault: Fault::MemoryLimit,
+                calls: Vec::new(),
+            });
+        }
+        machine::Machine::new(self, host).run(function, arguments)
+    }
+}

@@ -1,0 +1,11 @@
+//! The text form of the IR, which reads like LLVM's.
+//!
+//! Printing a module and parsing the text gives a module that prints the same. `docs/ir.md` has
+//! the grammar.
+
+mod parse_body;
+mod parse_module;
+mod print;
+mod tokens;
+
+pub use parse_module::parse;

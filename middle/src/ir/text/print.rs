@@ -1,0 +1,299 @@
+//! Writes modules, functions and instructions as text.
+//!
+//! Phi inputs are listed in the order of the blocks, not of the predecessors, so the text does not
+//! depend on the order in which edges were made.
+
+use crate::ir::{
+    Block, Contents, FuncId, Function, GlobalId, Inst, InstData, Linkage, Module, Type, UnaryOp,
+    Value, ValueDef,
+};
+use cranelift_entity::SecondaryMap;
+use std::fmt::{self, Display, Formatter};
+
+impl Display for Module {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let mut separate = false;
+        for (id, _) in self.globals() {
+            write_global(out, self, id)?;
+            separate = true;
+        }
+        for id in self.functions().filter(|&id| self.body(id).is_none()) {
+            write!(out, "{}", self.display_function(id))?;
+            separate = true;
+        }
+        for (id, _) in self.bodies() {
+            let gap = if separate { "\n" } else { "" };
+            write!(out, "{gap}{}", self.display_function(id))?;
+            separate = true;
+        }
+        Ok(())
+    }
+}
+
+impl Module {
+    /// The text of one function: its definition, or its declaration if it has no body.
+    pub fn display_function(&self, id: FuncId) -> impl Display {
+        fmt::from_fn(move |out| match self.body(id) {
+            Some(function) => write_definition(out, self, id, function),
+            None => write_declaration(out, self, id),
+        })
+    }
+
+    /// The text of one instruction of `function`, on one line.
+    pub fn display_inst<'a>(&'a self, function: &'a Function, inst: Inst) -> impl Display {
+        let printer = Printer {
+            module: self,
+            function,
+            places: SecondaryMap::new(),
+        };
+        fmt::from_fn(move |out| printer.write_inst(out, inst))
+    }
+
+    /// The text of one operand of `function`: `%x`, `@table` or `42`.
+    pub fn display_value(&self, function: &Function, value: Value) -> impl Display {
+        fmt::from_fn(move |out| match function.def(value) {
+            ValueDef::Inst(_) | ValueDef::Param(_) => {
+                write!(out, "%{}", function.value_name(value))
+            }
+            ValueDef::Constant(constant) => constant.fmt(out),
+            ValueDef::Global(id) if self.has_global(id) => write!(out, "@{}", self.global_name(id)),
+            ValueDef::Global(_) => out.write_str("<removed>"),
+            ValueDef::Pending(_) => out.write_str("<pending>"),
+        })
+    }
+}
+
+fn write_global(out: &mut Formatter<'_>, module: &Module, id: GlobalId) -> fmt::Result {
+    let global = module.global(id);
+    let kind = if global.constant {
+        "constant"
+    } else {
+        "global"
+    };
+    write!(out, "@{} = {kind} ", module.global_name(id))?;
+    match &global.contents {
+        Contents::Bytes(bytes) => {
+            out.write_str("\"")?;
+            for &byte in bytes {
+                match byte {
+                    b' '..=b'~' if !b"\"\\".contains(&byte) => write!(out, "{}", byte as char)?,
+                    _ => write!(out, "\\{byte:02X}")?,
+                }
+            }
+            out.write_str("\"")?;
+        }
+        Contents::Elements { ty, count, values } => {
+            write!(out, "{}", array_type(*ty, *count))?;
+            let mut expected = 0;
+            for &(index, value) in values {
+                out.write_str(if expected == 0 { " {" } else { ", " })?;
+                if index != expected {
+                    write!(out, "{index}: ")?;
+                }
+                write!(out, "{value}")?;
+                expected = index + 1;
+            }
+            if !values.is_empty() {
+                out.write_str("}")?;
+            }
+        }
+    }
+    writeln!(out)
+}
+
+fn write_declaration(out: &mut Formatter<'_>, module: &Module, id: FuncId) -> fmt::Result {
+    let declaration = module.declaration(id);
+    let signature = &declaration.signature;
+    let params = signature.params.iter().map(|ty| ty.keyword());
+    let params = listed(params.chain(signature.variadic.then_some("...")));
+    let (linkage, result) = (prefix(declaration.linkage), result_type(signature.result));
+    writeln!(
+        out,
+        "declare {linkage}{result} @{}({params})",
+        declaration.name
+    )
+}
+
+fn write_definition(
+    out: &mut Formatter<'_>,
+    module: &Module,
+    id: FuncId,
+    function: &Function,
+) -> fmt::Result {
+    let mut printer = Printer {
+        module,
+        function,
+        places: SecondaryMap::new(),
+    };
+    for (place, block) in function.blocks().enumerate() {
+        printer.places[block] = place;
+    }
+    let declaration = module.declaration(id);
+    let params = listed(function.params().iter().map(|&param| printer.typed(param)));
+    let (linkage, result) = (
+        prefix(declaration.linkage),
+        result_type(function.result_type()),
+    );
+    writeln!(
+        out,
+        "define {linkage}{result} @{}({params}) {{",
+        declaration.name
+    )?;
+    for block in function.blocks() {
+        writeln!(out, "{}:", function.block_name(block))?;
+        for inst in function.insts(block) {
+            out.write_str("  ")?;
+            printer.write_inst(out, inst)?;
+            writeln!(out)?;
+        }
+    }
+    writeln!(out, "}}")
+}
+
+fn prefix(linkage: Linkage) -> &'static str {
+    match linkage {
+        Linkage::Internal => "internal ",
+        Linkage::ExternalReadOnly => "readonly ",
+        Linkage::Exported | Linkage::External => "",
+    }
+}
+
+fn result_type(ty: Option<Type>) -> &'static str {
+    ty.map_or("void", Type::keyword)
+}
+
+fn array_type(element: Type, count: u32) -> impl Display {
+    fmt::from_fn(move |out| match count {
+        1 => write!(out, "{element}"),
+        _ => write!(out, "[{count} x {element}]"),
+    })
+}
+
+fn listed(items: impl Iterator<Item = impl Display> + Clone) -> impl Display {
+    fmt::from_fn(move |out| {
+        for (position, item) in items.clone().enumerate() {
+            write!(out, "{}{item}", if position == 0 { "" } else { ", " })?;
+        }
+        Ok(())
+    })
+}
+
+struct Printer<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    places: SecondaryMap<Block, usize>,
+}
+
+impl Printer<'_> {
+    fn typed(&self, value: Value) -> impl Display {
+        let ty = self.function.type_of(value);
+        let value = self.module.display_value(self.function, value);
+        fmt::from_fn(move |out| write!(out, "{ty} {value}"))
+    }
+
+    fn write_inst(&self, out: &mut Formatter<'_>, inst: Inst) -> fmt::Result {
+        let bare = |value| self.module.display_value(self.function, value);
+        let typed = |value| self.typed(value);
+        let label = |block| self.function.block_name(block);
+        if let Some(result) = self.function.result(inst) {
+            write!(out, "{} = ", bare(result))?;
+        }
+        match *self.function.data(inst) {
+            InstData::Binary { op, lhs, rhs } => write!(out, "{op} {}, {}", typed(lhs), bare(rhs)),
+            InstData::Unary { op, to, operand } => match op {
+                UnaryOp::FNeg => write!(out, "{op} {}", typed(operand)),
+                _ => write!(out, "{op} {} to {to}", typed(operand)),
+            },
+            InstData::Compare {
+                predicate,
+                lhs,
+                rhs,
+            } => {
+                let kind = if predicate.is_float() { "fcmp" } else { "icmp" };
+                write!(out, "{kind} {predicate} {}, {}", typed(lhs), bare(rhs))
+            }
+            InstData::Select {
+                condition,
+                if_true,
+                if_false,
+            } => {
+                let condition = bare(condition);
+                write!(
+                    out,
+                    "select {condition}, {}, {}",
+                    typed(if_true),
+                    bare(if_false)
+                )
+            }
+            InstData::Alloca { element, count } => {
+                write!(out, "alloca {}", array_type(element, count))
+            }
+            InstData::Load { ty, address } => write!(out, "load {ty}, {}", bare(address)),
+            InstData::Store { value, address } => {
+                write!(out, "store {}, {}", typed(value), bare(address))
+            }
+            InstData::Clear { address, bytes } => write!(out, "clear {}, {bytes}", bare(address)),
+            InstData::Elem {
+                base,
+                index,
+                stride,
+                extent,
+            } => {
+                write!(out, "elem {}, {}, stride {stride}", bare(base), bare(index))?;
+                extent.map_or(Ok(()), |extent| write!(out, ", extent {extent}"))
+            }
+            InstData::PtrAdd { base, offset } => {
+                write!(out, "ptradd {}, {}", bare(base), bare(offset))
+            }
+            InstData::Call {
+                callee,
+                result,
+                ref arguments,
+            } => {
+                let name = match self.module.has_function(callee) {
+                    true => &self.module.declaration(callee).name,
+                    false => "<removed>",
+                };
+                let arguments = listed(arguments.iter().copied().map(typed));
+                write!(out, "call {} @{name}({arguments})", result_type(result))
+            }
+            InstData::Phi { ty, .. } => {
+                let mut inputs: Vec<(Block, Value)> = self.function.phi_inputs(inst).collect();
+                inputs.sort_by_key(|&(from, _)| self.places[from]);
+                let inputs = inputs.iter().map(|&(from, value)| {
+                    fmt::from_fn(move |out| write!(out, "[{}, {}]", bare(value), label(from)))
+                });
+                write!(out, "phi {ty} {}", listed(inputs))
+            }
+            InstData::Jump { target } => write!(out, "br {}", label(target)),
+            InstData::Branch {
+                condition,
+                if_true,
+                if_false,
+                odds,
+            } => {
+                let condition = bare(condition);
+                write!(
+                    out,
+                    "br {condition}, {}, {}",
+                    label(if_true),
+                    label(if_false)
+                )?;
+                odds.map_or(Ok(()), |odds| write!(out, ", odds {}", odds.percent()))
+            }
+            InstData::Switch {
+                value,
+                default,
+                ref cases,
+            } => {
+                let cases = cases.iter().map(|&(case, target)| {
+                    fmt::from_fn(move |out| write!(out, "{case}: {}", label(target)))
+                });
+                let cases = listed(cases);
+                write!(out, "switch {}, {} [{cases}]", bare(value), label(default))
+            }
+            InstData::Return { value: Some(value) } => write!(out, "ret {}", typed(value)),
+            InstData::Return { value: None } => out.write_str("ret void"),
+        }
+    }
+}

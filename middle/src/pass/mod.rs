@@ -1,0 +1,17 @@
+//! Defining, naming, running and watching passes.
+//!
+//! A [`Pass`] is a plain function with a name. A [`Registry`] holds the passes that users can ask
+//! for, and turns names or an [`OptLevel`] into a [`Pipeline`]. A [`PassManager`] runs that, gives
+//! each pass a [`Context`] with cached analyses, and shows every step to an [`Observer`].
+
+mod context;
+mod manager;
+mod observer;
+mod registry;
+
+pub use context::{Context, ModuleContext};
+pub use manager::PassManager;
+pub use observer::{
+    Decision, InternalError, Observer, PassInfo, Remark, RemarkKind, Report, guard, run_observed,
+};
+pub use registry::{OptLevel, Pass, Pipeline, Registry, UnknownPass};
