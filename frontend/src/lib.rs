@@ -1,1 +1,49 @@
 //! The SysY front end of sysyc: source text to IR, with diagnostics.
+//!
+//! | Phase | Gives |
+//! |---|---|
+//! | [`Source::decode`] | text, from a file's bytes |
+//! | [`lex`] | [`Tokens`] |
+//! | [`parse`] | an [`Ast`], with holes where the text did not parse |
+//! | [`check`] | a [`Program`]: names resolved, conversions explicit, constants folded |
+//! | [`lower`] | an IR [`Module`] |
+//!
+//! The first phases go on after an error, so one run reports every independent fault. [`compile`]
+//! runs them all.
+//!
+//! ```
+//! use sysyc_frontend::{Diagnostics, Source, compile};
+//!
+//! let source = Source::decode("a.sy", b"int main() { return answer; }").unwrap();
+//! let mut diagnostics = Diagnostics::default();
+//! assert!(compile(&source, &mut diagnostics).is_none());
+//! assert_eq!(diagnostics.into_sorted()[0].message, "`answer` is not defined");
+//! ```
+
+mod check;
+mod diagnostic;
+pub mod limits;
+mod lower;
+mod runtime;
+mod source;
+mod syntax;
+mod typed;
+
+pub use check::check;
+pub use diagnostic::{Diagnostic, Diagnostics, Label, Renderer, Severity};
+pub use lower::lower;
+pub use source::{Position, Source};
+pub use syntax::ast::Ast;
+pub use syntax::lexer::lex;
+pub use syntax::parser::parse;
+pub use syntax::token::Tokens;
+use sysyc_middle::ir::Module;
+pub use typed::Program;
+
+/// Compiles a file to unoptimised IR. The result is `None` exactly if an error was reported.
+pub fn compile(source: &Source, diagnostics: &mut Diagnostics) -> Option<Module> {
+    let ast = parse(&lex(source, diagnostics), diagnostics)?;
+    let program = check(&ast, diagnostics)?;
+    drop(ast);
+    Some(lower(&program))
+}

@@ -1,0 +1,194 @@
+//! Variables and constants: their dimensions, sizes and initial values.
+
+use sysyc_middle::ir::{Constant, Span};
+
+use super::Checker;
+use super::scope::Meaning;
+use crate::diagnostic::Diagnostic;
+use crate::limits::MAX_OBJECT_BYTES;
+use crate::syntax::ast::{self, Declaration, Definition, Name, Scalar};
+use crate::typed::*;
+
+impl Checker<'_, '_> {
+    /// Checks a declaration. A local one adds the statements that initialise it to `body`.
+    pub(super) fn declaration(
+        &mut self,
+        declaration: &Declaration,
+        mut body: Option<&mut Vec<StmtId>>,
+    ) {
+        for definition in &declaration.definitions {
+            let Definition {
+                name, dimensions, ..
+            } = definition;
+            let Some(dimensions) = self.dimensions(*name, dimensions) else {
+                self.define(*name, Meaning::Poisoned);
+                continue;
+            };
+            match body.as_deref_mut() {
+                Some(body) if !declaration.is_const => {
+                    body.extend(self.local(definition, declaration.base, dimensions));
+                }
+                _ => self.global_or_constant(definition, declaration, dimensions),
+            }
+        }
+    }
+
+    fn local(
+        &mut self,
+        definition: &Definition,
+        base: Scalar,
+        dimensions: Vec<Dimension>,
+    ) -> Option<StmtId> {
+        let name = definition.name;
+        if passes_limit(&mut self.function.frame_bytes, &dimensions) {
+            self.diagnostics
+                .report(too_large("the locals of one function together", name.span));
+        }
+        // As in C, the name is in scope in its own initialiser.
+        let variable = self.add_variable(name, base, dimensions.clone(), Storage::Local);
+        self.function.locals.push(variable);
+        if dimensions.is_empty() {
+            self.function.uninitialised.declare(variable);
+        }
+
+        let init = definition.init?;
+        let elements = self.initialiser(init, base, &dimensions, &mut |checker, expr| {
+            checker.converted(expr, base.ty())
+        });
+        self.function.uninitialised.assign(variable, name.span);
+        let kind = match elements?.as_slice() {
+            &[(_, value)] if dimensions.is_empty() => StmtKind::Assign(
+                Place {
+                    variable,
+                    subscripts: Vec::new(),
+                },
+                value,
+            ),
+            elements => StmtKind::Initialise(variable, elements.to_vec()),
+        };
+        let span = name.span.to(self.ast.init_span(init));
+        Some(self.program.stmts.push(Stmt { kind, span }))
+    }
+
+    fn global_or_constant(
+        &mut self,
+        definition: &Definition,
+        declaration: &Declaration,
+        dimensions: Vec<Dimension>,
+    ) {
+        let (name, base) = (definition.name, declaration.base);
+        if passes_limit(&mut self.global_bytes, &dimensions) {
+            self.diagnostics
+                .report(too_large("all globals and constants together", name.span));
+        }
+        let what = if declaration.is_const {
+            "the value of a `const`"
+        } else {
+            "the initial value of a global"
+        };
+        let elements = match definition.init {
+            Some(init) => self.initialiser(init, base, &dimensions, &mut |checker, expr| {
+                checker.constant(expr, what, |checker| checker.converted(expr, base.ty()))
+            }),
+            None if declaration.is_const => self.fail(
+                Diagnostic::error(format!(
+                    "the constant `{}` has no value",
+                    self.ast.names[name.symbol]
+                ))
+                .label(name.span, "needs an initialiser")
+                .help("write it as in `const int N = 10;`"),
+            ),
+            None => Some(Vec::new()),
+        };
+        let storage = match (declaration.is_const, elements) {
+            (true, Some(elements)) => Storage::Constant(elements),
+            (true, None) => return self.define(name, Meaning::Poisoned),
+            (false, elements) => Storage::Global(elements.unwrap_or_default()),
+        };
+        self.add_variable(name, base, dimensions, storage);
+    }
+
+    pub(super) fn add_variable(
+        &mut self,
+        name: Name,
+        base: Scalar,
+        dimensions: Vec<Dimension>,
+        storage: Storage,
+    ) -> VariableId {
+        let variable = Variable {
+            name: self.ast.names[name.symbol],
+            span: name.span,
+            base,
+            dimensions,
+            storage,
+        };
+        let id = self.program.variables.push(variable);
+        self.define(name, Meaning::Variable(id));
+        id
+    }
+
+    /// Evaluates the extents of an array, and works out its strides.
+    pub(super) fn dimensions(
+        &mut self,
+        name: Name,
+        extents: &[ast::ExprId],
+    ) -> Option<Vec<Dimension>> {
+        let extents: Vec<Option<u32>> = extents.iter().map(|&extent| self.extent(extent)).collect();
+        let mut dimensions = Vec::with_capacity(extents.len());
+        let mut stride = 1;
+        for extent in extents.into_iter().rev() {
+            dimensions.push(Dimension { extent, stride });
+            let count = u64::from(stride) * u64::from(extent?);
+            if count * u64::from(ELEMENT_BYTES) > MAX_OBJECT_BYTES {
+                return self.fail(too_large("one array", name.span));
+            }
+            stride = count as u32;
+        }
+        dimensions.reverse();
+        Some(dimensions)
+    }
+
+    fn extent(&mut self, expr: ast::ExprId) -> Option<u32> {
+        let what = "a dimension";
+        let value = self
+            .constant(expr, what, |checker| checker.integer(expr, what))?
+            .as_i32();
+        if value <= 0 {
+            let error = Diagnostic::error("a dimension must be positive");
+            return self.fail(error.label(self.ast.exprs[expr].span, format!("this is {value}")));
+        }
+        Some(value.cast_unsigned())
+    }
+
+    /// The value of what `check` makes of `expr`, which must be constant.
+    fn constant(
+        &mut self,
+        expr: ast::ExprId,
+        what: &str,
+        check: impl FnOnce(&mut Self) -> Option<ExprId>,
+    ) -> Option<Constant> {
+        self.first_non_constant = None;
+        let value = check(self)?;
+        self.as_constant(value).or_else(|| {
+            let span = self.first_non_constant.unwrap_or(self.ast.exprs[expr].span);
+            self.fail(
+                Diagnostic::error(format!("{what} must be a constant expression"))
+                    .label(span, "this is not constant")
+                    .help("a constant expression is made of numbers, operators and `const` names"),
+            )
+        })
+    }
+}
+
+/// Adds an object to a total, and tells whether it is the one that takes that past the limit.
+fn passes_limit(total_bytes: &mut u64, dimensions: &[Dimension]) -> bool {
+    let was_within = *total_bytes <= MAX_OBJECT_BYTES;
+    *total_bytes += u64::from(element_count(dimensions) * ELEMENT_BYTES);
+    was_within && *total_bytes > MAX_OBJECT_BYTES
+}
+
+fn too_large(what: &str, span: Span) -> Diagnostic {
+    let message =
+        format!("this passes the limit on object size, {MAX_OBJECT_BYTES} bytes for {what}");
+    Diagnostic::error(message).label(span, "too large")
+}

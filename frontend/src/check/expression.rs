@@ -1,0 +1,257 @@
+//! Expressions: which operands each operator takes, and the conversions between them.
+
+use sysyc_middle::ir::{BinaryOp as Op, Constant, Predicate, Span, Type, UnaryOp as IrUnary};
+
+use super::Checker;
+use crate::diagnostic::Diagnostic;
+use crate::limits::with_stack;
+use crate::syntax::ast::{self, Arithmetic, BinaryOp, Comparison, ExprKind as Syntax, UnaryOp};
+use crate::syntax::foreign;
+use crate::typed::{ExprId, ExprKind};
+
+/// The operators that the specification allows at the current point. We allow all anywhere.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Allowed {
+    #[default]
+    Arithmetic,
+    /// Also `!`: within brackets in a condition.
+    Negation,
+    /// Also comparisons, `&&` and `||`: at the top of a condition.
+    Tests,
+}
+
+impl Checker<'_, '_> {
+    /// Checks the condition of an `if` or a `while`.
+    pub(super) fn condition(&mut self, expr: ast::ExprId) -> Option<ExprId> {
+        self.syntax = Allowed::Tests;
+        let condition = self.converted(expr, Type::I1);
+        self.syntax = Allowed::Arithmetic;
+        condition
+    }
+
+    /// Checks an expression that is a whole statement.
+    pub(super) fn discarded(&mut self, expr: ast::ExprId) -> Option<ExprId> {
+        if let Some(span) = self.increment(expr) {
+            return self.fail(foreign::operator(self.ast.source.slice(span), span)?);
+        }
+        let value = self.expr(expr)?;
+        match self.program.exprs[value].ty {
+            Some(Type::Ptr) => self.require_number(value),
+            _ => Some(value),
+        }
+    }
+
+    pub(super) fn converted(&mut self, expr: ast::ExprId, ty: Type) -> Option<ExprId> {
+        let value = self.number(expr)?;
+        Some(self.convert(value, ty))
+    }
+
+    /// Checks an expression that must be an `int`, and is not converted from a `float`.
+    pub(super) fn integer(&mut self, expr: ast::ExprId, what: &str) -> Option<ExprId> {
+        let value = self.number(expr)?;
+        if self.is_float(value) {
+            return self.fail(
+                Diagnostic::error(format!("{what} must be an `int`"))
+                    .label(self.ast.exprs[expr].span, "this is a `float`")
+                    .help("assign it to an `int` first, which drops the fraction"),
+            );
+        }
+        Some(self.convert(value, Type::I32))
+    }
+
+    /// Checks an expression that must be a number or a test.
+    pub(super) fn number(&mut self, expr: ast::ExprId) -> Option<ExprId> {
+        let value = self.expr(expr)?;
+        self.require_number(value)
+    }
+
+    pub(super) fn require_number(&mut self, value: ExprId) -> Option<ExprId> {
+        let expr = &self.program.exprs[value];
+        let error = match &expr.kind {
+            ExprKind::String(_) => {
+                Diagnostic::error("a string can only be the first argument of `putf`")
+                    .label(expr.span, "a string")
+            }
+            ExprKind::Address(place) => self.array_as_number(place, expr.span),
+            ExprKind::Call(callee, _) if expr.ty.is_none() => {
+                self.void_as_number(*callee, expr.span)
+            }
+            _ => return Some(value),
+        };
+        self.fail(error)
+    }
+
+    /// Runs `check` on what stands between brackets.
+    pub(super) fn bracketed<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outside = self.syntax;
+        self.syntax = outside.min(Allowed::Negation);
+        let result = check(self);
+        self.syntax = outside;
+        result
+    }
+
+    /// Checks an expression of any type.
+    pub(super) fn expr(&mut self, id: ast::ExprId) -> Option<ExprId> {
+        let ast::Expr { ref kind, span } = self.ast.exprs[id];
+        with_stack(|| match *kind {
+            Syntax::Int(value) => Some(self.add_constant(value, span)),
+            Syntax::Float(value) => Some(self.add_constant(value, span)),
+            Syntax::String(ref bytes) => {
+                Some(self.add(ExprKind::String(bytes.clone()), Type::Ptr, span))
+            }
+            Syntax::Place(name, ref subscripts) => self.read(name, subscripts, span),
+            Syntax::Call(name, ref arguments) => {
+                self.bracketed(|it| it.call(name, arguments, span))
+            }
+            Syntax::Parenthesised(inner) => self.bracketed(|it| it.expr(inner)),
+            Syntax::Unary(op, operand) => {
+                self.warn_of_increment(id);
+                self.unary(op, operand, span)
+            }
+            Syntax::Binary(_) => self.chain(id),
+            Syntax::Error => None,
+        })
+    }
+
+    fn unary(&mut self, op: UnaryOp, operand: ast::ExprId, span: Span) -> Option<ExprId> {
+        if op == UnaryOp::Not && self.syntax == Allowed::Arithmetic {
+            self.diagnostics.extension(span, "`!` outside a condition");
+        }
+        let operand = self.number(operand)?;
+        Some(match op {
+            UnaryOp::Plus => operand,
+            UnaryOp::Minus if self.is_float(operand) => {
+                self.add(ExprKind::Unary(IrUnary::FNeg, operand), Type::F32, span)
+            }
+            UnaryOp::Minus => {
+                let (zero, operand) =
+                    (self.add_constant(0, span), self.convert(operand, Type::I32));
+                self.add(ExprKind::Binary(Op::Sub, zero, operand), Type::I32, span)
+            }
+            UnaryOp::Not => {
+                let test = self.convert(operand, Type::I1);
+                self.add(ExprKind::Not(test), Type::I1, span)
+            }
+        })
+    }
+
+    fn chain(&mut self, id: ast::ExprId) -> Option<ExprId> {
+        let (first, operations) = self.ast.chain(id);
+        let mut result = self.number(first);
+        for operation in operations {
+            if !matches!(operation.op, BinaryOp::Arithmetic(_)) && self.syntax != Allowed::Tests {
+                let symbol = self.ast.source.slice(operation.op_span);
+                let place = match self.syntax {
+                    Allowed::Negation => "within brackets",
+                    _ => "outside a condition",
+                };
+                self.diagnostics
+                    .extension(operation.op_span, format_args!("`{symbol}` {place}"));
+            }
+            let rhs = self.number(operation.rhs);
+            result = result
+                .zip(rhs)
+                .and_then(|(lhs, rhs)| self.binary(operation, lhs, rhs));
+        }
+        result
+    }
+
+    fn binary(&mut self, operation: ast::Binary, lhs: ExprId, rhs: ExprId) -> Option<ExprId> {
+        let span_of = |expr| self.ast.exprs[expr].span;
+        let (lhs_span, rhs_span) = (span_of(operation.lhs), span_of(operation.rhs));
+        let is_float = self.is_float(lhs) || self.is_float(rhs);
+        let float_span = if self.is_float(lhs) {
+            lhs_span
+        } else {
+            rhs_span
+        };
+        let operand_type = match operation.op {
+            BinaryOp::Logical(_) => Type::I1,
+            _ if is_float => Type::F32,
+            _ => Type::I32,
+        };
+        let (lhs, rhs) = (
+            self.convert(lhs, operand_type),
+            self.convert(rhs, operand_type),
+        );
+        let (kind, ty) = match operation.op {
+            BinaryOp::Logical(op) => (ExprKind::Logical(op, lhs, rhs), Type::I1),
+            BinaryOp::Comparison(op) => (
+                ExprKind::Compare(predicate(op, is_float), lhs, rhs),
+                Type::I1,
+            ),
+            BinaryOp::Arithmetic(op) => {
+                let Some(op) = arithmetic(op, is_float) else {
+                    let error = Diagnostic::error("`%` needs two `int` operands");
+                    return self.fail(error.label(float_span, "this is a `float`"));
+                };
+                if op.is_division() && self.as_constant(rhs).is_some_and(Constant::is_zero) {
+                    let warning =
+                        Diagnostic::warning("division by zero").label(rhs_span, "this is 0");
+                    self.diagnostics
+                        .report(warning.help("`x / 0` gives -1 and `x % 0` gives `x`"));
+                }
+                (ExprKind::Binary(op, lhs, rhs), operand_type)
+            }
+        };
+        Some(self.add(kind, ty, lhs_span.to(rhs_span)))
+    }
+
+    /// The two signs of `++x` or `--x`, which SysY reads as `+(+x)` and `-(-x)`.
+    fn increment(&self, expr: ast::ExprId) -> Option<Span> {
+        let exprs = &self.ast.exprs;
+        let Syntax::Unary(outer, operand) = exprs[expr].kind else {
+            return None;
+        };
+        let Syntax::Unary(inner, place) = exprs[operand].kind else {
+            return None;
+        };
+        let start = exprs[expr].span.start;
+        let is_increment = outer == inner
+            && outer != UnaryOp::Not
+            && exprs[operand].span.start == start + 1
+            && matches!(exprs[place].kind, Syntax::Place(..));
+        let span = Span {
+            start,
+            end: start + 2,
+        };
+        (is_increment && self.ast.source.text().is_char_boundary(span.end as usize)).then_some(span)
+    }
+
+    fn warn_of_increment(&mut self, expr: ast::ExprId) {
+        if let Some(span) = self.increment(expr) {
+            let signs = self.ast.source.slice(span);
+            self.diagnostics.report(
+                Diagnostic::warning(format!("SysY has no `{signs}` operator"))
+                    .label(span, "these are two signs, and change no variable")
+                    .help(format!(
+                        "write `x = x {} 1;` as a statement before this one",
+                        &signs[..1]
+                    )),
+            );
+        }
+    }
+}
+
+fn arithmetic(op: Arithmetic, is_float: bool) -> Option<Op> {
+    let (on_ints, on_floats) = match op {
+        Arithmetic::Add => (Op::Add, Some(Op::FAdd)),
+        Arithmetic::Sub => (Op::Sub, Some(Op::FSub)),
+        Arithmetic::Mul => (Op::Mul, Some(Op::FMul)),
+        Arithmetic::Div => (Op::SDiv, Some(Op::FDiv)),
+        Arithmetic::Rem => (Op::SRem, None),
+    };
+    if is_float { on_floats } else { Some(on_ints) }
+}
+
+fn predicate(op: Comparison, is_float: bool) -> Predicate {
+    let (on_ints, on_floats) = match op {
+        Comparison::Equal => (Predicate::Eq, Predicate::FEq),
+        Comparison::NotEqual => (Predicate::Ne, Predicate::FNe),
+        Comparison::Less => (Predicate::Slt, Predicate::FLt),
+        Comparison::LessEqual => (Predicate::Sle, Predicate::FLe),
+        Comparison::Greater => (Predicate::Sgt, Predicate::FGt),
+        Comparison::GreaterEqual => (Predicate::Sge, Predicate::FGe),
+    };
+    if is_float { on_floats } else { on_ints }
+}

@@ -1,0 +1,168 @@
+//! Statements. Blocks vanish here, since their only meaning is scope.
+
+use sysyc_middle::ir::Span;
+
+use super::Checker;
+use crate::diagnostic::Diagnostic;
+use crate::limits::with_stack;
+use crate::syntax::ast::{self, StmtKind as Syntax};
+use crate::typed::*;
+
+/// Whether control can pass from a statement to the next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Flow {
+    GoesOn,
+    Leaves,
+}
+
+impl Checker<'_, '_> {
+    /// Checks statements in the current scope, and appends them to `out`.
+    pub(super) fn statements(&mut self, list: &[ast::StmtId], out: &mut Vec<StmtId>) -> Flow {
+        let mut flow = Flow::GoesOn;
+        for &stmt in list {
+            if with_stack(|| self.statement(stmt, out)) == Flow::Leaves {
+                flow = Flow::Leaves;
+            }
+        }
+        flow
+    }
+
+    fn statement(&mut self, stmt: ast::StmtId, out: &mut Vec<StmtId>) -> Flow {
+        let ast::Stmt { ref kind, span } = self.ast.stmts[stmt];
+        let (kind, flow) = match *kind {
+            Syntax::Declaration(ref declaration) => {
+                self.declaration(declaration, Some(out));
+                return Flow::GoesOn;
+            }
+            Syntax::Block(ref list) => {
+                self.scopes.open();
+                let flow = self.statements(list, out);
+                self.scopes.close();
+                return flow;
+            }
+            Syntax::Error(ref names) => {
+                self.scopes.poison_all(names);
+                return Flow::GoesOn;
+            }
+            Syntax::Empty => return Flow::GoesOn,
+            Syntax::Assign { target, value } => (self.assignment(target, value), Flow::GoesOn),
+            Syntax::Expr(expr) => (self.discarded(expr).map(StmtKind::Evaluate), Flow::GoesOn),
+            Syntax::If {
+                ref arms,
+                otherwise,
+            } => self.if_statement(arms, otherwise),
+            Syntax::While { condition, body } => self.while_statement(condition, body, span),
+            Syntax::Break => {
+                let kind = self
+                    .enclosing_loop("break", span)
+                    .map(|has_break| *has_break = true);
+                (kind.map(|()| StmtKind::Break), Flow::Leaves)
+            }
+            Syntax::Continue => (
+                self.enclosing_loop("continue", span)
+                    .map(|_| StmtKind::Continue),
+                Flow::Leaves,
+            ),
+            Syntax::Return(value) => (self.return_statement(value, span), Flow::Leaves),
+        };
+        out.extend(kind.map(|kind| self.program.stmts.push(Stmt { kind, span })));
+        flow
+    }
+
+    fn body(&mut self, stmt: Option<ast::StmtId>) -> (Vec<StmtId>, Flow) {
+        let mut body = Vec::new();
+        let flow = self.statements(stmt.as_slice(), &mut body);
+        (body, flow)
+    }
+
+    fn assignment(&mut self, target: ast::ExprId, value: ast::ExprId) -> Option<StmtKind> {
+        let place = self.assignable(target);
+        let value = self.number(value);
+        let place = place?;
+        self.function
+            .uninitialised
+            .assign(place.variable, self.ast.exprs[target].span);
+        let ty = self.program.variables[place.variable].base.ty();
+        Some(StmtKind::Assign(place, self.convert(value?, ty)))
+    }
+
+    fn if_statement(
+        &mut self,
+        arms: &[(ast::ExprId, ast::StmtId)],
+        otherwise: Option<ast::StmtId>,
+    ) -> (Option<StmtKind>, Flow) {
+        let mut any_goes_on = false;
+        let mut checked = Vec::with_capacity(arms.len());
+        for &(condition, body) in arms {
+            let condition = self.condition(condition);
+            let (body, flow) = self.body(Some(body));
+            any_goes_on |= flow == Flow::GoesOn;
+            checked.extend(condition.map(|condition| (condition, body)));
+        }
+        let (otherwise, flow) = self.body(otherwise);
+        let flow = if any_goes_on { Flow::GoesOn } else { flow };
+        (
+            Some(StmtKind::If {
+                arms: checked,
+                otherwise,
+            }),
+            flow,
+        )
+    }
+
+    fn while_statement(
+        &mut self,
+        condition: ast::ExprId,
+        body: ast::StmtId,
+        span: Span,
+    ) -> (Option<StmtKind>, Flow) {
+        self.function.uninitialised.enter_loop(span);
+        self.function.loops.push(false);
+        let condition = self.condition(condition);
+        let (body, _) = self.body(Some(body));
+        let has_break = self.function.loops.pop() == Some(true);
+        self.function.uninitialised.leave_loop();
+
+        let always_holds = condition.and_then(|it| self.as_constant(it)) == Some(true.into());
+        let flow = if always_holds && !has_break {
+            Flow::Leaves
+        } else {
+            Flow::GoesOn
+        };
+        (
+            condition.map(|condition| StmtKind::While { condition, body }),
+            flow,
+        )
+    }
+
+    fn enclosing_loop(&mut self, keyword: &str, span: Span) -> Option<&mut bool> {
+        if self.function.loops.is_empty() {
+            let error = Diagnostic::error(format!("`{keyword}` outside a loop"));
+            return self.fail(error.label(span, "no `while` encloses this"));
+        }
+        self.function.loops.last_mut()
+    }
+
+    fn return_statement(&mut self, value: Option<ast::ExprId>, span: Span) -> Option<StmtKind> {
+        let function = &self.program.functions[self.function.id?];
+        let (name, defined) = (function.name, function.span);
+        match (value, function.result) {
+            (None, None) => Some(StmtKind::Return(None)),
+            (Some(value), Some(result)) => {
+                Some(StmtKind::Return(Some(self.converted(value, result.ty())?)))
+            }
+            (None, Some(result)) => self.fail(
+                Diagnostic::error(format!("`{name}` must return a value"))
+                    .label(span, "no value is given")
+                    .label(defined, format!("returns `{result}`")),
+            ),
+            // The error for a `void main` says that it should return a value.
+            (Some(_), None) if name == "main" => None,
+            (Some(value), None) => self.fail(
+                Diagnostic::error(format!("`{name}` cannot return a value"))
+                    .label(self.ast.exprs[value].span, "a value is given")
+                    .label(defined, "defined as `void`"),
+            ),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Messages about a program, as plain data. [`Renderer`] turns them into text.
+
+mod render;
+
+pub use render::Renderer;
+use sysyc_middle::ir::Span;
+
+use crate::limits::MAX_DIAGNOSTICS;
+
+/// How serious a diagnostic is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The program is refused.
+    Error,
+    /// The program is compiled, but probably does not mean what it says.
+    Warning,
+}
+
+/// A remark on one stretch of the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Label {
+    /// Where it points.
+    pub span: Span,
+    /// What it says.
+    pub message: String,
+}
+
+/// One error or warning.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// How serious it is.
+    pub severity: Severity,
+    /// What is wrong, in one line.
+    pub message: String,
+    /// The first label is the place of the fault, and the others give context.
+    pub labels: Vec<Label>,
+    /// What to do about it.
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    /// An error with no place yet.
+    pub fn error(message: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            labels: Vec::new(),
+            help: None,
+        }
+    }
+
+    /// A warning with no place yet.
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Warning,
+            ..Self::error(message)
+        }
+    }
+
+    /// Adds a label.
+    #[must_use]
+    pub fn label(mut self, span: Span, message: impl Into<String>) -> Self {
+        self.labels.push(Label {
+            span,
+            message: message.into(),
+        });
+        self
+    }
+
+    /// Sets the help.
+    #[must_use]
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// The place of the fault, if it has one.
+    pub fn span(&self) -> Option<Span> {
+        self.labels.first().map(|label| label.span)
+    }
+}
+
+/// Collects the diagnostics of one file, up to [`MAX_DIAGNOSTICS`] of each severity.
+#[derive(Debug, Default)]
+pub struct Diagnostics {
+    kept: Vec<Diagnostic>,
+    errors: usize,
+    warnings: usize,
+    pedantic: bool,
+}
+
+impl Diagnostics {
+    /// An empty collection. If `pedantic`, what goes beyond the SysY2022 specification is an error.
+    pub fn new(pedantic: bool) -> Self {
+        Self {
+            pedantic,
+            ..Self::default()
+        }
+    }
+
+    /// Whether any error was reported.
+    pub fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
+    /// The diagnostics in source order, then a line for each severity that overflowed.
+    pub fn into_sorted(mut self) -> Vec<Diagnostic> {
+        self.kept
+            .sort_by_key(|diagnostic| diagnostic.span().map(|span| span.start));
+        // The parser may read a token twice when it backtracks.
+        self.kept.dedup();
+        if self.warnings > MAX_DIAGNOSTICS {
+            let message = format!("only {MAX_DIAGNOSTICS} warnings are shown");
+            self.kept.push(Diagnostic::warning(message));
+        }
+        if self.errors > MAX_DIAGNOSTICS {
+            self.kept.push(Diagnostic::error(format!(
+                "only {MAX_DIAGNOSTICS} errors are shown"
+            )));
+        }
+        self.kept
+    }
+
+    pub(crate) fn report(&mut self, diagnostic: Diagnostic) {
+        let count = match diagnostic.severity {
+            Severity::Error => &mut self.errors,
+            Severity::Warning => &mut self.warnings,
+        };
+        *count += 1;
+        if *count <= MAX_DIAGNOSTICS {
+            self.kept.push(diagnostic);
+        }
+    }
+
+    /// Notes a use of something that we accept and the specification does not.
+    pub(crate) fn extension(&mut self, span: Span, what: impl std::fmt::Display) {
+        if self.pedantic {
+            let message = format!("SysY2022 does not allow {what}");
+            self.report(Diagnostic::error(message).label(span, "refused by `--pedantic`"));
+        }
+    }
+
+    /// Whether further errors would not be shown, so that costly ones need not be worked out.
+    pub(crate) fn is_full(&self) -> bool {
+        self.errors > MAX_DIAGNOSTICS
+    }
+}

@@ -1,0 +1,120 @@
+//! Draws diagnostics with ariadne.
+
+use std::cell::OnceCell;
+use std::io::{self, Write};
+use std::ops::Range;
+
+use ariadne::{Color, Config, Fmt, IndexType, Report, ReportKind};
+use sysyc_middle::ir::Span;
+
+use super::{Diagnostic, Severity};
+use crate::source::{Position, Source};
+
+/// A longer line, in bytes, is generated code that would fill the screen: it is not quoted.
+const MAX_QUOTED_LINE: usize = 400;
+
+/// Writes diagnostics for people to read.
+pub struct Renderer<'a> {
+    source: Option<&'a Source>,
+    /// ariadne's index of the text, built when the first diagnostic needs it.
+    lines: OnceCell<ariadne::Source>,
+    color: bool,
+}
+
+impl<'a> Renderer<'a> {
+    /// A renderer for diagnostics whose spans lie in `source`. Without one, labels are left out.
+    pub fn new(source: Option<&'a Source>, color: bool) -> Self {
+        Self {
+            source,
+            lines: OnceCell::new(),
+            color,
+        }
+    }
+
+    /// Writes one diagnostic.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn render(&self, diagnostic: &Diagnostic, out: &mut dyn Write) -> io::Result<()> {
+        let (Some(source), Some(span)) = (self.source, diagnostic.span()) else {
+            return self.render_brief("", diagnostic, out);
+        };
+        let mut ends = diagnostic
+            .labels
+            .iter()
+            .flat_map(|label| [label.span.start, label.span.end]);
+        if source.text().is_empty() || ends.any(|at| source.line_text(at).len() > MAX_QUOTED_LINE) {
+            let Position { line, column } = source.position(span.start);
+            let place = format!("{}:{line}:{column}: ", source.name());
+            return self.render_brief(&place, diagnostic, out);
+        }
+
+        let (heading, color) = self.heading(diagnostic.severity);
+        let name = printable(source.name());
+        let locate = |span| (name.as_str(), range_in(source, span));
+        let config = Config::new()
+            .with_index_type(IndexType::Byte)
+            .with_color(self.color);
+        let kind = ReportKind::Custom(heading, color.unwrap_or(Color::Primary));
+        let mut report = Report::build(kind, locate(span))
+            .with_config(config)
+            .with_message(printable(&diagnostic.message));
+        for (index, label) in diagnostic.labels.iter().enumerate() {
+            let color = if index == 0 { color } else { Some(Color::Blue) };
+            // ariadne starts a new snippet unless labels are ordered as their lines are.
+            let drawn = ariadne::Label::new(locate(label.span))
+                .with_message(printable(&label.message))
+                .with_order(source.line(label.span.start) as i32)
+                .with_color(color.unwrap_or(Color::Primary));
+            report.add_label(drawn);
+        }
+        if let Some(help) = &diagnostic.help {
+            report.set_help(printable(help));
+        }
+        let lines = self.lines.get_or_init(|| printable(source.text()).into());
+        report.finish().write((name.as_str(), lines), out)
+    }
+
+    fn render_brief(
+        &self,
+        place: &str,
+        diagnostic: &Diagnostic,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let (heading, color) = self.heading(diagnostic.severity);
+        let (place, message) = (printable(place), printable(&diagnostic.message));
+        writeln!(out, "{place}{} {message}", format!("{heading}:").fg(color))?;
+        match &diagnostic.help {
+            Some(help) => writeln!(out, "  help: {}", printable(help)),
+            None => Ok(()),
+        }
+    }
+
+    fn heading(&self, severity: Severity) -> (&'static str, Option<Color>) {
+        let (heading, color) = match severity {
+            Severity::Error => ("error", Color::Red),
+            Severity::Warning => ("warning", Color::Yellow),
+        };
+        (heading, self.color.then_some(color))
+    }
+}
+
+/// The bytes of `span`, widened to whole characters and kept inside the text.
+fn range_in(source: &Source, span: Span) -> Range<usize> {
+    let text = source.text();
+    let start = text.floor_char_boundary((span.start as usize).min(text.len() - 1));
+    start..text.ceil_char_boundary((span.end as usize).max(start + 1))
+}
+
+/// Blanks, byte for byte, the characters that a terminal would obey or ariadne take for line ends.
+fn printable(text: &str) -> String {
+    let mut result = String::with_capacity(text.len());
+    for c in text.chars() {
+        if (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{2028}' | '\u{2029}') {
+            result.extend(std::iter::repeat_n(' ', c.len_utf8()));
+        } else {
+            result.push(c);
+        }
+    }
+    result
+}

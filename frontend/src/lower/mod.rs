@@ -1,0 +1,220 @@
+//! Lowers a checked program to IR.
+//!
+//! The translation is direct. Each scalar local and parameter lives in an `alloca`, which
+//! `mem2reg` later turns into SSA values; conditions become branches; each subscript becomes one
+//! `elem`. Statements that control cannot reach are left out, so every block is reachable.
+
+mod expression;
+mod statement;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+use sysyc_middle::ir::{
+    self, Block, Builder, Constant, FuncId, Global, GlobalId, Linkage, Module, Signature, Type,
+    Value,
+};
+
+use crate::runtime::{RuntimeFunction, RuntimeParam};
+use crate::syntax::ast::Scalar;
+use crate::typed::*;
+
+/// Lowers a program to unoptimised IR, in which only `main` is exported.
+pub fn lower(program: &Program<'_>) -> Module {
+    let mut symbols = Symbols::default();
+    // Functions and globals come first, so that they keep their names.
+    for (id, function) in &program.functions {
+        let linkage = if function.name == "main" {
+            Linkage::Exported
+        } else {
+            Linkage::Internal
+        };
+        let declared = symbols
+            .module
+            .declare(function.name, signature(program, function), linkage);
+        symbols.functions[id] = Some(declared);
+    }
+    for (id, variable) in &program.variables {
+        if let Storage::Global(elements) = &variable.storage {
+            let count = element_count(&variable.dimensions);
+            let global = Global::variable(variable.base.ty(), count, elements.clone());
+            symbols.homes[id] = Some(Home::Global(
+                symbols.module.add_global(variable.name, global),
+            ));
+        }
+    }
+    for (id, function) in &program.functions {
+        let mut body = ir::Function::new(&signature(program, function));
+        let entry = body.entry();
+        let builder = Builder::at_end(&mut body, entry);
+        let mut lowerer = Lowerer {
+            program,
+            symbols: &mut symbols,
+            builder,
+            is_reachable: true,
+            loops: Vec::new(),
+        };
+        lowerer.function(function);
+        let declared = symbols.callee(Callee::Defined(id));
+        symbols.module.define(declared, body);
+    }
+    symbols.module
+}
+
+fn signature(program: &Program<'_>, function: &Function<'_>) -> Signature {
+    let params = function.params.iter().map(|&param| {
+        let param = &program.variables[param];
+        if param.dimensions.is_empty() {
+            param.base.ty()
+        } else {
+            Type::Ptr
+        }
+    });
+    Signature::new(params.collect::<Vec<_>>(), function.result.map(Scalar::ty))
+}
+
+/// Where a variable is stored.
+#[derive(Clone, Copy)]
+enum Home {
+    Global(GlobalId),
+    /// An `alloca` or an array parameter of the function that has the variable.
+    Address(Value),
+}
+
+/// The module, and what the program's names have become in it.
+#[derive(Default)]
+struct Symbols {
+    module: Module,
+    homes: SecondaryMap<VariableId, Option<Home>>,
+    functions: SecondaryMap<FunctionId, Option<FuncId>>,
+    runtime: FxHashMap<&'static str, FuncId>,
+}
+
+impl Symbols {
+    /// A function of the runtime is declared when it is first called.
+    fn callee(&mut self, callee: Callee) -> FuncId {
+        match callee {
+            Callee::Defined(id) => self.functions[id].expect("all functions are declared first"),
+            Callee::Runtime(function) => {
+                let entry = self.runtime.entry(function.symbol);
+                *entry.or_insert_with(|| declare_runtime(&mut self.module, function))
+            }
+        }
+    }
+
+    /// A `const` array becomes a global when its address is first needed.
+    fn home(&mut self, id: VariableId, variable: &Variable<'_>) -> Home {
+        *self.homes[id].get_or_insert_with(|| {
+            let Storage::Constant(elements) = &variable.storage else {
+                unreachable!("`{}` was given no storage", variable.name);
+            };
+            let count = element_count(&variable.dimensions);
+            let global = Global::constant(variable.base.ty(), count, elements.clone());
+            Home::Global(self.module.add_global(variable.name, global))
+        })
+    }
+}
+
+fn declare_runtime(module: &mut Module, function: &RuntimeFunction) -> FuncId {
+    let params = function.params.iter().map(|param| match param {
+        RuntimeParam::Number(base) => base.ty(),
+        RuntimeParam::Line => Type::I32,
+        RuntimeParam::ArrayIn(_) | RuntimeParam::ArrayOut(_) | RuntimeParam::Format => Type::Ptr,
+    });
+    let mut signature = Signature::new(params.collect::<Vec<_>>(), function.result.map(Scalar::ty));
+    signature.variadic = function.params.contains(&RuntimeParam::Format);
+    let writes = function
+        .params
+        .iter()
+        .any(|param| matches!(param, RuntimeParam::ArrayOut(_)));
+    let linkage = if writes {
+        Linkage::External
+    } else {
+        Linkage::ExternalReadOnly
+    };
+    module.declare(function.symbol, signature, linkage)
+}
+
+/// Where `continue` and `break` go.
+#[derive(Clone, Copy)]
+struct Loop {
+    condition: Block,
+    end: Block,
+}
+
+/// Lowers one function.
+struct Lowerer<'l, 'a> {
+    program: &'l Program<'a>,
+    symbols: &'l mut Symbols,
+    builder: Builder<'l>,
+    /// Whether the builder is in an open block. If not, nothing may be added until `enter`.
+    is_reachable: bool,
+    loops: Vec<Loop>,
+}
+
+impl Lowerer<'_, '_> {
+    fn function(&mut self, function: &Function<'_>) {
+        let params = self.builder.function().params().to_vec();
+        let mut scalar_params = Vec::new();
+        for (&id, value) in function.params.iter().zip(params) {
+            let param = &self.program.variables[id];
+            self.builder.function_mut().name_value(value, param.name);
+            if param.dimensions.is_empty() {
+                scalar_params.push((value, self.allocate(id), param.span));
+            } else {
+                self.symbols.homes[id] = Some(Home::Address(value));
+            }
+        }
+        for &local in &function.locals {
+            self.allocate(local);
+        }
+        for (value, address, span) in scalar_params {
+            self.builder.at(span).store(value, address);
+        }
+
+        self.statements(&function.body);
+        if self.is_reachable {
+            // `main` must give 0 here, and for the others any value will do.
+            let zero = function
+                .result
+                .map(|result| self.builder.constant(Constant::zero(result.ty())));
+            self.builder.at(function.end).ret(zero);
+        }
+    }
+
+    fn allocate(&mut self, id: VariableId) -> Value {
+        let variable = &self.program.variables[id];
+        let (element, count) = (variable.base.ty(), element_count(&variable.dimensions));
+        let address = self
+            .builder
+            .at(variable.span)
+            .value(ir::InstData::Alloca { element, count });
+        self.builder
+            .function_mut()
+            .name_value(address, variable.name);
+        self.symbols.homes[id] = Some(Home::Address(address));
+        address
+    }
+
+    fn add_block(&mut self, name: &str) -> Block {
+        self.builder.function_mut().add_block(name)
+    }
+
+    /// Goes on in `block`, after the blocks so far. If nothing leads there, it is dropped.
+    fn enter(&mut self, block: Block) {
+        let function = self.builder.function_mut();
+        self.is_reachable = !function.predecessors(block).is_empty();
+        if self.is_reachable {
+            function.move_block_to_end(block);
+            self.builder.switch_to(block);
+        } else {
+            function.remove_block(block);
+        }
+    }
+
+    /// Ends the open block, if there is one, with a jump.
+    fn jump(&mut self, target: Block, span: ir::Span) {
+        if std::mem::take(&mut self.is_reachable) {
+            self.builder.at(span).jump(target);
+        }
+    }
+}

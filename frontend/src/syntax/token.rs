@@ -1,0 +1,189 @@
+//! Tokens. A token is a kind and a span; its text stays in the source.
+
+use std::fmt;
+
+use sysyc_middle::ir::Span;
+
+use crate::source::{Position, Source};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TokenKind {
+    Name,
+    /// Anything that starts like a number. The parser works out its value.
+    Number,
+    String,
+    Const,
+    Int,
+    Float,
+    Void,
+    If,
+    Else,
+    While,
+    Break,
+    Continue,
+    Return,
+    OpenParen,
+    CloseParen,
+    OpenBracket,
+    CloseBracket,
+    OpenBrace,
+    CloseBrace,
+    Comma,
+    Semicolon,
+    Assign,
+    Plus,
+    Minus,
+    Star,
+    Slash,
+    Percent,
+    Not,
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+    Equal,
+    NotEqual,
+    And,
+    Or,
+    /// An operator or a character that SysY lacks. The parser explains it in its context.
+    Foreign,
+    /// Text that the lexer has already reported.
+    Invalid,
+}
+
+impl TokenKind {
+    /// The keyword or punctuation that is written as `text`.
+    pub(crate) fn spelt(text: &str) -> Option<Self> {
+        Some(match text {
+            "const" => Self::Const,
+            "int" => Self::Int,
+            "float" => Self::Float,
+            "void" => Self::Void,
+            "if" => Self::If,
+            "else" => Self::Else,
+            "while" => Self::While,
+            "break" => Self::Break,
+            "continue" => Self::Continue,
+            "return" => Self::Return,
+            "(" => Self::OpenParen,
+            ")" => Self::CloseParen,
+            "[" => Self::OpenBracket,
+            "]" => Self::CloseBracket,
+            "{" => Self::OpenBrace,
+            "}" => Self::CloseBrace,
+            "," => Self::Comma,
+            ";" => Self::Semicolon,
+            "=" => Self::Assign,
+            "+" => Self::Plus,
+            "-" => Self::Minus,
+            "*" => Self::Star,
+            "/" => Self::Slash,
+            "%" => Self::Percent,
+            "!" => Self::Not,
+            "<" => Self::Less,
+            "<=" => Self::LessEqual,
+            ">" => Self::Greater,
+            ">=" => Self::GreaterEqual,
+            "==" => Self::Equal,
+            "!=" => Self::NotEqual,
+            "&&" => Self::And,
+            "||" => Self::Or,
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn is_type(self) -> bool {
+        matches!(self, Self::Int | Self::Float | Self::Void)
+    }
+
+    pub(crate) fn is_keyword(self) -> bool {
+        use TokenKind::*;
+        self.is_type() || matches!(self, Const | If | Else | While | Break | Continue | Return)
+    }
+}
+
+/// The tokens of a file. `Display` lists them, one to a line.
+#[derive(Debug)]
+pub struct Tokens<'a> {
+    pub(crate) source: &'a Source,
+    pub(crate) kinds: Vec<TokenKind>,
+    pub(crate) spans: Vec<Span>,
+    /// The names of refused `#define` lines, whose uses are no further errors.
+    pub(crate) macros: Vec<&'a str>,
+}
+
+impl<'a> Tokens<'a> {
+    /// The kind of the token at `index`, or `None` past the end.
+    pub(crate) fn kind(&self, index: usize) -> Option<TokenKind> {
+        self.kinds.get(index).copied()
+    }
+
+    /// The kind of the token before the one at `index`.
+    pub(crate) fn previous(&self, index: usize) -> Option<TokenKind> {
+        self.kind(index.checked_sub(1)?)
+    }
+
+    /// The span of the token at `index`. The end of the file stands at the last token.
+    pub(crate) fn span(&self, index: usize) -> Span {
+        let span = self.spans.get(index).or(self.spans.last());
+        span.copied().unwrap_or_default()
+    }
+
+    pub(crate) fn text(&self, index: usize) -> &'a str {
+        self.spans
+            .get(index)
+            .map_or("", |&span| self.source.slice(span))
+    }
+
+    /// Whether a line ends between the token at `index` and the one before it.
+    pub(crate) fn starts_line(&self, index: usize) -> bool {
+        let line = |index| self.source.line(self.span(index).start);
+        index == 0 || line(index - 1) != line(index)
+    }
+
+    /// Whether a function's header starts at `index`.
+    pub(crate) fn starts_function(&self, index: usize) -> bool {
+        matches!(self.kinds[index..], [base, TokenKind::Name, TokenKind::OpenParen, ..] if base.is_type())
+    }
+}
+
+impl fmt::Display for Tokens<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // The position is carried along, since looking each one up is quadratic in a long line.
+        let mut position = Position { line: 1, column: 1 };
+        let mut start = 0;
+        for (index, (&kind, span)) in self.kinds.iter().zip(&self.spans).enumerate() {
+            for c in self
+                .source
+                .slice(Span {
+                    start,
+                    end: span.start,
+                })
+                .chars()
+            {
+                position = match c {
+                    '\n' => Position {
+                        line: position.line + 1,
+                        column: 1,
+                    },
+                    _ => Position {
+                        column: position.column + 1,
+                        ..position
+                    },
+                };
+            }
+            start = span.start;
+            let class = match kind {
+                TokenKind::Name => "name",
+                TokenKind::Number => "number",
+                TokenKind::String => "string",
+                TokenKind::Foreign | TokenKind::Invalid => "unknown",
+                _ if kind.is_keyword() => "keyword",
+                _ => "symbol",
+            };
+            let place = format!("{}:{}", position.line, position.column);
+            writeln!(f, "{place:<8} {class:<8} {}", self.text(index))?;
+        }
+        Ok(())
+    }
+}
