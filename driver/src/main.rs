@@ -1,0 +1,5 @@
+//! The `sysyc` command.
+
+fn main() -> std::process::ExitCode {
+    sysyc::main(&sysyc::Registry::default())
+}

@@ -1,0 +1,99 @@
+//! Assembles and links through a C compiler for RISC-V.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::{ffi::OsString, fs};
+
+use crate::pending::Isa;
+use sysyc_frontend::Diagnostic;
+
+use crate::console::Console;
+use crate::failure::Failure;
+
+const RUNTIME_SOURCE: &str = include_str!("../runtime/sylib.c");
+
+/// What distributions and the upstream toolchain call gcc for RISC-V Linux.
+const GCC_NAMES: [&str; 3] = [
+    "riscv64-linux-gnu-gcc",
+    "riscv64-unknown-linux-gnu-gcc",
+    "riscv64-linux-musl-gcc",
+];
+
+const INSTALL_HELP: &str = "on Debian or Ubuntu, run `apt install gcc-riscv64-linux-gnu libc6-dev-riscv64-cross`; \
+                            `--linker` names another compiler, and `-S` needs none";
+
+/// The user's choices; `None` is the default.
+pub(crate) struct Toolchain {
+    pub(crate) linker: Option<PathBuf>,
+    pub(crate) runtime: Option<PathBuf>,
+}
+
+impl Toolchain {
+    /// The bytes of a static executable made of `assembly` and the runtime.
+    pub(crate) fn link(
+        &self,
+        assembly: &str,
+        isa: Isa,
+        console: &Console,
+    ) -> Result<Vec<u8>, Failure> {
+        let cannot_prepare = |error| Failure::cannot("write the linker's input", &error);
+        let folder = tempfile::Builder::new()
+            .prefix("sysyc")
+            .tempdir()
+            .map_err(cannot_prepare)?;
+        let write = |name, text| {
+            let path = folder.path().join(name);
+            fs::write(&path, text)
+                .map(|()| path)
+                .map_err(cannot_prepare)
+        };
+        let program = write("program.s", assembly)?;
+        let runtime = match &self.runtime {
+            // An absolute path cannot be taken for an option.
+            Some(path) => fs::File::open(path)
+                .and_then(|_| std::path::absolute(path))
+                .map_err(|error| {
+                    Failure::cannot(format_args!("read {}", path.display()), &error)
+                })?,
+            None => write("sylib.c", RUNTIME_SOURCE)?,
+        };
+        let executable = folder.path().join("program");
+
+        let options = ["-static", "-O1", &format!("-march={isa}"), "-o"].map(OsString::from);
+        let files = [&executable, &program, &runtime].map(OsString::from);
+        let Output { status, stderr, .. } =
+            self.run_linker(&[options.as_slice(), &files].concat())?;
+        console.dump(String::from_utf8_lossy(&stderr));
+        if !status.success() {
+            return Err(Failure::Environment(Diagnostic::error(format!(
+                "linking failed ({status})"
+            ))));
+        }
+        fs::read(executable).map_err(|error| Failure::cannot("read the linker's output", &error))
+    }
+
+    fn run_linker(&self, arguments: &[OsString]) -> Result<Output, Failure> {
+        let run = |linker: &Path| {
+            Command::new(linker)
+                .args(arguments)
+                .stdin(Stdio::null())
+                .output()
+        };
+        let cannot_run = |linker: &Path, error: io::Error| {
+            Failure::cannot(format_args!("run {}", linker.display()), &error)
+        };
+        if let Some(linker) = &self.linker {
+            return run(linker).map_err(|error| cannot_run(linker, error));
+        }
+        for linker in GCC_NAMES.map(Path::new) {
+            match run(linker) {
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                outcome => return outcome.map_err(|error| cannot_run(linker, error)),
+            }
+        }
+        let error =
+            Diagnostic::error("`--emit=exe` needs gcc for RISC-V, and there is none on PATH");
+        Err(Failure::Environment(error.help(INSTALL_HELP)))
+    }
+}
