@@ -1,1 +1,42 @@
-//! The RISC-V back end of sysyc: IR to RV64GC assembly.
+//! The RISC-V back end of sysyc: from IR to RV64GC assembly.
+//!
+//! [`compile`] selects instructions, leaves SSA form, allocates registers, builds frames, schedules
+//! and lays out blocks; [`PASSES`] lists the steps.
+//!
+//! ```
+//! use sysyc_backend_riscv::{Options, compile};
+//! use sysyc_middle::ir::{Builder, Function, Linkage, Module, Signature, Type};
+//!
+//! let signature = Signature::new([], Some(Type::I32));
+//! let mut body = Function::new(&signature);
+//! let (entry, answer) = (body.entry(), body.constant(42));
+//! Builder::at_end(&mut body, entry).ret(Some(answer));
+//! let mut module = Module::new();
+//! let main = module.declare("main", signature, Linkage::Exported);
+//! module.define(main, body);
+//!
+//! let machine = compile(&module, &Options::default(), &mut ())?;
+//! assert!(machine.assembly().contains("li a0, 42"));
+//! # Ok::<(), sysyc_middle::pass::InternalError>(())
+//! ```
+
+mod analysis;
+mod constants;
+mod emit;
+mod frame;
+mod isel;
+mod layout;
+mod mir;
+mod optimize;
+mod options;
+mod out_of_ssa;
+mod parallel_copy;
+mod pipeline;
+mod regalloc;
+mod target;
+mod union_find;
+
+pub use mir::MachineModule;
+pub use options::{Allocator, Options, ParseOptionError};
+pub use pipeline::{PASSES, compile};
+pub use target::{Core, Isa};

@@ -1,0 +1,161 @@
+//! Address arithmetic.
+//!
+//! A pointer is tracked as a base and a constant offset, so that the offset ends up in the load or
+//! store, in whichever block that stands. An offset is carried past a variable subscript too:
+//! `a[i]` and `b[i]` of two small globals then share the sum of their common base and `i`.
+
+use super::Selector;
+use crate::mir::{Inst, Opcode, Reg, RegClass, Slot, Symbol, fits_immediate, split_offset};
+use cranelift_entity::EntitySet;
+use sysyc_middle::ir::{self, InstData, Value, ValueDef};
+
+/// The address `base + offset`.
+#[derive(Clone, Copy)]
+pub(super) struct Address {
+    pub(super) base: Base,
+    pub(super) offset: i64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Base {
+    Reg(Reg),
+    /// Data or a slot. Either starts at a multiple of 8.
+    Symbol(Symbol),
+}
+
+impl Address {
+    pub(super) fn of_slot(slot: Slot) -> Address {
+        Address {
+            base: Base::Symbol(Symbol::Slot(slot)),
+            offset: 0,
+        }
+    }
+
+    pub(super) fn of_reg(reg: Reg) -> Address {
+        Address {
+            base: Base::Reg(reg),
+            offset: 0,
+        }
+    }
+
+    pub(super) fn plus(self, offset: i64) -> Address {
+        Address {
+            offset: self.offset.wrapping_add(offset),
+            ..self
+        }
+    }
+}
+
+/// The pointers whose every user can do with a base and an offset. `order` is a reverse postorder.
+pub(super) fn only_accessed(function: &ir::Function, order: &[ir::Block]) -> EntitySet<Value> {
+    let mut found = EntitySet::new();
+    for inst in (order.iter().rev()).flat_map(|&block| function.insts_reversed(block)) {
+        if let InstData::Elem { .. } | InstData::PtrAdd { .. } = function.data(inst)
+            && let Some(pointer) = function.result(inst)
+            && function
+                .users(pointer)
+                .all(|user| match *function.data(user) {
+                    InstData::Elem { index: offset, .. } | InstData::PtrAdd { offset, .. } => {
+                        function.as_constant(offset).is_some()
+                            || function.result(user).is_some_and(|it| found.contains(it))
+                    }
+                    ref other => other.accessed_address().is_some(),
+                })
+        {
+            found.insert(pointer);
+        }
+    }
+    found
+}
+
+impl Selector<'_> {
+    pub(super) fn address(&self, pointer: Value) -> Address {
+        match self.source.def(pointer) {
+            ValueDef::Global(global) => self.program.globals.address(global),
+            ValueDef::Constant(constant) => Address::of_reg(Reg::ZERO).plus(constant.signed()),
+            _ => match self.addresses.get(&pointer) {
+                Some(&address) => address,
+                None => Address::of_reg(self.regs[pointer]),
+            },
+        }
+    }
+
+    pub(super) fn define_address(&mut self, pointer: Value, address: Address) -> Reg {
+        // A pointer that is in a register anyway serves as a base itself, so that its own base
+        // need not stay alive beside it.
+        if matches!(address.base, Base::Symbol(_)) {
+            self.addresses.insert(pointer, address);
+        } else if self.only_accessed.contains(pointer) {
+            let (base, offset) = self.base_and_immediate(address);
+            let address = Address::of_reg(base).plus(offset);
+            self.addresses.insert(pointer, address);
+            return self.address_reg(address);
+        }
+        self.address_reg(address)
+    }
+
+    pub(super) fn ptr_add(&mut self, result: Value, base: Value, offset: Value) -> Reg {
+        match self.number(offset) {
+            Some(offset) => self.define_address(result, self.address(base).plus(offset)),
+            None => {
+                let offset = self.reg(offset);
+                self.add_variable(result, base, offset)
+            }
+        }
+    }
+
+    pub(super) fn elem(&mut self, result: Value, base: Value, index: Value, stride: i64) -> Reg {
+        match self.number(index) {
+            Some(index) => self.define_address(result, self.address(base).plus(index * stride)),
+            None => {
+                let index = self.reg(index);
+                let offset = self.with_number(Opcode::Mul, index, stride);
+                self.add_variable(result, base, offset)
+            }
+        }
+    }
+
+    fn add_variable(&mut self, result: Value, base: Value, offset: Reg) -> Reg {
+        let (base, rest) = match self.only_accessed.contains(result) {
+            true => self.base_and_immediate(self.address(base)),
+            false => (self.reg(base), 0),
+        };
+        let sum = self.emit_binary(Opcode::Add, offset, base);
+        self.define_address(result, Address::of_reg(sum).plus(rest))
+    }
+
+    /// A register that holds exactly `address`.
+    pub(super) fn address_reg(&mut self, address: Address) -> Reg {
+        match address.base {
+            Base::Symbol(symbol) if is_within_reach(address.offset) => {
+                self.constant_reg(Inst::la(Reg::ZERO, symbol, address.offset), RegClass::Int)
+            }
+            Base::Symbol(_) => {
+                let start = self.address_reg(Address {
+                    offset: 0,
+                    ..address
+                });
+                self.with_number(Opcode::Add, start, address.offset)
+            }
+            Base::Reg(base) => self.with_number(Opcode::Add, base, address.offset),
+        }
+    }
+
+    /// A register and an immediate whose sum is `address`. Nearby addresses get the same base.
+    pub(super) fn base_and_immediate(&mut self, address: Address) -> (Reg, i64) {
+        let anchor = match address.base {
+            Base::Reg(base) if fits_immediate(address.offset) => return (base, address.offset),
+            Base::Symbol(Symbol::Data(data)) => self.program.globals.anchor(data),
+            _ => 0,
+        };
+        let (_, immediate) = split_offset(address.offset.wrapping_sub(anchor));
+        (self.address_reg(address.plus(-immediate)), immediate)
+    }
+}
+
+/// Whether the linker can be left to add `offset` to a symbol. A pointer that is never accessed may
+/// lie anywhere, but a relocation must stay within 2 GiB of the code.
+pub(super) fn is_within_reach(offset: i64) -> bool {
+    const MAX_RELOCATED_OFFSET: u64 = 1 << 26;
+    offset.unsigned_abs() <= MAX_RELOCATED_OFFSET
+}

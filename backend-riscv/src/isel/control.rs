@@ -1,0 +1,155 @@
+//! Jumps, branches and phis.
+
+use super::Selector;
+use crate::mir::{Block, Edge, Inst, Opcode, Reg, RegClass};
+use sysyc_middle::ir::{self, InstData, Predicate, Value};
+
+/// Where an edge leads.
+#[derive(Clone, Copy)]
+pub(super) enum Destination {
+    /// A successor of the IR block that is being selected.
+    Source(ir::Block),
+    /// A block that selection made, with the input of its phi if it has one.
+    Block(Block, Option<Reg>),
+}
+
+/// An edge whose phi inputs may not have been selected yet.
+pub(super) struct UnfilledEdge {
+    from: Block,
+    edge: usize,
+    source: (ir::Block, ir::Block),
+}
+
+impl Selector<'_> {
+    pub(super) fn add_phi(&mut self, block: Block, class: RegClass) -> Reg {
+        let phi = self.function.new_reg(class);
+        self.function.blocks[block].phis.push(phi);
+        phi
+    }
+
+    /// The chance that the IR block being selected is followed by `target`.
+    pub(super) fn probability(&self, target: ir::Block) -> f32 {
+        (self.frequencies).probability(self.source, self.source_block, target)
+    }
+
+    /// Adds an edge to the current block, whose terminator has been emitted.
+    pub(super) fn add_edge(&mut self, destination: Destination, probability: f32) {
+        let mut from = self.current;
+        let (target, input) = match destination {
+            Destination::Source(target) => (self.block(target), None),
+            Destination::Block(target, input) => (target, input),
+        };
+        let edges = &mut self.function.blocks[from].edges;
+        let mut edge = edges.len();
+        edges.push(Edge {
+            phi_inputs: Vec::from_iter(input),
+            ..Edge::new(target, probability)
+        });
+        let Destination::Source(target) = destination else {
+            return;
+        };
+        // Later passes put code where a loop is entered, which must not run when it is skipped.
+        let enters_loop = (self.loops.headed_by(target))
+            .is_some_and(|id| !self.loops.contains(id, self.source_block));
+        if enters_loop && self.function.blocks[from].terminator().op != Opcode::Jump {
+            (from, edge) = (self.function.split_edge(from, edge), 0);
+        }
+        if self.source.phis(target).next().is_some() {
+            let source = (self.source_block, target);
+            self.unfilled_edges
+                .push(UnfilledEdge { from, edge, source });
+        }
+    }
+
+    pub(super) fn fill_edges(&mut self) {
+        for UnfilledEdge { from, edge, source } in std::mem::take(&mut self.unfilled_edges) {
+            let values = self.source.edge_values(source.0, source.1);
+            let inputs = values.into_iter().map(|value| self.reg(value)).collect();
+            self.function.blocks[from].edges[edge].phi_inputs = inputs;
+        }
+    }
+
+    pub(super) fn jump(&mut self, destination: Destination) {
+        self.emit(Inst::new(Opcode::Jump));
+        self.add_edge(destination, 1.0);
+    }
+
+    /// Ends the current block with `branch`, which leads to the first destination by this chance.
+    pub(super) fn two_way(&mut self, branch: Inst, chance: f32, destinations: [Destination; 2]) {
+        self.emit(branch);
+        self.add_edge(destinations[0], chance);
+        self.add_edge(destinations[1], 1.0 - chance);
+    }
+
+    pub(super) fn branch(&mut self, condition: Value, if_true: ir::Block, if_false: ir::Block) {
+        let branch = self.branch_if(condition);
+        let destinations = [if_true, if_false].map(Destination::Source);
+        self.two_way(branch, self.probability(if_true), destinations);
+    }
+
+    pub(super) fn select_by_branch(
+        &mut self,
+        condition: Value,
+        if_true: Value,
+        if_false: Value,
+    ) -> Reg {
+        let inputs = [if_true, if_false].map(|value| self.reg(value));
+        let join = (self.function).add_block(self.function.blocks[self.current].frequency);
+        let branch = self.branch_if(condition);
+        let destinations = inputs.map(|input| Destination::Block(join, Some(input)));
+        self.two_way(branch, 0.5, destinations);
+        self.current = join;
+        self.add_phi(join, inputs[0].class())
+    }
+
+    /// The branch that is taken if `condition` holds.
+    fn branch_if(&mut self, condition: Value) -> Inst {
+        match self.source.def_data(condition) {
+            Some(&InstData::Compare {
+                predicate,
+                lhs,
+                rhs,
+            }) if !predicate.is_float() => self.compare_and_branch(predicate, lhs, rhs),
+            _ => {
+                let truth = self.truth_of(condition);
+                let op = if truth.inverted {
+                    Opcode::Beq
+                } else {
+                    Opcode::Bne
+                };
+                Inst::branch(op, truth.reg, Reg::ZERO)
+            }
+        }
+    }
+
+    fn compare_and_branch(&mut self, predicate: Predicate, lhs: Value, rhs: Value) -> Inst {
+        use Predicate::*;
+        if self.number(lhs).is_some() && self.number(rhs).is_none() {
+            return self.compare_and_branch(predicate.swapped(), rhs, lhs);
+        }
+        let left = self.reg(lhs);
+        // Zero is the one number that needs no register.
+        let (predicate, right) = match (predicate, self.number(rhs)) {
+            (Slt, Some(1)) => (Sle, Reg::ZERO),
+            (Sge, Some(1)) => (Sgt, Reg::ZERO),
+            (Sle, Some(-1)) => (Slt, Reg::ZERO),
+            (Sgt, Some(-1)) => (Sge, Reg::ZERO),
+            (Ult, Some(1)) => (Eq, Reg::ZERO),
+            (Uge, Some(1)) => (Ne, Reg::ZERO),
+            _ => (predicate, self.reg(rhs)),
+        };
+        match predicate {
+            Eq => Inst::branch(Opcode::Beq, left, right),
+            Ne => Inst::branch(Opcode::Bne, left, right),
+            Slt => Inst::branch(Opcode::Blt, left, right),
+            Sge => Inst::branch(Opcode::Bge, left, right),
+            Sgt => Inst::branch(Opcode::Blt, right, left),
+            Sle => Inst::branch(Opcode::Bge, right, left),
+            Ult => Inst::branch(Opcode::Bltu, left, right),
+            Uge => Inst::branch(Opcode::Bgeu, left, right),
+            Ugt => Inst::branch(Opcode::Bltu, right, left),
+            Ule => Inst::branch(Opcode::Bgeu, right, left),
+            _ => unreachable!("no branch tests `{predicate}`"),
+        }
+    }
+}

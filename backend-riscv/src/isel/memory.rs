@@ -1,0 +1,121 @@
+//! Loads, stores and `clear`.
+
+use super::Selector;
+use super::address::{Address, Base, is_within_reach};
+use super::control::Destination;
+use crate::mir::{Inst, Opcode, Reg, RegClass, Regions, Symbol};
+use sysyc_middle::ir::{Type, Value};
+
+/// The most stores that clear memory without a loop.
+const MAX_INLINE_STORES: i64 = 24;
+/// The stores in each round of a clearing loop: a cache line's worth.
+const STORES_PER_ROUND: i64 = 8;
+
+impl Selector<'_> {
+    pub(super) fn load(&mut self, ty: Type, pointer: Value) -> Reg {
+        let op = match ty {
+            Type::I32 => Opcode::Lw,
+            Type::F32 => Opcode::Flw,
+            _ => Opcode::Ld,
+        };
+        let load = self.access(op, self.address(pointer), self.regions(pointer));
+        self.define(load)
+    }
+
+    pub(super) fn store(&mut self, value: Value, pointer: Value) {
+        let (op, rs2) = match (self.source.type_of(value), self.source.as_constant(value)) {
+            // The bits of a constant need not pass through a float register.
+            (Type::F32, Some(constant)) => (Opcode::Sw, self.integer(constant.signed())),
+            (Type::F32, None) => (Opcode::Fsw, self.reg(value)),
+            (Type::I32, _) => (Opcode::Sw, self.reg(value)),
+            _ => (Opcode::Sd, self.reg(value)),
+        };
+        let store = self.access(op, self.address(pointer), self.regions(pointer));
+        self.emit(Inst { rs2, ..store });
+    }
+
+    fn regions(&self, pointer: Value) -> Regions {
+        self.program.regions.of(self.function.id, pointer)
+    }
+
+    /// A load or a store of `address`, without its data register.
+    fn access(&mut self, op: Opcode, address: Address, regions: Regions) -> Inst {
+        let is_direct = |symbol| match symbol {
+            Symbol::Data(data) => self.program.globals.is_pool(data),
+            _ => true,
+        };
+        let (symbol, (rs1, imm)) = match address.base {
+            Base::Symbol(symbol) if is_direct(symbol) && is_within_reach(address.offset) => {
+                (symbol, (Reg::ZERO, address.offset))
+            }
+            _ => (Symbol::None, self.base_and_immediate(address)),
+        };
+        Inst {
+            symbol,
+            regions,
+            ..Inst::immediate(op, Reg::ZERO, rs1, imm)
+        }
+    }
+
+    /// Clears with 64-bit stores, which must be aligned, and a 32-bit one at either end if need be.
+    pub(super) fn clear(&mut self, pointer: Value, bytes: i64) {
+        let (start, regions) = (self.address(pointer), self.regions(pointer));
+        let clear_words = |this: &mut Self, offsets: &[i64]| {
+            for &offset in offsets {
+                let store = this.access(Opcode::Sw, start.plus(offset), regions);
+                this.emit(store);
+            }
+        };
+        if let Base::Symbol(_) = start.base {
+            let head = (start.offset & 4).min(bytes);
+            clear_words(self, &[0][..head as usize / 4]);
+            self.clear_doublewords(start.plus(head), (bytes - head) / 8, regions);
+            clear_words(self, &[bytes - 4][..(bytes - head) as usize % 8 / 4]);
+        } else if bytes / 4 <= MAX_INLINE_STORES / 2 {
+            clear_words(self, &(0..bytes).step_by(4).collect::<Vec<_>>());
+        } else {
+            // The aligned part starts at 0 or at 4, so either end may be left over.
+            clear_words(self, &[0, bytes - 8, bytes - 4]);
+            let past_first = self.address_reg(start.plus(4));
+            let aligned = self.emit_immediate(Opcode::Andi, past_first, -8);
+            self.clear_doublewords(Address::of_reg(aligned), (bytes - 4) / 8, regions);
+        }
+    }
+
+    fn clear_doublewords(&mut self, mut start: Address, mut count: i64, regions: Regions) {
+        if count > MAX_INLINE_STORES {
+            start = self.clear_in_loop(start, count / STORES_PER_ROUND, regions);
+            count %= STORES_PER_ROUND;
+        }
+        for index in 0..count {
+            let store = self.access(Opcode::Sd, start.plus(8 * index), regions);
+            self.emit(store);
+        }
+    }
+
+    /// Gives the address after what was cleared.
+    fn clear_in_loop(&mut self, start: Address, rounds: i64, regions: Regions) -> Address {
+        let step = 8 * STORES_PER_ROUND;
+        let first = self.address_reg(start);
+        let end = self.with_number(Opcode::Add, first, rounds * step);
+        let frequency = self.function.blocks[self.current].frequency;
+        let body = self.function.add_block(frequency * rounds as f32);
+        let after = self.function.add_block(frequency);
+        self.jump(Destination::Block(body, Some(first)));
+
+        self.current = body;
+        let cursor = self.add_phi(body, RegClass::Int);
+        self.clear_doublewords(Address::of_reg(cursor), STORES_PER_ROUND, regions);
+        let next = self.emit_immediate(Opcode::Addi, cursor, step);
+        self.two_way(
+            Inst::branch(Opcode::Bne, next, end),
+            1.0 - 1.0 / rounds as f32,
+            [
+                Destination::Block(body, Some(next)),
+                Destination::Block(after, None),
+            ],
+        );
+        self.current = after;
+        Address::of_reg(end)
+    }
+}

@@ -1,0 +1,92 @@
+//! Makes every branch fit its final place.
+//!
+//! Afterwards the second edge of each conditional branch leads to the next block, and each branch
+//! and jump reaches its target. Sizes are upper bounds, so what fits here fits once assembled.
+
+use crate::mir::{Block, Function, Opcode};
+use crate::target::FETCH_BYTES;
+use crate::target::encoding::max_bytes;
+use cranelift_entity::SecondaryMap;
+
+const BRANCH_REACH: u64 = 1 << 12;
+const JUMP_REACH: u64 = 1 << 20;
+/// Lengthening one branch can push others out of reach. After this many rounds of that, all that
+/// come within a factor of three of their limit are lengthened, and no growth can undo that.
+const EXACT_ROUNDS: usize = 4;
+
+pub(crate) fn run(function: &mut Function) {
+    edit_branches(function, |function, block, next| {
+        let data = &mut function.blocks[block];
+        let is_next = |edge: usize| Some(data.edges[edge].target) == next;
+        // If a jump is needed, the likelier way should be the one that does not run it.
+        let is_second_likelier = data.edges[1].probability > data.edges[0].probability;
+        if !is_next(1) && (is_next(0) || is_second_likelier) {
+            data.invert_branch();
+        }
+        Some(data.edges[1].target) != next
+    });
+    for round in 0.. {
+        let caution = if round < EXACT_ROUNDS { 1 } else { 3 };
+        if !lengthen(function, caution) {
+            break;
+        }
+    }
+}
+
+/// Visits each conditional branch with the block after it. Where `edit` says so, the second edge
+/// then goes through a jump in a new block directly after.
+fn edit_branches(
+    function: &mut Function,
+    mut edit: impl FnMut(&mut Function, Block, Option<Block>) -> bool,
+) {
+    let old_order = std::mem::take(&mut function.order);
+    for (position, &block) in old_order.iter().enumerate() {
+        function.order.push(block);
+        if function.blocks[block].terminator().op.is_branch()
+            && edit(function, block, old_order.get(position + 1).copied())
+        {
+            function.split_edge(block, 1);
+        }
+    }
+}
+
+/// Lengthens what does not reach `caution` times as far as it must. Tells whether there was any.
+fn lengthen(function: &mut Function, caution: u64) -> bool {
+    let extents = extents(function);
+    let falls_short = |function: &Function, block: Block, reach: u64| {
+        let target = function.blocks[block].edges[0].target;
+        // The terminator starts a little before the end of its block.
+        (extents[block].1.abs_diff(extents[target].0) + 4) * caution >= reach
+    };
+    let mut changed = false;
+    for position in 0..function.order.len() {
+        let block = function.order[position];
+        if function.blocks[block].terminator().op == Opcode::Jump
+            && falls_short(function, block, JUMP_REACH)
+        {
+            function.blocks[block].terminator_mut().op = Opcode::FarJump;
+            changed = true;
+        }
+    }
+    edit_branches(function, |function, block, _| {
+        let is_short = falls_short(function, block, BRANCH_REACH);
+        if is_short {
+            function.blocks[block].invert_branch();
+            changed = true;
+        }
+        is_short
+    });
+    changed
+}
+
+/// The offsets at which each block starts and ends.
+fn extents(function: &Function) -> SecondaryMap<Block, (u64, u64)> {
+    let mut extents = SecondaryMap::new();
+    let mut end = 0;
+    for (block, data) in function.iter() {
+        let start = end + if data.aligned { FETCH_BYTES - 2 } else { 0 };
+        end = start + data.insts.iter().map(max_bytes).sum::<u64>();
+        extents[block] = (start, end);
+    }
+    extents
+}

@@ -1,0 +1,23 @@
+//! The machine IR: RISC-V instructions on virtual and physical registers.
+//!
+//! One representation serves every pass, and a function's [`Form`] says how far it has come. An
+//! instruction writes at most one register and reads at most two; only calls touch more. A block
+//! ends in one terminator, whose targets are the block's [`Edge`]s, and falling through is a
+//! matter for the printer alone.
+
+mod function;
+mod inst;
+mod module;
+mod opcode;
+mod print;
+mod reg;
+
+pub(crate) use function::{
+    Block, BlockData, CallSite, Edge, Form, Function, Slot, SlotKind, TableId,
+};
+pub(crate) use inst::{Inst, Regions, Symbol, fits_immediate, split_offset};
+pub use module::MachineModule;
+pub(crate) use module::{Data, DataId, Names, Section};
+pub(crate) use opcode::{Format, Opcode, Unit};
+pub(crate) use print::{InstText, Labels};
+pub(crate) use reg::{Reg, RegClass, RegMap, RegSet};

@@ -1,0 +1,181 @@
+//! Machine IR as text. An instruction reads as it does in assembly, which shares this code.
+
+use super::{Block, Format, Function, Inst, MachineModule, Opcode, Reg, SlotKind, Symbol};
+use std::fmt::{self, Display, Formatter};
+
+/// Spells what an instruction refers to.
+pub(crate) trait Labels {
+    fn symbol(&self, symbol: Symbol, out: &mut Formatter<'_>) -> fmt::Result;
+}
+
+/// An instruction without the blocks that it may go to.
+pub(crate) struct InstText<'a, L>(pub(crate) &'a Inst, pub(crate) &'a L);
+
+impl<L: Labels> InstText<'_, L> {
+    /// Writes `symbol+imm`, or `imm(rs1)` if there is no symbol.
+    fn address(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let InstText(inst, labels) = self;
+        if inst.symbol == Symbol::None {
+            return write!(out, "{}({})", inst.imm, inst.rs1);
+        }
+        labels.symbol(inst.symbol, out)?;
+        if inst.imm != 0 {
+            write!(out, "{:+}", inst.imm)?;
+        }
+        if inst.writes_scratch() {
+            write!(out, ", {}", Reg::SCRATCH)?;
+        }
+        Ok(())
+    }
+}
+
+impl<L: Labels> Display for InstText<'_, L> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let &Inst {
+            op, rd, rs1, rs2, ..
+        } = self.0;
+        let imm = self.0.imm;
+        out.write_str(op.mnemonic())?;
+        match op.format() {
+            Format::Binary(..) => write!(out, " {rd}, {rs1}, {rs2}"),
+            Format::Unary(..) if op == Opcode::FcvtWS => write!(out, " {rd}, {rs1}, rtz"),
+            Format::Unary(..) => write!(out, " {rd}, {rs1}"),
+            Format::Immediate | Format::Shift(_) => write!(out, " {rd}, {rs1}, {imm}"),
+            Format::Constant(_) if op == Opcode::Fli => {
+                write!(out, " {rd}, {:?}", f32::from_bits(imm as u32))
+            }
+            Format::Constant(_) => write!(out, " {rd}, {imm}"),
+            Format::Address | Format::Load(..) => {
+                write!(out, " {rd}, ")?;
+                self.address(out)
+            }
+            Format::Store(..) => {
+                write!(out, " {rs2}, ")?;
+                self.address(out)
+            }
+            Format::Branch => write!(out, " {rs1}, {rs2},"),
+            Format::Control if op == Opcode::JumpTable => write!(out, " {rs1}"),
+            Format::Control if self.0.symbol != Symbol::None => {
+                out.write_str(" ")?;
+                self.1.symbol(self.0.symbol, out)
+            }
+            Format::Control => Ok(()),
+        }
+    }
+}
+
+/// One function as machine IR text.
+pub(crate) struct FunctionText<'a> {
+    module: &'a MachineModule,
+    function: &'a Function,
+}
+
+impl Labels for FunctionText<'_> {
+    fn symbol(&self, symbol: Symbol, out: &mut Formatter<'_>) -> fmt::Result {
+        match symbol {
+            Symbol::None => Ok(()),
+            Symbol::Data(data) => write!(out, "@{}", self.module.data[data].name),
+            Symbol::Slot(slot) => write!(out, "{slot}"),
+            Symbol::Table(table) => write!(out, "{table}"),
+            Symbol::Call(call) => {
+                let site = &self.function.calls[call];
+                let (name, _) = self.module.names.function(site.callee);
+                write!(out, "@{name}({})", site.arguments)
+            }
+        }
+    }
+}
+
+impl FunctionText<'_> {
+    fn block(
+        &self,
+        block: Block,
+        ways_in: &[(Block, &[Reg])],
+        out: &mut Formatter<'_>,
+    ) -> fmt::Result {
+        let data = &self.function.blocks[block];
+        write!(out, "{block}:  ; ")?;
+        if let Some(name) = &data.origin {
+            write!(out, "{name}, ")?;
+        }
+        writeln!(out, "frequency {:.2}", data.frequency)?;
+        for (position, phi) in data.phis.iter().enumerate() {
+            write!(out, "  phi {phi}")?;
+            for (from, inputs) in ways_in {
+                write!(out, ", [{}, {from}]", inputs[position])?;
+            }
+            writeln!(out)?;
+        }
+        for inst in data.body() {
+            write!(out, "  {}", InstText(inst, self))?;
+            match inst.def().filter(|_| inst.op == Opcode::Call) {
+                Some(result) => writeln!(out, " -> {result}")?,
+                None => writeln!(out)?,
+            }
+        }
+        let terminator = data.terminator();
+        write!(out, "  {}", InstText(terminator, self))?;
+        if terminator.op == Opcode::Ret && terminator.rs1 != Reg::ZERO {
+            write!(out, " {}", terminator.rs1)?;
+        }
+        for (position, target) in data.successors().enumerate() {
+            let is_first = position == 0 && terminator.op != Opcode::JumpTable;
+            write!(out, "{} {target}", if is_first { "" } else { "," })?;
+        }
+        writeln!(out)
+    }
+}
+
+impl Display for FunctionText<'_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let function = self.function;
+        let (name, _) = self.module.names.function(function.id);
+        writeln!(out, "function @{name}({}) {{", function.parameters)?;
+        for (slot, kind) in &function.slots {
+            match kind {
+                SlotKind::Object(bytes) => writeln!(out, "  {slot} = object of {bytes} bytes")?,
+                SlotKind::Spill => writeln!(out, "  {slot} = spill")?,
+                SlotKind::Incoming => writeln!(out, "  {slot} = incoming arguments")?,
+                SlotKind::Outgoing(_) => writeln!(out, "  {slot} = outgoing arguments")?,
+            }
+        }
+        for (table, edges) in &function.tables {
+            writeln!(out, "  {table} = edges {edges:?}")?;
+        }
+        let mut ways_in = cranelift_entity::SecondaryMap::<Block, Vec<_>>::new();
+        for (from, data) in function.iter() {
+            for edge in data.edges.iter().filter(|it| !it.phi_inputs.is_empty()) {
+                ways_in[edge.target].push((from, edge.phi_inputs.as_slice()));
+            }
+        }
+        for &block in &function.order {
+            self.block(block, &ways_in[block], out)?;
+        }
+        writeln!(out, "}}")
+    }
+}
+
+impl MachineModule {
+    pub(crate) fn function_text<'a>(&'a self, function: &'a Function) -> FunctionText<'a> {
+        FunctionText {
+            module: self,
+            function,
+        }
+    }
+}
+
+impl Display for MachineModule {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        for data in self.data.values() {
+            write!(out, "data @{} {{", data.name)?;
+            for (name, offset, global) in &data.members {
+                write!(out, " {name}: {offset}..{};", offset + global.size())?;
+            }
+            writeln!(out, " }}")?;
+        }
+        for function in &self.functions {
+            write!(out, "\n{}", self.function_text(function))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! What a user can choose about the back end.
+
+use crate::mir::RegSet;
+use crate::target::{Core, Isa, Machine, abi};
+use std::fmt;
+use std::str::FromStr;
+use sysyc_middle::Target;
+
+/// The choices for one compilation. The default is quick, unoptimised code for RV64GC.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The extensions that code may use.
+    pub isa: Isa,
+    /// The core that code is tuned for.
+    pub core: Core,
+    /// The register allocator.
+    pub allocator: Allocator,
+    /// Whether to run the passes that only make code faster.
+    pub optimize: bool,
+    /// Whether to check the work of each pass.
+    pub verify: bool,
+    /// The registers that allocation may use. Tests take most of them away.
+    pub(crate) allocatable: RegSet,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            isa: Isa::default(),
+            core: Core::default(),
+            allocator: Allocator::default(),
+            optimize: false,
+            verify: false,
+            allocatable: abi::ALLOCATABLE,
+        }
+    }
+}
+
+impl Options {
+    /// The costs and legal forms of the chosen machine, for the passes of the middle end.
+    pub fn target(&self) -> impl Target + use<> {
+        Machine {
+            isa: self.isa,
+            model: self.core.model(),
+        }
+    }
+}
+
+/// A register allocator. It parses from what `--regalloc=` takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Allocator {
+    /// Linear scan with interval splitting: quick to run.
+    #[default]
+    Linear,
+    /// Graph colouring with coalescing: better code.
+    Coloring,
+}
+
+impl FromStr for Allocator {
+    type Err = ParseOptionError;
+
+    fn from_str(text: &str) -> Result<Allocator, ParseOptionError> {
+        match text {
+            "linear" => Ok(Allocator::Linear),
+            "coloring" | "colouring" => Ok(Allocator::Coloring),
+            _ => Err(ParseOptionError(format!(
+                "unknown register allocator `{text}`; expected `linear` or `coloring`"
+            ))),
+        }
+    }
+}
+
+impl fmt::Display for Allocator {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Allocator::Linear => "linear",
+            Allocator::Coloring => "coloring",
+        })
+    }
+}
+
+/// Why a text is not an [`Isa`], a [`Core`] or an [`Allocator`], and what would be.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ParseOptionError(pub(crate) String);
+
+impl fmt::Display for ParseOptionError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for ParseOptionError {}

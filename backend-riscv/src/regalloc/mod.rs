@@ -1,0 +1,61 @@
+//! Register allocation: two allocators behind one interface.
+//!
+//! An allocator takes a function without phis and leaves one without virtual registers. It may add
+//! and drop copies, spills, reloads and constants, and put new blocks on edges; every other
+//! instruction stays where it is. The checker in `verify` holds both to exactly that.
+//!
+//! Callees are allocated before their callers, so a call clobbers only what the callee really uses.
+
+mod homes;
+mod linear;
+
+use crate::mir::{Form, Function, Opcode, Reg, RegClass, RegSet};
+use crate::target::abi;
+use crate::target::encoding::COMPACT;
+use crate::{Allocator, Options};
+pub(crate) use homes::SpillNote;
+
+/// Gives every virtual register a physical one, and tells what had to leave the registers.
+pub(crate) fn allocate(function: &mut Function, options: &Options) -> Vec<SpillNote> {
+    let registers = Registers::new(options.allocatable);
+    let notes = match options.allocator {
+        Allocator::Linear | Allocator::Coloring => linear::allocate(function, &registers),
+    };
+    function.edit_blocks(|data| data.insts.retain(|inst| !inst.is_self_copy()));
+    function.form = Form::Allocated;
+    notes
+}
+
+/// The registers that a call of an allocated function may change.
+pub(crate) fn clobbers(function: &Function) -> RegSet {
+    let mut written = RegSet::of(Reg::RA) | RegSet::of(Reg::SCRATCH);
+    for inst in function.insts() {
+        written |= function.physical_defs(inst);
+        if inst.op == Opcode::TailCall {
+            written.insert(abi::TAIL_CALL_SCRATCH);
+        }
+    }
+    written - abi::CALLEE_SAVED
+}
+
+/// The registers that an allocator may hand out.
+struct Registers {
+    all: RegSet,
+    /// For each class, the cheapest first: those that need no saving, and those that compress.
+    preferred: [Vec<Reg>; 2],
+}
+
+impl Registers {
+    fn new(all: RegSet) -> Registers {
+        let preferred = RegClass::ALL.map(|class| {
+            let mut regs: Vec<Reg> = all.in_class(class).iter().collect();
+            regs.sort_by_key(|&reg| (abi::SAVED_IF_WRITTEN.contains(reg), !COMPACT.contains(reg)));
+            regs
+        });
+        Registers { all, preferred }
+    }
+
+    fn preferred(&self, class: RegClass) -> &[Reg] {
+        &self.preferred[class as usize]
+    }
+}

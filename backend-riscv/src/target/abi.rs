@@ -1,0 +1,99 @@
+//! The LP64D calling convention: the role of each register, and where arguments go.
+
+use crate::mir::{Reg, RegClass, RegSet};
+
+/// `s0` to `s11` and `fs0` to `fs11`, which a function must leave as it found them.
+pub(crate) const CALLEE_SAVED: RegSet = RegSet::from_masks(0x0ffc_0300, 0x0ffc_0300);
+/// What a call may change: `ra`, and the argument and temporary registers.
+pub(crate) const CALLER_SAVED: RegSet = RegSet::from_masks(0xf003_fce2, 0xf003_fcff);
+/// What a function must save before it writes it: the callee-saved registers and `ra`.
+pub(crate) const SAVED_IF_WRITTEN: RegSet = RegSet::from_masks(0x0ffc_0302, 0x0ffc_0300);
+/// Everything but `zero`, `sp`, `gp`, `tp` and the scratch register.
+pub(crate) const ALLOCATABLE: RegSet = RegSet::from_masks(0x7fff_ffe2, u32::MAX);
+/// `t1`, in which a tail call builds the callee's address.
+pub(crate) const TAIL_CALL_SCRATCH: Reg = Reg::physical(6);
+
+pub(crate) const STACK_ALIGNMENT: u64 = 16;
+/// The size of a register, and so of a spill slot and of an argument on the stack.
+pub(crate) const WORD_BYTES: u64 = 8;
+const ARGUMENT_REGISTERS: usize = 8;
+
+/// `a0`, `a1`, ... or `fa0`, `fa1`, ...
+fn argument_register(class: RegClass, number: usize) -> Reg {
+    match class {
+        RegClass::Int => Reg::physical(10 + number),
+        RegClass::Float => Reg::physical(32 + 10 + number),
+    }
+}
+
+pub(crate) fn result_register(class: RegClass) -> Reg {
+    argument_register(class, 0)
+}
+
+/// Where one argument is passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    /// In a register. A float is in an integer register when the float ones have run out.
+    Register(Reg),
+    /// At this offset from the caller's stack pointer.
+    Stack(u64),
+}
+
+/// Hands out the places of one call's arguments, from left to right.
+#[derive(Default)]
+pub(crate) struct Places {
+    ints: usize,
+    floats: usize,
+    stack_bytes: u64,
+}
+
+impl Places {
+    pub(crate) fn next(&mut self, class: RegClass) -> Place {
+        if class == RegClass::Float && self.floats < ARGUMENT_REGISTERS {
+            self.floats += 1;
+            Place::Register(argument_register(class, self.floats - 1))
+        } else if self.ints < ARGUMENT_REGISTERS {
+            self.ints += 1;
+            Place::Register(argument_register(RegClass::Int, self.ints - 1))
+        } else {
+            self.stack_bytes += WORD_BYTES;
+            Place::Stack(self.stack_bytes - WORD_BYTES)
+        }
+    }
+
+    /// The bytes of stack that the arguments so far take.
+    pub(crate) fn stack_bytes(&self) -> u64 {
+        self.stack_bytes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn registers_have_their_standard_roles() {
+        assert_eq!(
+            CALLEE_SAVED.in_class(RegClass::Int).to_string(),
+            "s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11"
+        );
+        assert_eq!(
+            CALLER_SAVED.in_class(RegClass::Int).to_string(),
+            "ra, t0, t1, t2, a0, a1, a2, a3, a4, a5, a6, a7, t3, t4, t5, t6"
+        );
+        assert_eq!(SAVED_IF_WRITTEN, CALLEE_SAVED | RegSet::of(Reg::RA));
+        assert_eq!(
+            ALLOCATABLE,
+            (CALLEE_SAVED | CALLER_SAVED) - RegSet::of(Reg::SCRATCH)
+        );
+    }
+
+    #[test]
+    fn floats_overflow_into_integer_registers_and_then_the_stack() {
+        let mut places = Places::default();
+        let all: Vec<_> = (0..18).map(|_| places.next(RegClass::Float)).collect();
+        assert_eq!(all[7], Place::Register(Reg::physical(32 + 17)));
+        assert_eq!(all[8], Place::Register(Reg::physical(10)));
+        assert_eq!(all[16..], [Place::Stack(0), Place::Stack(8)]);
+    }
+}

@@ -1,0 +1,60 @@
+//! Facts about the machine: its extensions, its cores, its calling convention and its encodings.
+
+pub(crate) mod abi;
+mod cores;
+pub(crate) mod encoding;
+mod isa;
+
+pub use cores::Core;
+pub(crate) use cores::{CoreModel, FETCH_BYTES, Port};
+pub use isa::Isa;
+
+use crate::mir::{RegClass, Unit};
+use sysyc_middle::Target;
+use sysyc_middle::ir::{BinaryOp, Type};
+
+/// What the middle end may know of one core with one set of extensions.
+pub(crate) struct Machine {
+    pub(crate) isa: Isa,
+    pub(crate) model: &'static CoreModel,
+}
+
+impl Target for Machine {
+    fn latency(&self, op: BinaryOp) -> u32 {
+        self.model.latency(match op {
+            BinaryOp::Mul => Unit::Multiply,
+            BinaryOp::FDiv => Unit::FloatDivide,
+            _ if op.is_division() => Unit::Divide,
+            _ if op.is_float() => Unit::FloatArithmetic,
+            _ => Unit::Alu,
+        })
+    }
+
+    fn mispredict_penalty(&self) -> u32 {
+        self.model.mispredict_penalty
+    }
+
+    fn is_out_of_order(&self) -> bool {
+        self.model.is_out_of_order
+    }
+
+    fn register_count(&self, ty: Type) -> u32 {
+        abi::ALLOCATABLE.in_class(class_of(ty)).len() as u32
+    }
+
+    fn has_shift_add(&self, shift: u32) -> bool {
+        self.isa.zba && (1..=3).contains(&shift)
+    }
+
+    fn has_min_max(&self) -> bool {
+        self.isa.zbb
+    }
+}
+
+/// The registers that hold values of type `ty`.
+pub(crate) fn class_of(ty: Type) -> RegClass {
+    match ty {
+        Type::F32 => RegClass::Float,
+        _ => RegClass::Int,
+    }
+}
