@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::{ColorChoice, CommandFactory, Parser, ValueEnum};
-use crate::pending::{Allocator, Core, Isa};
+use sysyc_backend_riscv::{Allocator, Core, Isa};
 
 use crate::console::WarningPolicy;
 

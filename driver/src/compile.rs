@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::pending as backend;
+use sysyc_backend_riscv as backend;
 use sysyc_frontend::limits::MAX_SOURCE_BYTES;
 use sysyc_frontend::{self as frontend, Diagnostic, Diagnostics, Source};
 use sysyc_middle::ir::{self, IrError, Module};
@@ -73,7 +73,7 @@ impl Compilation<'_> {
             }),
             Emit::Ir => Ok(self.optimised_ir()?.to_string()),
             Emit::Mir => Ok(self.machine_code()?.to_string()),
-            Emit::Asm | Emit::Exe => Ok(self.machine_code()?.assembly().to_string()),
+            Emit::Asm | Emit::Exe => Ok(self.machine_code()?.assembly()),
         }
     }
 

@@ -19,7 +19,6 @@ mod console;
 mod dump;
 mod failure;
 mod output;
-mod pending;
 pub mod runtime;
 mod settings;
 mod toolchain;
@@ -67,7 +66,7 @@ fn pass_list(registry: &Registry) -> String {
         ),
         (
             "\nPasses of the back end, for --print-*:\n",
-            crate::pending::PASSES,
+            sysyc_backend_riscv::PASSES,
         ),
     ];
     let mut list = String::new();

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::pending::{self as backend, Allocator};
+use sysyc_backend_riscv::{self as backend, Allocator};
 use sysyc_middle::nearest_name;
 use sysyc_middle::pass::{OptLevel, Pipeline, Registry};
 

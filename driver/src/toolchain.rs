@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{ffi::OsString, fs};
 
-use crate::pending::Isa;
+use sysyc_backend_riscv::Isa;
 use sysyc_frontend::Diagnostic;
 
 use crate::console::Console;

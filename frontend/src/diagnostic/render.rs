@@ -49,30 +49,39 @@ impl<'a> Renderer<'a> {
             return self.render_brief(&place, diagnostic, out);
         }
 
-        let (heading, color) = self.heading(diagnostic.severity);
         let name = printable(source.name());
         let locate = |span| (name.as_str(), range_in(source, span));
         let config = Config::new()
             .with_index_type(IndexType::Byte)
             .with_color(self.color);
-        let kind = ReportKind::Custom(heading, color.unwrap_or(Color::Primary));
-        let mut report = Report::build(kind, locate(span))
-            .with_config(config)
-            .with_message(printable(&diagnostic.message));
+        let mut report = Report::build(ReportKind::Error, locate(span)).with_config(config);
         for (index, label) in diagnostic.labels.iter().enumerate() {
-            let color = if index == 0 { color } else { Some(Color::Blue) };
+            let color = if index == 0 {
+                style(diagnostic.severity).1
+            } else {
+                Color::Blue
+            };
             // ariadne starts a new snippet unless labels are ordered as their lines are.
             let drawn = ariadne::Label::new(locate(label.span))
                 .with_message(printable(&label.message))
                 .with_order(source.line(label.span.start) as i32)
-                .with_color(color.unwrap_or(Color::Primary));
+                .with_color(color);
             report.add_label(drawn);
         }
         if let Some(help) = &diagnostic.help {
             report.set_help(printable(help));
         }
         let lines = self.lines.get_or_init(|| printable(source.text()).into());
-        report.finish().write((name.as_str(), lines), out)
+        let mut drawn = Vec::new();
+        report.finish().write((name.as_str(), lines), &mut drawn)?;
+        // ariadne colours a custom heading even when told not to, so its first line is replaced.
+        self.render_heading("", diagnostic, out)?;
+        out.write_all(
+            drawn
+                .splitn(2, |&byte| byte == b'\n')
+                .last()
+                .unwrap_or_default(),
+        )
     }
 
     fn render_brief(
@@ -81,21 +90,34 @@ impl<'a> Renderer<'a> {
         diagnostic: &Diagnostic,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let (heading, color) = self.heading(diagnostic.severity);
-        let (place, message) = (printable(place), printable(&diagnostic.message));
-        writeln!(out, "{place}{} {message}", format!("{heading}:").fg(color))?;
+        self.render_heading(place, diagnostic, out)?;
         match &diagnostic.help {
             Some(help) => writeln!(out, "  help: {}", printable(help)),
             None => Ok(()),
         }
     }
 
-    fn heading(&self, severity: Severity) -> (&'static str, Option<Color>) {
-        let (heading, color) = match severity {
-            Severity::Error => ("error", Color::Red),
-            Severity::Warning => ("warning", Color::Yellow),
-        };
-        (heading, self.color.then_some(color))
+    fn render_heading(
+        &self,
+        place: &str,
+        diagnostic: &Diagnostic,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let (heading, color) = style(diagnostic.severity);
+        let heading = heading.fg(self.color.then_some(color));
+        writeln!(
+            out,
+            "{}{heading} {}",
+            printable(place),
+            printable(&diagnostic.message)
+        )
+    }
+}
+
+fn style(severity: Severity) -> (&'static str, Color) {
+    match severity {
+        Severity::Error => ("error:", Color::Red),
+        Severity::Warning => ("warning:", Color::Yellow),
     }
 }
 
