@@ -8,8 +8,13 @@ const ACT_AS_COMPILER: &str = "SYSYC_TEST_ACT_AS_COMPILER";
 
 /// The `main` of a test executable: the compiler if started by [`command`], and `tests` otherwise.
 pub fn main(tests: impl FnOnce() -> Vec<libtest_mimic::Trial>) -> ExitCode {
+    main_with(&sysyc::Registry::default(), tests)
+}
+
+/// Like [`main`], for a compiler with the passes of `registry`.
+pub fn main_with(registry: &sysyc::Registry, tests: impl FnOnce() -> Vec<libtest_mimic::Trial>) -> ExitCode {
     if env::var_os(ACT_AS_COMPILER).is_some() {
-        return sysyc::main(&sysyc::Registry::default());
+        return sysyc::main(registry);
     }
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), tests()).exit_code()
 }
@@ -18,6 +23,6 @@ pub fn main(tests: impl FnOnce() -> Vec<libtest_mimic::Trial>) -> ExitCode {
 pub fn command() -> Command {
     let mut command = Command::new(env::current_exe().expect("the test executable has a path"));
     std::os::unix::process::CommandExt::arg0(&mut command, "sysyc");
-    command.env(ACT_AS_COMPILER, "1").env("NO_COLOR", "1");
+    command.env(ACT_AS_COMPILER, "1").env("NO_COLOR", "1").env_remove("RUST_BACKTRACE");
     command
 }

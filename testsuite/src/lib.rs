@@ -1,11 +1,12 @@
-//! The harnesses behind `tests/`: file tests, and whole programs.
+//! The harnesses behind `tests/`: file tests, whole programs and mutation tests.
 //!
-//! Both run the compiler as a process. That process is the test executable itself, started again
+//! The first two run the compiler as a process. That process is the test executable itself, started again
 //! (see [`compiler`]), so `cargo test` needs nothing built beforehand and never tests a stale binary.
 
 pub mod compiler;
 mod directives;
 pub mod file_test;
+pub mod mutation;
 pub mod process;
 pub mod program_test;
 

@@ -25,7 +25,7 @@ pub(crate) fn is_keyword(word: &str) -> bool {
 fn keyword_help(word: &str) -> Option<&'static str> {
     Some(match word {
         "for" => "write `for (A; B; C) { ... }` as `A; while (B) { ... C; }`",
-        "do" => "write `do { ... } while (C);` as `while (1) { ... if (!C) break; }`",
+        "do" => "write `do { ... } while (C);` as `while (1) { ... if (!(C)) break; }`",
         "switch" | "case" | "default" => "write `if (x == 1) { ... } else if (x == 2) { ... }`",
         "goto" => "use `while`, `break`, `continue` and `return`",
         "char" => "use `int`: `getch` and `putch` read and write characters as numbers",

@@ -1,0 +1,66 @@
+//! Seeded mutation of text, for testing that a parser survives any input.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use fastrand::Rng;
+
+/// Enough to reach every kind of recovery in a few seconds.
+const DEFAULT_COUNT: u64 = 10_000;
+const MAX_EDITS: usize = 4;
+/// The length in bytes of a stretch that is removed, repeated or spliced in.
+const MAX_STRETCH: usize = 40;
+
+/// Calls `test` on mutants of `corpus`, into which the fragments in `dictionary` are mixed.
+///
+/// `SYSYC_MUTATIONS` sets their number. Mutant N depends only on N and on the arguments.
+///
+/// # Panics
+/// If `test` does, with the mutant's seed and bytes.
+pub fn for_each_mutant(corpus: &[Vec<u8>], dictionary: &[&str], mut test: impl FnMut(&[u8])) {
+    let count = std::env::var("SYSYC_MUTATIONS")
+        .map_or(DEFAULT_COUNT, |count| count.parse().expect("SYSYC_MUTATIONS is a number"));
+    for seed in 0..count {
+        let mut rng = Rng::with_seed(seed);
+        let mut text = rng.choice(corpus).expect("the corpus is not empty").clone();
+        for _ in 0..rng.usize(1..=MAX_EDITS) {
+            edit(&mut text, corpus, dictionary, &mut rng);
+        }
+        if catch_unwind(AssertUnwindSafe(|| test(&text))).is_err() {
+            panic!("mutant {seed} failed:\n{}", String::from_utf8_lossy(&text));
+        }
+    }
+}
+
+fn edit(text: &mut Vec<u8>, corpus: &[Vec<u8>], dictionary: &[&str], rng: &mut Rng) {
+    let stretch = |text: &[u8], rng: &mut Rng| {
+        let start = rng.usize(..=text.len());
+        start..text.len().min(start + rng.usize(1..=MAX_STRETCH))
+    };
+    let range = stretch(text, rng);
+    let point = range.start..range.start;
+    let word = word_at(text, range.start);
+    let fragment = rng.choice(dictionary).expect("the dictionary is not empty").as_bytes().to_vec();
+    let (replaced, replacement) = match rng.u8(..12) {
+        0 => (range, Vec::new()),
+        1 => (range.start..text.len(), Vec::new()),
+        2 => (point, vec![rng.u8(..)]),
+        3 => (point, text[range].repeat(rng.usize(1..=MAX_STRETCH))),
+        4 => {
+            let other = rng.choice(corpus).expect("the corpus is not empty");
+            (point, other[stretch(other, rng)].to_vec())
+        }
+        5 | 6 => (point, fragment),
+        7 | 8 => (word, fragment),
+        // Swapping words often keeps the syntax, and so reaches the later phases.
+        _ => (word, text[word_at(text, rng.usize(..=text.len()))].to_vec()),
+    };
+    text.splice(replaced, replacement);
+}
+
+/// The run of letters and digits that holds `at`, or else the next one.
+fn word_at(text: &[u8], at: usize) -> std::ops::Range<usize> {
+    let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+    let inside = at + text[at..].iter().take_while(|byte| !is_word(byte)).count();
+    let start = inside - text[..inside].iter().rev().take_while(is_word).count();
+    start..inside + text[inside..].iter().take_while(is_word).count()
+}
