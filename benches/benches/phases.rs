@@ -28,16 +28,27 @@ fn main() {
 }
 
 /// Measures `run` over all of `inputs`, and returns its outputs for the next phase.
-fn phase<'i, I, O>(group: &mut Group<'_>, name: &str, inputs: &'i [I], run: impl Fn(&'i I) -> O) -> Vec<O> {
+fn phase<'i, I, O>(
+    group: &mut Group<'_>,
+    name: &str,
+    inputs: &'i [I],
+    run: impl Fn(&'i I) -> O,
+) -> Vec<O> {
     let run_all = || inputs.iter().map(&run).collect();
     group.bench_function(name, |bencher| bencher.iter(run_all));
     run_all()
 }
 
 fn front_end(group: &mut Group<'_>, sources: &[Source]) -> Vec<Module> {
-    let tokens = phase(group, "lex", sources, |it| lex(it, &mut Diagnostics::default()));
-    let trees = phase(group, "parse", &tokens, |it| parse(it, &mut Diagnostics::default()).unwrap());
-    let programs = phase(group, "check", &trees, |it| check(it, &mut Diagnostics::default()).unwrap());
+    let tokens = phase(group, "lex", sources, |it| {
+        lex(it, &mut Diagnostics::default())
+    });
+    let trees = phase(group, "parse", &tokens, |it| {
+        parse(it, &mut Diagnostics::default()).unwrap()
+    });
+    let programs = phase(group, "check", &trees, |it| {
+        check(it, &mut Diagnostics::default()).unwrap()
+    });
     phase(group, "lower", &programs, lower)
 }
 
@@ -46,11 +57,15 @@ fn optimise(group: &mut Group<'_>, name: &str, level: OptLevel, modules: &[Modul
     let pipeline = Registry::default().pipeline(level);
     let run_all = |mut modules: Vec<Module>| {
         for module in &mut modules {
-            PassManager::new(&target).run(&pipeline, module, &mut ()).unwrap();
+            PassManager::new(&target)
+                .run(&pipeline, module, &mut ())
+                .unwrap();
         }
         modules
     };
-    group.bench_function(name, |bencher| bencher.iter_batched(|| modules.to_vec(), run_all, BatchSize::LargeInput));
+    group.bench_function(name, |bencher| {
+        bencher.iter_batched(|| modules.to_vec(), run_all, BatchSize::LargeInput)
+    });
     run_all(modules.to_vec())
 }
 
@@ -60,8 +75,28 @@ fn back_end(group: &mut Group<'_>, lowered: &[Module], optimised: &[Module]) {
         (options.optimize, options.allocator) = (optimize, allocator);
         move |module| backend::compile(module, &options, &mut ()).unwrap()
     };
-    phase(group, "back-end-O0", lowered, compiler(false, Allocator::Linear));
-    phase(group, "back-end-linear", optimised, compiler(true, Allocator::Linear));
-    let machine_code = phase(group, "back-end-coloring", optimised, compiler(true, Allocator::Coloring));
-    phase(group, "emit", &machine_code, backend::MachineModule::assembly);
+    phase(
+        group,
+        "back-end-O0",
+        lowered,
+        compiler(false, Allocator::Linear),
+    );
+    phase(
+        group,
+        "back-end-linear",
+        optimised,
+        compiler(true, Allocator::Linear),
+    );
+    let machine_code = phase(
+        group,
+        "back-end-coloring",
+        optimised,
+        compiler(true, Allocator::Coloring),
+    );
+    phase(
+        group,
+        "emit",
+        &machine_code,
+        backend::MachineModule::assembly,
+    );
 }

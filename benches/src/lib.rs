@@ -11,8 +11,12 @@ use sysyc_frontend::Source;
 /// If they cannot be read.
 pub fn everyday_programs() -> Vec<Source> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("programs");
-    let entries = folder.read_dir().expect("the folder of programs is readable");
-    let mut paths: Vec<_> = entries.map(|entry| entry.expect("its entries are too").path()).collect();
+    let entries = folder
+        .read_dir()
+        .expect("the folder of programs is readable");
+    let mut paths: Vec<_> = entries
+        .map(|entry| entry.expect("its entries are too").path())
+        .collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "sy"));
     paths.sort();
     let read = |path: &Path| source(&std::fs::read(path).expect("the program is readable"));

@@ -31,7 +31,9 @@ impl Folder {
 
     fn names(&self) -> Vec<String> {
         let entries = self.0.path().read_dir().unwrap();
-        let mut names: Vec<_> = entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> = entries
+            .map(|it| it.unwrap().file_name().into_string().unwrap())
+            .collect();
         names.sort();
         names
     }
@@ -48,9 +50,17 @@ impl Folder {
 }
 
 fn with_input(command: &mut Command, input: &str) -> Output {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(input.as_bytes())
+        .unwrap();
     child.wait_with_output().unwrap()
 }
 
@@ -58,7 +68,10 @@ fn with_input(command: &mut Command, input: &str) -> Output {
 #[track_caller]
 fn stdout(command: &mut Command) -> String {
     let output = command.output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{output:?}"
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -66,7 +79,10 @@ fn stdout(command: &mut Command) -> String {
 #[track_caller]
 fn stderr(command: &mut Command, status: i32) -> String {
     let output = command.output().unwrap();
-    assert!(output.status.code() == Some(status) && output.stdout.is_empty(), "{output:?}");
+    assert!(
+        output.status.code() == Some(status) && output.stdout.is_empty(),
+        "{output:?}"
+    );
     String::from_utf8(output.stderr).unwrap()
 }
 
@@ -80,10 +96,19 @@ fn assembly_goes_where_it_is_sent() {
     folder.write("src/b.x.sysy", PROGRAM);
     assert_eq!(stdout(&mut folder.sysyc(&["-S", "src/b.x.sysy"])), "");
     assert_eq!(folder.read("b.x.s"), assembly);
-    assert_eq!(stdout(&mut folder.sysyc(&["a.sy", "-S", "-o", "named"])), "");
+    assert_eq!(
+        stdout(&mut folder.sysyc(&["a.sy", "-S", "-o", "named"])),
+        ""
+    );
     assert_eq!(folder.read("named"), assembly);
-    assert_eq!(stdout(&mut folder.sysyc(&["a.sy", "-S", "-o", "-"])), assembly);
-    assert_eq!(with_input(&mut folder.sysyc(&["-"]), PROGRAM).stdout, assembly.as_bytes());
+    assert_eq!(
+        stdout(&mut folder.sysyc(&["a.sy", "-S", "-o", "-"])),
+        assembly
+    );
+    assert_eq!(
+        with_input(&mut folder.sysyc(&["-"]), PROGRAM).stdout,
+        assembly.as_bytes()
+    );
     assert_eq!(folder.names(), ["a.sy", "b.x.s", "named", "src"]);
 }
 
@@ -95,12 +120,25 @@ fn an_error_leaves_files_as_they_were() {
     folder.write("old.s", "precious");
     assert!(stderr(&mut folder.sysyc(&["bad.sy", "-S"]), 1).contains("bad.sy:1:21"));
     stderr(&mut folder.sysyc(&["bad.sy", "-o", "old.s"]), 1);
-    stderr(&mut folder.sysyc(&["warns.sy", "-Werror", "-o", "old.s"]), 1);
-    stderr(&mut folder.sysyc(&["a.sy", "--emit=exe", "--linker=false", "-o", "old.s"]), 1);
-    assert!(stderr(&mut folder.sysyc(&["none.sy", "-o", "old.s"]), 1).contains("cannot read none.sy"));
-    assert!(stderr(&mut folder.sysyc(&["a.sy", "-o", "./a.sy"]), 2).contains("overwrite the input"));
+    stderr(
+        &mut folder.sysyc(&["warns.sy", "-Werror", "-o", "old.s"]),
+        1,
+    );
+    stderr(
+        &mut folder.sysyc(&["a.sy", "--emit=exe", "--linker=false", "-o", "old.s"]),
+        1,
+    );
+    assert!(
+        stderr(&mut folder.sysyc(&["none.sy", "-o", "old.s"]), 1).contains("cannot read none.sy")
+    );
+    assert!(
+        stderr(&mut folder.sysyc(&["a.sy", "-o", "./a.sy"]), 2).contains("overwrite the input")
+    );
     assert_eq!(folder.names(), ["a.sy", "bad.sy", "old.s", "warns.sy"]);
-    assert_eq!((folder.read("old.s").as_str(), folder.read("a.sy").as_str()), ("precious", PROGRAM));
+    assert_eq!(
+        (folder.read("old.s").as_str(), folder.read("a.sy").as_str()),
+        ("precious", PROGRAM)
+    );
 }
 
 #[test]
@@ -123,7 +161,10 @@ fn a_closed_pipe_ends_quietly() {
 fn files_as_people_save_them_give_the_same_code() {
     let folder = Folder::new();
     let utf16 = |to_bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
-        format!("\u{FEFF}{PROGRAM}").encode_utf16().flat_map(to_bytes).collect()
+        format!("\u{FEFF}{PROGRAM}")
+            .encode_utf16()
+            .flat_map(to_bytes)
+            .collect()
     };
     let (before, after) = PROGRAM.split_once("求和").unwrap();
     // The second character's last byte is a backslash, which must not continue the comment.
@@ -133,7 +174,10 @@ fn files_as_people_save_them_give_the_same_code() {
         ("cr.sy", PROGRAM.replace('\n', "\r").into()),
         ("no-final-newline.sysy", PROGRAM.trim_end().into()),
         ("bom.c", format!("\u{FEFF}{PROGRAM}").into()),
-        ("include.sy", format!("#include \"sylib.h\" {PROGRAM}").into()),
+        (
+            "include.sy",
+            format!("#include \"sylib.h\" {PROGRAM}").into(),
+        ),
         ("little.sy", utf16(u16::to_le_bytes)),
         ("big.sy", utf16(u16::to_be_bytes)),
         ("gbk.sy", gbk),
@@ -150,7 +194,12 @@ fn files_as_people_save_them_give_the_same_code() {
 fn under_the_judges_name_o1_is_o2() {
     let folder = Folder::new();
     let dumps = |name, level| {
-        stderr(folder.sysyc(&["a.sy", "-S", level, "--print-after-all"]).arg0(name), 0)
+        stderr(
+            folder
+                .sysyc(&["a.sy", "-S", level, "--print-after-all"])
+                .arg0(name),
+            0,
+        )
     };
     assert_eq!(dumps("bin/compiler", "-O1"), dumps("sysyc", "-O2"));
     assert_ne!(dumps("sysyc", "-O1"), dumps("sysyc", "-O2"));
@@ -161,7 +210,10 @@ fn under_the_judges_name_o1_is_o2() {
 fn ir_text_is_input_too() {
     let folder = Folder::new();
     stdout(&mut folder.sysyc(&["a.sy", "--emit=ir", "-o", "a.ir"]));
-    assert_eq!(stdout(&mut folder.sysyc(&["a.ir", "--emit=ir"])), folder.read("a.ir"));
+    assert_eq!(
+        stdout(&mut folder.sysyc(&["a.ir", "--emit=ir"])),
+        folder.read("a.ir")
+    );
 }
 
 #[test]
@@ -169,9 +221,15 @@ fn an_executable_runs_and_reports_its_timers() {
     let folder = Folder::new();
     stdout(&mut folder.sysyc(&["a.sy", "--emit=exe"]));
     let run = with_input(&mut folder.command("qemu-riscv64", &["a.out"]), "21");
-    assert_eq!((run.stdout.as_slice(), run.status.code()), (&b"42\n"[..], Some(3)));
+    assert_eq!(
+        (run.stdout.as_slice(), run.status.code()),
+        (&b"42\n"[..], Some(3))
+    );
     let timers = String::from_utf8(run.stderr).unwrap();
-    assert!(timers.starts_with("Timer@0003-0005: 0H-") && timers.contains("us\nTOTAL: 0H-"), "{timers}");
+    assert!(
+        timers.starts_with("Timer@0003-0005: 0H-") && timers.contains("us\nTOTAL: 0H-"),
+        "{timers}"
+    );
 }
 
 #[test]
@@ -180,14 +238,29 @@ fn a_course_can_link_its_own_runtime() {
     folder.write("own.sy", "int main() { return getint(); }");
     folder.write("-own.c", "int getint(void) { return 17; }");
     stdout(&mut folder.sysyc(&["own.sy", "--emit=exe", "--runtime=-own.c", "-o", "own"]));
-    assert_eq!(folder.command("qemu-riscv64", &["own"]).status().unwrap().code(), Some(17));
+    assert_eq!(
+        folder
+            .command("qemu-riscv64", &["own"])
+            .status()
+            .unwrap()
+            .code(),
+        Some(17)
+    );
 }
 
 #[test]
 fn without_gcc_the_message_says_what_to_install() {
     let folder = Folder::new();
-    let message = stderr(folder.sysyc(&["a.sy", "--emit=exe"]).env("PATH", folder.0.path()), 1);
-    assert!(message.contains("apt install gcc-riscv64-linux-gnu"), "{message}");
+    let message = stderr(
+        folder
+            .sysyc(&["a.sy", "--emit=exe"])
+            .env("PATH", folder.0.path()),
+        1,
+    );
+    assert!(
+        message.contains("apt install gcc-riscv64-linux-gnu"),
+        "{message}"
+    );
 }
 
 #[test]

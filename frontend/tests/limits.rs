@@ -5,7 +5,8 @@ use sysyc_frontend::{Diagnostics, Source, check, lex, lower, parse};
 
 /// The messages for a `main` with this body, after every phase that it can reach.
 fn messages(body: &str) -> Vec<String> {
-    let text = format!("int f(int x) {{ return x; }} int main() {{ int x = getint(), a[1]; {body} }}");
+    let text =
+        format!("int f(int x) {{ return x; }} int main() {{ int x = getint(), a[1]; {body} }}");
     let source = Source::decode("large.sy", text.as_bytes()).unwrap();
     let mut diagnostics = Diagnostics::default();
     if let Some(ast) = parse(&lex(&source, &mut diagnostics), &mut diagnostics) {
@@ -14,15 +15,28 @@ fn messages(body: &str) -> Vec<String> {
             sysyc_middle::ir::verify(&lower(&program)).unwrap();
         }
     }
-    diagnostics.into_sorted().into_iter().map(|diagnostic| diagnostic.message).collect()
+    diagnostics
+        .into_sorted()
+        .into_iter()
+        .map(|diagnostic| diagnostic.message)
+        .collect()
 }
 
 /// Each way of nesting, `depth` times over.
 fn nested(depth: usize) -> Vec<String> {
     let wrap = |open: &str, core, close: &str| open.repeat(depth) + core + &close.repeat(depth);
-    let expressions = [("(", ")"), ("- ", ""), ("!", ""), ("f(", ")"), ("a[", "]"), ("x + (", ")"), ("x && (", ")")];
+    let expressions = [
+        ("(", ")"),
+        ("- ", ""),
+        ("!", ""),
+        ("f(", ")"),
+        ("a[", "]"),
+        ("x + (", ")"),
+        ("x && (", ")"),
+    ];
     let statements = [("{", "}"), ("if (x) ", ""), ("while (x) ", "")];
-    let expressions = expressions.map(|(open, close)| format!("return {};", wrap(open, "x", close)));
+    let expressions =
+        expressions.map(|(open, close)| format!("return {};", wrap(open, "x", close)));
     let statements = statements.map(|(open, close)| wrap(open, "x = 1;", close));
     let initialiser = format!("int b{} = {};", "[1]".repeat(depth), wrap("{", "1", "}"));
     [expressions.as_slice(), &statements, &[initialiser]].concat()
@@ -47,9 +61,16 @@ fn nesting_past_the_limit_gives_one_message_that_names_it() {
 fn flat_chains_are_not_nesting() {
     let length = 5 * MAX_NESTING;
     for link in [" + x", " * 2", " < 1.5", " && x", " || x && x"] {
-        assert_eq!(messages(&format!("return x{};", link.repeat(length))), [""; 0], "{link}");
+        assert_eq!(
+            messages(&format!("return x{};", link.repeat(length))),
+            [""; 0],
+            "{link}"
+        );
     }
-    assert_eq!(messages(&("if (x == 1) x = 2; else ".repeat(length) + ";")), [""; 0]);
+    assert_eq!(
+        messages(&("if (x == 1) x = 2; else ".repeat(length) + ";")),
+        [""; 0]
+    );
 }
 
 #[test]

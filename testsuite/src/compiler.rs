@@ -12,7 +12,10 @@ pub fn main(tests: impl FnOnce() -> Vec<libtest_mimic::Trial>) -> ExitCode {
 }
 
 /// Like [`main`], for a compiler with the passes of `registry`.
-pub fn main_with(registry: &sysyc::Registry, tests: impl FnOnce() -> Vec<libtest_mimic::Trial>) -> ExitCode {
+pub fn main_with(
+    registry: &sysyc::Registry,
+    tests: impl FnOnce() -> Vec<libtest_mimic::Trial>,
+) -> ExitCode {
     if env::var_os(ACT_AS_COMPILER).is_some() {
         return sysyc::main(registry);
     }
@@ -23,6 +26,9 @@ pub fn main_with(registry: &sysyc::Registry, tests: impl FnOnce() -> Vec<libtest
 pub fn command() -> Command {
     let mut command = Command::new(env::current_exe().expect("the test executable has a path"));
     std::os::unix::process::CommandExt::arg0(&mut command, "sysyc");
-    command.env(ACT_AS_COMPILER, "1").env("NO_COLOR", "1").env_remove("RUST_BACKTRACE");
+    command
+        .env(ACT_AS_COMPILER, "1")
+        .env("NO_COLOR", "1")
+        .env_remove("RUST_BACKTRACE");
     command
 }

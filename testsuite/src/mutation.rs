@@ -17,8 +17,9 @@ const MAX_STRETCH: usize = 40;
 /// # Panics
 /// If `test` does, with the mutant's seed and bytes.
 pub fn for_each_mutant(corpus: &[Vec<u8>], dictionary: &[&str], mut test: impl FnMut(&[u8])) {
-    let count = std::env::var("SYSYC_MUTATIONS")
-        .map_or(DEFAULT_COUNT, |count| count.parse().expect("SYSYC_MUTATIONS is a number"));
+    let count = std::env::var("SYSYC_MUTATIONS").map_or(DEFAULT_COUNT, |count| {
+        count.parse().expect("SYSYC_MUTATIONS is a number")
+    });
     for seed in 0..count {
         let mut rng = Rng::with_seed(seed);
         let mut text = rng.choice(corpus).expect("the corpus is not empty").clone();
@@ -39,7 +40,11 @@ fn edit(text: &mut Vec<u8>, corpus: &[Vec<u8>], dictionary: &[&str], rng: &mut R
     let range = stretch(text, rng);
     let point = range.start..range.start;
     let word = word_at(text, range.start);
-    let fragment = rng.choice(dictionary).expect("the dictionary is not empty").as_bytes().to_vec();
+    let fragment = rng
+        .choice(dictionary)
+        .expect("the dictionary is not empty")
+        .as_bytes()
+        .to_vec();
     let (replaced, replacement) = match rng.u8(..12) {
         0 => (range, Vec::new()),
         1 => (range.start..text.len(), Vec::new()),

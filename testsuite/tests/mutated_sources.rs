@@ -18,7 +18,12 @@ const DICTIONARY: &[&str] = &[
 
 #[test]
 fn any_bytes_give_a_module_or_an_error() {
-    let folders = ["testsuite/programs", "testsuite/files/diagnostics", "testsuite/files/lowering", "examples"];
+    let folders = [
+        "testsuite/programs",
+        "testsuite/files/diagnostics",
+        "testsuite/files/lowering",
+        "examples",
+    ];
     let corpus: Vec<Vec<u8>> = (folders.iter())
         .flat_map(|folder| find_files(&workspace_root().join(folder), &["sy"]))
         .map(|path| std::fs::read(path).unwrap())
@@ -27,10 +32,17 @@ fn any_bytes_give_a_module_or_an_error() {
 
     let (mut accepted, mut refused) = (0, 0);
     mutation::for_each_mutant(&corpus, DICTIONARY, |bytes| {
-        *(if is_accepted(bytes) { &mut accepted } else { &mut refused }) += 1;
+        *(if is_accepted(bytes) {
+            &mut accepted
+        } else {
+            &mut refused
+        }) += 1;
     });
     println!("{accepted} mutants were accepted and {refused} refused");
-    assert!(accepted > 0 && refused > 0, "the mutants do not reach both outcomes");
+    assert!(
+        accepted > 0 && refused > 0,
+        "the mutants do not reach both outcomes"
+    );
 }
 
 fn is_accepted(bytes: &[u8]) -> bool {

@@ -59,13 +59,15 @@ impl Checker<'_, '_> {
         let is_variadic = matches!(params[..], [Param::Runtime(RuntimeParam::Format)]);
         if values.len() < params.len() || (values.len() > params.len() && !is_variadic) {
             let least = if is_variadic { "at least " } else { "" };
-            let message = format!(
-                "`{}` takes {least}{}",
+            let (text, wanted) = (
                 self.ast.names[name.symbol],
-                counted(params.len(), "argument")
+                counted(params.len(), "argument"),
             );
-            let error =
-                Diagnostic::error(message).label(span, format!("called with {}", values.len()));
+            let message = format!(
+                "`{text}` takes {least}{wanted}, but is given {}",
+                values.len()
+            );
+            let error = Diagnostic::error(message).label(span, "in this call");
             return self.fail(self.with_definition(error, callee, "defined here"));
         }
 

@@ -77,13 +77,14 @@ impl Checker<'_, '_> {
 
     fn assignment(&mut self, target: ast::ExprId, value: ast::ExprId) -> Option<StmtKind> {
         let place = self.assignable(target);
-        let value = self.number(value);
-        let place = place?;
+        let value = self.expr(value);
+        // After a wrong target, as in `row = other_row`, the value's type is no second fault.
+        let (place, value) = (place?, self.require_number(value?)?);
         self.function
             .uninitialised
             .assign(place.variable, self.ast.exprs[target].span);
         let ty = self.program.variables[place.variable].base.ty();
-        Some(StmtKind::Assign(place, self.convert(value?, ty)))
+        Some(StmtKind::Assign(place, self.convert(value, ty)))
     }
 
     fn if_statement(
