@@ -3,6 +3,8 @@
 pub mod analysis;
 pub mod interpreter;
 pub mod ir;
+#[cfg(test)]
+mod operands;
 pub mod pass;
 mod spelling;
 mod target;

@@ -43,7 +43,7 @@ fn each_fault_is_reported_on_its_line() {
             "follows the terminator",
         ),
         ("@pick(i32 7, ptr %p)", "@pick(i32 7)", "takes 2 arguments"),
-        ("store f32 %minus", "store i1 %less", "cannot hold i1"),
+        ("store f32 %minus", "store i1 true", "cannot hold i1"),
         ("2: 1, 7", "2: 1, 2", "listed twice"),
         ("clear %a, 16", "clear %a, 15", "multiple of 4"),
         ("6: 0x7fc00000", "7: 0x7fc00000", "no element 8"),

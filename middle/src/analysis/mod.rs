@@ -1,15 +1,24 @@
 //! Facts about programs, computed without changing them.
 //!
 //! A pass gets them from its [`Context`](crate::pass::Context), which caches them.
+//!
+//! | About | Analyses |
+//! |---|---|
+//! | Control flow | [`Dominators`], [`Loops`], [`Frequencies`] |
+//! | Integers | [`Ranges`]; induction variables and trip counts |
+//! | Memory | [`Aliasing`] |
+//! | The whole program | [`ProgramFacts`]: the [`CallGraph`] and each function's [`Effects`] |
 
-mod dominators;
 mod flow;
-mod frequencies;
-mod loops;
-#[cfg(test)]
-mod random_graph;
+mod memory;
+mod program;
+mod values;
 
-pub use dominators::Dominators;
-pub use flow::{FlowGraph, reverse_postorder};
-pub use frequencies::Frequencies;
-pub use loops::{Loop, Loops};
+pub use flow::{Dominators, FlowGraph, Frequencies, Loop, Loops, reverse_postorder};
+pub use memory::{Alias, Aliasing, Location};
+pub use program::{CallGraph, Effects, ProgramFacts};
+pub use values::{Range, Ranges};
+
+pub(crate) use flow::{Frontiers, ReversedFlow};
+pub(crate) use memory::{AccessSet, Origin, Origins, constant_offset, is_dereferenceable};
+pub(crate) use values::{CountedExit, Evolution, Inductions, Polynomial, TripCount};

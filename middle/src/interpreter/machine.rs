@@ -2,7 +2,8 @@
 
 use super::{Fault, Host, Interpreter, Memory, Trap};
 use crate::ir::{
-    Block, Constant, FuncId, Function, GlobalId, Inst, InstData, Type, Value, ValueDef, eval,
+    Block, Constant, FuncId, Function, GlobalId, Inst, InstData, MAX_OBJECT_BYTES, Type, Value,
+    ValueDef, eval,
 };
 use cranelift_entity::SecondaryMap;
 use std::rc::Rc;
@@ -167,7 +168,9 @@ impl<'m, 'h> Machine<'m, 'h> {
                 extent,
             } => {
                 let index = read(index).signed();
-                let mut address = displaced(cell(base), index * i64::from(stride));
+                let offset = index * i64::from(stride);
+                let mut address = displaced(cell(base), offset);
+                address.stray |= offset.unsigned_abs() > MAX_OBJECT_BYTES;
                 address.stray |= extent.is_some_and(|it| !(0..it.into()).contains(&index));
                 address
             }

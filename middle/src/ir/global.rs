@@ -3,8 +3,8 @@
 use super::{Constant, Type};
 
 /// The largest size of one global or local object. Offsets within an object then fit in an
-/// `i32`, which analyses of subscripts rely on.
-pub const MAX_OBJECT_BYTES: u64 = i32::MAX as u64;
+/// `i32` with room to spare, which analyses of subscripts rely on.
+pub const MAX_OBJECT_BYTES: u64 = 2_000_000_000;
 
 /// A variable that lasts for the whole program and is visible only within its module.
 #[derive(Clone, Debug, PartialEq, Eq)]

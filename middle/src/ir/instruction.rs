@@ -79,7 +79,8 @@ pub enum InstData {
         bytes: u32,
     },
     /// One subscript: the address `base + index * stride`. Computing it is always harmless; if
-    /// memory is accessed through it, `index` was within `0..extent`.
+    /// memory is accessed through it, `index` was within `0..extent`, and `base` and the result
+    /// were both within the object or at its end.
     Elem {
         /// The address of element 0.
         base: Value,
@@ -91,6 +92,7 @@ pub enum InstData {
         extent: Option<u32>,
     },
     /// The address `base + offset`, wrapping. Subscripts become this once loops are optimised.
+    /// An access through it stays in the object that `base` was derived from.
     PtrAdd {
         /// An address.
         base: Value,

@@ -209,9 +209,8 @@ impl Predicate {
     pub fn accepts(self, ty: Type) -> bool {
         match ty {
             Type::I1 => matches!(self, Self::Eq | Self::Ne),
-            Type::I32 | Type::I64 => !self.is_float(),
+            Type::I32 | Type::I64 | Type::Ptr => !self.is_float(),
             Type::F32 => self.is_float(),
-            Type::Ptr => !self.is_float() && !self.is_signed(),
         }
     }
 }

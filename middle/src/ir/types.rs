@@ -14,7 +14,8 @@ keyword_enum! {
         I64 = "i64",
         /// An IEEE single-precision float.
         F32 = "f32",
-        /// An address. It is never stored, returned or converted to an integer.
+        /// An address. It is never stored, returned or converted to an integer. Objects lie
+        /// between 0 and 2<sup>62</sup>.
         Ptr = "ptr",
     }
 }

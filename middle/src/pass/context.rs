@@ -6,7 +6,7 @@
 
 use super::{RemarkKind, Report};
 use crate::Target;
-use crate::analysis::{Dominators, Frequencies, Loops};
+use crate::analysis::{Aliasing, Dominators, Frequencies, Loops, ProgramFacts, Ranges};
 use crate::ir::{Block, FuncId, Function, Module, Revision, Span};
 use cranelift_entity::SecondaryMap;
 use std::fmt::Display;
@@ -40,12 +40,21 @@ struct FunctionCache {
     dominators: Cached<Dominators<Block>>,
     loops: Cached<Loops<Block>>,
     frequencies: Cached<Frequencies>,
+    ranges: Cached<Ranges>,
 }
 
 /// The analyses computed so far.
 #[derive(Default)]
 pub(super) struct Cache {
     functions: SecondaryMap<FuncId, FunctionCache>,
+    /// Kept for one pass at least: while each function keeps its behaviour, they stay true.
+    program: Option<Rc<ProgramFacts>>,
+}
+
+impl Cache {
+    pub(super) fn forget_program(&mut self) {
+        self.program = None;
+    }
 }
 
 /// The surroundings of a pass over the whole program.
@@ -65,6 +74,12 @@ impl ModuleContext<'_> {
             target: self.target,
             report: self.report,
         }
+    }
+
+    /// The call graph and the effects of each function, as they were when the pass first asked.
+    pub fn program(&mut self, module: &Module) -> Rc<ProgramFacts> {
+        let compute = || Rc::new(ProgramFacts::new(module));
+        self.cache.program.get_or_insert_with(compute).clone()
     }
 
     /// Adds `amount` to the statistic `what`, such as "functions removed".
@@ -118,6 +133,24 @@ impl<'a> Context<'a> {
         cached.get(function.revision(), || {
             Frequencies::new(function, &tree, &loops)
         })
+    }
+
+    /// The ranges of integers.
+    pub fn ranges(&mut self, function: &Function) -> Rc<Ranges> {
+        let (tree, loops) = (self.dominators(function), self.loops(function));
+        let cached = &mut self.cache.functions[self.id].ranges;
+        cached.get(function.revision(), || Ranges::new(function, tree, &loops))
+    }
+
+    /// The call graph and the effects of each function, as they were when the pass first asked.
+    pub fn program(&mut self, function: &Function) -> Rc<ProgramFacts> {
+        let compute = || Rc::new(ProgramFacts::with_body(self.module, self.id, function));
+        self.cache.program.get_or_insert_with(compute).clone()
+    }
+
+    /// Answers whether accesses of this function can overlap.
+    pub fn aliasing(&mut self, function: &Function) -> Aliasing {
+        Aliasing::new(self.program(function), self.id)
     }
 
     /// Tells the user what was done to the code at `span`.

@@ -55,6 +55,9 @@ impl<'t> PassManager<'t> {
                 run_pass(pass, module, &mut context)?;
                 guard(name, None, || prune(module, &mut pruned))?;
                 report.changed = ModuleRevision::of(module) != before;
+                if report.changed {
+                    cache.forget_program();
+                }
                 Ok(())
             })?;
             if self.verify_each && ModuleRevision::of(module) != before {

@@ -213,7 +213,7 @@ fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::random_graph::RandomGraph;
+    use crate::analysis::flow::random_graph::RandomGraph;
 
     #[test]
     fn agrees_with_the_definition_on_random_graphs() {

@@ -4,7 +4,7 @@
 //! a range of a preorder, which makes `dominates` two comparisons, and each node has a skew-binary
 //! jump pointer, which makes a search among its ancestors logarithmic.
 
-use super::flow::{FlowGraph, search};
+use super::graph::{FlowGraph, search};
 use cranelift_entity::EntityRef;
 
 const UNREACHED: u32 = u32::MAX;
@@ -150,6 +150,13 @@ impl<N: EntityRef> Dominators<N> {
         &self.preorder
     }
 
+    /// The place of a node in [`preorder`](Self::preorder); past the end if it is unreachable.
+    pub fn preorder_index(&self, node: N) -> u32 {
+        self.nodes
+            .get(node.index())
+            .map_or(UNREACHED, |it| it.start)
+    }
+
     /// The reachable nodes in reverse postorder of the graph.
     pub fn reverse_postorder(&self) -> &[N] {
         &self.reverse_postorder
@@ -205,7 +212,7 @@ fn immediate_dominators<G: FlowGraph>(graph: &G, preorder: &[(G::Node, u32)]) ->
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::random_graph::RandomGraph;
+    use crate::analysis::flow::random_graph::RandomGraph;
 
     #[test]
     fn agrees_with_the_definition_on_random_graphs() {

@@ -1,0 +1,161 @@
+//! What is known of a value in a block because of how control got there.
+//!
+//! A branch tells something in each block that is entered only through one of its edges. An access
+//! tells that its subscripts are in bounds. Each value lists its conditions in preorder of the
+//! dominator tree, so those that may hold in a block are found by a binary search.
+
+use super::Range;
+use crate::analysis::Dominators;
+use crate::ir::{BinaryOp, Block, Function, InstData, MAX_OBJECT_BYTES, Predicate, Type, Value};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// The most conditions on one value that a query looks at.
+const MAX_SCANNED: usize = 24;
+/// The most `and`s and `or`s that a branch's condition is taken apart at.
+const MAX_NESTING: u32 = 3;
+
+/// Something known of an `i32`.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Condition {
+    /// It stands in this relation to this value.
+    Relation(Predicate, Value),
+    Within(Range),
+}
+
+#[derive(Debug)]
+pub(super) struct Conditions {
+    /// For each value, its conditions, each with the block that dominates where it holds.
+    by_value: FxHashMap<Value, SmallVec<[(Block, Condition); 2]>>,
+}
+
+impl Conditions {
+    pub(super) fn new(function: &Function, tree: &Dominators<Block>) -> Conditions {
+        let mut by_value: FxHashMap<Value, SmallVec<_>> = FxHashMap::default();
+        for &block in tree.preorder() {
+            let mut record = |value, condition| {
+                if function.as_constant(value).is_none() {
+                    by_value.entry(value).or_default().push((block, condition));
+                }
+            };
+            let mut entering = function.predecessors(block).iter();
+            let mut entering = entering
+                .by_ref()
+                .filter(|&&from| !tree.dominates(block, from));
+            if let (Some(&from), None) = (entering.next(), entering.next()) {
+                on_edge(function, from, block, &mut record);
+            }
+            // After a call the block may not go on, so later accesses prove nothing.
+            let insts = function.insts(block).map(|inst| function.data(inst));
+            let certain = insts.take_while(|data| !matches!(data, InstData::Call { .. }));
+            for address in certain.filter_map(InstData::accessed_address) {
+                on_access(function, address, &mut record);
+            }
+        }
+        Conditions { by_value }
+    }
+
+    /// Conditions on `value` that hold throughout `block`, the earliest first.
+    pub(super) fn in_block(
+        &self,
+        tree: &Dominators<Block>,
+        value: Value,
+        block: Block,
+    ) -> impl Iterator<Item = Condition> {
+        let all = self.by_value.get(&value).map_or(&[][..], |list| &list[..]);
+        let place = tree.preorder_index(block);
+        let end = all.partition_point(|&(scope, _)| tree.preorder_index(scope) <= place);
+        (all[end.saturating_sub(MAX_SCANNED)..end].iter())
+            .filter(move |&&(scope, _)| tree.dominates(scope, block))
+            .map(|&(_, condition)| condition)
+    }
+}
+
+/// Reports what the terminator of `from` shows when it goes to `to`.
+pub(super) fn on_edge(
+    function: &Function,
+    from: Block,
+    to: Block,
+    record: &mut impl FnMut(Value, Condition),
+) {
+    match function.terminator_data(from) {
+        Some(&InstData::Branch {
+            condition, if_true, ..
+        }) => {
+            on_outcome(function, condition, if_true == to, MAX_NESTING, record);
+        }
+        Some(InstData::Switch {
+            value,
+            default,
+            cases,
+        }) if *default != to => {
+            let chosen = cases.iter().filter(|&&(_, target)| target == to);
+            let points = chosen.map(|&(case, _)| Range::new(case.into(), case.into()));
+            record(
+                *value,
+                Condition::Within(points.fold(Range::EMPTY, Range::union)),
+            );
+        }
+        _ => {}
+    }
+}
+
+/// Reports what follows from the `i1` `condition` being `outcome`.
+pub(super) fn on_outcome(
+    function: &Function,
+    condition: Value,
+    outcome: bool,
+    nesting: u32,
+    record: &mut impl FnMut(Value, Condition),
+) {
+    match function.def_data(condition) {
+        Some(&InstData::Compare {
+            predicate,
+            lhs,
+            rhs,
+        }) if function.type_of(lhs) == Type::I32 => {
+            if let Some(holds) = if outcome {
+                Some(predicate)
+            } else {
+                predicate.negated()
+            } {
+                record(lhs, Condition::Relation(holds, rhs));
+                record(rhs, Condition::Relation(holds.swapped(), lhs));
+            }
+        }
+        Some(&InstData::Binary { op, lhs, rhs })
+            if nesting > 0 && op == if outcome { BinaryOp::And } else { BinaryOp::Or } =>
+        {
+            on_outcome(function, lhs, outcome, nesting - 1, record);
+            on_outcome(function, rhs, outcome, nesting - 1, record);
+        }
+        _ => {}
+    }
+}
+
+fn on_access(function: &Function, mut address: Value, record: &mut impl FnMut(Value, Condition)) {
+    while let Some(&InstData::Elem {
+        base,
+        index,
+        stride,
+        extent,
+    }) = function.def_data(address)
+    {
+        let reach = (MAX_OBJECT_BYTES / u64::from(stride)) as i64;
+        let (min, max) = extent.map_or((-reach, reach), |it| (0, i64::from(it) - 1));
+        record(index, Condition::Within(Range::new(min, max)));
+        if let Some(&InstData::Binary {
+            op: BinaryOp::Add,
+            lhs,
+            rhs,
+        }) = function.def_data(index)
+            && let Some(added) = function.as_integer(rhs)
+        {
+            record(
+                lhs,
+                Condition::Within(Range::wrapping(min - added, max - added)),
+            );
+        }
+        address = base;
+    }
+}

@@ -1,0 +1,15 @@
+//! What integers can be, and how they change from one round of a loop to the next.
+
+mod conditions;
+mod induction;
+mod polynomial;
+mod range;
+mod ranges;
+mod trip_count;
+
+pub use range::Range;
+pub use ranges::Ranges;
+
+pub(crate) use induction::{Evolution, Inductions};
+pub(crate) use polynomial::{Polynomial, gcd};
+pub(crate) use trip_count::{CountedExit, TripCount};
