@@ -79,3 +79,19 @@ fn a_flood_of_errors_is_cut_short() {
     assert_eq!(messages.len(), MAX_DIAGNOSTICS + 1);
     assert_eq!(messages.last().unwrap(), "only 100 errors are shown");
 }
+
+/// A parser that tried a broken part again at each level would never finish these.
+#[test]
+fn an_error_deep_inside_is_reported_once() {
+    let depth = MAX_NESTING / 10;
+    let nestings = [
+        ("x || x * (", ")"),
+        ("x < x + f(1, ", ")"),
+        ("x == -a[", "]"),
+        ("if (x) ; else if (x) {", ";}"),
+    ];
+    for (open, close) in nestings {
+        let body = format!("{}@{};", open.repeat(depth), close.repeat(depth));
+        assert_eq!(messages(&body), ["unexpected character `@`"], "{open}");
+    }
+}

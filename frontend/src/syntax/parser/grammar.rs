@@ -1,6 +1,5 @@
 //! SysY's grammar. Rules are boxed to keep their types, and so the build, small.
 
-use chumsky::pratt::{infix, left};
 use chumsky::prelude::*;
 
 use super::recovery::{self, nested};
@@ -221,37 +220,49 @@ fn statement<'t, 'a: 't>(
     .boxed()
 }
 
+/// The binary operators, from the tightest. All group to the left.
+const PRECEDENCE: [&[T]; 6] = [
+    &[T::Star, T::Slash, T::Percent],
+    &[T::Plus, T::Minus],
+    &[T::Less, T::LessEqual, T::Greater, T::GreaterEqual],
+    &[T::Equal, T::NotEqual],
+    &[T::And],
+    &[T::Or],
+];
+
+/// There is a rule for each level of precedence. chumsky's Pratt parser would try a broken operand
+/// again at each enclosing level, which takes exponential time.
 fn expression<'t, 'a: 't>() -> impl Rule<'t, 'a, ExprId> {
     recursive(|expr| {
-        let level = |precedence, kinds: &'static [T]| {
-            let operator = build(one_of(kinds), |state, kind, range| {
-                (kind, state.span(range))
-            });
-            infix(
-                left(precedence),
-                operator,
-                |lhs, (kind, op_span), rhs, matched: &mut Matched<'t, '_, 'a>| {
-                    let exprs = &mut matched.state().ast.exprs;
-                    let span = exprs[lhs].span.to(exprs[rhs].span);
-                    let kind = ExprKind::Binary(Binary {
-                        op: binary_op(kind),
-                        op_span,
-                        lhs,
-                        rhs,
-                    });
-                    exprs.push(Expr { kind, span })
-                },
-            )
-        };
-        operand(nested(expr)).pratt((
-            level(6, &[T::Star, T::Slash, T::Percent]),
-            level(5, &[T::Plus, T::Minus]),
-            level(4, &[T::Less, T::LessEqual, T::Greater, T::GreaterEqual]),
-            level(3, &[T::Equal, T::NotEqual]),
-            level(2, &[T::And]),
-            level(1, &[T::Or]),
-        ))
+        let tightest = operand(nested(expr)).boxed();
+        PRECEDENCE.into_iter().fold(tightest, |operand, operators| {
+            chain(operand, operators).boxed()
+        })
     })
+}
+
+fn chain<'t, 'a: 't>(
+    operand: impl Rule<'t, 'a, ExprId>,
+    operators: &'static [T],
+) -> impl Rule<'t, 'a, ExprId> {
+    let operator = build(one_of(operators), |state, kind, range| {
+        (binary_op(kind), state.span(range))
+    });
+    let rest = operator.then(operand.clone()).repeated();
+    operand.foldl_with(
+        rest,
+        |lhs, ((op, op_span), rhs), matched: &mut Matched<'t, '_, 'a>| {
+            let exprs = &mut matched.state().ast.exprs;
+            let span = exprs[lhs].span.to(exprs[rhs].span);
+            let kind = ExprKind::Binary(Binary {
+                op,
+                op_span,
+                lhs,
+                rhs,
+            });
+            exprs.push(Expr { kind, span })
+        },
+    )
 }
 
 fn operand<'t, 'a: 't>(expr: impl Rule<'t, 'a, ExprId>) -> impl Rule<'t, 'a, ExprId> {
