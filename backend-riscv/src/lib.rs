@@ -33,8 +33,10 @@ mod out_of_ssa;
 mod parallel_copy;
 mod pipeline;
 mod regalloc;
+mod schedule;
 mod target;
 mod union_find;
+mod verify;
 
 pub use mir::MachineModule;
 pub use options::{Allocator, Options, ParseOptionError};

@@ -1,7 +1,9 @@
 //! The passes of the back end in their order, and the loop that runs them.
 
 use crate::mir::{Function, MachineModule, Names, RegSet};
-use crate::{Options, constants, frame, isel, layout, out_of_ssa, regalloc};
+use crate::optimize::{combine, cse, narrow, phi_overlap, returns};
+use crate::verify::{self, Verdict};
+use crate::{Options, constants, frame, isel, layout, out_of_ssa, regalloc, schedule};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use sysyc_middle::ir::{FuncId, Module};
 use sysyc_middle::pass::{
@@ -17,10 +19,47 @@ struct Context<'a> {
     clobbers: &'a mut SecondaryMap<FuncId, Option<RegSet>>,
 }
 
+/// Compares a function before and after a pass.
+type Check = fn(&Function, &Function) -> Verdict;
+
 /// A pass over one machine function at a time. Optional ones run only when optimising.
 struct Pass {
     info: PassInfo,
     run: fn(&mut Function, &mut Context),
+    check: Option<Check>,
+}
+
+impl Pass {
+    const fn required(
+        name: &'static str,
+        summary: &'static str,
+        run: fn(&mut Function, &mut Context),
+    ) -> Pass {
+        Pass {
+            info: PassInfo::required(name, summary),
+            run,
+            check: None,
+        }
+    }
+
+    const fn optional(
+        name: &'static str,
+        summary: &'static str,
+        run: fn(&mut Function, &mut Context),
+    ) -> Pass {
+        Pass {
+            info: PassInfo::optional(name, summary),
+            run,
+            check: None,
+        }
+    }
+
+    const fn checked_by(self, check: Check) -> Pass {
+        Pass {
+            check: Some(check),
+            ..self
+        }
+    }
 }
 
 const ISEL: PassInfo = PassInfo::required(
@@ -29,35 +68,82 @@ const ISEL: PassInfo = PassInfo::required(
 );
 
 const PIPELINE: &[Pass] = &[
-    Pass {
-        info: PassInfo::required("out-of-ssa", "Replaces phis by as few copies as it can"),
-        run: |function, _| out_of_ssa::run(function),
-    },
-    Pass {
-        info: PassInfo::required(
-            "constants",
-            "Decides where constants and addresses are computed",
-        ),
-        run: |function, context| constants::run(function, context.options.optimize),
-    },
-    Pass {
-        info: PassInfo::required(
-            "regalloc",
-            "Allocates registers, by linear scan or colouring",
-        ),
-        run: allocate_registers,
-    },
-    Pass {
-        info: PassInfo::required(
-            "frame",
-            "Lays out the stack frame, on the paths that need one",
-        ),
-        run: |function, context| frame::run(function, context.options.optimize),
-    },
-    Pass {
-        info: PassInfo::required("relax", "Lengthens the branches that do not reach"),
-        run: |function, _| layout::relax::run(function),
-    },
+    Pass::optional(
+        "split-returns",
+        "Gives each path a return of its own",
+        |function, _| returns::split_returns(function),
+    ),
+    Pass::optional(
+        "sibling-calls",
+        "Turns a call before a return into a jump",
+        |function, context| {
+            let count = returns::make_tail_calls(function);
+            context.report.count("calls made jumps", count);
+        },
+    ),
+    Pass::optional(
+        "narrow",
+        "Drops sign extensions that nothing needs",
+        |function, _| narrow::run(function),
+    ),
+    Pass::optional(
+        "combine",
+        "Merges pairs of instructions, into those of Zba and Zbb too",
+        |function, context| combine::run(function, context.options.isa),
+    ),
+    Pass::optional(
+        "machine-cse",
+        "Shares and hoists what selection repeated",
+        |function, _| cse::run(function),
+    ),
+    Pass::optional(
+        "phi-overlap",
+        "Lets a phi share a register with its next value",
+        |function, _| phi_overlap::run(function),
+    ),
+    Pass::required(
+        "out-of-ssa",
+        "Replaces phis by as few copies as it can",
+        |function, _| out_of_ssa::run(function),
+    ),
+    Pass::required(
+        "constants",
+        "Decides where constants and addresses are computed",
+        |function, context| constants::run(function, context.options.optimize),
+    ),
+    Pass::optional(
+        "preschedule",
+        "Orders instructions to hide latency, within the registers there are",
+        |function, context| schedule::run(function, context.options.core.model()),
+    )
+    .checked_by(verify::check_schedule),
+    Pass::required(
+        "regalloc",
+        "Allocates registers, by linear scan or by colouring",
+        allocate_registers,
+    )
+    .checked_by(verify::check_allocation),
+    Pass::required(
+        "frame",
+        "Builds the stack frame, on the paths that need one",
+        |function, context| frame::run(function, context.options.optimize),
+    ),
+    Pass::optional(
+        "layout",
+        "Orders and copies blocks so that frequent paths fall through",
+        |function, _| layout::run(function),
+    ),
+    Pass::optional(
+        "schedule",
+        "Orders the final instructions for the core",
+        |function, context| schedule::run(function, context.options.core.model()),
+    )
+    .checked_by(verify::check_schedule),
+    Pass::required(
+        "relax",
+        "Lengthens the branches that do not reach",
+        |function, _| layout::relax::run(function),
+    ),
 ];
 
 /// The passes of the back end, in the order in which they run.
@@ -90,11 +176,16 @@ pub fn compile(
         report.changed = true;
         select(module, options, machine)
     })?;
+    if options.verify {
+        verify_pass(ISEL, &machine, None)?;
+    }
     let mut clobbers = SecondaryMap::new();
     for pass in PIPELINE
         .iter()
         .filter(|it| options.optimize || !it.info.optional)
     {
+        let check = pass.check.filter(|_| options.verify);
+        let before = check.map(|check| (check, machine.functions.clone()));
         run_observed(observer, pass.info, &mut machine, |machine, report| {
             report.changed = true;
             for function in &mut machine.functions {
@@ -111,8 +202,28 @@ pub fn compile(
             }
             Ok(())
         })?;
+        if options.verify {
+            verify_pass(pass.info, &machine, before)?;
+        }
     }
     Ok(machine)
+}
+
+/// Verifies what `pass` left, and compares it with the functions as they were, if given.
+fn verify_pass(
+    pass: PassInfo,
+    machine: &MachineModule,
+    before: Option<(Check, Vec<Function>)>,
+) -> Result<(), InternalError> {
+    for (position, function) in machine.functions.iter().enumerate() {
+        let name = Some(machine.names.function(function.id).0.as_str());
+        let verdict = guard(pass.name, name, || {
+            verify::check_structure(function)?;
+            (before.as_ref()).map_or(Ok(()), |(check, old)| check(&old[position], function))
+        })?;
+        verdict.map_err(|fault| InternalError::new(pass.name, name, fault))?;
+    }
+    Ok(())
 }
 
 fn select(
@@ -139,15 +250,16 @@ fn allocate_registers(function: &mut Function, context: &mut Context) {
         }
     }
     for note in regalloc::allocate(function, context.options) {
-        let (counter, what, how) = match note.is_recomputed {
-            true => ("constants recomputed", "this constant", "computed again"),
-            false => ("values spilled", "this value", "reloaded from the stack"),
+        let (counter, message) = match note.is_recomputed {
+            true => (
+                "constants recomputed",
+                "this constant is computed again, to free its register",
+            ),
+            false => (
+                "values spilled",
+                "this value is spilled to the stack, to free its register",
+            ),
         };
-        let places = if note.reloads == 1 { "place" } else { "places" };
-        let message = format_args!(
-            "{what} does not keep its register: it is {how} in {} {places}",
-            note.reloads
-        );
         (context.report).remark(
             RemarkKind::Missed,
             context.function_name,

@@ -5,7 +5,7 @@
 //! register at the start of its block, and reads each input at the end of a predecessor.
 
 use super::Cfg;
-use crate::mir::{Block, BlockData, Function, Inst, Reg, RegMap};
+use crate::mir::{Block, BlockData, Function, Inst, Reg, RegClass, RegMap};
 use cranelift_entity::SecondaryMap;
 use sysyc_middle::analysis::FlowGraph;
 
@@ -100,6 +100,7 @@ pub(crate) struct LiveSet {
     members: Vec<Reg>,
     /// Where each member stands among them; stale for the others.
     places: RegMap<u32>,
+    counts: [usize; 2],
 }
 
 impl LiveSet {
@@ -107,11 +108,16 @@ impl LiveSet {
         LiveSet {
             members: Vec::new(),
             places: function.reg_map(),
+            counts: [0; 2],
         }
     }
 
     pub(crate) fn members(&self) -> &[Reg] {
         &self.members
+    }
+
+    pub(crate) fn count(&self, class: RegClass) -> usize {
+        self.counts[class as usize]
     }
 
     pub(crate) fn contains(&self, reg: Reg) -> bool {
@@ -124,6 +130,7 @@ impl LiveSet {
         if is_new {
             self.places[reg] = self.members.len() as u32;
             self.members.push(reg);
+            self.counts[reg.class() as usize] += 1;
         }
         is_new
     }
@@ -132,6 +139,7 @@ impl LiveSet {
     pub(crate) fn remove(&mut self, reg: Reg) -> bool {
         let was_member = self.contains(reg);
         if was_member {
+            self.counts[reg.class() as usize] -= 1;
             let place = self.places[reg];
             self.members.swap_remove(place as usize);
             if let Some(&moved) = self.members.get(place as usize) {
@@ -144,6 +152,7 @@ impl LiveSet {
     /// Makes `regs` the only members.
     pub(crate) fn reset(&mut self, regs: impl IntoIterator<Item = Reg>) {
         self.members.clear();
+        self.counts = [0; 2];
         for reg in regs {
             self.insert(reg);
         }

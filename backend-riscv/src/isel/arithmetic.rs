@@ -52,8 +52,7 @@ fn immediate_form(op: Opcode, value: i64) -> Option<(Opcode, i64)> {
         Sra => (Srai, value & 63),
         Sllw => (Slliw, value & 31),
         Srlw => (Srliw, value & 31),
-        // The operand is sign-extended, and only the wide form compresses.
-        Sraw => (Srai, value & 31),
+        Sraw => (Sraiw, value & 31),
         Mul if is_power_of_two => (Slli, value.ilog2().into()),
         Mulw if is_power_of_two => (Slliw, value.ilog2().into()),
         _ => return None,

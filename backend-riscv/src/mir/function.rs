@@ -219,11 +219,6 @@ impl Function {
         reg
     }
 
-    /// Forgets every virtual register, so that a renaming can number them afresh.
-    pub(crate) fn reset_regs(&mut self) {
-        self.virtual_regs.clear();
-    }
-
     /// Every virtual register made so far.
     pub(crate) fn virtual_regs(&self) -> &[Reg] {
         &self.virtual_regs
@@ -304,6 +299,11 @@ impl Function {
             written.insert(Reg::SCRATCH);
         }
         written
+    }
+
+    /// The physical registers that are live before `inst`, given those that are live after it.
+    pub(crate) fn physical_live_before(&self, inst: &Inst, after: RegSet) -> RegSet {
+        (after - self.physical_defs(inst)) | self.physical_uses(inst)
     }
 
     /// Puts a new block that only jumps on an edge of `from`.

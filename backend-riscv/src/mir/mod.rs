@@ -12,9 +12,7 @@ mod opcode;
 mod print;
 mod reg;
 
-pub(crate) use function::{
-    Block, BlockData, CallSite, Edge, Form, Function, Slot, SlotKind, TableId,
-};
+pub(crate) use function::{Block, BlockData, CallSite, Edge, Form, Function, Slot, SlotKind};
 pub(crate) use inst::{Inst, Regions, Symbol, fits_immediate, split_offset};
 pub use module::MachineModule;
 pub(crate) use module::{Data, DataId, Names, Section};

@@ -40,7 +40,7 @@ impl Reg {
     /// `t6`, which is never allocated: it is free for any one instruction that expands to several.
     pub(crate) const SCRATCH: Reg = Reg(31);
 
-    pub(super) const fn new(index: usize, class: RegClass) -> Reg {
+    pub(crate) const fn new(index: usize, class: RegClass) -> Reg {
         match class {
             RegClass::Int => Reg(index as u32),
             RegClass::Float => Reg(index as u32 | FLOAT_BIT),

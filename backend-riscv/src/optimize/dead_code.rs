@@ -4,7 +4,15 @@ use crate::mir::{Function, Reg, RegMap};
 
 /// The function must be in SSA form.
 pub(crate) fn remove_dead_code(function: &mut Function) {
-    let is_needed = needed_regs(function);
+    let mut operands: Vec<(Reg, Reg)> = function.phi_inputs().collect();
+    let mut roots = Vec::new();
+    for inst in function.insts() {
+        match inst.is_removable() {
+            true => operands.extend(inst.virtual_uses().map(|reg| (inst.rd, reg))),
+            false => roots.extend(inst.virtual_uses()),
+        }
+    }
+    let is_needed = spread(function, roots, operands);
     for position in 0..function.order.len() {
         let block = function.order[position];
         let mut edges = std::mem::take(&mut function.blocks[block].edges);
@@ -20,26 +28,23 @@ pub(crate) fn remove_dead_code(function: &mut Function) {
     });
 }
 
-fn needed_regs(function: &Function) -> RegMap<bool> {
-    let mut operands: RegMap<[Reg; 2]> = function.reg_map();
-    let mut phi_inputs: Vec<(Reg, Reg)> = function.phi_inputs().collect();
-    phi_inputs.sort_unstable();
-    let mut pending = Vec::new();
-    for inst in function.insts() {
-        if inst.is_removable() {
-            operands[inst.rd] = [inst.rs1, inst.rs2];
-        } else {
-            pending.extend(inst.virtual_uses());
-        }
-    }
-    let mut is_needed: RegMap<bool> = function.reg_map();
+/// Marks the registers in `pending`, and the second of each of `links` whose first is marked.
+pub(super) fn spread(
+    function: &Function,
+    mut pending: Vec<Reg>,
+    links: Vec<(Reg, Reg)>,
+) -> RegMap<bool> {
+    // The links from one register form a list, threaded through their indices.
+    let mut first: RegMap<Option<u32>> = function.reg_map();
+    let next: Vec<Option<u32>> = (links.iter().zip(0..))
+        .map(|(&(from, _), index)| first[from].replace(index))
+        .collect();
+    let mut is_marked: RegMap<bool> = function.reg_map();
     while let Some(reg) = pending.pop() {
-        if reg.is_virtual() && !std::mem::replace(&mut is_needed[reg], true) {
-            pending.extend(operands[reg]);
-            let first = phi_inputs.partition_point(|&(phi, _)| phi < reg);
-            let inputs = phi_inputs[first..].iter().take_while(|it| it.0 == reg);
-            pending.extend(inputs.map(|&(_, input)| input));
+        if !std::mem::replace(&mut is_marked[reg], true) {
+            let indices = std::iter::successors(first[reg], |&index| next[index as usize]);
+            pending.extend(indices.map(|index| links[index as usize].1));
         }
     }
-    is_needed
+    is_marked
 }

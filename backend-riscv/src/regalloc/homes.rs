@@ -12,79 +12,101 @@ enum Home {
     Variable(Option<Slot>),
 }
 
+/// What is known of one of the registers that allocation started with.
+#[derive(Clone, Copy, Default)]
+struct Variable {
+    home: Home,
+    span: Span,
+    is_reloaded: bool,
+}
+
 /// A value that had to leave the registers, for a remark.
 pub(crate) struct SpillNote {
     /// Where the value is first defined.
     pub(crate) span: Span,
-    /// The number of instructions that bring it back.
-    pub(crate) reloads: u32,
     pub(crate) is_recomputed: bool,
 }
 
 /// The home of every virtual register.
 pub(super) struct Homes {
-    homes: RegMap<Home>,
+    variables: RegMap<Variable>,
+    /// For a register that was split from another, the one that allocation started with.
+    originals: RegMap<Option<Reg>>,
     constants: Vec<Inst>,
-    spans: RegMap<Span>,
 }
 
 impl Homes {
     pub(super) fn new(function: &Function) -> Homes {
         let mut this = Homes {
-            homes: function.reg_map(),
+            variables: function.reg_map(),
+            originals: RegMap::new(0),
             constants: Vec::new(),
-            spans: function.reg_map(),
         };
         for inst in function.insts().filter(|inst| inst.rd.is_virtual()) {
-            this.homes[inst.rd] = match this.homes[inst.rd] {
+            let variable = &mut this.variables[inst.rd];
+            variable.home = match variable.home {
                 Home::Undefined if inst.is_constant() => {
                     this.constants.push(*inst);
                     Home::Constant(this.constants.len() as u32 - 1)
                 }
                 _ => Home::Variable(None),
             };
-            if !this.spans[inst.rd].is_known() {
-                this.spans[inst.rd] = inst.span;
+            if !variable.span.is_known() {
+                variable.span = inst.span;
             }
         }
         this
     }
 
+    fn original(&self, reg: Reg) -> Reg {
+        self.originals[reg].unwrap_or(reg)
+    }
+
+    /// Gives `piece`, which was split from `whole`, the same home.
+    pub(super) fn share(&mut self, piece: Reg, whole: Reg) {
+        self.originals[piece] = Some(self.original(whole));
+    }
+
     /// The instruction that computes `reg`, if it is a constant.
     pub(super) fn constant(&self, reg: Reg) -> Option<&Inst> {
-        match self.homes[reg] {
+        match self.variables[self.original(reg)].home {
             Home::Constant(index) => Some(&self.constants[index as usize]),
             _ => None,
         }
     }
 
-    /// The slot of `reg`, if it has been given one.
+    /// The slot of `reg`, which it has once it has been reloaded.
     pub(super) fn slot(&self, reg: Reg) -> Option<Slot> {
-        match self.homes[reg] {
+        match self.variables[self.original(reg)].home {
             Home::Variable(slot) => slot,
             _ => None,
         }
     }
 
+    /// Whether the result of `inst` is in its home already.
+    pub(super) fn holds_result_of(&self, inst: &Inst) -> bool {
+        let is_reload = inst.slot().is_some() && inst.slot() == self.slot(inst.rd);
+        is_reload || self.constant(inst.rd).is_some()
+    }
+
     /// The instruction that brings the value of `reg` back, into `target`.
     pub(super) fn reload(&mut self, function: &mut Function, reg: Reg, target: Reg) -> Inst {
+        let original = self.original(reg);
+        self.variables[original].is_reloaded = true;
         if let Some(constant) = self.constant(reg) {
             return constant.with_result(target).at(Span::default());
         }
         let slot = (self.slot(reg)).unwrap_or_else(|| function.slots.push(SlotKind::Spill));
-        self.homes[reg] = Home::Variable(Some(slot));
+        self.variables[original].home = Home::Variable(Some(slot));
         Inst::reload(target, slot)
     }
 
-    /// A note for each register that has any of `reloads`.
-    pub(super) fn notes(&self, function: &Function, reloads: &RegMap<u32>) -> Vec<SpillNote> {
-        let reloaded = function
-            .virtual_regs()
-            .iter()
-            .filter(|&&it| reloads[it] > 0);
+    /// A note for each value that was reloaded.
+    pub(super) fn notes(&self, function: &Function) -> Vec<SpillNote> {
+        let regs = function.virtual_regs().iter();
+        let reloaded = regs.filter(|&&reg| self.variables[reg].is_reloaded);
         let notes = reloaded.map(|&reg| SpillNote {
-            span: self.spans[reg],
-            reloads: reloads[reg],
+            span: self.variables[reg].span,
             is_recomputed: self.constant(reg).is_some(),
         });
         notes.collect()

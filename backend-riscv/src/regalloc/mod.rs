@@ -6,6 +6,7 @@
 //!
 //! Callees are allocated before their callers, so a call clobbers only what the callee really uses.
 
+mod coloring;
 mod homes;
 mod linear;
 
@@ -19,7 +20,8 @@ pub(crate) use homes::SpillNote;
 pub(crate) fn allocate(function: &mut Function, options: &Options) -> Vec<SpillNote> {
     let registers = Registers::new(options.allocatable);
     let notes = match options.allocator {
-        Allocator::Linear | Allocator::Coloring => linear::allocate(function, &registers),
+        Allocator::Linear => linear::allocate(function, &registers),
+        Allocator::Coloring => coloring::allocate(function, &registers),
     };
     function.edit_blocks(|data| data.insts.retain(|inst| !inst.is_self_copy()));
     function.form = Form::Allocated;

@@ -5,7 +5,7 @@
 
 use super::Assignment;
 use crate::analysis::{Cfg, Intervals, Liveness, Position};
-use crate::mir::{Block, Function, Inst, Reg, RegMap};
+use crate::mir::{Block, Function, Inst, Reg};
 use crate::parallel_copy::{self, Step};
 use crate::regalloc::SpillNote;
 use crate::regalloc::homes::Homes;
@@ -20,7 +20,6 @@ struct Move {
 
 struct Resolver {
     homes: Homes,
-    reloads: RegMap<u32>,
 }
 
 pub(super) fn rewrite(
@@ -32,7 +31,6 @@ pub(super) fn rewrite(
 ) -> Vec<SpillNote> {
     let mut resolver = Resolver {
         homes: Homes::new(function),
-        reloads: function.reg_map(),
     };
     // Every reload must be known before the definitions are rewritten with their stores.
     let within_blocks = resolver.moves_within_blocks(function, intervals, assignment);
@@ -62,7 +60,7 @@ pub(super) fn rewrite(
         let target = function.blocks[block].edges[edge].target;
         function.insert_on_edge(block, edge, cfg.has_one_way_in(target), &insts);
     }
-    resolver.homes.notes(function, &resolver.reloads)
+    resolver.homes.notes(function)
 }
 
 impl Resolver {
@@ -137,7 +135,6 @@ impl Resolver {
         });
         for it in moves {
             if it.from.is_none() || restored.contains(&it.to) {
-                self.reloads[it.value] += 1;
                 insts.push(self.homes.reload(function, it.value, it.to));
             }
         }

@@ -1,0 +1,80 @@
+//! Drops sign extension where nothing reads the high half of a register.
+//!
+//! Selection keeps every `i32` sign-extended. But many users read only the low 32 bits, and most
+//! operations compute those from the low bits of their operands. Where the high half is never
+//! needed, `sext.w` goes, and `addw` and `slliw` become forms that compress and combine more often.
+
+use crate::mir::{Function, Inst, Opcode, Reg, RegMap};
+
+/// When an instruction needs the high half of an operand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Need {
+    Never,
+    /// If the high half of its own result is needed.
+    WithResult,
+    Always,
+}
+
+/// The needs of `inst` for `rs1` and `rs2`.
+fn needs(inst: &Inst) -> [Need; 2] {
+    use Need::*;
+    use Opcode::*;
+    match inst.op {
+        Addw | Subw | Mulw | Divw | Divuw | Remw | Remuw | Sllw | Srlw | Sraw => [Never; 2],
+        Addiw | Slliw | Srliw | Sraiw | SlliUw | FcvtSW | FmvWX => [Never; 2],
+        Slli if inst.imm >= 32 => [Never; 2],
+        Andi if inst.imm >= 0 => [Never; 2],
+        AddUw => [Never, WithResult],
+        Sw => [Always, Never],
+        Srl | Sra => [Always, Never],
+        Sll => [WithResult, Never],
+        Add | Sub | Mul | And | Or | Xor | Addi | Andi | Ori | Xori | Slli => [WithResult; 2],
+        _ => [Always; 2],
+    }
+}
+
+pub(crate) fn run(function: &mut Function) {
+    let is_wide = regs_needed_whole(function);
+    let mut replacements: RegMap<Option<Reg>> = function.reg_map();
+    function.edit_blocks(|data| {
+        data.insts.retain_mut(|inst| {
+            inst.op = match inst.op {
+                // Its operand stays sign-extended for another user's sake.
+                Opcode::Sraiw if is_wide[inst.rs1] => Opcode::Srai,
+                _ if is_wide[inst.rd] => return true,
+                Opcode::Addiw if inst.imm == 0 => {
+                    replacements[inst.rd] = Some(inst.rs1);
+                    return false;
+                }
+                Opcode::Addw => Opcode::Add,
+                Opcode::Addiw => Opcode::Addi,
+                Opcode::Slliw => Opcode::Slli,
+                other => other,
+            };
+            true
+        });
+    });
+    function.map_uses(|mut reg| {
+        while let Some(replacement) = replacements[reg] {
+            reg = replacement;
+        }
+        reg
+    });
+}
+
+/// The registers whose high half something needs.
+fn regs_needed_whole(function: &Function) -> RegMap<bool> {
+    let mut passes_on: Vec<(Reg, Reg)> = function.phi_inputs().collect();
+    let mut pending = Vec::new();
+    for inst in function.insts() {
+        for (reg, need) in [inst.rs1, inst.rs2].into_iter().zip(needs(inst)) {
+            match need {
+                _ if reg.is_physical() => {}
+                Need::Never => {}
+                Need::WithResult => passes_on.push((inst.rd, reg)),
+                Need::Always => pending.push(reg),
+            }
+        }
+    }
+    super::dead_code::spread(function, pending, passes_on)
+}

@@ -1,0 +1,82 @@
+//! Conservative coalescing: the two ends of a copy become one node, if that cannot make the graph
+//! harder to colour. By Briggs's test it cannot when the merged node has fewer neighbours that are
+//! themselves hard to colour than it has colours.
+
+use super::graph::{Graph, Node};
+use crate::mir::{Function, Reg};
+use crate::union_find::UnionFind;
+
+/// Nodes with more neighbours are not tested, which keeps the time linear. Choosing colours still
+/// tries to give both ends of their copies the same one.
+const MAX_TESTED_DEGREE: usize = 256;
+
+/// Merges nodes of `graph`, most frequent copy first, and tells which webs each now stands for.
+pub(super) fn run(function: &Function, graph: &mut Graph) -> UnionFind {
+    let mut merged = UnionFind::new(function);
+    let mut copies: Vec<_> = (graph.wishes.iter().copied())
+        .filter(|wish| wish.is_copy && wish.regs[0].is_virtual() && wish.regs[1].is_virtual())
+        .collect();
+    copies.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+    let mut has_merged = false;
+    for copy in copies {
+        let (kept, absorbed) = (merged.find(copy.regs[0]), merged.find(copy.regs[1]));
+        if let Some(neighbors) = merged_neighbors(graph, &mut merged, kept, absorbed) {
+            let other = std::mem::take(&mut graph.nodes[absorbed]);
+            absorb(&mut graph.nodes[kept], other, neighbors);
+            merged.merge_into(absorbed, kept);
+            has_merged = true;
+        }
+    }
+    if has_merged {
+        graph.webs.retain(|&web| graph.nodes[web].exists);
+        for &web in &graph.webs {
+            let node = &mut graph.nodes[web];
+            rename(&mut node.neighbors, &mut merged);
+            node.wishes.sort_unstable();
+            node.wishes.dedup();
+        }
+        for wish in &mut graph.wishes {
+            wish.regs = wish.regs.map(|reg| merged.find(reg));
+        }
+    }
+    merged
+}
+
+/// The neighbours that `a` and `b` would have together, if they may be merged.
+fn merged_neighbors(graph: &Graph, merged: &mut UnionFind, a: Reg, b: Reg) -> Option<Vec<Reg>> {
+    let (first, second) = (&graph.nodes[a], &graph.nodes[b]);
+    // Such a copy is there to keep a saved register out of the paths without a frame.
+    let is_at_prologue = (first.is_frameless || second.is_frameless)
+        && first.needs_saved_register() != second.needs_saved_register();
+    if a == b
+        || is_at_prologue
+        || first.restraint.max(second.restraint) != Default::default()
+        || first.neighbors.len() + second.neighbors.len() > MAX_TESTED_DEGREE
+    {
+        return None;
+    }
+    let mut neighbors = [first.neighbors.as_slice(), &second.neighbors].concat();
+    rename(&mut neighbors, merged);
+    let is_hard = |&&reg: &&Reg| graph.nodes[reg].neighbors.len() >= graph.nodes[reg].allowed.len();
+    let is_safe = neighbors.iter().filter(is_hard).count() < (first.allowed & second.allowed).len();
+    (is_safe && neighbors.binary_search(&a).is_err()).then_some(neighbors)
+}
+
+fn rename(regs: &mut Vec<Reg>, merged: &mut UnionFind) {
+    regs.iter_mut().for_each(|reg| *reg = merged.find(*reg));
+    regs.sort_unstable();
+    regs.dedup();
+}
+
+fn absorb(node: &mut Node, mut other: Node, neighbors: Vec<Reg>) {
+    node.neighbors = neighbors;
+    node.allowed = node.allowed & other.allowed;
+    if node.wishes.len() < other.wishes.len() {
+        std::mem::swap(&mut node.wishes, &mut other.wishes);
+    }
+    node.wishes.append(&mut other.wishes);
+    node.spill_cost += other.spill_cost;
+    node.crosses_call |= other.crosses_call;
+    node.crosses_edge |= other.crosses_edge;
+    node.is_frameless |= other.is_frameless;
+}

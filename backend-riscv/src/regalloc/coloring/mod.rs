@@ -1,0 +1,96 @@
+//! Graph colouring with coalescing.
+//!
+//! Spilling comes first and apart (after Braun and Hack): [`spill`] splits live ranges, around
+//! loops and calls where it can, until no more values are live than there are registers. [`webs`]
+//! names the pieces. So the interference [`graph`] has only so many edges for each definition, and
+//! nearly always has a colouring, which [`coalesce`] and [`select`] look for (after Briggs). If they
+//! fail, the webs that are cheapest to lose are put under a tighter [`Restraint`], and all repeats.
+
+mod coalesce;
+mod graph;
+mod select;
+mod spill;
+mod webs;
+
+use super::homes::Homes;
+use super::{Registers, SpillNote};
+use crate::analysis::{Cfg, Liveness};
+use crate::frame::FramedRegion;
+use crate::mir::{Function, Inst, Opcode, RegMap};
+use graph::Graph;
+
+/// What a web may not do while it is in a register. Each forbids all that those before it do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Restraint {
+    #[default]
+    None,
+    CrossCalls,
+    CrossEdges,
+    /// It is loaded for each use and stored after each definition.
+    Linger,
+}
+
+pub(super) fn allocate(function: &mut Function, registers: &Registers) -> Vec<SpillNote> {
+    let mut homes = Homes::new(function);
+    let mut restraints: RegMap<Restraint> = function.reg_map();
+    let mut is_first_round = true;
+    loop {
+        let frame_frequency = framed_region(function).map_or(1.0, |it| it.frequency());
+        spill::run(
+            function,
+            registers,
+            &mut homes,
+            &restraints,
+            frame_frequency,
+        );
+        if std::mem::take(&mut is_first_round) {
+            split_at_prologues(function);
+        }
+        for (web, parent) in webs::rename(function) {
+            homes.share(web, parent);
+            restraints[web] = restraints[parent];
+        }
+        let region = framed_region(function);
+        let mut graph = Graph::new(function, registers, region.as_ref(), &homes, &restraints);
+        let mut merged = coalesce::run(function, &mut graph);
+        let colors = select::run(&graph, registers);
+        let mut is_colored = true;
+        for &web in function.virtual_regs() {
+            let node = merged.find(web);
+            if graph.nodes[node].exists && colors[node].is_none() {
+                restraints[web] = graph.nodes[node].next_restraint().max(restraints[web]);
+                is_colored = false;
+            }
+        }
+        if is_colored {
+            let notes = homes.notes(function);
+            let mut color = |web| colors[merged.find(web)].expect("every web has a colour");
+            function
+                .edit_blocks(|data| data.insts.iter_mut().for_each(|it| it.map_regs(&mut color)));
+            return notes;
+        }
+    }
+}
+
+/// The blocks that will need the frame whatever registers are chosen.
+fn framed_region(function: &Function) -> Option<FramedRegion> {
+    FramedRegion::around(function, |inst| {
+        inst.op == Opcode::Call || inst.slot().is_some()
+    })
+}
+
+/// Splits each live range where the prologue will stand. A value can then move to a saved register
+/// there, and leave the paths that need no frame without one.
+fn split_at_prologues(function: &mut Function) {
+    let Some(region) = framed_region(function) else {
+        return;
+    };
+    let cfg = Cfg::new(function);
+    let liveness = Liveness::new(function, &cfg);
+    for &(block, edge) in region.entrances() {
+        let target = function.blocks[block].edges[edge].target;
+        let live = liveness.live_in(target).iter();
+        let copies: Vec<Inst> = live.map(|&reg| Inst::copy(reg, reg)).collect();
+        function.insert_on_edge(block, edge, cfg.has_one_way_in(target), &copies);
+    }
+}

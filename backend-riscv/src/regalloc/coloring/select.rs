@@ -1,0 +1,277 @@
+//! Chooses a colour for each node.
+//!
+//! Colours are not alike: some remove a copy, some let instructions compress, and some must be
+//! saved. So the first attempt lets the nodes that gain the most for their length choose first.
+//! If that leaves any without a colour, a second goes in the order of Chaitin's simplification,
+//! which puts the hard nodes first, and each then minds what its neighbours got in the first.
+
+use super::graph::{Graph, INSTRUCTION_WORTH, Wish};
+use crate::mir::{Reg, RegMap, RegSet};
+use crate::regalloc::Registers;
+use crate::target::abi::SAVED_IF_WRITTEN;
+use crate::target::encoding::COMPACT;
+
+/// The chance that a node without a colour yet gets one that suits a wish.
+const COOPERATION: f32 = 0.7;
+/// A store in the prologue and a load in the epilogue.
+const SAVE_COST: f32 = 2.0 * INSTRUCTION_WORTH;
+/// What a path loses if it needs a frame after all: about four saves.
+const FRAME_COST: f32 = 4.0 * SAVE_COST;
+
+pub(super) type Colors = RegMap<Option<Reg>>;
+
+/// The colour of each node. Those without one are the cheapest to spill.
+pub(super) fn run(graph: &Graph, registers: &Registers) -> Colors {
+    let mut chooser = Chooser {
+        graph,
+        registers,
+        colors: RegMap::new(0),
+        claims: RegMap::new(0),
+        saved: graph.already_saved,
+    };
+    for wish in graph.wishes.iter().filter(|wish| wish.is_copy) {
+        let [to, from, _] = wish.regs;
+        let (web, physical) = if to.is_virtual() {
+            (to, from)
+        } else {
+            (from, to)
+        };
+        if physical.is_physical() && wish.gain > chooser.claims[web].1 {
+            chooser.claims[web] = (physical, wish.gain);
+        }
+    }
+    let order = by_gain(graph);
+    if !order
+        .iter()
+        .fold(true, |all, &web| chooser.choose(web) & all)
+    {
+        chooser.start_again();
+        for web in by_simplification(graph) {
+            if !chooser.choose(web) {
+                chooser.displace(web);
+            }
+        }
+    }
+    // The first to choose could only guess what the others would get.
+    for &web in &order {
+        if chooser.colors[web].is_some() && !graph.nodes[web].wishes.is_empty() {
+            chooser.choose(web);
+        }
+    }
+    chooser.colors
+}
+
+fn total_gain(graph: &Graph, web: Reg) -> f32 {
+    let wishes = graph.nodes[web].wishes.iter();
+    wishes.map(|&index| graph.wishes[index as usize].gain).sum()
+}
+
+/// The nodes in decreasing order of what they can gain for each neighbour that they hinder.
+fn by_gain(graph: &Graph) -> Vec<Reg> {
+    sorted_by(graph, |web| {
+        -total_gain(graph, web) / (graph.nodes[web].neighbors.len() + 1) as f32
+    })
+}
+
+fn sorted_by(graph: &Graph, key: impl Fn(Reg) -> f32) -> Vec<Reg> {
+    let mut keyed: Vec<(f32, Reg)> = graph.webs.iter().map(|&web| (key(web), web)).collect();
+    keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    keyed.into_iter().map(|(_, web)| web).collect()
+}
+
+/// Takes out nodes with fewer neighbours than colours, or else the one that is cheapest to spill
+/// for its degree. In the reverse of that order, only the latter can fail to get a colour.
+fn by_simplification(graph: &Graph) -> Vec<Reg> {
+    let mut excess: RegMap<i64> = RegMap::new(0);
+    for &web in &graph.webs {
+        let node = &graph.nodes[web];
+        excess[web] = node.neighbors.len() as i64 - node.allowed.len() as i64;
+    }
+    let mut easy: Vec<Reg> = graph
+        .webs
+        .iter()
+        .copied()
+        .filter(|&it| excess[it] < 0)
+        .collect();
+    let cost = |web| graph.nodes[web].spill_cost / (graph.nodes[web].neighbors.len() + 1) as f32;
+    let mut cheapest = sorted_by(graph, cost).into_iter();
+    let mut order = Vec::with_capacity(graph.webs.len());
+    while let Some(web) = easy.pop().or_else(|| cheapest.find(|&it| excess[it] >= 0)) {
+        excess[web] = -1;
+        order.push(web);
+        for &neighbor in &graph.nodes[web].neighbors {
+            excess[neighbor] -= 1;
+            easy.extend((excess[neighbor] == -1).then_some(neighbor));
+        }
+    }
+    order.reverse();
+    order
+}
+
+/// What one node would gain by each colour.
+struct Gains {
+    exact: [f32; Reg::PHYSICAL_COUNT],
+    any_compact: f32,
+}
+
+struct Chooser<'a> {
+    graph: &'a Graph,
+    registers: &'a Registers,
+    colors: Colors,
+    /// The colour that each node hopes for, and what it would lose without it.
+    claims: RegMap<(Reg, f32)>,
+    /// The registers whose saving has been paid for.
+    saved: RegSet,
+}
+
+impl Chooser<'_> {
+    /// Gives `web` the best colour that its neighbours leave, if there is one.
+    fn choose(&mut self, web: Reg) -> bool {
+        let node = &self.graph.nodes[web];
+        self.colors[web] = None;
+        let mut gains = Gains {
+            exact: [0.0; Reg::PHYSICAL_COUNT],
+            any_compact: 0.0,
+        };
+        let mut free = node.allowed;
+        for &neighbor in &node.neighbors {
+            match (self.colors[neighbor], self.claims[neighbor]) {
+                (Some(color), _) => free.remove(color),
+                (None, (color, loss)) => gains.exact[color.index()] -= loss,
+            }
+        }
+        for &index in &node.wishes {
+            self.weigh(web, &self.graph.wishes[index as usize], &mut gains);
+        }
+        let frame_frequency = self.graph.frame_frequency;
+        let mut best = (f32::NEG_INFINITY, None);
+        for &color in self
+            .registers
+            .preferred(web.class())
+            .iter()
+            .filter(|&&it| free.contains(it))
+        {
+            let mut gain = gains.exact[color.index()];
+            if COMPACT.contains(color) {
+                gain += gains.any_compact;
+            }
+            if (SAVED_IF_WRITTEN - self.saved).contains(color) {
+                gain -= SAVE_COST * frame_frequency;
+            }
+            if SAVED_IF_WRITTEN.contains(color) && node.is_frameless {
+                gain -= FRAME_COST * (1.0 - frame_frequency);
+            }
+            if gain > best.0 || best.1.is_none() {
+                best = (gain, Some(color));
+            }
+        }
+        self.colors[web] = best.1;
+        self.saved |= best.1.into_iter().collect();
+        best.1.is_some()
+    }
+
+    fn color(&self, reg: Reg) -> Option<Reg> {
+        if reg.is_virtual() {
+            self.colors[reg]
+        } else {
+            Some(reg)
+        }
+    }
+
+    /// Adds what `web` could gain from `wish`, given the colours of the others in it.
+    fn weigh(&self, web: Reg, wish: &Wish, gains: &mut Gains) {
+        let mut gain = wish.gain;
+        if wish.compact {
+            for &other in wish.regs.iter().filter(|&&it| it != web && it != Reg::ZERO) {
+                match self.color(other) {
+                    Some(color) if COMPACT.contains(color) => {}
+                    Some(_) => return,
+                    None => gain *= COOPERATION,
+                }
+            }
+        }
+        let result = wish.regs[0];
+        let sources = (0..2)
+            .filter(|&it| wish.ties[it])
+            .map(|it| wish.regs[it + 1]);
+        let is_tied = |source| {
+            source == result
+                || self
+                    .color(source)
+                    .is_some_and(|it| Some(it) == self.color(result))
+        };
+        // The chance that the tie holds, whichever colour `web` takes.
+        let mut chance = 1.0;
+        if wish.ties != [false; 2] && !sources.clone().any(is_tied) {
+            chance = 0.0;
+            for source in sources {
+                let (partner, is_own) = match web {
+                    _ if web == result => (source, true),
+                    _ if web == source => (result, true),
+                    _ => (source, false),
+                };
+                match self.color(partner) {
+                    Some(color) if is_own => gains.exact[color.index()] += gain,
+                    Some(_) if self.color(result).is_some() => {}
+                    None if is_own && wish.is_copy => {
+                        let (hoped, _) = self.claims[partner];
+                        gains.exact[hoped.index()] += gain * COOPERATION;
+                    }
+                    _ => chance = COOPERATION,
+                }
+            }
+        }
+        if wish.compact {
+            gains.any_compact += gain * chance;
+        }
+    }
+
+    /// Forgets all colours, and lets each node claim the one that it had.
+    fn start_again(&mut self) {
+        for &web in &self.graph.webs {
+            if let Some(color) = self.colors[web].take() {
+                self.claims[web] = (color, total_gain(self.graph, web) / 2.0);
+            }
+        }
+        self.saved = self.graph.already_saved;
+    }
+
+    /// Takes a colour for `web` from the neighbours that hold it, if they can all take another, or
+    /// are cheaper to spill.
+    fn displace(&mut self, web: Reg) {
+        let node = &self.graph.nodes[web];
+        let mut losses = [0.0; Reg::PHYSICAL_COUNT];
+        for &neighbor in &node.neighbors {
+            if let Some(color) = self.colors[neighbor].filter(|_| !self.has_alternative(neighbor)) {
+                losses[color.index()] +=
+                    self.graph.nodes[neighbor].spill_cost.max(f32::MIN_POSITIVE);
+            }
+        }
+        let cheapest =
+            (node.allowed.iter()).min_by(|a, b| losses[a.index()].total_cmp(&losses[b.index()]));
+        let Some(color) = cheapest.filter(|it| losses[it.index()] < node.spill_cost) else {
+            assert!(node.spill_cost.is_finite(), "out of registers");
+            return;
+        };
+        self.colors[web] = Some(color);
+        self.saved.insert(color);
+        for &neighbor in &node.neighbors {
+            if self.colors[neighbor] == Some(color) {
+                self.choose(neighbor);
+            }
+        }
+    }
+
+    /// Whether `web` could take another colour. One with many neighbours is not worth the search.
+    fn has_alternative(&self, web: Reg) -> bool {
+        const MAX_SEARCHED_DEGREE: usize = 200;
+        let node = &self.graph.nodes[web];
+        let taken = || {
+            node.neighbors
+                .iter()
+                .filter_map(|&it| self.colors[it])
+                .collect()
+        };
+        node.neighbors.len() <= MAX_SEARCHED_DEGREE && (node.allowed - taken()).len() > 1
+    }
+}

@@ -1,0 +1,91 @@
+//! Which values a block expects to find in registers.
+
+use super::next_use::loop_exit_distance;
+use super::{Held, Spiller};
+use crate::mir::{Block, RegClass};
+use crate::regalloc::coloring::Restraint;
+use sysyc_middle::analysis::Loop;
+
+impl Spiller<'_> {
+    pub(super) fn choose_entry(&self, block: Block) -> Vec<Held> {
+        let arriving = self.arriving(block);
+        if self.structure.cfg.has_one_way_in(block) {
+            return arriving;
+        }
+        let header_of = self.structure.loops.headed_by(block);
+        let mut entry = Vec::new();
+        for class in RegClass::ALL {
+            let arriving = arriving
+                .iter()
+                .copied()
+                .filter(|it| it.reg.class() == class);
+            let mut wanted: Vec<Held> = match header_of {
+                Some(id) => self.wanted_by_loop(id, class, arriving),
+                None => arriving.collect(),
+            };
+            wanted.sort_by_key(|held| self.expendability(held, 0));
+            wanted.truncate(self.allocatable.in_class(class).len());
+            entry.append(&mut wanted);
+        }
+        entry
+    }
+
+    /// The live values that are in registers at least half the times that `block` is reached.
+    fn arriving(&self, block: Block) -> Vec<Held> {
+        let mut found: Vec<(Held, f32)> = Vec::new();
+        for &(source, frequency) in &self.arrivals[block] {
+            found.extend(self.exits[source].iter().map(|&held| (held, frequency)));
+        }
+        found.sort_by_key(|(held, _)| held.reg);
+        let total: f32 = self.arrivals[block].iter().map(|it| it.1).sum();
+        let usual = found
+            .chunk_by(|a, b| a.0.reg == b.0.reg)
+            .filter_map(|group| {
+                let reg = group[0].0.reg;
+                let frequency: f32 = group.iter().map(|it| it.1).sum();
+                let held = Held {
+                    reg,
+                    is_dirty: group.iter().any(|it| it.0.is_dirty),
+                    next_use: self.next_uses.at_start(block, reg)?,
+                };
+                (2.0 * frequency >= total && self.restraints[reg] < Restraint::CrossEdges)
+                    .then_some(held)
+            });
+        usual.collect()
+    }
+
+    /// All that the loop uses, and as many of the values that only pass through as it has room for.
+    fn wanted_by_loop(
+        &self,
+        id: Loop,
+        class: RegClass,
+        arriving: impl Iterator<Item = Held>,
+    ) -> Vec<Held> {
+        let loops = &self.structure.loops;
+        let beyond = loop_exit_distance(loops.depth(id));
+        let mut wanted = Vec::new();
+        let mut room = self.pressure.spare_in_loop(id, class);
+        for (reg, next_use) in self.next_uses.all_at_start(loops.header(id)) {
+            if reg.class() != class {
+                continue;
+            }
+            if next_use >= beyond {
+                room += 1;
+            } else if self.restraints[reg] < Restraint::CrossEdges {
+                // Expecting an invariant to be clean moves its store, if any, out of the loop.
+                let is_dirty =
+                    self.pressure.is_reassigned(reg) && self.homes.constant(reg).is_none();
+                wanted.push(Held {
+                    reg,
+                    is_dirty,
+                    next_use,
+                });
+            }
+        }
+        let mut passing: Vec<Held> = arriving.filter(|it| it.next_use >= beyond).collect();
+        passing.sort_by_key(|held| self.expendability(held, 0));
+        passing.truncate(room.max(0) as usize);
+        wanted.append(&mut passing);
+        wanted
+    }
+}

@@ -1,0 +1,262 @@
+//! Spilling: keeps no more values live than there are registers, and no more across a call than
+//! the call preserves.
+//!
+//! This is Belady's rule, made global. Each block is walked with the set of values that are in
+//! registers; when there is no room, the one whose next use is furthest away leaves. Leaving a loop
+//! counts as very far, so a value that a loop does not use leaves before it and returns after it.
+//! Each block chooses the set that it starts with, and edges make up the difference.
+
+mod entry;
+mod insert;
+mod next_use;
+mod pressure;
+
+use super::Restraint;
+use crate::analysis::{Liveness, Structure};
+use crate::mir::{Block, Function, Inst, Opcode, Reg, RegClass, RegMap, RegSet};
+use crate::regalloc::Registers;
+use crate::regalloc::homes::Homes;
+use crate::target::abi;
+use crate::target::encoding::constant_cost;
+use cranelift_entity::SecondaryMap;
+use insert::{Place, Transfers};
+use next_use::{DEAD, Distance, NextUses};
+use pressure::Pressure;
+
+/// What a saved register costs its function: a store and a load.
+const SAVE_COST: f32 = 2.0;
+/// A variable stays in a saved register if it crosses more calls than this for each frame built.
+/// Up to one, its own store and load cost no more than those of the register.
+const CALLS_WORTH_SAVING: f32 = 0.9;
+
+/// A value that is in a register.
+#[derive(Clone, Copy)]
+struct Held {
+    reg: Reg,
+    /// Whether its home lacks this value.
+    is_dirty: bool,
+    /// Counted from the start of the block.
+    next_use: Distance,
+}
+
+/// `frame_frequency` is the share of the function's calls that build its frame.
+pub(super) fn run(
+    function: &mut Function,
+    registers: &Registers,
+    homes: &mut Homes,
+    restraints: &RegMap<Restraint>,
+    frame_frequency: f32,
+) {
+    let structure = Structure::new(function);
+    let liveness = Liveness::new(function, &structure.cfg);
+    let pressure = Pressure::new(function, &structure, &liveness, registers.all);
+    let is_restrained = |&reg: &Reg| restraints[reg] != Restraint::None;
+    if !pressure.may_need_spills() && !function.virtual_regs().iter().any(is_restrained) {
+        return;
+    }
+    let mut spiller = Spiller {
+        function,
+        structure: &structure,
+        liveness: &liveness,
+        next_uses: NextUses::new(function, &structure, &liveness),
+        pressure,
+        allocatable: registers.all,
+        homes,
+        restraints,
+        frame_frequency,
+        held: Vec::new(),
+        entries: SecondaryMap::new(),
+        exits: SecondaryMap::new(),
+        arrivals: SecondaryMap::new(),
+        transfers: Transfers::default(),
+    };
+    for &block in structure.dominators.reverse_postorder() {
+        spiller.walk(block);
+    }
+    spiller.couple_edges();
+    let transfers = spiller.transfers;
+    transfers.insert(function, &structure.cfg, homes);
+}
+
+struct Spiller<'a> {
+    function: &'a Function,
+    structure: &'a Structure,
+    liveness: &'a Liveness,
+    next_uses: NextUses<'a>,
+    pressure: Pressure,
+    allocatable: RegSet,
+    homes: &'a Homes,
+    restraints: &'a RegMap<Restraint>,
+    frame_frequency: f32,
+    /// What is in registers at the current point, and at each end of the blocks walked so far.
+    held: Vec<Held>,
+    entries: SecondaryMap<Block, Vec<Held>>,
+    exits: SecondaryMap<Block, Vec<Held>>,
+    /// The walked predecessors of each block, each with the frequency of its edge.
+    arrivals: SecondaryMap<Block, Vec<(Block, f32)>>,
+    transfers: Transfers,
+}
+
+impl Spiller<'_> {
+    fn walk(&mut self, block: Block) {
+        let data = &self.function.blocks[block];
+        self.held = self.choose_entry(block);
+        self.entries[block] = self.held.clone();
+        let mut busy = RegSet::EMPTY;
+        let steps = self.next_uses.steps(block);
+        for (index, (inst, step)) in data.insts.iter().zip(steps).enumerate() {
+            let here = (block, index);
+            self.fetch_operands(inst, here, busy);
+            for (reg, next_use) in [inst.rs1, inst.rs2].into_iter().zip(step.operands) {
+                if let Some(position) = self.held.iter().position(|it| it.reg == reg) {
+                    self.held[position].next_use = next_use;
+                    if next_use == DEAD {
+                        self.held.swap_remove(position);
+                    } else if self.restraints[reg] == Restraint::Linger {
+                        self.evict(position, here);
+                    }
+                }
+            }
+            if inst.op == Opcode::Call {
+                self.cross_call(inst, here);
+            }
+            busy = step.busy_after;
+            self.place_result(inst, step.result, here, busy);
+        }
+        self.exits[block] = std::mem::take(&mut self.held);
+        for (index, edge) in data.edges.iter().enumerate() {
+            self.arrivals[edge.target].push((block, data.edge_frequency(index)));
+        }
+    }
+
+    fn fetch_operands(&mut self, inst: &Inst, here: (Block, usize), busy: RegSet) {
+        for reg in inst.virtual_uses() {
+            if self.held.iter().all(|it| it.reg != reg) {
+                let room = (self.allocatable - busy).in_class(reg.class()).len();
+                self.keep_at_most(room - 1, reg.class(), here);
+                self.transfers.reload(reg, Place::Before(here.0, here.1));
+                self.held.push(Held {
+                    reg,
+                    is_dirty: false,
+                    next_use: here.1 as Distance,
+                });
+            }
+        }
+    }
+
+    fn place_result(
+        &mut self,
+        inst: &Inst,
+        next_use: Distance,
+        here: (Block, usize),
+        busy: RegSet,
+    ) {
+        let Some(reg) = inst.def() else {
+            return;
+        };
+        let room = (self.allocatable - busy).in_class(reg.class()).len();
+        self.keep_at_most(room - usize::from(reg.is_virtual()), reg.class(), here);
+        if reg.is_virtual() && next_use != DEAD {
+            self.held.push(Held {
+                reg,
+                is_dirty: !self.homes.holds_result_of(inst),
+                next_use,
+            });
+            if self.restraints[reg] == Restraint::Linger {
+                self.evict(self.held.len() - 1, (here.0, here.1 + 1));
+            }
+        }
+    }
+
+    fn cross_call(&mut self, call: &Inst, here: (Block, usize)) {
+        let preserved = self.allocatable - self.function.physical_defs(call);
+        while let Some(position) =
+            (self.held.iter()).position(|it| self.restraints[it.reg] >= Restraint::CrossCalls)
+        {
+            self.evict(position, here);
+        }
+        for class in RegClass::ALL {
+            // The callee leaves these alone, and they cost this function nothing.
+            let free = (preserved - abi::CALLEE_SAVED).in_class(class).len();
+            while self.count(class) > free
+                && let Some(position) =
+                    self.furthest(class, here.1, |it| !self.is_worth_saving(it.reg))
+            {
+                self.evict(position, here);
+            }
+            self.keep_at_most(preserved.in_class(class).len(), class, here);
+        }
+    }
+
+    /// Whether a saved register costs less than bringing `reg` back after each call it crosses.
+    fn is_worth_saving(&self, reg: Reg) -> bool {
+        let calls = self.pressure.calls_crossed(reg) / self.frame_frequency;
+        match self.homes.constant(reg) {
+            Some(constant) => calls * constant_cost(constant) as f32 > SAVE_COST,
+            None => calls > CALLS_WORTH_SAVING,
+        }
+    }
+
+    fn count(&self, class: RegClass) -> usize {
+        self.held
+            .iter()
+            .filter(|it| it.reg.class() == class)
+            .count()
+    }
+
+    fn keep_at_most(&mut self, limit: usize, class: RegClass, here: (Block, usize)) {
+        while self.held.len() > limit && self.count(class) > limit {
+            let position = self.furthest(class, here.1, |_| true);
+            self.evict(position.expect("some value is held"), here);
+        }
+    }
+
+    /// The position of the best value to evict among those that pass `test`.
+    fn furthest(&self, class: RegClass, now: usize, test: impl Fn(&Held) -> bool) -> Option<usize> {
+        let held = self.held.iter().enumerate();
+        held.filter(|(_, it)| it.reg.class() == class && test(it))
+            .max_by_key(|(_, it)| self.expendability(it, now))
+            .map(|(position, _)| position)
+    }
+
+    /// The distance to the next use, stretched for a value that is cheap to bring back.
+    fn expendability(&self, held: &Held, now: usize) -> Distance {
+        let stretch = match self.homes.constant(held.reg) {
+            Some(constant) if constant_cost(constant) == 1 => 4,
+            _ if held.is_dirty && self.pressure.is_reassigned(held.reg) => 1,
+            _ => 2,
+        };
+        (held.next_use - now as Distance).saturating_mul(stretch)
+    }
+
+    fn evict(&mut self, position: usize, (block, index): (Block, usize)) {
+        let held = self.held.swap_remove(position);
+        if held.is_dirty {
+            self.transfers.store(held.reg, Place::Before(block, index));
+        }
+    }
+
+    /// Makes what each block leaves in registers and in memory match what its successors expect.
+    fn couple_edges(&mut self) {
+        for (block, data) in self.function.iter() {
+            for (edge, target) in data.successors().enumerate() {
+                let (exit, entry) = (&self.exits[block], &self.entries[target]);
+                for held in exit.iter().filter(|it| it.is_dirty) {
+                    let is_live = self
+                        .liveness
+                        .live_in(target)
+                        .binary_search(&held.reg)
+                        .is_ok();
+                    if is_live && !entry.iter().any(|it| it.reg == held.reg && it.is_dirty) {
+                        self.transfers.store(held.reg, Place::Edge(block, edge));
+                    }
+                }
+                for held in entry {
+                    if exit.iter().all(|it| it.reg != held.reg) {
+                        self.transfers.reload(held.reg, Place::Edge(block, edge));
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Checks of the back end's own work, which share no logic with the passes that they check.
+
+mod allocation;
+mod schedule;
+mod structure;
+
+pub(crate) use allocation::check_allocation;
+pub(crate) use schedule::check_schedule;
+pub(crate) use structure::check_structure;
+
+/// Nothing, or what is wrong.
+pub(crate) type Verdict = Result<(), String>;
+
+/// Fails with the formatted message unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err(format!($($message)+));
+        }
+    };
+}
+use require;

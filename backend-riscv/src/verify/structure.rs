@@ -1,0 +1,136 @@
+//! The verifier: whether a function keeps the promises of the machine IR and of its [`Form`].
+
+use super::{Verdict, require};
+use crate::analysis::{Cfg, Liveness};
+use crate::mir::{Block, Form, Format, Function, Inst, Opcode, Reg, RegClass, RegMap, RegSet};
+use crate::mir::{Symbol, fits_immediate};
+use cranelift_entity::EntitySet;
+
+pub(crate) fn check_structure(function: &Function) -> Verdict {
+    let mut listed = EntitySet::new();
+    let reached = function.reachable_from([function.entry()]);
+    for &block in &function.order {
+        require!(listed.insert(block), "{block} is listed twice");
+        require!(reached[block], "{block} cannot be reached");
+    }
+    for (block, data) in function.iter() {
+        check_edges(function, block, &listed).map_err(|fault| format!("{block}: {fault}"))?;
+        for (index, inst) in data.insts.iter().enumerate() {
+            let is_last = index + 1 == data.insts.len();
+            check_inst(function.form, inst, is_last).map_err(|fault| {
+                format!(
+                    "{block}, instruction {index} (`{}`): {fault}",
+                    inst.op.mnemonic()
+                )
+            })?;
+        }
+    }
+    match function.form {
+        Form::Ssa => check_single_definitions(function).and(check_defined_before_use(function)),
+        Form::Virtual => check_defined_before_use(function),
+        Form::Allocated | Form::Framed => Ok(()),
+    }
+}
+
+fn check_edges(function: &Function, block: Block, listed: &EntitySet<Block>) -> Verdict {
+    let data = &function.blocks[block];
+    require!(!data.insts.is_empty(), "it is empty");
+    require!(
+        data.phis.is_empty() || function.form == Form::Ssa,
+        "it still has phis"
+    );
+    let expected = match (data.terminator().op, data.terminator().symbol) {
+        (Opcode::Jump | Opcode::FarJump, _) => 1,
+        (Opcode::JumpTable, Symbol::Table(table)) => {
+            (function.tables[table].iter().max()).map_or(0, |&edge| edge as usize + 1)
+        }
+        (op, _) if op.is_branch() => 2,
+        _ => 0,
+    };
+    require!(
+        data.edges.len() == expected,
+        "its terminator needs {expected} edges"
+    );
+    for edge in &data.edges {
+        let target = edge.target;
+        require!(listed.contains(target), "{target} is not in the function");
+        require!(target != function.entry(), "an edge leads to the entry");
+        let classes = |regs: &[Reg]| regs.iter().map(|reg| reg.class()).collect::<Vec<_>>();
+        require!(
+            classes(&edge.phi_inputs) == classes(&function.blocks[target].phis),
+            "its inputs do not match the phis of {target}"
+        );
+    }
+    Ok(())
+}
+
+fn check_inst(form: Form, inst: &Inst, is_last: bool) -> Verdict {
+    use RegClass::Int;
+    require!(
+        inst.op.is_terminator() == is_last,
+        "a block has one terminator, at its end"
+    );
+    let classes = match inst.op.format() {
+        Format::Binary(result, operands) => [Some(result), Some(operands), Some(operands)],
+        Format::Unary(result, operand) => [Some(result), Some(operand), None],
+        Format::Immediate | Format::Shift(_) => [Some(Int), Some(Int), None],
+        Format::Constant(class) => [Some(class), None, None],
+        Format::Address => [Some(Int), None, None],
+        Format::Load(class, _) => [Some(class), Some(Int), None],
+        Format::Store(class, _) => [None, Some(Int), Some(class)],
+        Format::Branch => [None, Some(Int), Some(Int)],
+        Format::Control => [Some(inst.rd.class()), Some(inst.rs1.class()), None],
+    };
+    for (reg, class) in [inst.rd, inst.rs1, inst.rs2].into_iter().zip(classes) {
+        let fits = class.map_or(reg == Reg::ZERO, |class| reg.class() == class);
+        require!(fits, "{reg} cannot be that operand");
+        require!(
+            reg.is_physical() || form < Form::Allocated,
+            "{reg} was not allocated"
+        );
+    }
+    let immediate_fits = match inst.op.format() {
+        Format::Shift(width) => (0..width.into()).contains(&inst.imm),
+        Format::Immediate | Format::Load(..) | Format::Store(..) => {
+            fits_immediate(inst.imm) || inst.symbol != Symbol::None
+        }
+        _ if inst.op == Opcode::Lui => (0..1 << 20).contains(&inst.imm),
+        _ if inst.op == Opcode::Li && form == Form::Framed => fits_immediate(inst.imm),
+        Format::Constant(_) | Format::Address => true,
+        _ => inst.imm == 0,
+    };
+    require!(immediate_fits, "the immediate {} is out of range", inst.imm);
+    let is_unexpanded = inst.slot().is_some() || inst.op == Opcode::Fli;
+    require!(form < Form::Framed || !is_unexpanded, "it was not expanded");
+    Ok(())
+}
+
+fn check_single_definitions(function: &Function) -> Verdict {
+    let mut is_defined: RegMap<bool> = function.reg_map();
+    let phis = function
+        .iter()
+        .flat_map(|(_, data)| data.phis.iter().copied());
+    for reg in phis.chain(function.insts().filter_map(Inst::virtual_def)) {
+        require!(
+            !std::mem::replace(&mut is_defined[reg], true),
+            "{reg} is defined twice"
+        );
+    }
+    Ok(())
+}
+
+fn check_defined_before_use(function: &Function) -> Verdict {
+    let liveness = Liveness::new(function, &Cfg::new(function));
+    if let Some(reg) = liveness.live_in(function.entry()).first() {
+        return Err(format!("{reg} can be read before it is defined"));
+    }
+    for (block, data) in function.iter() {
+        let step = |live, inst| function.physical_live_before(inst, live);
+        let mut live = data.insts.iter().rev().fold(RegSet::EMPTY, step);
+        if block == function.entry() {
+            live = live - function.parameters;
+        }
+        require!(live.is_empty(), "{live} is live into {block}");
+    }
+    Ok(())
+}
