@@ -185,25 +185,11 @@ impl<'m, 'h> Machine<'m, 'h> {
             }
             InstData::Phi { .. } => return Ok(Step::Next),
             InstData::Jump { target } => return Ok(Step::Enter(target)),
-            InstData::Branch {
-                condition,
-                if_true,
-                if_false,
-                ..
-            } => {
-                return Ok(Step::Enter(if read(condition).is_zero() {
-                    if_false
-                } else {
-                    if_true
-                }));
+            ref data @ (InstData::Branch {
+                condition: value, ..
             }
-            InstData::Switch {
-                value,
-                default,
-                ref cases,
-            } => {
-                let found = cases.binary_search_by_key(&read(value).as_i32(), |case| case.0);
-                return Ok(Step::Enter(found.map_or(default, |at| cases[at].1)));
+            | InstData::Switch { value, .. }) => {
+                return Ok(data.target_for(read(value)).map_or(Step::Next, Step::Enter));
             }
             InstData::Return { value } => return Ok(Step::Return(value.map(cell))),
         };

@@ -4,10 +4,24 @@
 //! interpreter, so they cannot disagree. Every operation is total, with RISC-V's answer in each
 //! corner case. Operands must have types that the operator accepts.
 
-use super::{BinaryOp, Constant, Predicate, Type, UnaryOp};
+use super::{BinaryOp, Constant, InstData, Predicate, Type, UnaryOp, Value};
 
 /// The only NaN that RISC-V arithmetic produces. Hosts differ, so theirs is replaced by it.
 const CANONICAL_NAN: f32 = f32::from_bits(0x7fc0_0000);
+
+/// The result of an arithmetic instruction or comparison, if `known` gives all its operands.
+pub fn fold(data: &InstData, known: impl Fn(Value) -> Option<Constant>) -> Option<Constant> {
+    match *data {
+        InstData::Binary { op, lhs, rhs } => Some(binary(op, known(lhs)?, known(rhs)?)),
+        InstData::Unary { op, to, operand } => Some(unary(op, to, known(operand)?)),
+        InstData::Compare {
+            predicate,
+            lhs,
+            rhs,
+        } => Some(compare(predicate, known(lhs)?, known(rhs)?).into()),
+        _ => None,
+    }
+}
 
 /// Applies a binary operator to two constants of one type.
 pub fn binary(op: BinaryOp, lhs: Constant, rhs: Constant) -> Constant {

@@ -3,7 +3,7 @@
 //! [`InstData`] is plain data: it can be matched, hashed and compared. Its operands are numbered
 //! in the order of its fields, which is how use lists refer to them.
 
-use super::{BinaryOp, Block, FuncId, Predicate, Type, UnaryOp, Value};
+use super::{BinaryOp, Block, Constant, FuncId, Predicate, Type, UnaryOp, Value};
 use smallvec::SmallVec;
 
 /// The operands of a call or a phi.
@@ -275,6 +275,22 @@ impl InstData {
                 .chain(cases.iter().map(|&(_, target)| target))
                 .collect(),
             _ => SmallVec::new(),
+        }
+    }
+
+    /// The block that a branch or a switch goes to when its operand is `chosen`.
+    pub fn target_for(&self, chosen: Constant) -> Option<Block> {
+        match *self {
+            Self::Branch {
+                if_true, if_false, ..
+            } => Some(if chosen.is_zero() { if_false } else { if_true }),
+            Self::Switch {
+                default, ref cases, ..
+            } => {
+                let found = cases.binary_search_by_key(&chosen.as_i32(), |&(case, _)| case);
+                Some(found.map_or(default, |at| cases[at].1))
+            }
+            _ => None,
         }
     }
 

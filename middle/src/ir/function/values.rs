@@ -6,6 +6,7 @@
 use super::{Function, ValueNode};
 use crate::ir::labels::Label;
 use crate::ir::{Constant, GlobalId, Inst, InstData, Type, Value};
+use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use std::fmt;
 
@@ -113,6 +114,14 @@ impl Function {
         self.values.keys()
     }
 
+    /// The values made since there were `count`.
+    pub(crate) fn values_from(
+        &self,
+        count: usize,
+    ) -> impl DoubleEndedIterator<Item = Value> + use<> {
+        (count..self.values.len()).map(Value::new)
+    }
+
     /// Makes the operand of `inst` at `position` read `value`.
     pub fn set_operand(&mut self, inst: Inst, position: usize, value: Value) {
         let old = self.data(inst).operand(position);
@@ -128,6 +137,12 @@ impl Function {
             *operand = value;
         }
         self.note_edit();
+    }
+
+    /// Makes a load, store or clear access `address`.
+    pub fn set_accessed_address(&mut self, inst: Inst, address: Value) {
+        let is_store = matches!(self.data(inst), InstData::Store { .. });
+        self.set_operand(inst, usize::from(is_store), address);
     }
 
     /// Makes every operand that reads `old` read `new`.

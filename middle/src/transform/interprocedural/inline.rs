@@ -1,0 +1,137 @@
+//! `inline`: replaces calls by the callee's body, where that pays.
+//!
+//! Small callees go first, from the bottom of the call graph up, so each is measured with its own
+//! callees already in it. How small depends on how often the call is expected to run. Then
+//! functions with a single call move into their caller, from the top down, so that a long chain of
+//! them is copied once and not once for each link.
+
+use super::hotness::hotness;
+use super::splice::Callee;
+use super::unused::remove_unused;
+use crate::analysis::CallGraph;
+use crate::ir::{FuncId, Function, Inst, InstData, Linkage, Module};
+use crate::pass::{Context, ModuleContext};
+use cranelift_entity::SecondaryMap;
+
+/// A body of this weight is about as large as the call that it replaces.
+const TINY: u32 = 10;
+/// The weight up to which a body is worth copying for a call that runs often.
+const SMALL: u32 = 150;
+/// The expected executions from which a call counts as running often.
+const OFTEN: f32 = 3.0;
+/// A caller with this many instructions takes only tiny bodies: passes and caches suffer beyond it.
+const MAX_CALLER_SIZE: usize = 2500;
+/// The locals that a recursive caller may take on, since each level of it pays for them in stack.
+const MAX_RECURSIVE_FRAME: u64 = 64;
+/// The locals that any other caller may take on: they then stay while its other callees run.
+const MAX_FRAME: u64 = 16 << 10;
+
+pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
+    remove_unused(module, context);
+    inline_small(module, context);
+    remove_unused(module, context);
+    inline_called_once(module, context);
+    remove_unused(module, context);
+}
+
+fn inline_small(module: &mut Module, context: &mut ModuleContext<'_>) {
+    let graph = CallGraph::new(module);
+    let calls_of = hotness(module, &graph, context);
+    let mut callees: SecondaryMap<FuncId, Option<std::rc::Rc<Callee>>> = SecondaryMap::new();
+    for caller in graph
+        .callees_first()
+        .filter(|&it| !graph.calls(it).is_empty())
+    {
+        module.edit_body(caller, |function, module| {
+            let context = &mut context.function(module, caller);
+            let frequencies = context.frequencies(function);
+            let mut calls: Vec<(f32, Inst, FuncId)> = (graph.calls(caller).iter().rev())
+                .map(|&(call, id)| (frequencies.block(function.block_of(call)), call, id))
+                .collect();
+            // The hottest calls get the room first. In one block the last goes first, so that
+            // splitting the block moves each instruction once.
+            calls.sort_by(|a, b| b.0.total_cmp(&a.0));
+            for (frequency, call, id) in calls {
+                let name = &module.declaration(id).name;
+                if graph.is_recursive(id) {
+                    context.missed(function.span(call), format_args!("`{name}` not inlined: it is recursive"));
+                    continue;
+                }
+                let Some(body) = module.body(id) else { continue };
+                let callee = callees[id].get_or_insert_with(|| Callee::new(body).into());
+                let often = frequency * calls_of[caller] >= OFTEN;
+                let limit = if often && function.size() < MAX_CALLER_SIZE { SMALL } else { TINY };
+                if callee.weight <= limit {
+                    inline_if_frame_allows(function, context, &graph, call, callee);
+                } else if graph.callers(id).len() > 1 {
+                    let weight = callee.weight;
+                    let message = format_args!("`{name}` not inlined: its size of {weight} is over the {limit} allowed here");
+                    context.missed(function.span(call), message);
+                }
+            }
+        });
+    }
+}
+
+fn inline_called_once(module: &mut Module, context: &mut ModuleContext<'_>) {
+    let graph = CallGraph::new(module);
+    let mut absorbed: SecondaryMap<FuncId, bool> = SecondaryMap::new();
+    for caller in graph.callees_first().rev() {
+        if absorbed[caller] {
+            continue;
+        }
+        module.edit_body(caller, |function, module| {
+            let context = &mut context.function(module, caller);
+            let mut calls = graph.calls(caller).to_vec();
+            while let Some((call, id)) = calls.pop() {
+                let is_private = module.declaration(id).linkage == Linkage::Internal;
+                let called_once =
+                    is_private && graph.callers(id).len() == 1 && !graph.are_mutual(caller, id);
+                let Some(body) = module.body(id).filter(|_| called_once) else {
+                    continue;
+                };
+                if function.size() + body.size() > MAX_CALLER_SIZE {
+                    let name = &module.declaration(id).name;
+                    context.missed(
+                        function.span(call),
+                        format_args!("`{name}` not inlined: the caller would be too large"),
+                    );
+                } else if let Some(exposed) =
+                    inline_if_frame_allows(function, context, &graph, call, &Callee::new(body))
+                {
+                    absorbed[id] = true;
+                    calls.extend(exposed);
+                }
+            }
+        });
+    }
+}
+
+/// Returns the calls that the copy holds, if it was made.
+fn inline_if_frame_allows(
+    function: &mut Function,
+    context: &mut Context<'_>,
+    graph: &CallGraph,
+    call: Inst,
+    callee: &Callee,
+) -> Option<Vec<(Inst, FuncId)>> {
+    let InstData::Call { callee: id, .. } = *function.data(call) else {
+        return None;
+    };
+    let (name, span) = (&context.module().declaration(id).name, function.span(call));
+    let room = if graph.is_recursive(context.id()) {
+        MAX_RECURSIVE_FRAME
+    } else {
+        MAX_FRAME
+    };
+    if callee.frame_bytes > room {
+        context.missed(
+            span,
+            format_args!("`{name}` not inlined: its arrays would grow the caller's frame"),
+        );
+        return None;
+    }
+    context.applied(span, format_args!("`{name}` inlined"));
+    context.count("calls inlined", 1);
+    Some(callee.splice(function, call, name))
+}

@@ -1,0 +1,14 @@
+//! Passes over loops.
+//!
+//! Each pass first decides what to do to every loop, from one snapshot of the analyses, and then
+//! edits them all. So a function with many loops is analysed once, not once for each.
+
+pub(crate) mod licm;
+mod promote;
+pub(crate) mod reduce;
+pub(crate) mod rotate;
+mod streams;
+mod summary;
+pub(crate) mod unroll;
+
+use summary::is_quiet;

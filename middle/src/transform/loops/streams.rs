@@ -1,0 +1,144 @@
+//! Finds the accesses of a loop that one moving pointer can serve.
+//!
+//! Subscripts wrap at 32 bits and a pointer does not, so the two must be shown to agree whenever
+//! memory is accessed. They always agree modulo 2³². An accessed address is inside its object, which
+//! is well under 2³¹ bytes, so they are equal if the pointer has not strayed about 2³¹ bytes from
+//! there. It has not if it was accessed in the round before, or if the loop is too short for that.
+
+use crate::analysis::{Inductions, Polynomial};
+use crate::ir::{Function, Inst, InstData, MAX_OBJECT_BYTES, Type, Value};
+use crate::pass::Context;
+use rustc_hash::FxHashMap;
+
+/// How far a pointer may be from the largest object while its offset still fits in an `i32`,
+/// halved to leave room for the offsets within a stream.
+pub(super) const SLACK: u32 = (i32::MAX as u32 - MAX_OBJECT_BYTES as u32) / 2;
+/// The share of the rounds in which a stream must be accessed to pay for moving its pointer.
+const MIN_ACCESSES_PER_ROUND: f32 = 0.4;
+
+/// Accesses at constant distances from `root + start + step * round`, in bytes.
+pub(super) struct Stream {
+    pub(super) root: Value,
+    pub(super) start: Polynomial,
+    pub(super) step: Polynomial,
+    /// Each load or store with its distance.
+    pub(super) accesses: Vec<(Inst, i32)>,
+    /// Whether no round completes without one of the accesses.
+    pub(super) in_every_round: bool,
+    executions: f32,
+}
+
+pub(super) fn find_streams(
+    function: &Function,
+    context: &mut Context<'_>,
+    inductions: &Inductions<'_>,
+) -> Vec<Stream> {
+    let (loops, id) = (inductions.loops, inductions.id);
+    let (tree, frequencies) = (context.dominators(function), context.frequencies(function));
+    let mut streams: Vec<Stream> = Vec::new();
+    let mut alike: FxHashMap<(Value, Polynomial, Polynomial), Vec<usize>> = FxHashMap::default();
+    for &block in loops
+        .blocks(id)
+        .iter()
+        .filter(|&&it| loops.innermost(it) == Some(id))
+    {
+        for access in function.insts(block) {
+            let Some((root, start, step)) = motion(function, inductions, access) else {
+                continue;
+            };
+            let distance_from =
+                |it: &Stream| start.constant_term().wrapping_sub(it.start.constant_term());
+            let reaches = |it: &Stream| context.target().is_legal_offset(distance_from(it).into());
+            let group = alike
+                .entry((root, start.without_constant(), step.clone()))
+                .or_default();
+            let index = group.last().copied().filter(|&it| reaches(&streams[it]));
+            let index = index.or(group.first().copied().filter(|&it| reaches(&streams[it])));
+            let index = index.unwrap_or_else(|| {
+                group.push(streams.len());
+                streams.push(Stream {
+                    root,
+                    start: start.clone(),
+                    step,
+                    accesses: Vec::new(),
+                    in_every_round: false,
+                    executions: 0.0,
+                });
+                streams.len() - 1
+            });
+            let stream = &mut streams[index];
+            stream.accesses.push((access, distance_from(stream)));
+            stream.in_every_round |= tree.dominates(block, inductions.latch);
+            stream.executions += frequencies.block(block);
+        }
+    }
+    let rounds = frequencies.block(inductions.header);
+    streams.retain(|it| it.in_every_round || it.executions >= MIN_ACCESSES_PER_ROUND * rounds);
+    if streams.iter().any(|it| !it.in_every_round) {
+        let largest = context.program(function).largest_object();
+        let most_rounds = most_rounds(function, context, inductions, &streams, largest);
+        streams.retain(|it| it.in_every_round || stays_near(it, most_rounds, largest));
+    }
+    // Each pointer takes a register for the whole loop.
+    streams.sort_by(|a, b| b.executions.total_cmp(&a.executions));
+    streams.truncate(context.target().register_count(Type::Ptr) as usize / 2);
+    streams
+}
+
+/// The root, first offset and step of an access whose subscripts move steadily.
+fn motion(
+    function: &Function,
+    inductions: &Inductions<'_>,
+    access: Inst,
+) -> Option<(Value, Polynomial, Polynomial)> {
+    let mut root = function.data(access).accessed_address()?;
+    let mut offset = Polynomial::default();
+    while let Some(&InstData::Elem {
+        base,
+        index,
+        stride,
+        ..
+    }) = function.def_data(root)
+    {
+        offset.add_scaled(&inductions.polynomial(function, index), stride as i32);
+        root = base;
+    }
+    let evolution = inductions.evolution(function, &offset)?;
+    let step = evolution.step()?.clone();
+    (inductions.is_invariant(function, root)).then(|| (root, evolution.start().clone(), step))
+}
+
+/// A bound on the rounds that the loop completes: it leaves no array, and passes no counted exit.
+fn most_rounds(
+    function: &Function,
+    context: &mut Context<'_>,
+    inductions: &Inductions<'_>,
+    streams: &[Stream],
+    largest_object: u64,
+) -> Option<u64> {
+    let steps = streams
+        .iter()
+        .filter(|it| it.in_every_round)
+        .filter_map(|it| it.step.as_constant());
+    let by_arrays = steps
+        .map(|step| largest_object / u64::from(step.unsigned_abs()) + 1)
+        .min();
+    by_arrays.or_else(|| {
+        let exit = inductions.counted_exit(function, inductions.latch)?;
+        let range = context
+            .ranges(function)
+            .at(function, exit.counter, inductions.latch);
+        let width = u64::try_from(range.max() - range.min())
+            .ok()
+            .filter(|&it| it < 1 << 31)?;
+        Some(width / u64::from(exit.step.unsigned_abs()) + 1)
+    })
+}
+
+fn stays_near(stream: &Stream, most_rounds: Option<u64>, largest_object: u64) -> bool {
+    let travel = most_rounds.zip(stream.step.as_constant());
+    travel.is_some_and(|(rounds, step)| {
+        rounds * u64::from(step.unsigned_abs()) + largest_object
+            <= MAX_OBJECT_BYTES + u64::from(SLACK)
+    })
+}

@@ -1,0 +1,107 @@
+//! Replaces a loop whose trip count is a small constant by that many copies of its body.
+//!
+//! Each copy's back edge goes to the next copy, and the counted test, whose outcome is known, becomes
+//! a jump. Other exits stay. An unrolled loop may make the loop around it innermost, so the pass
+//! repeats.
+
+use super::copy_rounds;
+use crate::analysis::Inductions;
+use crate::ir::{Block, Function};
+use crate::pass::Context;
+use crate::transform::scalar::{instcombine, simplifycfg};
+use crate::transform::support::{Copies, canonical_loops, loop_size, loop_span, retarget};
+
+/// The largest result, in machine instructions: a small share of the instruction cache.
+const MAX_UNROLLED_SIZE: u32 = 200;
+/// The most rounds. Beyond that the saving for each is small, and partial unrolling gets most of it.
+const MAX_ROUNDS: u32 = 32;
+/// The deepest nest that is flattened.
+const MAX_LEVELS: usize = 4;
+
+struct Plan {
+    blocks: Vec<Block>,
+    preheader: Block,
+    latch: Block,
+    outside: Block,
+    rounds: u32,
+}
+
+pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+    for _ in 0..MAX_LEVELS {
+        let loops = canonical_loops(function, context);
+        let innermost = loops
+            .inner_first()
+            .filter(|&id| loops.children(id).is_empty());
+        let plans: Vec<Plan> = innermost
+            .filter_map(|id| plan(function, context, &Inductions::new(function, &loops, id)?))
+            .collect();
+        if plans.is_empty() {
+            return;
+        }
+        let mut copies = Copies::default();
+        plans
+            .iter()
+            .for_each(|plan| apply(function, plan, &mut copies));
+        context.count("loops unrolled fully", plans.len());
+        copies.repair(function, context);
+        simplifycfg::run(function, context);
+        instcombine::run(function, context);
+        simplifycfg::run(function, context);
+    }
+}
+
+fn plan(
+    function: &Function,
+    context: &mut Context<'_>,
+    inductions: &Inductions<'_>,
+) -> Option<Plan> {
+    let (loops, id) = (inductions.loops, inductions.id);
+    let exit = inductions.counted_exit(function, inductions.latch)?;
+    inductions
+        .polynomial(function, exit.bound)
+        .distance_from(&exit.start)?;
+    let count = inductions.trip_count(function, &context.ranges(function), &exit, false)?;
+    let rounds = count
+        .as_constant()?
+        .checked_add(1)
+        .filter(|&it| it <= MAX_ROUNDS)?;
+    // The increment and the test disappear.
+    let size = loop_size(function, loops, id).saturating_sub(2);
+    let span = loop_span(function, loops, id);
+    if rounds > 1 && size * rounds > MAX_UNROLLED_SIZE {
+        context.missed(
+            span,
+            format_args!("not unrolled fully: {rounds} rounds of {size} instructions are too many"),
+        );
+        return None;
+    }
+    context.applied(span, format_args!("unrolled fully: {rounds} round(s)"));
+    Some(Plan {
+        blocks: loops.blocks(id).to_vec(),
+        preheader: inductions.preheader,
+        latch: inductions.latch,
+        outside: exit.outside,
+        rounds,
+    })
+}
+
+fn apply(function: &mut Function, plan: &Plan, copies: &mut Copies) {
+    let header = plan.blocks[0];
+    let rounds = copy_rounds(
+        function,
+        &plan.blocks,
+        plan.preheader,
+        plan.rounds - 1,
+        copies,
+    );
+    let mut from = (plan.preheader, header);
+    for round in &rounds {
+        let (round_header, round_latch) = (round.block(header), round.block(plan.latch));
+        retarget(function, from.0, from.1, round_header);
+        function.set_jump(round_latch, round_header);
+        from = (round_latch, round_header);
+    }
+    // The original blocks are the last round.
+    retarget(function, from.0, from.1, header);
+    function.set_jump(plan.latch, plan.outside);
+}

@@ -1,0 +1,91 @@
+//! `dce`: removes whatever cannot affect the program's output, cycles and branches included.
+//!
+//! Everything is dead until shown to be needed (Cytron and others). Effects are needed; so are the
+//! operands of what is needed, and the branches that decide whether it runs. A branch that is not
+//! needed becomes a jump to where its sides meet, which also deletes loops that compute nothing. A
+//! loop with no exit counts as an effect.
+
+use crate::analysis::{Dominators, FlowGraph, Frontiers, ProgramFacts, ReversedFlow};
+use crate::ir::{Block, Function, Inst, InstData};
+use crate::pass::Context;
+use cranelift_entity::SecondaryMap;
+
+pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+    let program = context.program(function);
+    let reversed = ReversedFlow::new(function);
+    let post_dominators = Dominators::new(&reversed);
+    let deciders = Frontiers::new(&reversed, &post_dominators);
+    let mut roots: Vec<Inst> = function
+        .all_insts()
+        .filter(|&it| has_effect(function, &program, it))
+        .collect();
+    roots.extend(
+        reversed
+            .before_exit()
+            .iter()
+            .filter_map(|&it| function.terminator(it)),
+    );
+    // With no common post-dominator there is nowhere to jump to.
+    let unjoined = function
+        .blocks()
+        .filter(|&it| post_dominators.parent(it) == Some(reversed.entry()));
+    roots.extend(unjoined.filter_map(|block| function.terminator(block)));
+    let needed = mark(function, &deciders, roots);
+
+    let dead: Vec<Inst> = function.all_insts().filter(|&inst| !needed[inst]).collect();
+    let (terminators, others): (Vec<Inst>, Vec<Inst>) = dead
+        .into_iter()
+        .partition(|&inst| function.data(inst).is_terminator());
+    context.count("instructions removed", others.len());
+    others
+        .into_iter()
+        .for_each(|inst| function.remove_inst(inst));
+    for terminator in terminators {
+        let block = function.block_of(terminator);
+        if let Some(meeting) = post_dominators.parent(block)
+            && function.successors(block).len() > 1
+        {
+            function.set_jump(block, meeting);
+            context.count("branches removed", 1);
+        }
+    }
+}
+
+fn has_effect(function: &Function, program: &ProgramFacts, inst: Inst) -> bool {
+    match *function.data(inst) {
+        InstData::Call { callee, .. } => !program.effects(callee).is_removable(),
+        ref data => data.may_have_effect() && !data.is_terminator(),
+    }
+}
+
+fn mark(
+    function: &Function,
+    deciders: &Frontiers,
+    mut stack: Vec<Inst>,
+) -> SecondaryMap<Inst, bool> {
+    let mut needed: SecondaryMap<Inst, bool> = SecondaryMap::new();
+    let mut must_run: SecondaryMap<Block, bool> = SecondaryMap::new();
+    let terminators = |blocks: &'_ [Block]| -> Vec<Inst> {
+        blocks
+            .iter()
+            .filter_map(|&it| function.terminator(it))
+            .collect()
+    };
+    while let Some(inst) = stack.pop() {
+        if std::mem::replace(&mut needed[inst], true) {
+            continue;
+        }
+        let (data, block) = (function.data(inst), function.block_of(inst));
+        stack.extend(
+            data.operands()
+                .filter_map(|operand| function.def_inst(operand)),
+        );
+        if data.is_phi() {
+            stack.extend(terminators(function.predecessors(block)));
+        }
+        if !std::mem::replace(&mut must_run[block], true) {
+            stack.extend(terminators(deciders.of(block)));
+        }
+    }
+    needed
+}

@@ -1,0 +1,123 @@
+//! The rewrites that the notation of `rules.txt` cannot express: those that hold for every
+//! predicate at once, and those of phis, addresses, loads and branches.
+
+use crate::analysis::constant_offset;
+use crate::ir::{BinaryOp, Builder, Function, Inst, InstData, Module, Odds, Value, ValueDef, eval};
+
+/// Moves a constant operand to the right, where the rules expect it.
+pub(super) fn order_operands(function: &mut Function, inst: Inst) {
+    let is_constant = |value| function.as_constant(value).is_some();
+    let swapped = match *function.data(inst) {
+        InstData::Binary { op, lhs, rhs } if op.is_commutative() && is_constant(lhs) => {
+            InstData::Binary {
+                op,
+                lhs: rhs,
+                rhs: lhs,
+            }
+        }
+        InstData::Compare {
+            predicate,
+            lhs,
+            rhs,
+        } if is_constant(lhs) => InstData::Compare {
+            predicate: predicate.swapped(),
+            lhs: rhs,
+            rhs: lhs,
+        },
+        _ => return,
+    };
+    if !swapped.operands().all(is_constant) {
+        function.replace_data(inst, swapped);
+    }
+}
+
+/// A simpler value for the result of `inst`, with the name of the rewrite.
+pub(super) fn simplify(
+    function: &mut Function,
+    module: &Module,
+    inst: Inst,
+) -> Option<(&'static str, Value)> {
+    if let Some(constant) = eval::fold(function.data(inst), |it| function.as_constant(it)) {
+        return Some(("constants folded", function.constant(constant)));
+    }
+    match *function.data(inst) {
+        InstData::Binary {
+            op: BinaryOp::Xor,
+            lhs,
+            rhs,
+        } if function.as_integer(rhs) == Some(1) => {
+            let &InstData::Compare {
+                predicate,
+                lhs,
+                rhs,
+            } = function.def_data(lhs)?
+            else {
+                return None;
+            };
+            let negated = Builder::before(function, inst).compare(predicate.negated()?, lhs, rhs);
+            Some(("comparisons negated", negated))
+        }
+        InstData::Elem { base, index, .. } if function.as_integer(index) == Some(0) => {
+            Some(("zero subscripts removed", base))
+        }
+        InstData::Load { ty, address } => {
+            let (base, offset) = constant_offset(function, address);
+            let ValueDef::Global(id) = function.def(base) else {
+                return None;
+            };
+            let global = Some(module.global(id)).filter(|it| it.constant)?;
+            Some((
+                "constants loaded",
+                function.constant(global.initial_value(ty, offset)?),
+            ))
+        }
+        InstData::Phi { .. } => Some(("phis removed", simplify_phi(function, inst)?)),
+        _ => None,
+    }
+}
+
+/// A phi whose inputs are one value, or one operation on the same operands, is that.
+fn simplify_phi(function: &mut Function, phi: Inst) -> Option<Value> {
+    let (result, block) = (function.result(phi)?, function.block_of(phi));
+    let inputs = || function.data(phi).operands().filter(|&it| it != result);
+    let first = inputs().next()?;
+    if inputs().all(|input| input == first) {
+        return Some(first);
+    }
+    let data = function.def_data(first).filter(|it| it.is_pure())?;
+    let same = (function.data(phi).operands()).all(|input| function.def_data(input) == Some(data));
+    // The operands reach the end of every predecessor, so they dominate the block.
+    let (data, position) = (same.then(|| data.clone())?, function.after_phis(block));
+    let span = function.span(function.def_inst(first)?);
+    Some(Builder::new(function, position).at(span).value(data))
+}
+
+/// Turns a branch on `not c` into one on `c`, and returns the `not`.
+pub(super) fn straighten_branch(function: &mut Function, inst: Inst) -> Option<Value> {
+    let InstData::Branch {
+        condition,
+        if_true,
+        if_false,
+        odds,
+    } = *function.data(inst)
+    else {
+        return None;
+    };
+    let &InstData::Binary {
+        op: BinaryOp::Xor,
+        lhs,
+        rhs,
+    } = function.def_data(condition)?
+    else {
+        return None;
+    };
+    function.as_integer(rhs).filter(|&it| it == 1)?;
+    let straight = InstData::Branch {
+        condition: lhs,
+        if_true: if_false,
+        if_false: if_true,
+        odds: odds.map(Odds::opposite),
+    };
+    function.set_terminator(function.block_of(inst), straight, function.span(inst));
+    Some(condition)
+}

@@ -1,0 +1,127 @@
+//! Checks every rule against the evaluator: its pattern is built at random types with boundary
+//! constants, and the function must compute the same before and after the rule is applied.
+
+use super::matching;
+use super::rule::{Operator, RULES, Rule, Term, VARIABLES};
+use crate::GenericTarget;
+use crate::interpreter::Interpreter;
+use crate::ir::{
+    Builder, Constant, FuncId, Function, Linkage, Module, Signature, Type, Value, verify,
+};
+use crate::operands::random_constant;
+use fastrand::Rng;
+
+/// The instances of each rule that must fire and agree.
+const INSTANCES: usize = 40;
+const INPUTS_PER_INSTANCE: usize = 50;
+const MAX_ATTEMPTS: usize = 100_000;
+
+/// Builds a random instance of a pattern. The function has three parameters of each type.
+struct Instance<'a> {
+    builder: Builder<'a>,
+    random: &'a mut Rng,
+    bound: [Option<Value>; VARIABLES.len()],
+}
+
+impl Instance<'_> {
+    fn any_type(&mut self) -> Type {
+        Type::ALL[self.random.usize(..Type::ALL.len())]
+    }
+
+    fn build(&mut self, term: &Term, ty: Type) -> Option<Value> {
+        let value = match term {
+            Term::Variable { slot, constant } => {
+                let fresh = match constant {
+                    true if ty == Type::Ptr => return None,
+                    true => self.builder.constant(random_constant(self.random, ty)),
+                    false => self.builder.function().params()[ty as usize * 3 + slot],
+                };
+                *self.bound[*slot].get_or_insert(fresh)
+            }
+            Term::Literal(literal) => self.builder.constant(literal.at(ty)?),
+            Term::Query(..) => return None,
+            Term::Apply {
+                operator, operands, ..
+            } => {
+                let other = self.any_type();
+                let types = match *operator {
+                    Operator::Binary(op) if op.accepts(ty) => [ty; 3],
+                    Operator::Unary(op) if op.accepts(other, ty) => [other; 3],
+                    Operator::Compare(predicate) if predicate.accepts(other) => [other; 3],
+                    Operator::Select => [Type::I1, ty, ty],
+                    Operator::PtrAdd => [Type::Ptr, Type::I64, ty],
+                    _ => return None,
+                };
+                let values = operands
+                    .iter()
+                    .zip(types)
+                    .map(|(term, ty)| self.build(term, ty));
+                let values: Vec<Value> = values.collect::<Option<_>>()?;
+                self.builder.value(operator.apply(&values, ty))
+            }
+        };
+        (self.builder.function().type_of(value) == ty).then_some(value)
+    }
+}
+
+/// Two modules whose function returns an instance of the rule's pattern, and its rewriting.
+fn instantiate(rule: &Rule, random: &mut Rng) -> Option<(FuncId, [Module; 2])> {
+    let ty = Type::ALL[random.usize(..Type::ALL.len())];
+    let params: Vec<Type> = Type::ALL.iter().flat_map(|&ty| [ty; 3]).collect();
+    let signature = Signature::new(params, Some(ty));
+    let mut before = Function::new(&signature);
+    let entry = before.entry();
+    let mut instance = Instance {
+        builder: Builder::at_end(&mut before, entry),
+        random,
+        bound: Default::default(),
+    };
+    let root = instance.build(&rule.pattern, ty)?;
+    instance.builder.ret(Some(root));
+    let (mut after, inst) = (before.clone(), before.def_inst(root)?);
+    let value = matching::apply(rule, &mut after, inst, &GenericTarget, &|_, _| true)?;
+    after.replace_with_value(inst, value);
+    let mut modules = [Module::new(), Module::new()];
+    let ids = modules
+        .each_mut()
+        .map(|it| it.declare("f", signature.clone(), Linkage::Exported));
+    modules[0].define(ids[0], before);
+    modules[1].define(ids[1], after);
+    // Only this test returns addresses, which the verifier would refuse.
+    assert!(
+        ty == Type::Ptr || verify(&modules[1]).is_ok(),
+        "{}:\n{}",
+        rule.text,
+        modules[1]
+    );
+    Some((ids[0], modules))
+}
+
+#[test]
+fn every_rule_agrees_with_the_evaluator() {
+    for rule in RULES.values().flatten() {
+        let mut random = Rng::with_seed(rule.text.len() as u64);
+        let mut instance_random = random.fork();
+        let attempts = (0..MAX_ATTEMPTS).filter_map(|_| instantiate(rule, &mut instance_random));
+        let mut fired = 0;
+        for (id, modules) in attempts.take(INSTANCES) {
+            fired += 1;
+            let params = &modules[0].declaration(id).signature.params;
+            for _ in 0..INPUTS_PER_INSTANCE {
+                let inputs: Vec<Constant> = params
+                    .iter()
+                    .map(|&ty| random_constant(&mut random, ty))
+                    .collect();
+                let [before, after] = modules
+                    .each_ref()
+                    .map(|it| Interpreter::new(it).run(id, &inputs, &mut ()));
+                assert_eq!(
+                    before, after,
+                    "{} on {inputs:?}:\n{}",
+                    rule.text, modules[0]
+                );
+            }
+        }
+        assert_eq!(fired, INSTANCES, "{} hardly fires", rule.text);
+    }
+}

@@ -1,0 +1,66 @@
+//! `strength-reduce`: trades each costly operation for cheaper ones.
+//!
+//! Induction expressions go first (`loop-reduce`). Then subscripts become 64-bit arithmetic
+//! ([`address`]), division and remainder by constants become multiplications ([`division`]), and
+//! multiplications by constants become shifts and additions ([`multiplication`]). The result is
+//! harder to analyse, so this runs late.
+
+mod address;
+mod division;
+mod multiplication;
+#[cfg(test)]
+mod tests;
+
+use crate::analysis::Range;
+use crate::ir::{BinaryOp, Builder, Function, Inst, InstData, Type};
+use crate::pass::Context;
+use crate::transform::loops::reduce;
+
+pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+    reduce::run(function, context);
+    reduce_divisions(function, context);
+    address::lower_subscripts(function, context);
+    reduce_multiplications(function, context);
+}
+
+fn reduce_divisions(function: &mut Function, context: &mut Context<'_>) {
+    let mut divisions: Vec<(Inst, Range)> = Vec::new();
+    for inst in function.all_insts() {
+        if let InstData::Binary { op, lhs, rhs } = *function.data(inst)
+            && op.is_division()
+            && function
+                .as_constant(rhs)
+                .is_some_and(|it| it.ty() == Type::I32)
+        {
+            let ranges = context.ranges(function);
+            divisions.push((inst, ranges.at(function, lhs, function.block_of(inst))));
+        }
+    }
+    for (inst, range) in divisions {
+        if let InstData::Binary { op, lhs, rhs } = *function.data(inst)
+            && let Some(divisor) = function.as_constant(rhs)
+            && let builder = &mut Builder::before(function, inst)
+            && let Some(value) = division::emit(builder, op, (lhs, range), divisor.as_i32())
+        {
+            function.replace_with_value(inst, value);
+            context.count("divisions reduced", 1);
+        }
+    }
+}
+
+fn reduce_multiplications(function: &mut Function, context: &mut Context<'_>) {
+    for inst in function.all_insts().collect::<Vec<Inst>>() {
+        if let InstData::Binary {
+            op: BinaryOp::Mul,
+            lhs,
+            rhs,
+        } = *function.data(inst)
+            && let Some(factor) = function.as_integer(rhs)
+            && let builder = &mut Builder::before(function, inst)
+            && let Some(value) = multiplication::emit(builder, context.target(), lhs, factor)
+        {
+            function.replace_with_value(inst, value);
+            context.count("multiplications reduced", 1);
+        }
+    }
+}

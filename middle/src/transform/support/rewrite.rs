@@ -1,0 +1,111 @@
+//! Small tools for passes that rewrite instructions.
+
+use crate::ir::{BinaryOp, Block, Builder, Function, Inst, InstData, UnaryOp, Value};
+use cranelift_entity::{EntityRef, SecondaryMap};
+use smallvec::{SmallVec, smallvec};
+
+/// A stack that holds each item at most once.
+pub(crate) struct Worklist<T: EntityRef> {
+    stack: Vec<T>,
+    listed: SecondaryMap<T, bool>,
+}
+
+impl<T: EntityRef> Worklist<T> {
+    /// A list from which `items` come in their order.
+    pub(crate) fn new(items: impl IntoIterator<Item = T>) -> Worklist<T> {
+        let mut list = Worklist {
+            stack: Vec::new(),
+            listed: SecondaryMap::new(),
+        };
+        list.extend(items);
+        list.stack.reverse();
+        list
+    }
+
+    pub(crate) fn push(&mut self, item: T) {
+        if !std::mem::replace(&mut self.listed[item], true) {
+            self.stack.push(item);
+        }
+    }
+
+    pub(crate) fn pop(&mut self) -> Option<T> {
+        self.stack.pop().inspect(|&item| self.listed[item] = false)
+    }
+}
+
+impl<T: EntityRef> Extend<T> for Worklist<T> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
+        items.into_iter().for_each(|item| self.push(item));
+    }
+}
+
+/// Removes the definition of `value` if it is unused and has no effect, and then so its operands.
+pub(crate) fn remove_if_dead(function: &mut Function, value: Value) {
+    let mut stack: SmallVec<[Value; 8]> = smallvec![value];
+    while let Some(value) = stack.pop() {
+        if let Some(inst) = function.def_inst(value)
+            && function.has_inst(inst)
+            && function.uses(value).is_empty()
+            && !function.data(inst).may_have_effect()
+        {
+            stack.extend(function.data(inst).operands());
+            function.remove_inst(inst);
+        }
+    }
+}
+
+/// Emits at the end of `from` what `value` would be if its successor `block` ran next. The part of
+/// `value` that is computed in `block` must be pure.
+pub(crate) fn recompute_on_edge(
+    function: &mut Function,
+    value: Value,
+    from: Block,
+    block: Block,
+) -> Value {
+    let inst = function.def_inst(value);
+    let Some(inst) = inst.filter(|_| function.def_block(value) == Some(block)) else {
+        return value;
+    };
+    if function.data(inst).is_phi() {
+        return function.phi_input(inst, from);
+    }
+    let (mut data, span) = (function.data(inst).clone(), function.span(inst));
+    data.map_operands(|operand| recompute_on_edge(function, operand, from, block));
+    Builder::at_end(function, from).at(span).value(data)
+}
+
+/// Roughly the number of machine instructions that `inst` becomes.
+pub(crate) fn weight(function: &Function, inst: Inst) -> u32 {
+    let is_constant = |value| function.as_constant(value).is_some();
+    match *function.data(inst) {
+        InstData::Phi { .. }
+        | InstData::Jump { .. }
+        | InstData::Alloca { .. }
+        | InstData::Compare { .. }
+        | InstData::Unary {
+            op: UnaryOp::SExt | UnaryOp::Trunc,
+            ..
+        } => 0,
+        InstData::Elem { index: offset, .. } | InstData::PtrAdd { offset, .. }
+            if is_constant(offset) =>
+        {
+            0
+        }
+        InstData::Binary {
+            op: BinaryOp::SDiv,
+            rhs,
+            ..
+        } if is_constant(rhs) => 4,
+        InstData::Binary {
+            op: BinaryOp::SRem,
+            rhs,
+            ..
+        } if is_constant(rhs) => 6,
+        InstData::Elem { .. } => 2,
+        InstData::Select { .. } => 4,
+        InstData::Clear { .. } => 6,
+        InstData::Call { ref arguments, .. } => 3 + arguments.len() as u32,
+        InstData::Switch { ref cases, .. } => 4 + cases.len() as u32,
+        _ => 1,
+    }
+}
