@@ -53,7 +53,7 @@ pub fn emulate(case: &Path, options: &[&str], runtime: &Path) -> Result<(), Fail
         if_present(File::open(case.with_extension("in")))?.map_or(Stdio::null(), Stdio::from);
     // The contest's programs keep large arrays on the stack.
     let mut qemu = Command::new("qemu-riscv64");
-    let result = process::run(qemu.args(["-s", "1G"]).arg(executable).stdin(input))?;
+    let result = process::run(qemu.args(["-s", "1024M"]).arg(executable).stdin(input))?;
     let status = result
         .status
         .code()
