@@ -142,7 +142,7 @@ fn fuse(constant: Inst, user: Inst) -> Option<Inst> {
     }
     let is_base = user.op.access_bytes().is_some() && user.rs2 != constant.rd;
     let is_object = constant.op == Opcode::La && !matches!(constant.symbol, Symbol::Table(_));
-    (is_base && is_object).then_some(Inst {
+    (is_base && is_object).then(|| Inst {
         rs1: Reg::ZERO,
         symbol: constant.symbol,
         imm: constant.imm + user.imm,

@@ -35,6 +35,8 @@ mod pipeline;
 mod regalloc;
 mod schedule;
 mod target;
+#[cfg(test)]
+mod tests;
 mod union_find;
 mod verify;
 

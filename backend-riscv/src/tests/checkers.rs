@@ -1,0 +1,135 @@
+//! Tests that each checker refuses the faults that it is there to find.
+
+use crate::mir::{Function, Inst, MachineModule, Opcode, Reg};
+use crate::verify::{check_allocation, check_schedule, check_structure};
+use crate::{Allocator, compile};
+use sysyc_middle::ir::parse;
+use sysyc_middle::pass::{Decision, Observer, PassInfo, Report};
+
+/// With three registers, `%a` must be spilled around the call, and the loop swaps two values.
+const PROGRAM: &str = "
+@g = global [8 x i32]
+declare void @effect()
+define i32 @f(i32 %a, i32 %b, ptr %p) {
+entry:
+  store i32 %a, %p
+  %first = load i32, @g
+  br loop
+loop:
+  %x = phi i32 [%first, entry], [%y, loop]
+  %y = phi i32 [%b, entry], [%x, loop]
+  %more = icmp slt i32 %x, %y
+  br %more, loop, done
+done:
+  call void @effect()
+  %sum = sub i32 %a, %x
+  ret i32 %sum
+}";
+
+/// Keeps the function as it was before and after one pass.
+struct Snapshots(&'static str, Vec<Function>);
+
+impl Observer<MachineModule> for Snapshots {
+    fn before(&mut self, pass: PassInfo, unit: &MachineModule) -> Decision {
+        self.after(pass, unit, &Report::default());
+        Decision::Run
+    }
+
+    fn after(&mut self, pass: PassInfo, unit: &MachineModule, _: &Report) {
+        if pass.name == self.0 {
+            self.1.push(unit.functions[0].clone());
+        }
+    }
+}
+
+fn around(pass: &'static str, allocator: Allocator) -> [Function; 2] {
+    let mut snapshots = Snapshots(pass, Vec::new());
+    let options = super::options_for(8, allocator);
+    compile(&parse(PROGRAM).unwrap(), &options, &mut snapshots).unwrap();
+    [snapshots.1[0].clone(), snapshots.1[1].clone()]
+}
+
+/// A copy of `function` for each instruction that passes `test`, with `edit` made there.
+fn mutants(
+    function: &Function,
+    test: impl Fn(&Inst) -> bool,
+    edit: impl Fn(&mut Vec<Inst>, usize),
+) -> Vec<Function> {
+    let mut mutants = Vec::new();
+    for (block, data) in function.iter() {
+        for index in (0..data.insts.len()).filter(|&it| test(&data.insts[it])) {
+            let mut mutant = function.clone();
+            edit(&mut mutant.blocks[block].insts, index);
+            mutants.push(mutant);
+        }
+    }
+    assert!(!mutants.is_empty());
+    mutants
+}
+
+#[test]
+fn the_allocation_checker_refuses_lost_and_misplaced_values() {
+    let [before, after] = around("regalloc", Allocator::Coloring);
+    assert_eq!(check_allocation(&before, &after), Ok(()));
+    let remove = |insts: &mut Vec<Inst>, index| _ = insts.remove(index);
+    let swap_operands = |insts: &mut Vec<Inst>, index: usize| {
+        let inst = &mut insts[index];
+        (inst.rs1, inst.rs2) = (inst.rs2, inst.rs1);
+    };
+    let skip_reload = |insts: &mut Vec<Inst>, index: usize| {
+        insts[index] = Inst::copy(insts[index].rd, Reg::physical(10));
+    };
+    let is_reload = |inst: &Inst| inst.op == Opcode::Ld;
+    let faults = [
+        mutants(
+            &after,
+            |inst| inst.is_copy() || inst.slot().is_some(),
+            remove,
+        ),
+        mutants(
+            &after,
+            |inst| matches!(inst.op, Opcode::Subw | Opcode::Blt),
+            swap_operands,
+        ),
+        mutants(&after, is_reload, skip_reload),
+    ];
+    for (number, mutant) in faults.iter().flatten().enumerate() {
+        assert!(
+            check_allocation(&before, mutant).is_err(),
+            "mutant {number}"
+        );
+    }
+}
+
+#[test]
+fn the_schedule_checker_refuses_a_broken_dependence() {
+    let [before, after] = around("preschedule", Allocator::Linear);
+    assert_eq!(check_schedule(&before, &after), Ok(()));
+    let hoist = |insts: &mut Vec<Inst>, index: usize| insts.swap(index - 1, index);
+    // The load may read what the store before it wrote, and the subtraction follows a call.
+    for mutant in mutants(
+        &before,
+        |inst| matches!(inst.op, Opcode::Lw | Opcode::Subw),
+        hoist,
+    ) {
+        assert!(
+            check_schedule(&before, &mutant)
+                .unwrap_err()
+                .contains("went ahead of")
+        );
+    }
+}
+
+#[test]
+fn the_verifier_refuses_ill_formed_code() {
+    let [function, _] = around("narrow", Allocator::Linear);
+    assert_eq!(check_structure(&function), Ok(()));
+    let fault = |edit: fn(&mut Vec<Inst>, usize)| {
+        let mutants = mutants(&function, |inst| inst.op == Opcode::Lw, edit);
+        check_structure(&mutants[0]).unwrap_err()
+    };
+    assert!(fault(|insts, at| _ = insts.remove(at)).contains("before it is defined"));
+    assert!(fault(|insts, at| insts.insert(at, insts[at])).contains("defined twice"));
+    assert!(fault(|insts, at| insts[at].op = Opcode::Flw).contains("cannot be that operand"));
+    assert!(fault(|insts, at| insts.insert(at, Inst::new(Opcode::Ret))).contains("one terminator"));
+}

@@ -1,0 +1,126 @@
+//! Tests of the back end as a whole, on random IR that no front end would write.
+//!
+//! `SYSYC_SEEDS=N` tries more programs than the default.
+
+mod checkers;
+mod random_code;
+mod random_module;
+
+use crate::mir::RegSet;
+use crate::{Allocator, Core, Options, compile};
+use random_module::random_module;
+use std::process::Command;
+use sysyc_middle::interpreter::{Fault, Host, Interpreter, Memory};
+use sysyc_middle::ir::{Constant, Module, verify};
+
+const LINKER: &str = "riscv64-linux-gnu-gcc";
+const EMULATOR: &str = "qemu-riscv64";
+
+fn seeds(default: u64) -> std::ops::Range<u64> {
+    0..std::env::var("SYSYC_SEEDS").map_or(default, |text| text.parse().expect("a number"))
+}
+
+/// Options with the checkers on. The low bits of `seed` choose the others.
+fn options_for(seed: u64, allocator: Allocator) -> Options {
+    // `t0` and `t1` and their float twins are always there, since arguments can fill all of `a0`-`a7`.
+    let register_sets = [
+        RegSet::from_masks(0x0000_00e0, 0x0000_0007), // three temporaries
+        RegSet::from_masks(0x0000_0560, 0x0000_0503), // two, with `s0` and `a0`
+        RegSet::from_masks(0x0004_0f62, 0x0000_0f03), // two, with `ra`, some saved and some arguments
+        crate::target::abi::ALLOCATABLE,
+    ];
+    let march = if seed & 4 == 0 {
+        "rv64gc"
+    } else {
+        "rv64gc_zba_zbb"
+    };
+    Options {
+        allocatable: register_sets[seed as usize % 4],
+        isa: march.parse().unwrap(),
+        core: if seed & 8 == 0 { Core::Boom } else { Core::U74 },
+        optimize: !seed.is_multiple_of(5),
+        verify: true,
+        allocator,
+    }
+}
+
+#[test]
+fn both_allocators_satisfy_the_checker_with_few_registers() {
+    for seed in seeds(200) {
+        let module = random_module(seed);
+        verify(&module).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        for allocator in [Allocator::Linear, Allocator::Coloring] {
+            if let Err(error) = compile(&module, &options_for(seed, allocator), &mut ()) {
+                panic!("seed {seed}, {allocator}: {error}");
+            }
+        }
+    }
+}
+
+#[test]
+fn machine_code_prints_what_the_interpreter_does() {
+    if [LINKER, EMULATOR]
+        .iter()
+        .any(|tool| Command::new(tool).arg("--version").output().is_err())
+    {
+        assert!(
+            std::env::var_os("CI").is_none(),
+            "{LINKER} and {EMULATOR} are needed"
+        );
+        return eprintln!("skipped for want of {LINKER} or {EMULATOR}");
+    }
+    for seed in seeds(60) {
+        let module = random_module(seed);
+        let allocator = if seed % 3 == 0 {
+            Allocator::Linear
+        } else {
+            Allocator::Coloring
+        };
+        let machine = compile(&module, &options_for(seed, allocator), &mut ()).unwrap();
+        assert_eq!(
+            emulate(&machine.assembly()),
+            interpret(&module),
+            "seed {seed}"
+        );
+    }
+}
+
+/// Collects what `putchar` is given.
+struct Output(String);
+
+impl Host for Output {
+    fn call(
+        &mut self,
+        _: &str,
+        arguments: &[Constant],
+        _: &mut Memory,
+    ) -> Result<Option<Constant>, Fault> {
+        self.0.push(char::from(arguments[0].as_i32() as u8));
+        Ok(Some(arguments[0]))
+    }
+}
+
+fn interpret(module: &Module) -> String {
+    let mut output = Output(String::new());
+    let main = module.function_named("main").unwrap();
+    Interpreter::new(module)
+        .run(main, &[], &mut output)
+        .unwrap();
+    output.0
+}
+
+fn emulate(assembly: &str) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let (source, program) = (folder.path().join("test.s"), folder.path().join("test"));
+    std::fs::write(&source, assembly).unwrap();
+    let linked = Command::new(LINKER)
+        .arg("-static")
+        .arg(&source)
+        .arg("-o")
+        .arg(&program)
+        .status();
+    assert!(linked.unwrap().success());
+    let run = Command::new(EMULATOR).arg(&program).output().unwrap();
+    assert!(run.status.success(), "{}", run.status);
+    String::from_utf8(run.stdout).unwrap()
+}
