@@ -120,6 +120,25 @@ impl Module {
         self.edits += 1;
     }
 
+    /// Drops the parameters that `keep` does not mark, and changes the result type. The caller sees
+    /// to the calls, the returns and the uses of those parameters.
+    pub(crate) fn narrow_signature(&mut self, id: FuncId, keep: &[bool], result: Option<Type>) {
+        if let (Some(declaration), Some(body)) = (&mut self.declarations[id], &mut self.bodies[id])
+        {
+            body.narrow_signature(keep, result);
+            let params: Vec<Type> = body.params().iter().map(|&it| body.type_of(it)).collect();
+            declaration.signature = Signature::new(params, result);
+            self.edits += 1;
+        }
+    }
+
+    /// The function that is the program: an exported `main`. It is called once from outside, and
+    /// nothing runs after it returns.
+    pub fn entry_point(&self) -> Option<FuncId> {
+        self.function_named("main")
+            .filter(|&id| self.declaration(id).linkage == Linkage::Exported)
+    }
+
     /// Removes a function that nothing calls.
     pub fn remove_function(&mut self, id: FuncId) {
         if let Some(declaration) = self.declarations[id].take() {

@@ -11,20 +11,150 @@ pub(crate) use pipelines::pipeline;
 
 use crate::pass::Pass;
 
-#[rustfmt::skip]
 pub(crate) const PASSES: &[Pass] = &[
-    Pass::function("mem2reg", "Turn local variables into SSA values", memory::mem2reg::run),
-    Pass::function("instcombine", "Fold constants and apply algebraic identities", scalar::instcombine::run),
-    Pass::function("simplifycfg", "Decide constant branches; merge and skip blocks", scalar::simplifycfg::run),
-    Pass::function("sccp", "Propagate constants through branches and loops", scalar::sccp::run),
-    Pass::function("dce", "Remove code, branches and loops that have no effect", scalar::dce::run),
-    Pass::function("cse", "Reuse values that were already computed or loaded", scalar::cse::run),
-    Pass::function("loop-rotate", "Move a loop's test to its end", loops::rotate::run),
-    Pass::function("licm", "Hoist invariants, and keep locations in registers through loops", loops::licm::run),
-    Pass::function("loop-reduce", "Replace subscripts and products in loops by running sums", loops::reduce::run),
-    Pass::function("loop-unroll-full", "Replace short loops of known length by their rounds", loops::unroll::run_full),
-    Pass::function("loop-unroll", "Unroll loops: fully, or in part with a run-time trip count", loops::unroll::run),
-    Pass::function("strength-reduce", "Reduce induction expressions, and arithmetic with constants", scalar::strength_reduce::run),
-    Pass::function("tail-recursion", "Turn tail and accumulator recursion into loops", interprocedural::tail_recursion::run),
-    Pass::module("inline", "Replace calls by the callee's body", interprocedural::inline::run),
+    Pass::function(
+        "instcombine",
+        "Fold constants and apply algebraic identities",
+        scalar::instcombine::run,
+    ),
+    Pass::function(
+        "simplifycfg",
+        "Decide constant branches; merge and skip blocks",
+        scalar::simplifycfg::run,
+    ),
+    Pass::function(
+        "sccp",
+        "Propagate constants through branches and loops",
+        scalar::sccp::run,
+    ),
+    Pass::function(
+        "dce",
+        "Remove code, branches and loops that have no effect",
+        scalar::dce::run,
+    ),
+    Pass::function(
+        "cse",
+        "Reuse values that were already computed or loaded",
+        scalar::cse::run,
+    ),
+    Pass::function(
+        "correlate",
+        "Decide comparisons and simplify divisions by the ranges of values",
+        scalar::correlate::run,
+    ),
+    Pass::function(
+        "jump-threading",
+        "Skip a branch on the paths where its outcome is known",
+        scalar::jump_threading::run,
+    ),
+    Pass::function(
+        "reassociate",
+        "Regroup integer expressions so that more of them is invariant",
+        scalar::reassociate::run,
+    ),
+    Pass::function(
+        "if-convert",
+        "Replace unpredictable branches by selects",
+        scalar::if_convert::run,
+    ),
+    Pass::function(
+        "form-switch",
+        "Turn a chain of tests of one value into a switch",
+        scalar::form_switch::run,
+    ),
+    Pass::function(
+        "sink",
+        "Move computations down to where they run least often",
+        scalar::sink::run,
+    ),
+    Pass::function(
+        "strength-reduce",
+        "Reduce induction expressions, subscripts, and arithmetic with constants",
+        scalar::strength_reduce::run,
+    ),
+    Pass::function(
+        "mem2reg",
+        "Turn local variables into SSA values",
+        memory::mem2reg::run,
+    ),
+    Pass::function(
+        "sroa",
+        "Split local arrays with constant subscripts into scalars",
+        memory::sroa::run,
+    ),
+    Pass::function(
+        "pre",
+        "Reuse what most paths, or the previous round, loaded or computed",
+        memory::pre::run,
+    ),
+    Pass::function(
+        "dse",
+        "Remove stores that change nothing or are never read",
+        memory::dse::run,
+    ),
+    Pass::function(
+        "loop-rotate",
+        "Move a loop's test to its end",
+        loops::rotate::run,
+    ),
+    Pass::function(
+        "licm",
+        "Hoist invariants, and keep locations in registers through loops",
+        loops::licm::run,
+    ),
+    Pass::function(
+        "loop-unswitch",
+        "Test invariant conditions before the loop",
+        loops::unswitch::run,
+    ),
+    Pass::function(
+        "loop-peel",
+        "Run a special first round before the loop",
+        loops::peel::run,
+    ),
+    Pass::function(
+        "exit-values",
+        "Compute the results of counted loops in closed form",
+        loops::exit_values::run,
+    ),
+    Pass::function(
+        "loop-reduce",
+        "Replace subscripts and products in loops by running sums",
+        loops::reduce::run,
+    ),
+    Pass::function(
+        "loop-unroll-full",
+        "Replace short loops of known length by their rounds",
+        loops::unroll::run_full,
+    ),
+    Pass::function(
+        "loop-unroll",
+        "Unroll loops: fully, or in part with a run-time trip count",
+        loops::unroll::run,
+    ),
+    Pass::function(
+        "tail-recursion",
+        "Turn tail and accumulator recursion into loops",
+        interprocedural::tail_recursion::run,
+    ),
+    Pass::module(
+        "inline",
+        "Replace calls by the callee's body",
+        interprocedural::inline::run,
+    ),
+    Pass::module(
+        "specialize",
+        "Copy a function for calls with useful constant arguments",
+        interprocedural::specialize::run,
+    ),
+    Pass::module(
+        "arguments",
+        "Propagate constant arguments and results, and drop unused ones",
+        interprocedural::arguments::run,
+    ),
+    Pass::module(
+        "globals",
+        "Make globals constant or local, and remove those never read",
+        interprocedural::globals::run,
+    ),
 ];

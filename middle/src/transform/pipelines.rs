@@ -13,44 +13,83 @@ const PREPARE: Stage = &[
     "cse",
     "tail-recursion",
 ];
-const INLINE: Stage = &["inline", "sccp", "simplifycfg", "instcombine"];
+
+/// Removes calls, and what stands between a caller's facts and its callee.
+const WHOLE_PROGRAM: Stage = &["inline", "specialize", "arguments", "globals", "sroa"];
+
+/// Draws the consequences within each function.
+const SIMPLIFY: Stage = &[
+    "sccp",
+    "simplifycfg",
+    "instcombine",
+    "cse",
+    "correlate",
+    "jump-threading",
+];
+
+/// Takes work out of loops, and removes loops where it can.
 const LOOPS: Stage = &[
     "loop-rotate",
     "instcombine",
+    "reassociate",
     "licm",
+    "loop-unswitch",
+    "loop-peel",
+    "exit-values",
     "loop-unroll-full",
-    "cse",
-    "licm",
-    "instcombine",
-    "dce",
+    "sroa",
 ];
+
+/// Settles the shape of each body, while subscripts still tell what may overlap.
+const BODIES: Stage = &[
+    "dse",
+    "dce",
+    "simplifycfg",
+    "form-switch",
+    "if-convert",
+    "instcombine",
+    "licm",
+    "pre",
+    "instcombine",
+];
+
+/// Trades the form that is easy to analyse for the one that is quick to run.
 const LOWER: Stage = &[
     "loop-reduce",
     "dce",
     "loop-unroll",
-    "instcombine",
     "strength-reduce",
-    "cse",
-    "licm",
     "instcombine",
+    "licm",
+    "cse",
+    "sink",
 ];
+
+/// The part of the above that gains most for its time.
+const QUICK: Stage = &[
+    "loop-rotate",
+    "strength-reduce",
+    "instcombine",
+    "licm",
+    "cse",
+];
+
 const FINISH: Stage = &["dce", "simplifycfg"];
 
 pub(crate) fn pipeline(level: OptLevel) -> impl Iterator<Item = &'static str> {
     let stages: &[Stage] = match level {
         OptLevel::O0 => &[],
-        OptLevel::O1 => &[
+        OptLevel::O1 => &[PREPARE, QUICK, FINISH],
+        OptLevel::O2 => &[
             PREPARE,
-            &[
-                "loop-rotate",
-                "licm",
-                "strength-reduce",
-                "instcombine",
-                "cse",
-            ],
+            WHOLE_PROGRAM,
+            SIMPLIFY,
+            LOOPS,
+            SIMPLIFY,
+            BODIES,
+            LOWER,
             FINISH,
         ],
-        OptLevel::O2 => &[PREPARE, INLINE, LOOPS, LOWER, FINISH],
     };
     stages.iter().copied().flatten().copied()
 }

@@ -112,17 +112,6 @@ impl Aliasing {
         matches!(function.data(inst), InstData::Load { .. }) && self.meets(function, inst, location)
     }
 
-    /// Whether `inst` may change any of these objects.
-    pub(crate) fn may_write_any(&self, function: &Function, inst: Inst, objects: &Origins) -> bool {
-        if let Some(effects) = self.call_effects(function, inst) {
-            return self.may_share(&effects.writes, objects);
-        }
-        let written = self
-            .location(function, inst)
-            .filter(|_| function.data(inst).may_have_effect());
-        written.is_some_and(|it| self.may_share(&it.origins, objects))
-    }
-
     /// Whether an object can be in both sets.
     pub(crate) fn may_share(&self, a: &Origins, b: &Origins) -> bool {
         self.program.parameters(self.id).may_share(a, b)

@@ -43,6 +43,15 @@ impl Effects {
         self.is_removable() && self.reads.is_empty()
     }
 
+    /// Whether it may read, and whether it may write, through the argument at `position`.
+    pub(crate) fn on_argument(&self, position: usize) -> (bool, bool) {
+        let param = Origin::Param(position as u32);
+        (
+            self.reads_arguments || self.reads.covers(param),
+            self.writes_arguments || self.writes.covers(param),
+        )
+    }
+
     /// These effects as `caller` sees them when it passes `arguments`.
     pub(crate) fn at_call(&self, caller: &Function, arguments: &[Value]) -> Effects {
         let translate = |origins: &Origins, all_arguments: bool| {

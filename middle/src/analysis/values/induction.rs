@@ -38,8 +38,13 @@ impl Evolution {
         &self.coefficients
     }
 
-    pub(crate) fn is_invariant(&self) -> bool {
-        self.coefficients.len() == 1
+    /// The value in `round`, if the evolution is no more than linear.
+    pub(crate) fn linear_at(&self, round: &Polynomial) -> Option<Polynomial> {
+        match &self.coefficients[..] {
+            [start] => Some(start.clone()),
+            [start, step] => Some(step.times(round)? + start),
+            _ => None,
+        }
     }
 
     /// Emits the value in the round that the unsigned `i32` `round` gives.

@@ -12,4 +12,4 @@ pub use ranges::Ranges;
 
 pub(crate) use induction::{Evolution, Inductions};
 pub(crate) use polynomial::{Polynomial, gcd};
-pub(crate) use trip_count::{CountedExit, TripCount};
+pub(crate) use trip_count::TripCount;

@@ -12,8 +12,7 @@ use crate::ir::{
 /// A test that keeps the loop going while `counter predicate bound`.
 #[derive(Clone, Debug)]
 pub(crate) struct CountedExit {
-    /// The block that ends with the test, and its successor outside the loop.
-    pub(crate) block: Block,
+    /// Where the loop is left for.
     pub(crate) outside: Block,
     pub(crate) counter: Value,
     pub(crate) predicate: Predicate,
@@ -112,7 +111,6 @@ impl Inductions<'_> {
             _ => predicate == Predicate::Ne,
         };
         (approaches && step != i32::MIN).then(|| CountedExit {
-            block,
             outside,
             counter,
             predicate,

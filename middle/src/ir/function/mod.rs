@@ -143,6 +143,17 @@ impl Function {
         self.result_type
     }
 
+    /// Drops the unused parameters that `keep` does not mark, and changes the result type.
+    pub(super) fn narrow_signature(&mut self, keep: &[bool], result_type: Option<Type>) {
+        let mut marks = keep.iter();
+        self.params.retain(|_| marks.next() == Some(&true));
+        for (position, &param) in self.params.iter().enumerate() {
+            self.values[param].def = ValueDef::Param(position);
+        }
+        self.result_type = result_type;
+        self.note_edit();
+    }
+
     /// What `inst` does.
     pub fn data(&self, inst: Inst) -> &InstData {
         &self.insts[inst].data

@@ -1,7 +1,10 @@
 //! Passes over calls and globals.
 
+pub(crate) mod arguments;
+pub(crate) mod globals;
 mod hotness;
 pub(crate) mod inline;
+pub(crate) mod specialize;
 mod splice;
 pub(crate) mod tail_recursion;
 mod unused;

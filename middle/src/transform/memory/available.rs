@@ -91,6 +91,37 @@ impl MemoryIndex {
         }
     }
 
+    /// The loads and stores, in the order of `blocks`, whose location some other access names too or
+    /// may have cleared. No other is worth a search.
+    pub(crate) fn repeated(
+        &self,
+        function: &Function,
+        blocks: &[Block],
+    ) -> Vec<(Inst, Point, Rc<Location>)> {
+        let located = || {
+            blocks.iter().flat_map(|&block| {
+                let accesses = self.blocks[block].iter().enumerate();
+                accesses.filter_map(move |(index, it)| {
+                    Some((it.inst, Point { block, index }, it.location.as_ref()?))
+                })
+            })
+        };
+        let is_clear = |inst| matches!(function.data(inst), InstData::Clear { .. });
+        let mut mentions: FxHashMap<_, u32> = FxHashMap::default();
+        for (inst, _, location) in located() {
+            let offset = (!is_clear(inst)).then_some(&location.offset);
+            *mentions.entry((location.root, offset)).or_default() += 1;
+        }
+        let repeated = located().filter(|&(inst, _, it)| {
+            !is_clear(inst)
+                && (mentions[&(it.root, Some(&it.offset))] > 1
+                    || mentions.contains_key(&(it.root, None)))
+        });
+        repeated
+            .map(|(inst, point, location)| (inst, point, location.clone()))
+            .collect()
+    }
+
     /// Replaces `load` by `value`. Later searches still find that value where the load was.
     pub(crate) fn replace_load(&mut self, function: &mut Function, load: Inst, value: Value) {
         self.replaced

@@ -1,6 +1,9 @@
 //! Passes that remove loads and stores.
 
 mod available;
+pub(crate) mod dse;
 pub(crate) mod mem2reg;
+pub(crate) mod pre;
+pub(crate) mod sroa;
 
 pub(crate) use available::{MemoryIndex, Point};

@@ -8,7 +8,7 @@
 use crate::analysis::{Dominators, ProgramFacts};
 use crate::ir::{BinaryOp, Block, Function, Inst, InstData, Type, Value};
 use crate::pass::Context;
-use crate::transform::memory::{MemoryIndex, Point};
+use crate::transform::memory::MemoryIndex;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -147,38 +147,14 @@ fn merge_accesses(
     tree: &Dominators<Block>,
 ) -> usize {
     let mut memory = MemoryIndex::new(function, context.aliasing(function));
-    let accesses = || function.blocks().flat_map(|block| memory.accesses(block));
-    let mut occurrences: FxHashMap<_, u32> = FxHashMap::default();
-    let mut cleared_roots = Vec::new();
-    for (access, location) in accesses().filter_map(|it| Some((it, it.location.as_ref()?))) {
-        *occurrences
-            .entry((location.root, &location.offset))
-            .or_default() += 1;
-        if matches!(function.data(access.inst), InstData::Clear { .. }) {
-            cleared_roots.push(location.root);
-        }
-    }
-    cleared_roots.sort_unstable();
-    // Only a location that is mentioned twice is worth a search.
-    let mut candidates = Vec::new();
-    for &block in tree.reverse_postorder() {
-        for (index, access) in memory.accesses(block).iter().enumerate() {
-            if let Some(location) = &access.location
-                && let InstData::Load { ty, .. } = *function.data(access.inst)
-                && (occurrences[&(location.root, &location.offset)] > 1
-                    || cleared_roots.binary_search(&location.root).is_ok())
-            {
-                candidates.push((access.inst, Point { block, index }, location.clone(), ty));
-            }
-        }
-    }
-    drop(occurrences);
     let mut removed = 0;
-    for (load, point, location, ty) in candidates {
-        if let Some(sources) = memory.search(function, point, &location, ty) {
-            let single = sources.single(function, function.result(load));
-            let value = single.unwrap_or_else(|| sources.merge(function, load));
-            memory.replace_load(function, load, value);
+    for (inst, point, location) in memory.repeated(function, tree.reverse_postorder()) {
+        if let InstData::Load { ty, .. } = *function.data(inst)
+            && let Some(sources) = memory.search(function, point, &location, ty)
+        {
+            let single = sources.single(function, function.result(inst));
+            let value = single.unwrap_or_else(|| sources.merge(function, inst));
+            memory.replace_load(function, inst, value);
             removed += 1;
         }
     }

@@ -54,8 +54,24 @@ pub(crate) fn remove_if_dead(function: &mut Function, value: Value) {
     }
 }
 
-/// Emits at the end of `from` what `value` would be if its successor `block` ran next. The part of
-/// `value` that is computed in `block` must be pure.
+/// Whether the part of `value` that is computed in `block` is small, and only arithmetic on phis.
+pub(crate) fn can_recompute(function: &Function, value: Value, block: Block) -> bool {
+    const MAX_INSTS: usize = 12;
+    let mut parts: SmallVec<[Value; 8]> = smallvec![value];
+    for _ in 0..MAX_INSTS {
+        parts.retain(|it| function.def_block(*it) == Some(block));
+        match parts.pop().and_then(|it| function.def_data(it)) {
+            None => return true,
+            Some(data) if data.is_pure() => parts.extend(data.operands()),
+            Some(data) if data.is_phi() => {}
+            Some(_) => return false,
+        }
+    }
+    false
+}
+
+/// Emits at the end of `from` what `value` would be if its successor `block` ran next. It must pass
+/// [`can_recompute`].
 pub(crate) fn recompute_on_edge(
     function: &mut Function,
     value: Value,

@@ -1,0 +1,138 @@
+//! `globals`: makes global variables constant, local or gone.
+//!
+//! One that is never written becomes a constant. One that is never read loses its stores. A small
+//! one that only the entry point names becomes a local of it, since that runs once.
+
+use super::unused::remove_unused;
+use crate::analysis::{Origin, Origins, ProgramFacts};
+use crate::ir::{
+    Builder, Contents, FuncId, Function, GlobalId, Inst, InstData, Module, Type, Value, ValueDef,
+};
+use crate::pass::ModuleContext;
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
+
+/// The most elements of a global that is made local, and must then be initialised by code.
+const MAX_LOCAL_ELEMENTS: u32 = 16;
+
+#[derive(Clone, Default)]
+struct Usage {
+    read: bool,
+    written: bool,
+    functions: Vec<FuncId>,
+}
+
+pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
+    let program = context.program(module);
+    let usage = survey(module, &program);
+    let entry = module
+        .entry_point()
+        .filter(|&id| program.call_graph().callers(id).is_empty());
+    for id in module.functions().collect::<Vec<FuncId>>() {
+        let removed = module
+            .body_mut(id)
+            .map(|body| remove_unread_stores(body, &usage));
+        context.count("stores to unread globals removed", removed.unwrap_or(0));
+    }
+    for id in module
+        .globals()
+        .filter(|(_, it)| !it.constant)
+        .map(|(id, _)| id)
+        .collect::<Vec<GlobalId>>()
+    {
+        if !usage[id].written {
+            module.global_mut(id).constant = true;
+            context.count("globals made constant", 1);
+        } else if let Some(entry) =
+            entry.filter(|&it| usage[id].read && usage[id].functions == [it])
+        {
+            let made = module.edit_body(entry, |function, module| make_local(function, module, id));
+            context.count("globals made local", (made == Some(true)).into());
+        }
+    }
+    remove_unused(module, context);
+}
+
+fn survey(module: &Module, program: &ProgramFacts) -> SecondaryMap<GlobalId, Usage> {
+    let mut usage: SecondaryMap<GlobalId, Usage> = SecondaryMap::new();
+    for (id, body) in module.bodies() {
+        for value in body.values().filter(|&it| !body.uses(it).is_empty()) {
+            if let ValueDef::Global(global) = body.def(value) {
+                usage[global].functions.push(id);
+                follow(body, program, value, &mut usage[global]);
+            }
+        }
+    }
+    usage
+}
+
+/// Notes what is done through `address` and the addresses made from it.
+fn follow(function: &Function, program: &ProgramFacts, address: Value, usage: &mut Usage) {
+    let mut seen = FxHashSet::default();
+    let mut stack = vec![address];
+    while let Some(address) = stack.pop().filter(|_| !(usage.read && usage.written)) {
+        for &operand in function.uses(address) {
+            let (read, written) = match *function.data(operand.inst()) {
+                InstData::Load { .. } => (true, false),
+                InstData::Store { .. } | InstData::Clear { .. } => (false, true),
+                InstData::Call { callee, .. } => {
+                    program.effects(callee).on_argument(operand.position())
+                }
+                _ => {
+                    let derived = function
+                        .result(operand.inst())
+                        .filter(|&it| function.type_of(it) == Type::Ptr);
+                    stack.extend(derived.filter(|&it| seen.insert(it)));
+                    continue;
+                }
+            };
+            usage.read |= read;
+            usage.written |= written;
+        }
+    }
+}
+
+fn remove_unread_stores(function: &mut Function, usage: &SecondaryMap<GlobalId, Usage>) -> usize {
+    let is_unread = |origin| matches!(origin, Origin::Global(id) if !usage[id].read);
+    let is_unseen = |&inst: &Inst| match *function.data(inst) {
+        InstData::Store { address, .. } | InstData::Clear { address, .. } => {
+            Origins::of(function, address).iter().all(is_unread)
+        }
+        _ => false,
+    };
+    let stores: Vec<Inst> = function.all_insts().filter(is_unseen).collect();
+    stores.iter().for_each(|&store| function.remove_inst(store));
+    stores.len()
+}
+
+fn make_local(function: &mut Function, module: &Module, id: GlobalId) -> bool {
+    let global = module.global(id);
+    let Contents::Elements {
+        ty,
+        count: count @ ..=MAX_LOCAL_ELEMENTS,
+        ..
+    } = global.contents
+    else {
+        return false;
+    };
+    let start = function.after_phis(function.entry());
+    let mut builder = Builder::new(function, start);
+    let local = builder.alloca(ty, count);
+    for index in 0..count {
+        let initial = global.initial_value(ty, (index * ty.bytes()).into());
+        let (initial, subscript) = (
+            initial.map(|it| builder.constant(it)),
+            builder.constant(index as i32),
+        );
+        let element = if index == 0 {
+            local
+        } else {
+            builder.elem(local, subscript, ty.bytes(), Some(count))
+        };
+        builder.store(initial.expect("the element exists"), element);
+    }
+    function.name_value(local, module.global_name(id));
+    let address = function.global_address(id);
+    function.replace_uses(address, local);
+    true
+}

@@ -1,0 +1,154 @@
+//! `correlate`: simplifies with what the [`Ranges`] of values prove.
+//!
+//! A comparison that earlier branches, subscripts or arithmetic have settled becomes a constant,
+//! and so does a value with one possible member. A division whose dividend is small or not
+//! negative becomes something cheaper. All is decided first and then applied, which is sound
+//! because no rewrite changes a value.
+
+use crate::analysis::{Loops, Range, Ranges};
+use crate::ir::{
+    BinaryOp, Block, Builder, Constant, Function, Inst, InstData, Predicate, Type, Value,
+};
+use crate::pass::Context;
+
+enum Rewrite {
+    Result(Constant),
+    Operand(usize, i32),
+    /// The result is the left operand.
+    Dividend,
+    /// The left operand with this operator and constant.
+    Operation(BinaryOp, i64),
+    /// The dividend is less than twice the divisor, so at most one subtraction reduces it.
+    SubtractOnce,
+}
+
+pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+    let (ranges, loops) = (context.ranges(function), context.loops(function));
+    let rewrites: Vec<(Inst, Rewrite)> = (function.all_insts())
+        .filter_map(|inst| {
+            let rewrite = simplify(function, &ranges, inst);
+            Some((
+                inst,
+                rewrite.or_else(|| known_operand(function, &ranges, &loops, inst))?,
+            ))
+        })
+        .collect();
+    for (inst, rewrite) in rewrites {
+        let statistic = match rewrite {
+            Rewrite::Result(_) | Rewrite::Operand(..) => "values found constant",
+            _ => "divisions simplified",
+        };
+        context.count(statistic, 1);
+        apply(function, inst, rewrite);
+    }
+}
+
+fn simplify(function: &Function, ranges: &Ranges, inst: Inst) -> Option<Rewrite> {
+    let block = function.block_of(inst);
+    match *function.data(inst) {
+        InstData::Compare {
+            predicate,
+            lhs,
+            rhs,
+        } if function.type_of(lhs) == Type::I32 => Some(Rewrite::Result(
+            ranges
+                .decide(function, predicate, (lhs, rhs), block)?
+                .into(),
+        )),
+        InstData::Binary { op, lhs, rhs } if function.type_of(lhs) == Type::I32 => {
+            let [left, right] = [lhs, rhs].map(|operand| ranges.at(function, operand, block));
+            match left.apply(op, right).as_constant() {
+                Some(constant) => Some(Rewrite::Result(constant.into())),
+                None if left.is_empty() || right.is_empty() => None,
+                None => simplify_binary(op, left, right),
+            }
+        }
+        _ => None,
+    }
+}
+
+fn simplify_binary(op: BinaryOp, left: Range, right: Range) -> Option<Rewrite> {
+    let is_natural = left.min() >= 0;
+    let power = right
+        .as_constant()
+        .filter(|&it| it > 1 && it.count_ones() == 1 && is_natural);
+    let is_mask = right
+        .as_constant()
+        .is_some_and(|it| it.leading_zeros() + it.trailing_ones() == 32);
+    match (op, power) {
+        (BinaryOp::SRem, _) if left.magnitude() < right.min() => Some(Rewrite::Dividend),
+        (BinaryOp::And, _) if is_natural && is_mask && left.max() <= right.max() => {
+            Some(Rewrite::Dividend)
+        }
+        (BinaryOp::SRem, Some(power)) => {
+            Some(Rewrite::Operation(BinaryOp::And, (power - 1).into()))
+        }
+        (BinaryOp::SDiv, Some(power)) => {
+            Some(Rewrite::Operation(BinaryOp::AShr, power.ilog2().into()))
+        }
+        (BinaryOp::SRem, _) if is_natural && left.max() < 2 * right.min() => {
+            Some(Rewrite::SubtractOnce)
+        }
+        _ => None,
+    }
+}
+
+/// An operand that has one possible value here, as `x` has under `if (x == 3)`.
+fn known_operand(
+    function: &Function,
+    ranges: &Ranges,
+    loops: &Loops<Block>,
+    inst: Inst,
+) -> Option<Rewrite> {
+    let data = function.data(inst);
+    // Folding a counter into its own increment would hide that it is an induction variable.
+    let hides_counter = |operand: Value| {
+        let is_carried = function.def_data(operand).is_some_and(InstData::is_phi)
+            && function
+                .def_block(operand)
+                .is_some_and(|it| loops.headed_by(it).is_some());
+        is_carried
+            && matches!(
+                data,
+                InstData::Binary {
+                    op: BinaryOp::Add,
+                    ..
+                } | InstData::Elem { .. }
+            )
+    };
+    let folds = data.is_pure() || matches!(data, InstData::Switch { .. });
+    data.operands()
+        .enumerate()
+        .filter(|_| folds)
+        .find_map(|(position, operand)| {
+            let is_variable =
+                function.type_of(operand) == Type::I32 && function.as_constant(operand).is_none();
+            let range =
+                is_variable.then(|| ranges.at(function, operand, function.block_of(inst)))?;
+            let constant = range.as_constant().filter(|_| !hides_counter(operand))?;
+            Some(Rewrite::Operand(position, constant))
+        })
+}
+
+fn apply(function: &mut Function, inst: Inst, rewrite: Rewrite) {
+    let [lhs, rhs] = [0, 1].map(|position| function.data(inst).operand(position));
+    let mut builder = Builder::before(function, inst);
+    let value = match (rewrite, lhs.zip(rhs)) {
+        (Rewrite::Operand(position, constant), _) => {
+            let constant = function.constant(constant);
+            return function.set_operand(inst, position, constant);
+        }
+        (Rewrite::Result(constant), _) => builder.constant(constant),
+        (Rewrite::Dividend, Some((lhs, _))) => lhs,
+        (Rewrite::Operation(op, constant), Some((lhs, _))) => {
+            builder.binary_with(op, lhs, constant)
+        }
+        (Rewrite::SubtractOnce, Some((lhs, rhs))) => {
+            let is_reduced = builder.compare(Predicate::Slt, lhs, rhs);
+            let reduced = builder.binary(BinaryOp::Sub, lhs, rhs);
+            builder.select(is_reduced, lhs, reduced)
+        }
+        (_, None) => return,
+    };
+    function.replace_with_value(inst, value);
+}

@@ -1,0 +1,289 @@
+//! `if-convert`: replaces a branch that would often be mispredicted by selects.
+//!
+//! Both sides of a small `if` are computed, and each phi where they meet chooses between their
+//! results. The sides may hold only arithmetic, and a last store if both store to one address. It
+//! pays when the extra work is less than the expected loss to [misprediction](predictability).
+
+mod predictability;
+
+use crate::Target;
+use crate::analysis::Loops;
+use crate::ir::{
+    BinaryOp, Block, Builder, Function, Inst, InstData, Position, Type, UnaryOp, Value,
+};
+use crate::pass::Context;
+use crate::transform::support::weight;
+
+/// The cycles from a branch's operands to its resolution, lost on top of the pipeline's refill.
+const RESOLUTION_CYCLES: f32 = 3.0;
+/// The instructions that issue in one cycle.
+const ISSUE_WIDTH: f32 = 2.0;
+/// What a well predicted branch costs, in instructions: itself and the break in fetching.
+const BRANCH_COST: f32 = 2.0;
+/// Sides larger than this never pay, so they are not even looked at.
+const MAX_SIDE: usize = 12;
+
+/// A branch whose sides meet again at once. A side that is the edge itself has no block.
+struct Diamond {
+    head: Block,
+    condition: Value,
+    sides: [Option<Block>; 2],
+    join: Block,
+    /// The last instruction of each side, if they store to the same address.
+    stores: Option<[Inst; 2]>,
+}
+
+pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+    let (tree, loops) = (context.dominators(function), context.loops(function));
+    // Inner `if`s come first, so that the one around them may qualify too.
+    let mut joins = Vec::new();
+    for &head in tree.reverse_postorder().iter().rev() {
+        let Some(diamond) = function
+            .has_block(head)
+            .then(|| Diamond::at(function, head))
+            .flatten()
+        else {
+            continue;
+        };
+        let span = function.terminator_span(head);
+        match diamond.verdict(function, &loops, context.target()) {
+            Ok(()) => {
+                context.applied(span, "branch replaced by selects");
+                context.count("branches converted", 1);
+                diamond.convert(function);
+                if function.predecessors(diamond.join).len() == 1 {
+                    // Appending a long block to each of a row of short ones would be quadratic.
+                    if function.insts(diamond.join).nth(MAX_SIDE).is_none() {
+                        function.merge_into_predecessor(diamond.join);
+                    } else {
+                        joins.push(diamond.join);
+                    }
+                }
+            }
+            Err(reason) => context.missed(span, format_args!("branch kept: {reason}")),
+        }
+    }
+    joins
+        .into_iter()
+        .rev()
+        .for_each(|join| function.merge_into_predecessor(join));
+}
+
+impl Diamond {
+    fn at(function: &Function, head: Block) -> Option<Diamond> {
+        let &InstData::Branch {
+            condition,
+            if_true,
+            if_false,
+            ..
+        } = function.terminator_data(head)?
+        else {
+            return None;
+        };
+        let next = |side: Block| match (function.predecessors(side), function.successors(side)) {
+            ([_], &[next]) if function.insts(side).nth(MAX_SIDE).is_none() => Some(next),
+            _ => None,
+        };
+        let (sides, join) = match (next(if_true), next(if_false)) {
+            (Some(a), Some(b)) if a == b => ([Some(if_true), Some(if_false)], a),
+            (Some(join), _) if join == if_false => ([Some(if_true), None], join),
+            (_, Some(join)) if join == if_true => ([None, Some(if_false)], join),
+            _ => return None,
+        };
+        let stores = sides[0]
+            .zip(sides[1])
+            .and_then(|sides| matching_stores(function, sides.into()));
+        let diamond = Diamond {
+            head,
+            condition,
+            sides,
+            join,
+            stores,
+        };
+        let movable = diamond
+            .body(function)
+            .all(|inst| function.data(inst).is_pure());
+        (movable && join != head).then_some(diamond)
+    }
+
+    /// The instructions that would run whatever the condition.
+    fn body(&self, function: &Function) -> impl Iterator<Item = Inst> {
+        let insts = self
+            .sides
+            .into_iter()
+            .flatten()
+            .flat_map(|side| function.insts(side));
+        insts.filter(|inst| {
+            !function.data(*inst).is_terminator()
+                && !self.stores.is_some_and(|it| it.contains(inst))
+        })
+    }
+
+    fn ends(&self) -> [Block; 2] {
+        self.sides.map(|side| side.unwrap_or(self.head))
+    }
+
+    /// The pairs of values that selects would choose between.
+    fn choices(&self, function: &Function) -> Vec<[Value; 2]> {
+        let merged = function
+            .phis(self.join)
+            .map(|(phi, _)| self.ends().map(|end| function.phi_input(phi, end)));
+        let stored = self
+            .stores
+            .and_then(|[a, b]| function.data(a).operand(0).zip(function.data(b).operand(0)));
+        merged.chain(stored.map(<[Value; 2]>::from)).collect()
+    }
+
+    fn verdict(
+        &self,
+        function: &Function,
+        loops: &Loops<Block>,
+        target: &dyn Target,
+    ) -> Result<(), &'static str> {
+        let cost_of = |inst| match *function.data(inst) {
+            InstData::Binary { op, rhs, .. }
+                if op.is_float() || (op.is_division() && function.as_constant(rhs).is_none()) =>
+            {
+                target.latency(op)
+            }
+            _ => weight(function, inst),
+        };
+        // On average half of the sides' work was done before.
+        let speculated = self.body(function).map(cost_of).sum::<u32>() as f32 / 2.0;
+        let choices = self.choices(function);
+        let selects: u32 = choices
+            .iter()
+            .map(|&it| select_cost(function, target, self.condition, it))
+            .sum();
+        let extra_cycles = (speculated + selects as f32 + 1.0 - BRANCH_COST) / ISSUE_WIDTH;
+        let miss_rate = predictability::miss_rate(function, loops, self.head, self.join);
+        let lost_cycles = miss_rate * (target.mispredict_penalty() as f32 + RESOLUTION_CYCLES);
+        if extra_cycles <= lost_cycles {
+            Ok(())
+        } else if miss_rate < predictability::BIASED {
+            Err("it should be predicted well")
+        } else {
+            Err("computing both sides would cost more than mispredicting it")
+        }
+    }
+
+    fn convert(&self, function: &mut Function) {
+        let choices = self.choices(function);
+        for inst in self.body(function).collect::<Vec<Inst>>() {
+            function.move_inst(inst, Position::End(self.head));
+        }
+        let mut builder = Builder::at_end(function, self.head);
+        let chosen: Vec<Value> = (choices.into_iter())
+            .map(|[a, b]| {
+                if a == b {
+                    a
+                } else {
+                    builder.select(self.condition, a, b)
+                }
+            })
+            .collect();
+        if let Some(([store, _], &value)) = self.stores.zip(chosen.last()) {
+            function.set_operand(store, 0, value);
+            function.move_inst(store, Position::End(self.head));
+        }
+        function.set_jump(self.head, self.join);
+        function.set_edge_values(self.head, self.join, &chosen);
+        self.sides
+            .into_iter()
+            .flatten()
+            .for_each(|side| function.remove_block(side));
+    }
+}
+
+/// The only store of each side, if both have the same address and type.
+fn matching_stores(function: &Function, sides: [Block; 2]) -> Option<[Inst; 2]> {
+    let [a, b] = sides.map(|side| {
+        function
+            .insts(side)
+            .find_map(|inst| match *function.data(inst) {
+                InstData::Store { value, address } => {
+                    Some((inst, function.type_of(value), address))
+                }
+                _ => None,
+            })
+    });
+    let ((a, a_type, a_address), (b, b_type, b_address)) = a.zip(b)?;
+    (a_type == b_type && is_same(function, a_address, b_address, 3)).then_some([a, b])
+}
+
+/// Whether two values are one, or the same arithmetic on the same values.
+fn is_same(function: &Function, a: Value, b: Value, depth: u32) -> bool {
+    let Some((left, right)) = function
+        .def_data(a)
+        .zip(function.def_data(b))
+        .filter(|_| a != b && depth > 0)
+    else {
+        return a == b;
+    };
+    let (mut blended, mut others) = (left.clone(), right.operands());
+    blended.map_operands(|own| {
+        others
+            .next()
+            .filter(|&it| is_same(function, own, it, depth - 1))
+            .unwrap_or(own)
+    });
+    left.is_pure() && blended == *right
+}
+
+/// The instructions that choosing takes on a machine with no conditional move.
+fn select_cost(
+    function: &Function,
+    target: &dyn Target,
+    condition: Value,
+    [a, b]: [Value; 2],
+) -> u32 {
+    let added = |sum: Value, base: Value| match *function.def_data(sum)? {
+        InstData::Binary {
+            op: BinaryOp::Add | BinaryOp::Sub,
+            lhs,
+            rhs,
+        } if lhs == base => Some(rhs),
+        InstData::Binary {
+            op: BinaryOp::Add,
+            lhs,
+            rhs,
+        } if rhs == base => Some(lhs),
+        _ => None,
+    };
+    let negates = |x, y| matches!(function.def_data(x), Some(&InstData::Unary { op: UnaryOp::FNeg, operand, .. }) if operand == y);
+    let is_extreme = matches!(function.def_data(condition), Some(&InstData::Compare { lhs, rhs, .. }) if [lhs, rhs] == [a, b] || [rhs, lhs] == [a, b]);
+    match (
+        function.as_integer(a),
+        function.as_integer(b),
+        added(a, b).or(added(b, a)),
+    ) {
+        _ if a == b => 0,
+        _ if function.type_of(a) == Type::F32 => {
+            if negates(a, b) || negates(b, a) {
+                4
+            } else {
+                12
+            }
+        }
+        (Some(a), Some(b), _) => {
+            if a.abs_diff(b) == 1 {
+                u32::from(a.min(b) != 0)
+            } else {
+                3
+            }
+        }
+        (Some(0), ..) | (_, Some(0), _) => 2,
+        (.., Some(added)) => {
+            if function
+                .as_integer(added)
+                .is_some_and(|it| it.unsigned_abs() == 1)
+            {
+                1
+            } else {
+                2
+            }
+        }
+        _ if is_extreme && target.has_min_max() => 0,
+        _ => 4,
+    }
+}

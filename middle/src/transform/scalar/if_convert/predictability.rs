@@ -1,0 +1,121 @@
+//! Guesses how often a branch predictor gets a branch wrong.
+//!
+//! Predictors learn what follows counters and invariants, and what nearly always goes one way. They
+//! cannot learn a comparison of data with data.
+
+use crate::analysis::{Loop, Loops};
+use crate::ir::{BinaryOp, Block, Function, InstData, Predicate, Value};
+
+/// A pattern that the predictor learns.
+const REGULAR: f32 = 0.01;
+/// A test against the best value so far, which succeeds ever more rarely.
+const RECORD: f32 = 0.04;
+/// A test of data that mostly goes one way: an equality, or a bound.
+pub(super) const BIASED: f32 = 0.1;
+/// A toss of a coin, less what the data's order gives away.
+const RANDOM: f32 = 0.35;
+/// How far the operands of a condition are followed.
+const MAX_DEPTH: u32 = 4;
+
+/// The share of executions in which the branch that ends `head`, and whose sides meet at `join`,
+/// is mispredicted.
+pub(super) fn miss_rate(
+    function: &Function,
+    loops: &Loops<Block>,
+    head: Block,
+    join: Block,
+) -> f32 {
+    let Some(&InstData::Branch {
+        condition, odds, ..
+    }) = function.terminator_data(head)
+    else {
+        return 0.0;
+    };
+    let rarer_side = odds.map_or(0.5, |it| {
+        f32::from(it.percent().min(it.opposite().percent())) / 100.0
+    });
+    let around = loops.innermost(head);
+    if is_regular(function, loops, around, condition, MAX_DEPTH) {
+        return REGULAR;
+    }
+    let Some(&InstData::Compare {
+        predicate,
+        lhs,
+        rhs,
+    }) = function.def_data(condition)
+    else {
+        return BIASED.min(rarer_side);
+    };
+    let is_bit = |value| match function.def_data(value) {
+        Some(&InstData::Binary {
+            op: BinaryOp::SRem,
+            rhs,
+            ..
+        }) => function.as_integer(rhs) == Some(2),
+        Some(&InstData::Binary {
+            op: BinaryOp::And,
+            rhs,
+            ..
+        }) => function
+            .as_integer(rhs)
+            .is_some_and(|mask| (mask & i64::from(i32::MAX)).count_ones() == 1),
+        _ => false,
+    };
+    let rate = match predicate {
+        Predicate::Eq | Predicate::Ne if is_bit(lhs) => RANDOM,
+        Predicate::Eq | Predicate::Ne | Predicate::FEq | Predicate::FNe => BIASED,
+        _ if is_record(function, loops, join, lhs, rhs)
+            || is_record(function, loops, join, rhs, lhs) =>
+        {
+            RECORD
+        }
+        // Signs split data evenly. Other constants are mostly limits that are seldom passed.
+        _ if function.as_constant(rhs).is_some_and(|it| !it.is_zero()) => BIASED,
+        _ => RANDOM,
+    };
+    rate.min(rarer_side)
+}
+
+/// Whether `value` is made of constants, counters, and things that the loop `around` leaves alone.
+fn is_regular(
+    function: &Function,
+    loops: &Loops<Block>,
+    around: Option<Loop>,
+    value: Value,
+    depth: u32,
+) -> bool {
+    let Some((data, block)) = function.def_data(value).zip(function.def_block(value)) else {
+        return around.is_some() || function.as_constant(value).is_some();
+    };
+    if around.is_some_and(|id| !loops.contains(id, block)) {
+        return true;
+    }
+    if data.is_phi() {
+        let steps = |input| matches!(function.def_data(input), Some(&InstData::Binary { op: BinaryOp::Add, lhs, rhs }) if lhs == value && function.as_constant(rhs).is_some());
+        return data.operands().count() == 2 && data.operands().any(steps);
+    }
+    depth > 0
+        && data.is_pure()
+        && data
+            .operands()
+            .all(|it| is_regular(function, loops, around, it, depth - 1))
+}
+
+/// Whether `best` is carried round a loop, and is replaced by `candidate` at `join`.
+fn is_record(
+    function: &Function,
+    loops: &Loops<Block>,
+    join: Block,
+    best: Value,
+    candidate: Value,
+) -> bool {
+    let is_carried = function.def_data(best).is_some_and(InstData::is_phi)
+        && function
+            .def_block(best)
+            .is_some_and(|it| loops.headed_by(it).is_some());
+    let merges = |phi, value| function.data(phi).operands().any(|input| input == value);
+    is_carried
+        && function
+            .phis(join)
+            .any(|(phi, _)| merges(phi, best) && merges(phi, candidate))
+}

@@ -1,0 +1,144 @@
+//! `jump-threading`: skips a branch whose outcome is known from the edge that leads to it.
+//!
+//! The predecessors that agree on an outcome get their own copy of the block, ending in a jump.
+//! Loop headers are left alone, since a second way into a loop would make it no loop.
+
+use crate::analysis::Ranges;
+use crate::ir::{Block, Constant, Function, InstData, Type, Value, eval};
+use crate::pass::Context;
+use crate::transform::scalar::simplifycfg;
+use crate::transform::support::{Copies, Region, retarget, weight};
+
+/// The largest block that is copied to save one branch.
+const MAX_WEIGHT: u32 = 10;
+/// Threading one block can show the outcome of the next.
+const MAX_ROUNDS: usize = 3;
+
+struct Thread {
+    block: Block,
+    outcome: Constant,
+    sources: Vec<Block>,
+}
+
+pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+    for _ in 0..MAX_ROUNDS {
+        let threads = plan(function, context);
+        if threads.is_empty() {
+            return;
+        }
+        let mut copies = Copies::default();
+        for Thread {
+            block,
+            outcome,
+            sources,
+        } in threads
+        {
+            context.applied(
+                function.terminator_span(block),
+                "test skipped where its outcome is known",
+            );
+            context.count("edges threaded", sources.len());
+            let copy = Region::capture(function, &[block])
+                .duplicate(function, block, &mut copies)
+                .block(block);
+            sources
+                .into_iter()
+                .for_each(|from| retarget(function, from, block, copy));
+            if let Some(target) = function
+                .terminator_data(copy)
+                .and_then(|it| it.target_for(outcome))
+            {
+                function.set_jump(copy, target);
+            }
+        }
+        copies.repair(function, context);
+        simplifycfg::run(function, context);
+    }
+}
+
+fn plan(function: &Function, context: &mut Context<'_>) -> Vec<Thread> {
+    let tree = context.dominators(function);
+    let mut threads: Vec<Thread> = Vec::new();
+    for &block in tree.reverse_postorder() {
+        let sources = function.predecessors(block);
+        if sources.len() < 2
+            || function.successors(block).len() < 2
+            || sources
+                .iter()
+                .any(|&from| tree.rank(from) >= tree.rank(block))
+            || function
+                .insts(block)
+                .map(|it| weight(function, it))
+                .sum::<u32>()
+                > MAX_WEIGHT
+        {
+            continue;
+        }
+        let (ranges, first) = (context.ranges(function), threads.len());
+        for &from in sources {
+            let Some(outcome) = outcome_from(function, &ranges, from, block) else {
+                continue;
+            };
+            match threads[first..].iter_mut().find(|it| it.outcome == outcome) {
+                Some(thread) => thread.sources.push(from),
+                None => threads.push(Thread {
+                    block,
+                    outcome,
+                    sources: vec![from],
+                }),
+            }
+        }
+    }
+    threads
+}
+
+/// The operand of the terminator of `block` when control comes from `from`.
+fn outcome_from(
+    function: &Function,
+    ranges: &Ranges,
+    from: Block,
+    block: Block,
+) -> Option<Constant> {
+    let on_edge = |value: Value| match function.def_inst(value) {
+        Some(inst) if function.block_of(inst) == block => function
+            .data(inst)
+            .is_phi()
+            .then(|| function.phi_input(inst, from)),
+        _ => Some(value),
+    };
+    let condition = function.terminator_data(block)?.operand(0)?;
+    if let Some(value) = on_edge(condition) {
+        if let Some(&InstData::Branch {
+            condition, if_true, ..
+        }) = function.terminator_data(from)
+            && condition == value
+        {
+            return Some((if_true == block).into());
+        }
+        if let Some(constant) = function.as_constant(value) {
+            return Some(constant);
+        }
+    }
+    let earlier = on_edge(condition);
+    let &InstData::Compare {
+        predicate,
+        lhs,
+        rhs,
+    } = function.def_data(earlier.unwrap_or(condition))?
+    else {
+        return None;
+    };
+    // The operands of a comparison from before the block are not those of this block's phis.
+    let (lhs, rhs) = if earlier.is_some() {
+        (lhs, rhs)
+    } else {
+        (on_edge(lhs)?, on_edge(rhs)?)
+    };
+    if let Some((lhs, rhs)) = function.as_constant(lhs).zip(function.as_constant(rhs)) {
+        return Some(eval::compare(predicate, lhs, rhs).into());
+    }
+    let is_integer = function.type_of(lhs) == Type::I32;
+    let decided =
+        is_integer.then(|| ranges.decide_on_edge(function, predicate, (lhs, rhs), (from, block)));
+    Some(decided??.into())
+}
