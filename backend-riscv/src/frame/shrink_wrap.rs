@@ -5,7 +5,9 @@
 //! every path, whatever the shape of the graph.
 
 use crate::mir::{Block, Function, Inst};
+use crate::analysis::Cfg;
 use cranelift_entity::SecondaryMap;
+use sysyc_middle::analysis::reverse_postorder;
 
 /// The most copies of the prologue.
 const MAX_ENTRANCES: usize = 4;
@@ -29,7 +31,13 @@ impl FramedRegion {
         let needy = function
             .iter()
             .filter(|(_, data)| data.insts.iter().any(&needs_frame));
-        let blocks = function.reachable_from(needy.map(|(block, _)| block));
+        let mut blocks = function.reachable_from(needy.map(|(block, _)| block));
+        // A block that always leads into the region may as well be in it: what it computes can then
+        // go straight to saved registers, and its ways in need one prologue instead of several.
+        for block in reverse_postorder(&Cfg::new(function)).into_iter().rev() {
+            let data = &function.blocks[block];
+            blocks[block] |= !data.edges.is_empty() && data.successors().all(|it| blocks[it]);
+        }
         let (mut entrances, mut frequency) = (Vec::new(), 0.0);
         for (block, data) in function.iter().filter(|&(block, _)| !blocks[block]) {
             for edge in (0..data.edges.len()).filter(|&it| blocks[data.edges[it].target]) {

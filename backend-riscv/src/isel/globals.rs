@@ -11,6 +11,8 @@ use sysyc_middle::ir::{Contents, Global, GlobalId, Module};
 
 /// What one base register reaches with a signed 12-bit offset.
 const POOL_BYTES: u64 = 4096;
+/// The linker shortens no access to the very first bytes within reach of the global pointer.
+const POOL_MARGIN: u64 = 16;
 /// Every variable is aligned for 64-bit stores.
 const MIN_ALIGNMENT: u64 = 8;
 /// Large arrays start on a cache line, so that their rows straddle as few lines as can be.
@@ -34,7 +36,7 @@ impl GlobalLayout {
         globals.sort_by_key(|(_, global)| global.size());
         for (id, global) in globals {
             let name = module.global_name(id).to_string();
-            let pool_bytes = layout.pool.map_or(0, |(_, bytes)| bytes);
+            let pool_bytes = layout.pool.map_or(POOL_MARGIN, |(_, bytes)| bytes);
             let offset = pool_bytes.next_multiple_of(global.size().clamp(4, MIN_ALIGNMENT));
             let is_text = matches!(global.contents, Contents::Bytes(_));
             let place = if !is_text && offset + global.size() <= POOL_BYTES {

@@ -36,7 +36,7 @@ pub(super) fn run(graph: &Graph, registers: &Registers) -> Colors {
         } else {
             (from, to)
         };
-        if physical.is_physical() && wish.gain > chooser.claims[web].1 {
+        if graph.nodes[web].allowed.contains(physical) && wish.gain > chooser.claims[web].1 {
             chooser.claims[web] = (physical, wish.gain);
         }
     }

@@ -156,6 +156,7 @@ impl Spiller<'_> {
         };
         let room = (self.allocatable - busy).in_class(reg.class()).len();
         self.keep_at_most(room - usize::from(reg.is_virtual()), reg.class(), here);
+        self.spare_saved_registers(reg.class(), here);
         if reg.is_virtual() && next_use != DEAD {
             self.held.push(Held {
                 reg,
@@ -165,6 +166,18 @@ impl Spiller<'_> {
             if self.restraints[reg] == Restraint::Linger {
                 self.evict(self.held.len() - 1, (here.0, here.1 + 1));
             }
+        }
+    }
+
+    /// Outside loops, a constant is cheaper to compute again than a register is to save.
+    fn spare_saved_registers(&mut self, class: RegClass, here: (Block, usize)) {
+        let unsaved = (self.allocatable - abi::SAVED_IF_WRITTEN).in_class(class).len();
+        if self.held.len() >= unsaved
+            && self.structure.loops.innermost(here.0).is_none()
+            && self.count(class) >= unsaved
+            && let Some(position) = self.furthest(class, here.1, |it| self.homes.constant(it.reg).is_some())
+        {
+            self.evict(position, here);
         }
     }
 
