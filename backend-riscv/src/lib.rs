@@ -22,6 +22,7 @@
 
 mod analysis;
 mod constants;
+mod demote;
 mod emit;
 mod frame;
 mod isel;

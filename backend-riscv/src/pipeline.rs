@@ -3,7 +3,7 @@
 use crate::mir::{Function, MachineModule, Names, RegSet};
 use crate::optimize::{combine, cse, narrow, phi_overlap, returns};
 use crate::verify::{self, Verdict};
-use crate::{Options, constants, frame, isel, layout, out_of_ssa, regalloc, schedule};
+use crate::{Options, constants, demote, frame, isel, layout, out_of_ssa, regalloc, schedule};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use sysyc_middle::ir::{FuncId, Module};
 use sysyc_middle::pass::{
@@ -100,6 +100,15 @@ const PIPELINE: &[Pass] = &[
         "phi-overlap",
         "Lets a phi share a register with its next value",
         |function, _| phi_overlap::run(function),
+    ),
+    Pass::required(
+        "demote",
+        "Moves long-lived values to the stack in a function too large to track them all",
+        |function, context| {
+            context
+                .report
+                .count("values demoted", demote::run(function))
+        },
     ),
     Pass::required(
         "out-of-ssa",

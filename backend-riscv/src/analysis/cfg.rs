@@ -1,41 +1,40 @@
 //! The control-flow graph of a machine function, in the form that the shared analyses read.
 
+use super::Groups;
 use crate::mir::{Block, Function};
-use cranelift_entity::SecondaryMap;
-use smallvec::SmallVec;
+use cranelift_entity::EntityRef;
 use sysyc_middle::analysis::{Dominators, FlowGraph, Loops};
 
 /// The edges of a function at one time. Two edges between the same blocks are listed twice.
 pub(crate) struct Cfg {
     entry: Block,
     bound: usize,
-    successors: SecondaryMap<Block, SmallVec<[Block; 4]>>,
-    predecessors: SecondaryMap<Block, SmallVec<[Block; 4]>>,
+    successors: Groups<Block>,
+    predecessors: Groups<Block>,
 }
 
 impl Cfg {
     pub(crate) fn new(function: &Function) -> Cfg {
         let bound = function.blocks.len();
-        let mut cfg = Cfg {
+        let mut edges = Vec::with_capacity(2 * bound);
+        for (block, data) in function.iter() {
+            edges.extend(data.successors().map(|target| (block.as_u32(), target)));
+        }
+        let successors = Groups::new(bound, &edges);
+        for (from, to) in &mut edges {
+            (*from, *to) = (to.as_u32(), Block::from_u32(*from));
+        }
+        Cfg {
             entry: function.entry(),
             bound,
-            successors: SecondaryMap::new(),
-            predecessors: SecondaryMap::new(),
-        };
-        cfg.successors.resize(bound);
-        cfg.predecessors.resize(bound);
-        for (block, data) in function.iter() {
-            for target in data.successors() {
-                cfg.successors[block].push(target);
-                cfg.predecessors[target].push(block);
-            }
+            successors,
+            predecessors: Groups::new(bound, &edges),
         }
-        cfg
     }
 
     /// Whether exactly one edge leads to `block`.
     pub(crate) fn has_one_way_in(&self, block: Block) -> bool {
-        self.predecessors[block].len() == 1
+        self.predecessors(block).len() == 1
     }
 }
 
@@ -51,11 +50,11 @@ impl FlowGraph for Cfg {
     }
 
     fn successors(&self, block: Block) -> &[Block] {
-        &self.successors[block]
+        self.successors.get(block.index())
     }
 
     fn predecessors(&self, block: Block) -> &[Block] {
-        &self.predecessors[block]
+        self.predecessors.get(block.index())
     }
 }
 

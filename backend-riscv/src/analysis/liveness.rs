@@ -4,14 +4,15 @@
 //! of the answer, and a register that stays within one block costs nothing. A phi defines its
 //! register at the start of its block, and reads each input at the end of a predecessor.
 
-use super::Cfg;
+use super::{Cfg, Groups};
 use crate::mir::{Block, BlockData, Function, Inst, Reg, RegClass, RegMap};
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::EntityRef;
+use std::ops::ControlFlow;
 use sysyc_middle::analysis::FlowGraph;
 
 /// The registers that are live at the start of each block, before its phis.
 pub(crate) struct Liveness {
-    live_in: SecondaryMap<Block, Vec<Reg>>,
+    live_in: Groups<Reg>,
 }
 
 impl Liveness {
@@ -21,78 +22,114 @@ impl Liveness {
 
     /// The liveness of the registers that pass `is_wanted`.
     pub(crate) fn of(function: &Function, cfg: &Cfg, is_wanted: impl Fn(Reg) -> bool) -> Liveness {
-        let (mut exposed, mut defs) = exposed_uses_and_defs(function, is_wanted);
-        exposed.sort_unstable();
-        defs.sort_unstable();
-        let mut live_in: SecondaryMap<Block, Vec<Reg>> = SecondaryMap::new();
-        let mut defines: SecondaryMap<Block, Reg> = SecondaryMap::new();
-        let mut defs = defs.into_iter().peekable();
-        let mut pending = Vec::new();
-        for uses in exposed.chunk_by(|a, b| a.0 == b.0) {
-            let reg = uses[0].0;
-            while let Some((defined, block)) = defs.next_if(|&(defined, _)| defined <= reg) {
-                defines[block] = defined;
-            }
-            pending.extend(uses.iter().map(|&(_, block)| block));
-            while let Some(block) = pending.pop() {
-                if live_in[block].last() != Some(&reg) {
-                    live_in[block].push(reg);
-                    let sources = cfg.predecessors(block).iter();
-                    pending.extend(sources.filter(|&&source| defines[source] != reg));
-                }
-            }
+        let mut explorer = Explorer::new(function, cfg);
+        let mut live_in = Vec::with_capacity(16 * function.order.len());
+        for &reg in function
+            .virtual_regs()
+            .iter()
+            .filter(|&&reg| is_wanted(reg))
+        {
+            explorer.explore(reg, |block| {
+                live_in.push((block.as_u32(), reg));
+                ControlFlow::Continue(())
+            });
         }
-        Liveness { live_in }
+        Liveness {
+            live_in: Groups::new(function.blocks.len(), &live_in),
+        }
     }
 
     /// In increasing order.
     pub(crate) fn live_in(&self, block: Block) -> &[Reg] {
-        &self.live_in[block]
+        self.live_in.get(block.index())
     }
 
     /// What is live into the successors of a block, perhaps more than once.
     pub(crate) fn live_out(&self, data: &BlockData) -> impl Iterator<Item = Reg> {
-        (data.successors()).flat_map(|target| self.live_in[target].iter().copied())
+        (data.successors()).flat_map(|target| self.live_in(target).iter().copied())
     }
 }
 
-type Occurrences = Vec<(Reg, Block)>;
+/// Finds the blocks that one register at a time is live into.
+pub(crate) struct Explorer<'a> {
+    cfg: &'a Cfg,
+    exposed: Groups<Block>,
+    defs: Groups<Block>,
+    /// For each block, the latest register that was found to be defined there.
+    defines: Vec<Reg>,
+    /// For each block, the latest register that was found to be live into it.
+    reached: Vec<Reg>,
+    pending: Vec<Block>,
+}
 
-/// The uses that no definition in their own block precedes, and the definitions of those registers.
-fn exposed_uses_and_defs(
-    function: &Function,
-    is_wanted: impl Fn(Reg) -> bool,
-) -> (Occurrences, Occurrences) {
-    let (mut exposed, mut defs) = (Vec::new(), Vec::new());
-    let mut last_seen: RegMap<Option<Block>> = function.reg_map();
-    let mut is_exposed: RegMap<bool> = function.reg_map();
-    for (block, data) in function.iter() {
-        for &phi in &data.phis {
-            last_seen[phi] = Some(block);
-            defs.push((phi, block));
-        }
-        let mut note_use = |reg: Reg, last_seen: &mut RegMap<Option<Block>>| {
-            if last_seen[reg].replace(block) != Some(block) && is_wanted(reg) {
-                is_exposed[reg] = true;
-                exposed.push((reg, block));
-            }
-        };
-        for inst in &data.insts {
-            for reg in inst.virtual_uses() {
-                note_use(reg, &mut last_seen);
-            }
-            if let Some(reg) = inst.virtual_def() {
-                last_seen[reg] = Some(block);
-                defs.push((reg, block));
-            }
-        }
-        let inputs = data.edges.iter().flat_map(|edge| &edge.phi_inputs);
-        for &input in inputs.filter(|input| input.is_virtual()) {
-            note_use(input, &mut last_seen);
+impl<'a> Explorer<'a> {
+    pub(crate) fn new(function: &Function, cfg: &'a Cfg) -> Explorer<'a> {
+        let (exposed, defs) = exposed_uses_and_defs(function);
+        Explorer {
+            cfg,
+            exposed,
+            defs,
+            defines: vec![Reg::ZERO; function.blocks.len()],
+            reached: vec![Reg::ZERO; function.blocks.len()],
+            pending: Vec::new(),
         }
     }
-    defs.retain(|&(reg, _)| is_exposed[reg]);
-    (exposed, defs)
+
+    /// Visits each block that `reg` is live into, until `visit` breaks off.
+    pub(crate) fn explore(&mut self, reg: Reg, mut visit: impl FnMut(Block) -> ControlFlow<()>) {
+        let uses = self.exposed.get(reg.index());
+        if uses.is_empty() {
+            return;
+        }
+        for block in self.defs.get(reg.index()) {
+            self.defines[block.index()] = reg;
+        }
+        self.pending.extend_from_slice(uses);
+        while let Some(block) = self.pending.pop() {
+            if std::mem::replace(&mut self.reached[block.index()], reg) == reg {
+                continue;
+            }
+            if visit(block).is_break() {
+                return self.pending.clear();
+            }
+            for &source in self.cfg.predecessors(block) {
+                if self.defines[source.index()] != reg {
+                    self.pending.push(source);
+                }
+            }
+        }
+    }
+}
+
+/// For each register, the blocks that read it before they define it, and those that define it.
+fn exposed_uses_and_defs(function: &Function) -> (Groups<Block>, Groups<Block>) {
+    let (mut exposed, mut defs) = (Vec::new(), Vec::with_capacity(function.reg_bound()));
+    let mut last_seen: RegMap<Option<Block>> = function.reg_map();
+    for (block, data) in function.iter() {
+        let mut visit = |reg: Reg, is_def: bool| {
+            if reg.is_virtual() {
+                let is_first = last_seen[reg].replace(block) != Some(block);
+                if is_def {
+                    defs.push((reg.index() as u32, block));
+                } else if is_first {
+                    exposed.push((reg.index() as u32, block));
+                }
+            }
+        };
+        data.phis.iter().for_each(|&phi| visit(phi, true));
+        for inst in &data.insts {
+            visit(inst.rs1, false);
+            visit(inst.rs2, false);
+            visit(inst.rd, true);
+        }
+        for edge in &data.edges {
+            edge.phi_inputs
+                .iter()
+                .for_each(|&input| visit(input, false));
+        }
+    }
+    let bound = function.reg_bound();
+    (Groups::new(bound, &exposed), Groups::new(bound, &defs))
 }
 
 /// A set of virtual registers that is quick to change, to list and to empty.

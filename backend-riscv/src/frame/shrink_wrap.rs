@@ -4,8 +4,8 @@
 //! by returning, so a prologue on each edge into it and an epilogue at each return in it pair up on
 //! every path, whatever the shape of the graph.
 
-use crate::mir::{Block, Function, Inst};
 use crate::analysis::Cfg;
+use crate::mir::{Block, Function, Inst};
 use cranelift_entity::SecondaryMap;
 use sysyc_middle::analysis::reverse_postorder;
 

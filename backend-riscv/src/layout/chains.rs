@@ -33,18 +33,26 @@ pub(super) fn order_blocks(function: &mut Function) {
     let mut edges = Vec::new();
     for (block, data) in function.iter() {
         if data.terminator().op != Opcode::JumpTable {
-            edges.extend(data.successors().map(|target| (chains.gain(block, target), block, target)));
+            edges.extend(
+                data.successors()
+                    .map(|target| (chains.gain(block, target), block, target)),
+            );
         }
     }
     edges.sort_by(|a, b| b.0.total_cmp(&a.0));
     for &(_, from, to) in &edges {
         chains.offer(from, to);
     }
-    let heads = function.order.iter().filter(|&&block| !chains.has_previous[block]);
+    let heads = function
+        .order
+        .iter()
+        .filter(|&&block| !chains.has_previous[block]);
     let mut chains: Vec<Vec<Block>> = heads.map(|&head| chains.from(head).collect()).collect();
     // Reverse postorder keeps loops together and branches short.
     chains[1..].sort_by_cached_key(|chain| {
-        let is_cold = chain.iter().all(|&it| function.blocks[it].frequency < COLD_FREQUENCY);
+        let is_cold = chain
+            .iter()
+            .all(|&it| function.blocks[it].frequency < COLD_FREQUENCY);
         (is_cold, ranks[chain[0]])
     });
     function.order = chains.concat();
@@ -89,7 +97,10 @@ impl Chains<'_> {
         if self.next[from].is_some() || self.has_previous[to] {
             return;
         }
-        let (head, tail) = (self.other_end[from].unwrap_or(from), self.other_end[to].unwrap_or(to));
+        let (head, tail) = (
+            self.other_end[from].unwrap_or(from),
+            self.other_end[to].unwrap_or(to),
+        );
         if head == to {
             self.rotate(head);
         } else {

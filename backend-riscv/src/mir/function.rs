@@ -282,7 +282,7 @@ impl Function {
 
     /// Every physical register that `inst` reads.
     pub(crate) fn physical_uses(&self, inst: &Inst) -> RegSet {
-        let named: RegSet = inst.uses().filter(|reg| reg.is_physical()).collect();
+        let named = RegSet::if_physical(inst.rs1) | RegSet::if_physical(inst.rs2);
         named
             | self
                 .call_site(inst)
@@ -292,9 +292,7 @@ impl Function {
     /// Every physical register that `inst` may write.
     pub(crate) fn physical_defs(&self, inst: &Inst) -> RegSet {
         let mut written = self.call_site(inst).map_or(RegSet::EMPTY, |it| it.clobbers);
-        if let Some(reg) = inst.def().filter(|reg| reg.is_physical()) {
-            written.insert(reg);
-        }
+        written |= RegSet::if_physical(inst.rd);
         if inst.writes_scratch() {
             written.insert(Reg::SCRATCH);
         }

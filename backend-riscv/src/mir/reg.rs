@@ -19,8 +19,8 @@ impl RegClass {
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Reg(u32);
 
-/// Set in a float register, so that its class is known without its function.
-const FLOAT_BIT: u32 = 1 << 31;
+/// Set below the index in a float register, so that its class is known without its function.
+const FLOAT_BIT: u32 = 1;
 
 #[rustfmt::skip]
 const NAMES: [&str; Reg::PHYSICAL_COUNT] = [
@@ -35,15 +35,15 @@ const NAMES: [&str; Reg::PHYSICAL_COUNT] = [
 impl Reg {
     pub(crate) const PHYSICAL_COUNT: usize = 64;
     pub(crate) const ZERO: Reg = Reg(0);
-    pub(crate) const RA: Reg = Reg(1);
-    pub(crate) const SP: Reg = Reg(2);
+    pub(crate) const RA: Reg = Reg::physical(1);
+    pub(crate) const SP: Reg = Reg::physical(2);
     /// `t6`, which is never allocated: it is free for any one instruction that expands to several.
-    pub(crate) const SCRATCH: Reg = Reg(31);
+    pub(crate) const SCRATCH: Reg = Reg::physical(31);
 
     pub(crate) const fn new(index: usize, class: RegClass) -> Reg {
         match class {
-            RegClass::Int => Reg(index as u32),
-            RegClass::Float => Reg(index as u32 | FLOAT_BIT),
+            RegClass::Int => Reg((index as u32) << 1),
+            RegClass::Float => Reg((index as u32) << 1 | FLOAT_BIT),
         }
     }
 
@@ -57,7 +57,7 @@ impl Reg {
     }
 
     pub(crate) const fn index(self) -> usize {
-        (self.0 & !FLOAT_BIT) as usize
+        (self.0 >> 1) as usize
     }
 
     pub(crate) fn class(self) -> RegClass {
@@ -110,6 +110,11 @@ impl RegSet {
 
     pub(crate) const fn of(reg: Reg) -> RegSet {
         RegSet(1 << reg.index())
+    }
+
+    /// The set of `reg`, or the empty set if that is virtual or `zero`.
+    pub(crate) fn if_physical(reg: Reg) -> RegSet {
+        RegSet(1u64.checked_shl(reg.index() as u32).unwrap_or(0) & !1)
     }
 
     /// The members that belong to `class`.

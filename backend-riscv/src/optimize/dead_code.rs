@@ -1,5 +1,6 @@
 //! Removes instructions and phis whose results nothing needs, dead cycles included.
 
+use crate::analysis::Groups;
 use crate::mir::{Function, Reg, RegMap};
 
 /// The function must be in SSA form.
@@ -34,16 +35,15 @@ pub(super) fn spread(
     mut pending: Vec<Reg>,
     links: Vec<(Reg, Reg)>,
 ) -> RegMap<bool> {
-    // The links from one register form a list, threaded through their indices.
-    let mut first: RegMap<Option<u32>> = function.reg_map();
-    let next: Vec<Option<u32>> = (links.iter().zip(0..))
-        .map(|(&(from, _), index)| first[from].replace(index))
+    let keyed: Vec<_> = links
+        .into_iter()
+        .map(|(from, to)| (from.index() as u32, to))
         .collect();
+    let links = Groups::new(function.reg_bound(), &keyed);
     let mut is_marked: RegMap<bool> = function.reg_map();
     while let Some(reg) = pending.pop() {
         if !std::mem::replace(&mut is_marked[reg], true) {
-            let indices = std::iter::successors(first[reg], |&index| next[index as usize]);
-            pending.extend(indices.map(|index| links[index as usize].1));
+            pending.extend_from_slice(links.get(reg.index()));
         }
     }
     is_marked

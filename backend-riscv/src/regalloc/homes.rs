@@ -1,6 +1,7 @@
 //! Where a value is kept while it has no register: in a stack slot, or nowhere if it is a constant.
 
 use crate::mir::{Function, Inst, Reg, RegMap, Slot, SlotKind};
+use crate::target::encoding::constant_cost;
 use sysyc_middle::ir::Span;
 
 #[derive(Clone, Copy, Default)]
@@ -32,7 +33,8 @@ pub(super) struct Homes {
     variables: RegMap<Variable>,
     /// For a register that was split from another, the one that allocation started with.
     originals: RegMap<Option<Reg>>,
-    constants: Vec<Inst>,
+    /// Each with the number of instructions that it takes.
+    constants: Vec<(Inst, u32)>,
 }
 
 impl Homes {
@@ -46,7 +48,7 @@ impl Homes {
             let variable = &mut this.variables[inst.rd];
             variable.home = match variable.home {
                 Home::Undefined if inst.is_constant() => {
-                    this.constants.push(*inst);
+                    this.constants.push((*inst, constant_cost(inst)));
                     Home::Constant(this.constants.len() as u32 - 1)
                 }
                 _ => Home::Variable(None),
@@ -67,8 +69,16 @@ impl Homes {
         self.originals[piece] = Some(self.original(whole));
     }
 
-    /// The instruction that computes `reg`, if it is a constant.
-    pub(super) fn constant(&self, reg: Reg) -> Option<&Inst> {
+    /// The number of instructions that compute `reg`, if it is a constant.
+    pub(super) fn constant_cost(&self, reg: Reg) -> Option<u32> {
+        self.constant(reg).map(|&(_, cost)| cost)
+    }
+
+    pub(super) fn is_constant(&self, reg: Reg) -> bool {
+        self.constant(reg).is_some()
+    }
+
+    fn constant(&self, reg: Reg) -> Option<&(Inst, u32)> {
         match self.variables[self.original(reg)].home {
             Home::Constant(index) => Some(&self.constants[index as usize]),
             _ => None,
@@ -86,14 +96,14 @@ impl Homes {
     /// Whether the result of `inst` is in its home already.
     pub(super) fn holds_result_of(&self, inst: &Inst) -> bool {
         let is_reload = inst.slot().is_some() && inst.slot() == self.slot(inst.rd);
-        is_reload || self.constant(inst.rd).is_some()
+        is_reload || self.is_constant(inst.rd)
     }
 
     /// The instruction that brings the value of `reg` back, into `target`.
     pub(super) fn reload(&mut self, function: &mut Function, reg: Reg, target: Reg) -> Inst {
         let original = self.original(reg);
         self.variables[original].is_reloaded = true;
-        if let Some(constant) = self.constant(reg) {
+        if let Some((constant, _)) = self.constant(reg) {
             return constant.with_result(target).at(Span::default());
         }
         let slot = (self.slot(reg)).unwrap_or_else(|| function.slots.push(SlotKind::Spill));
@@ -107,7 +117,7 @@ impl Homes {
         let reloaded = regs.filter(|&&reg| self.variables[reg].is_reloaded);
         let notes = reloaded.map(|&reg| SpillNote {
             span: self.variables[reg].span,
-            is_recomputed: self.constant(reg).is_some(),
+            is_recomputed: self.is_constant(reg),
         });
         notes.collect()
     }

@@ -102,13 +102,14 @@ impl Graph {
             let is_frameless = region.is_some_and(|it| !it.contains(block));
             graph.add_block(function, data, &mut live, is_frameless);
         }
+        let mut last_listed_by: RegMap<Reg> = function.reg_map();
         for &reg in function.virtual_regs() {
             let node = &mut graph.nodes[reg];
-            node.neighbors.sort_unstable();
-            node.neighbors.dedup();
+            node.neighbors
+                .retain(|&it| std::mem::replace(&mut last_listed_by[it], reg) != reg);
             if node.restraint == Restraint::Linger {
                 node.spill_cost = f32::INFINITY;
-            } else if homes.constant(reg).is_some() {
+            } else if homes.is_constant(reg) {
                 node.spill_cost /= 2.0;
             }
             graph.webs.extend(node.exists.then_some(reg));
@@ -145,11 +146,14 @@ impl Graph {
         let source = if inst.is_copy() { inst.rs1 } else { Reg::ZERO };
         let others = (live.members().iter()).filter(|&&reg| reg != inst.rd && reg != source);
         if let Some(result) = inst.virtual_def() {
+            let mut neighbors = std::mem::take(&mut self.nodes[result].neighbors);
+            neighbors.reserve(live.count(result.class()));
             for &other in others.filter(|reg| reg.class() == result.class()) {
-                self.nodes[result].neighbors.push(other);
+                neighbors.push(other);
                 self.nodes[other].neighbors.push(result);
             }
             let node = &mut self.nodes[result];
+            node.neighbors = neighbors;
             node.allowed = node.allowed - busy;
         } else if inst.op == Opcode::JumpTable {
             // The return predictor would take a jump through `ra` for a return.

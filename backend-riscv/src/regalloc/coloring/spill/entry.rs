@@ -23,11 +23,17 @@ impl Spiller<'_> {
                 Some(id) => self.wanted_by_loop(id, class, arriving),
                 None => arriving.collect(),
             };
-            wanted.sort_by_key(|held| self.expendability(held, 0));
-            wanted.truncate(self.allocatable.in_class(class).len());
+            self.keep_nearest(&mut wanted, self.allocatable.in_class(class).len());
             entry.append(&mut wanted);
         }
         entry
+    }
+
+    fn keep_nearest(&self, values: &mut Vec<Held>, count: usize) {
+        if values.len() > count {
+            values.sort_by_cached_key(|held| self.expendability(held, 0));
+            values.truncate(count);
+        }
     }
 
     /// The live values that are in registers at least half the times that `block` is reached.
@@ -73,8 +79,7 @@ impl Spiller<'_> {
                 room += 1;
             } else if self.restraints[reg] < Restraint::CrossEdges {
                 // Expecting an invariant to be clean moves its store, if any, out of the loop.
-                let is_dirty =
-                    self.pressure.is_reassigned(reg) && self.homes.constant(reg).is_none();
+                let is_dirty = self.pressure.is_reassigned(reg) && !self.homes.is_constant(reg);
                 wanted.push(Held {
                     reg,
                     is_dirty,
@@ -83,8 +88,7 @@ impl Spiller<'_> {
             }
         }
         let mut passing: Vec<Held> = arriving.filter(|it| it.next_use >= beyond).collect();
-        passing.sort_by_key(|held| self.expendability(held, 0));
-        passing.truncate(room.max(0) as usize);
+        self.keep_nearest(&mut passing, room.max(0) as usize);
         wanted.append(&mut passing);
         wanted
     }

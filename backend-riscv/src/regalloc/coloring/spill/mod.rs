@@ -17,7 +17,7 @@ use crate::mir::{Block, Function, Inst, Opcode, Reg, RegClass, RegMap, RegSet};
 use crate::regalloc::Registers;
 use crate::regalloc::homes::Homes;
 use crate::target::abi;
-use crate::target::encoding::constant_cost;
+
 use cranelift_entity::SecondaryMap;
 use insert::{Place, Transfers};
 use next_use::{DEAD, Distance, NextUses};
@@ -57,7 +57,6 @@ pub(super) fn run(
     let mut spiller = Spiller {
         function,
         structure: &structure,
-        liveness: &liveness,
         next_uses: NextUses::new(function, &structure, &liveness),
         pressure,
         allocatable: registers.all,
@@ -81,15 +80,15 @@ pub(super) fn run(
 struct Spiller<'a> {
     function: &'a Function,
     structure: &'a Structure,
-    liveness: &'a Liveness,
     next_uses: NextUses<'a>,
     pressure: Pressure,
     allocatable: RegSet,
     homes: &'a Homes,
     restraints: &'a RegMap<Restraint>,
     frame_frequency: f32,
-    /// What is in registers at the current point, and at each end of the blocks walked so far.
+    /// What is in registers at the current point.
     held: Vec<Held>,
+    /// The same for each end of the blocks walked so far, in order of register.
     entries: SecondaryMap<Block, Vec<Held>>,
     exits: SecondaryMap<Block, Vec<Held>>,
     /// The walked predecessors of each block, each with the frequency of its edge.
@@ -101,6 +100,7 @@ impl Spiller<'_> {
     fn walk(&mut self, block: Block) {
         let data = &self.function.blocks[block];
         self.held = self.choose_entry(block);
+        self.held.sort_by_key(|it| it.reg);
         self.entries[block] = self.held.clone();
         let mut busy = RegSet::EMPTY;
         let steps = self.next_uses.steps(block);
@@ -123,6 +123,7 @@ impl Spiller<'_> {
             busy = step.busy_after;
             self.place_result(inst, step.result, here, busy);
         }
+        self.held.sort_by_key(|it| it.reg);
         self.exits[block] = std::mem::take(&mut self.held);
         for (index, edge) in data.edges.iter().enumerate() {
             self.arrivals[edge.target].push((block, data.edge_frequency(index)));
@@ -171,11 +172,14 @@ impl Spiller<'_> {
 
     /// Outside loops, a constant is cheaper to compute again than a register is to save.
     fn spare_saved_registers(&mut self, class: RegClass, here: (Block, usize)) {
-        let unsaved = (self.allocatable - abi::SAVED_IF_WRITTEN).in_class(class).len();
+        let unsaved = (self.allocatable - abi::SAVED_IF_WRITTEN)
+            .in_class(class)
+            .len();
         if self.held.len() >= unsaved
             && self.structure.loops.innermost(here.0).is_none()
             && self.count(class) >= unsaved
-            && let Some(position) = self.furthest(class, here.1, |it| self.homes.constant(it.reg).is_some())
+            && let Some(position) =
+                self.furthest(class, here.1, |it| self.homes.is_constant(it.reg))
         {
             self.evict(position, here);
         }
@@ -204,8 +208,8 @@ impl Spiller<'_> {
     /// Whether a saved register costs less than bringing `reg` back after each call it crosses.
     fn is_worth_saving(&self, reg: Reg) -> bool {
         let calls = self.pressure.calls_crossed(reg) / self.frame_frequency;
-        match self.homes.constant(reg) {
-            Some(constant) => calls * constant_cost(constant) as f32 > SAVE_COST,
+        match self.homes.constant_cost(reg) {
+            Some(cost) => calls * cost as f32 > SAVE_COST,
             None => calls > CALLS_WORTH_SAVING,
         }
     }
@@ -234,8 +238,8 @@ impl Spiller<'_> {
 
     /// The distance to the next use, stretched for a value that is cheap to bring back.
     fn expendability(&self, held: &Held, now: usize) -> Distance {
-        let stretch = match self.homes.constant(held.reg) {
-            Some(constant) if constant_cost(constant) == 1 => 4,
+        let stretch = match self.homes.constant_cost(held.reg) {
+            Some(1) => 4,
             _ if held.is_dirty && self.pressure.is_reassigned(held.reg) => 1,
             _ => 2,
         };
@@ -253,20 +257,24 @@ impl Spiller<'_> {
     fn couple_edges(&mut self) {
         for (block, data) in self.function.iter() {
             for (edge, target) in data.successors().enumerate() {
+                let place = Place::Edge(block, edge);
                 let (exit, entry) = (&self.exits[block], &self.entries[target]);
+                let find = |set: &[Held], reg| {
+                    Some(set[set.binary_search_by_key(&reg, |it| it.reg).ok()?])
+                };
                 for held in exit.iter().filter(|it| it.is_dirty) {
-                    let is_live = self
-                        .liveness
-                        .live_in(target)
-                        .binary_search(&held.reg)
-                        .is_ok();
-                    if is_live && !entry.iter().any(|it| it.reg == held.reg && it.is_dirty) {
-                        self.transfers.store(held.reg, Place::Edge(block, edge));
+                    let needs_store = match find(entry, held.reg) {
+                        Some(expected) => !expected.is_dirty,
+                        None => self.next_uses.at_start(target, held.reg).is_some(),
+                    };
+                    if needs_store {
+                        self.transfers.store(held.reg, place);
                     }
                 }
-                for held in entry {
-                    if exit.iter().all(|it| it.reg != held.reg) {
-                        self.transfers.reload(held.reg, Place::Edge(block, edge));
+                // What a block with one way in expects came from there.
+                if !self.structure.cfg.has_one_way_in(target) {
+                    for held in entry.iter().filter(|it| find(exit, it.reg).is_none()) {
+                        self.transfers.reload(held.reg, place);
                     }
                 }
             }
