@@ -1,6 +1,21 @@
 //! Random constants for tests, most of them at the boundaries where rewrites go wrong.
 
-use crate::ir::{Constant, Type};
+use crate::ir::{Constant, Function, Type, Value, ValueDef, eval};
+
+/// What `value`, which is arithmetic on the parameters, comes to for these arguments.
+pub(crate) fn evaluate(
+    function: &Function,
+    value: Value,
+    arguments: &[Constant],
+) -> Option<Constant> {
+    match function.def(value) {
+        ValueDef::Inst(inst) => {
+            eval::fold(function.data(inst), |it| evaluate(function, it, arguments))
+        }
+        ValueDef::Param(position) => Some(arguments[position]),
+        _ => function.as_constant(value),
+    }
+}
 
 pub(crate) fn random_constant(random: &mut fastrand::Rng, ty: Type) -> Constant {
     if ty == Type::F32 {

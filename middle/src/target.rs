@@ -7,7 +7,7 @@ pub trait Target {
     /// The cycles from the operands of `op` to its result.
     fn latency(&self, op: BinaryOp) -> u32 {
         match op {
-            BinaryOp::Mul => 4,
+            BinaryOp::Mul | BinaryOp::MulHigh => 4,
             BinaryOp::FDiv => 20,
             _ if op.is_division() => 20,
             _ if op.is_float() => 5,

@@ -21,6 +21,7 @@ pub(super) fn opcode(op: BinaryOp, ty: Type) -> Opcode {
         BinaryOp::Shl => (Sllw, Sll),
         BinaryOp::LShr => (Srlw, Srl),
         BinaryOp::AShr => (Sraw, Sra),
+        BinaryOp::MulHigh => return Mulh,
         BinaryOp::And => return And,
         BinaryOp::Or => return Or,
         BinaryOp::Xor => return Xor,
@@ -104,6 +105,7 @@ impl Selector<'_> {
             UnaryOp::FNeg => self.emit_unary(Opcode::Fneg, reg),
             UnaryOp::IntToFloat => self.emit_unary(Opcode::FcvtSW, reg),
             UnaryOp::FloatToInt => self.emit_unary(Opcode::FcvtWS, reg),
+            UnaryOp::Misalignment => self.emit_immediate(Opcode::Andi, reg, 7),
             UnaryOp::SExt => reg,
             UnaryOp::ZExt if is_truth => reg,
             UnaryOp::ZExt if self.program.options.isa.zba => {

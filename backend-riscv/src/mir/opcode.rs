@@ -102,6 +102,7 @@ opcodes! {
     Mv          "mv"        Unary(Int, Int),        Alu;
 
     Mul         "mul"       Binary(Int, Int),       Multiply;
+    Mulh        "mulh"      Binary(Int, Int),       Multiply;
     Mulw        "mulw"      Binary(Int, Int),       Multiply;
     Div         "div"       Binary(Int, Int),       Divide;
     Divw        "divw"      Binary(Int, Int),       Divide;

@@ -22,7 +22,7 @@ pub(crate) struct Machine {
 impl Target for Machine {
     fn latency(&self, op: BinaryOp) -> u32 {
         self.model.latency(match op {
-            BinaryOp::Mul => Unit::Multiply,
+            BinaryOp::Mul | BinaryOp::MulHigh => Unit::Multiply,
             BinaryOp::FDiv => Unit::FloatDivide,
             _ if op.is_division() => Unit::Divide,
             _ if op.is_float() => Unit::FloatArithmetic,

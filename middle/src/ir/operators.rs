@@ -14,6 +14,8 @@ keyword_enum! {
         Sub = "sub",
         /// Wrapping multiplication.
         Mul = "mul",
+        /// The high half of the signed 128-bit product of two `i64`s.
+        MulHigh = "mulh",
         /// Signed division toward zero; `x / 0` is -1 and `MIN / -1` is `MIN`.
         SDiv = "sdiv",
         /// The remainder of [`SDiv`](Self::SDiv); `x % 0` is `x`.
@@ -75,7 +77,8 @@ impl BinaryOp {
     pub fn accepts(self, ty: Type) -> bool {
         match ty {
             Type::I1 => self.is_bitwise(),
-            Type::I32 | Type::I64 => !self.is_float(),
+            Type::I32 => !self.is_float() && self != Self::MulHigh,
+            Type::I64 => !self.is_float(),
             Type::F32 => self.is_float(),
             Type::Ptr => false,
         }
@@ -97,6 +100,8 @@ keyword_enum! {
         IntToFloat = "sitofp",
         /// Converts a float to `i32` toward zero, saturating; NaN gives the largest `i32`.
         FloatToInt = "fptosi",
+        /// The `i32` number of bytes by which an address is past a multiple of 8.
+        Misalignment = "misalign",
     }
 }
 
@@ -111,6 +116,7 @@ impl UnaryOp {
             Self::Trunc => (from, to) == (Type::I64, Type::I32),
             Self::IntToFloat => (from, to) == (Type::I32, Type::F32),
             Self::FloatToInt => (from, to) == (Type::F32, Type::I32),
+            Self::Misalignment => (from, to) == (Type::Ptr, Type::I32),
         }
     }
 }

@@ -117,8 +117,9 @@ pub(crate) const PASSES: &[Pass] = &[
         "Compute the results of counted loops in closed form",
         loops::exit_values::run,
     ),
-    Pass::function(
-        "loop-reduce",
+    Pass::function("loop-widen", "Fill and copy arrays 64 bits at a time", loops::widen::run),
+Pass::function("loop-reciprocal", "Multiply by the reciprocal of a divisor that a loop does not change", loops::reciprocal::run),
+Pass::function("loop-reduce",
         "Replace subscripts and products in loops by running sums",
         loops::reduce::run,
     ),
@@ -137,8 +138,8 @@ pub(crate) const PASSES: &[Pass] = &[
         "Turn tail and accumulator recursion into loops",
         interprocedural::tail_recursion::run,
     ),
-    Pass::module(
-        "inline",
+    Pass::function("inline-recursion", "Inline a small recursive function into itself", interprocedural::inline_recursion::run),
+Pass::module("inline",
         "Replace calls by the callee's body",
         interprocedural::inline::run,
     ),

@@ -2,6 +2,7 @@
 
 mod conditions;
 mod induction;
+mod known_bits;
 mod polynomial;
 mod range;
 mod ranges;
@@ -13,3 +14,4 @@ pub use ranges::Ranges;
 pub(crate) use induction::{Evolution, Inductions};
 pub(crate) use polynomial::{Polynomial, gcd};
 pub(crate) use trip_count::TripCount;
+pub(crate) use known_bits::KnownBits;

@@ -6,5 +6,6 @@ mod hotness;
 pub(crate) mod inline;
 pub(crate) mod specialize;
 mod splice;
+pub(crate) mod inline_recursion;
 pub(crate) mod tail_recursion;
 mod unused;

@@ -7,6 +7,8 @@ pub(crate) mod exit_values;
 pub(crate) mod licm;
 pub(crate) mod peel;
 mod promote;
+pub(crate) mod reciprocal;
+pub(crate) mod widen;
 pub(crate) mod reduce;
 pub(crate) mod rotate;
 mod streams;

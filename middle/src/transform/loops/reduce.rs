@@ -4,8 +4,8 @@
 //! with constant offsets from it. A product that moves by a fixed step becomes a variable of its
 //! own. If the counter is then only tested, the test goes to a pointer and the counter goes away.
 
-use super::streams::{Stream, find_streams};
-use crate::analysis::{Evolution, Inductions, Polynomial, TripCount};
+use super::streams::{Stream, displaced, find_streams, widened};
+use crate::analysis::{Evolution, Inductions, TripCount};
 use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Predicate, Type, UnaryOp, Value,
 };
@@ -299,22 +299,4 @@ fn replace_exit(
             }
         }),
     });
-}
-
-fn widened(builder: &mut Builder<'_>, bytes: &Polynomial) -> Value {
-    match bytes.as_constant() {
-        Some(constant) => builder.constant(i64::from(constant)),
-        None => {
-            let narrow = bytes.emit(builder);
-            builder.unary(UnaryOp::SExt, Type::I64, narrow)
-        }
-    }
-}
-
-fn displaced(builder: &mut Builder<'_>, base: Value, bytes: &Polynomial) -> Value {
-    if bytes.as_constant() == Some(0) {
-        return base;
-    }
-    let offset = widened(builder, bytes);
-    builder.ptr_add(base, offset)
 }

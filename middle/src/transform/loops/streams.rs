@@ -6,7 +6,7 @@
 //! there. It has not if it was accessed in the round before, or if the loop is too short for that.
 
 use crate::analysis::{Inductions, Polynomial};
-use crate::ir::{Function, Inst, InstData, MAX_OBJECT_BYTES, Type, Value};
+use crate::ir::{Builder, Function, Inst, InstData, MAX_OBJECT_BYTES, Type, UnaryOp, Value};
 use crate::pass::Context;
 use rustc_hash::FxHashMap;
 
@@ -86,7 +86,7 @@ pub(super) fn find_streams(
 }
 
 /// The root, first offset and step of an access whose subscripts move steadily.
-fn motion(
+pub(super) fn motion(
     function: &Function,
     inductions: &Inductions<'_>,
     access: Inst,
@@ -141,4 +141,24 @@ fn stays_near(stream: &Stream, most_rounds: Option<u64>, largest_object: u64) ->
         rounds * u64::from(step.unsigned_abs()) + largest_object
             <= MAX_OBJECT_BYTES + u64::from(SLACK)
     })
+}
+
+/// Emits a number of bytes as an `i64`.
+pub(super) fn widened(builder: &mut Builder<'_>, bytes: &Polynomial) -> Value {
+    match bytes.as_constant() {
+        Some(constant) => builder.constant(i64::from(constant)),
+        None => {
+            let narrow = bytes.emit(builder);
+            builder.unary(UnaryOp::SExt, Type::I64, narrow)
+        }
+    }
+}
+
+/// Emits the address `bytes` after `base`.
+pub(super) fn displaced(builder: &mut Builder<'_>, base: Value, bytes: &Polynomial) -> Value {
+    if bytes.as_constant() == Some(0) {
+        return base;
+    }
+    let offset = widened(builder, bytes);
+    builder.ptr_add(base, offset)
 }

@@ -1,11 +1,11 @@
-//! `correlate`: simplifies with what the [`Ranges`] of values prove.
+//! `correlate`: simplifies with what the [`Ranges`] and [`KnownBits`] of values prove.
 //!
 //! A comparison that earlier branches, subscripts or arithmetic have settled becomes a constant,
 //! and so does a value with one possible member. A division whose dividend is small or not
 //! negative becomes something cheaper. All is decided first and then applied, which is sound
 //! because no rewrite changes a value.
 
-use crate::analysis::{Loops, Range, Ranges};
+use crate::analysis::{KnownBits, Loops, Range, Ranges};
 use crate::ir::{
     BinaryOp, Block, Builder, Constant, Function, Inst, InstData, Predicate, Type, Value,
 };
@@ -14,8 +14,7 @@ use crate::pass::Context;
 enum Rewrite {
     Result(Constant),
     Operand(usize, i32),
-    /// The result is the left operand.
-    Dividend,
+    LeftOperand,
     /// The left operand with this operator and constant.
     Operation(BinaryOp, i64),
     /// The dividend is less than twice the divisor, so at most one subtraction reduces it.
@@ -36,7 +35,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     for (inst, rewrite) in rewrites {
         let statistic = match rewrite {
             Rewrite::Result(_) | Rewrite::Operand(..) => "values found constant",
-            _ => "divisions simplified",
+            _ => "operations simplified",
         };
         context.count(statistic, 1);
         apply(function, inst, rewrite);
@@ -60,7 +59,9 @@ fn simplify(function: &Function, ranges: &Ranges, inst: Inst) -> Option<Rewrite>
             match left.apply(op, right).as_constant() {
                 Some(constant) => Some(Rewrite::Result(constant.into())),
                 None if left.is_empty() || right.is_empty() => None,
-                None => simplify_binary(op, left, right),
+                None => simplify_binary(op, left, right).or_else(|| {
+let bits = || KnownBits::of(function, lhs, left);
+simplify_by_bits(op, bits, right.as_constant()?)}),
             }
         }
         _ => None,
@@ -72,14 +73,8 @@ fn simplify_binary(op: BinaryOp, left: Range, right: Range) -> Option<Rewrite> {
     let power = right
         .as_constant()
         .filter(|&it| it > 1 && it.count_ones() == 1 && is_natural);
-    let is_mask = right
-        .as_constant()
-        .is_some_and(|it| it.leading_zeros() + it.trailing_ones() == 32);
     match (op, power) {
-        (BinaryOp::SRem, _) if left.magnitude() < right.min() => Some(Rewrite::Dividend),
-        (BinaryOp::And, _) if is_natural && is_mask && left.max() <= right.max() => {
-            Some(Rewrite::Dividend)
-        }
+        (BinaryOp::SRem, _) if left.magnitude() < right.min() => Some(Rewrite::LeftOperand),
         (BinaryOp::SRem, Some(power)) => {
             Some(Rewrite::Operation(BinaryOp::And, (power - 1).into()))
         }
@@ -89,6 +84,17 @@ fn simplify_binary(op: BinaryOp, left: Range, right: Range) -> Option<Rewrite> {
         (BinaryOp::SRem, _) if is_natural && left.max() < 2 * right.min() => {
             Some(Rewrite::SubtractOnce)
         }
+        _ => None,
+    }
+}
+
+fn simplify_by_bits(op: BinaryOp, left: impl Fn() -> KnownBits, constant: i32) -> Option<Rewrite> {
+    let divides = || constant > 1 && constant.count_ones() == 1 && left().known_in(constant - 1) == Some(0);
+    match op {
+        BinaryOp::And if left().known_in(!constant) == Some(0) => Some(Rewrite::LeftOperand),
+        BinaryOp::And => Some(Rewrite::Result(left().known_in(constant)?.into())),
+        BinaryOp::SRem if divides() => Some(Rewrite::Result(0.into())),
+        BinaryOp::SDiv if divides() => Some(Rewrite::Operation(BinaryOp::AShr, constant.ilog2().into())),
         _ => None,
     }
 }
@@ -139,7 +145,7 @@ fn apply(function: &mut Function, inst: Inst, rewrite: Rewrite) {
             return function.set_operand(inst, position, constant);
         }
         (Rewrite::Result(constant), _) => builder.constant(constant),
-        (Rewrite::Dividend, Some((lhs, _))) => lhs,
+        (Rewrite::LeftOperand, Some((lhs, _))) => lhs,
         (Rewrite::Operation(op, constant), Some((lhs, _))) => {
             builder.binary_with(op, lhs, constant)
         }

@@ -7,5 +7,7 @@ mod ssa;
 
 pub(crate) use loop_form::{canonical_loops, loop_size, loop_span};
 pub(crate) use region::{CloneMap, Region, retarget};
-pub(crate) use rewrite::{Worklist, can_recompute, recompute_on_edge, remove_if_dead, weight};
+pub(crate) use rewrite::{
+    Worklist, can_recompute, recompute_on_edge, remove_if_dead, set_odds_of, weight,
+};
 pub(crate) use ssa::{Copies, SsaBuilder};

@@ -1,6 +1,6 @@
 //! Small tools for passes that rewrite instructions.
 
-use crate::ir::{BinaryOp, Block, Builder, Function, Inst, InstData, UnaryOp, Value};
+use crate::ir::{BinaryOp, Block, Builder, Function, Inst, InstData, Odds, UnaryOp, Value};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
 
@@ -123,5 +123,20 @@ pub(crate) fn weight(function: &Function, inst: Inst) -> u32 {
         InstData::Call { ref arguments, .. } => 3 + arguments.len() as u32,
         InstData::Switch { ref cases, .. } => 4 + cases.len() as u32,
         _ => 1,
+    }
+}
+
+/// Records how often the branch that ends `block` goes to `target`.
+pub(crate) fn set_odds_of(function: &mut Function, block: Block, target: Block, chance: Odds) {
+    if let Some(branch) = function.terminator(block)
+        && let mut data = function.data(branch).clone()
+        && let InstData::Branch { if_true, odds, .. } = &mut data
+    {
+        *odds = Some(if *if_true == target {
+            chance
+        } else {
+            chance.opposite()
+        });
+        function.replace_data(branch, data);
     }
 }

@@ -4,6 +4,7 @@
 //! constants to other passes, so it can run early and alone. Any other innermost loop that counts
 //! towards a bound gets a second loop in front that does several rounds at a time ([`partial`]).
 
+mod factor;
 mod full;
 mod partial;
 

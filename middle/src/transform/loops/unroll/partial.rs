@@ -11,20 +11,17 @@
 //! needed, nothing is assumed about overflow, and other exits of the loop simply stay.
 
 use super::copy_rounds;
+use super::factor::choose_factor;
 use crate::analysis::{Inductions, Polynomial, constant_offset};
 use crate::ir::{
     BinaryOp, Block, Builder, Function, InstData, Odds, Predicate, Span, Type, UnaryOp, Value,
 };
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
-use crate::transform::support::{Copies, canonical_loops, loop_size, loop_span, retarget};
+use crate::transform::support::{
+    Copies, canonical_loops, loop_span, retarget, set_odds_of,
+};
 
-/// The size that a body is grown to at most. By then the test is a small share of it.
-const TARGET_SIZE: u32 = 64;
-/// Larger factors leave too many of a short loop's rounds to the slow loop.
-const MAX_FACTOR: u32 = 4;
-/// A loop expected to run fewer rounds than this would seldom enter the fast loop.
-const MIN_EXPECTED_ROUNDS: f32 = 4.0;
 const ENTERS_FAST_LOOP: Odds = Odds::from_percent(85);
 const FAST_LOOP_REPEATS: Odds = Odds::from_percent(80);
 const SLOW_LOOP_REPEATS: Odds = Odds::from_percent(40);
@@ -95,29 +92,13 @@ fn plan(
     let (loops, id) = (inductions.loops, inductions.id);
     let counter =
         find_counter(function, inductions).ok_or_else(|| why_uncounted(function, inductions))?;
-    let mut insts = loops
-        .blocks(id)
-        .iter()
-        .flat_map(|&block| function.insts(block));
-    if insts.any(|inst| matches!(function.data(inst), InstData::Call { .. })) {
-        return Err(("its test costs little beside its call", None));
-    }
-    let frequencies = context.frequencies(function);
-    if frequencies.block(inductions.header)
-        < MIN_EXPECTED_ROUNDS * frequencies.block(inductions.preheader)
-    {
-        return Err(("it is expected to run few rounds", None));
-    }
-    let fitting = (TARGET_SIZE / loop_size(function, loops, id).max(1)).min(MAX_FACTOR);
-    if fitting < 2 {
-        return Err(("its body is large already", None));
-    }
-    Ok(Plan {
+        let factor = choose_factor(function, context, inductions).map_err(|reason| (reason, None))?;
+Ok(Plan {
         blocks: loops.blocks(id).to_vec(),
         preheader: inductions.preheader,
         latch: inductions.latch,
         counter,
-        factor: 1 << fitting.ilog2(),
+        factor,
     })
 }
 
@@ -255,19 +236,5 @@ impl LookAhead<'_> {
             if_false: otherwise,
             odds: Some(odds),
         });
-    }
-}
-
-fn set_odds_of(function: &mut Function, block: Block, target: Block, chance: Odds) {
-    if let Some(branch) = function.terminator(block)
-        && let mut data = function.data(branch).clone()
-        && let InstData::Branch { if_true, odds, .. } = &mut data
-    {
-        *odds = Some(if *if_true == target {
-            chance
-        } else {
-            chance.opposite()
-        });
-        function.replace_data(branch, data);
     }
 }

@@ -5,7 +5,9 @@
 //! product fits in 64 bits. A power of two is a shift, after a bias if `x` may be negative.
 
 use crate::analysis::Range;
-use crate::ir::{BinaryOp, Builder, Type, UnaryOp, Value};
+use crate::ir::{BinaryOp, Builder, Function, Inst, InstData, Type, UnaryOp, Value};
+use crate::pass::Context;
+use rustc_hash::FxHashMap;
 
 /// Emits `dividend op divisor`, for a dividend within the given range, if there is a cheaper form.
 pub(super) fn emit(
@@ -86,4 +88,34 @@ fn multiply_by_reciprocal(
     }
     let sign = builder.binary_with(BinaryOp::AShr, dividend, 31);
     builder.binary(BinaryOp::Sub, floor, sign)
+}
+
+/// Takes a remainder from the quotient of the same operands, where both are computed.
+pub(super) fn share(function: &mut Function, context: &mut Context<'_>) {
+    let tree = context.dominators(function);
+    let mut last_seen: FxHashMap<(Value, Value), Inst> = FxHashMap::default();
+    let insts: Vec<Inst> = tree.preorder().iter().flat_map(|&it| function.insts(it)).collect();
+    for inst in insts {
+        let InstData::Binary { op: BinaryOp::SDiv | BinaryOp::SRem, lhs, rhs } = *function.data(inst) else {
+            continue;
+        };
+        let Some(earlier) = last_seen.insert((lhs, rhs), inst).filter(|&it| function.has_inst(it)) else {
+            continue;
+        };
+        let [above, below] = [earlier, inst].map(|it| function.block_of(it));
+        if function.data(earlier) == function.data(inst) || !tree.dominates(above, below) {
+            continue;
+        }
+        let quotient = Builder::before(function, earlier).binary(BinaryOp::SDiv, lhs, rhs);
+        for division in [earlier, inst] {
+            let mut value = quotient;
+            if matches!(function.data(division), InstData::Binary { op: BinaryOp::SRem, .. }) {
+                let mut builder = Builder::before(function, division);
+                let multiple = builder.binary(BinaryOp::Mul, quotient, rhs);
+                value = builder.binary(BinaryOp::Sub, lhs, multiple);
+            }
+            function.replace_with_value(division, value);
+        }
+        context.count("divisions shared", 1);
+    }
 }

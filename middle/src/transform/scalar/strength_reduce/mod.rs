@@ -19,6 +19,7 @@ use crate::transform::loops::reduce;
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     reduce::run(function, context);
     reduce_divisions(function, context);
+    division::share(function, context);
     address::lower_subscripts(function, context);
     reduce_multiplications(function, context);
 }

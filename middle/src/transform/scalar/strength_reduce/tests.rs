@@ -3,7 +3,7 @@
 use super::{division, multiplication};
 use crate::analysis::Range;
 use crate::ir::{BinaryOp, Builder, Constant, Function, Signature, Type, Value, eval};
-use crate::operands::random_constant;
+use crate::operands::{evaluate, random_constant};
 use crate::{GenericTarget, Target};
 use fastrand::Rng;
 
@@ -16,13 +16,6 @@ fn build(
     let (entry, param) = (function.entry(), function.params()[0]);
     let result = emit(&mut Builder::at_end(&mut function, entry), param)?;
     Some((function, result))
-}
-
-fn evaluate(function: &Function, value: Value, argument: Constant) -> Option<Constant> {
-    match function.def_data(value) {
-        Some(data) => eval::fold(data, |operand| evaluate(function, operand, argument)),
-        None => function.as_constant(value).or(Some(argument)),
-    }
 }
 
 /// Every number up to 1,000 in size, every power of two with its neighbours, and random others.
@@ -74,7 +67,7 @@ fn division_by_constants_agrees_with_the_evaluator() {
                     let dividend = Constant::new(Type::I32, dividend);
                     let expected = eval::binary(op, dividend, divisor.into());
                     assert_eq!(
-                        evaluate(&function, result, dividend),
+                        evaluate(&function, result, &[dividend]),
                         Some(expected),
                         "{dividend} {op} {divisor}"
                     );
@@ -117,7 +110,7 @@ fn multiplication_by_constants_agrees_with_the_evaluator() {
             for operand in (0..20).map(|_| random_constant(&mut random, ty)) {
                 let expected = eval::binary(BinaryOp::Mul, operand, factor);
                 assert_eq!(
-                    evaluate(&function, result, operand),
+                    evaluate(&function, result, &[operand]),
                     Some(expected),
                     "{operand} * {factor}"
                 );

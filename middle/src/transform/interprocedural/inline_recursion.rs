@@ -1,0 +1,40 @@
+//! `inline-recursion`: inlines a small recursive function into itself.
+//!
+//! One call then does the work of two or more levels, and most base cases, which are the majority of
+//! all calls, cost no call at all.
+
+use super::splice::Callee;
+use crate::ir::{Function, Inst, InstData};
+use crate::pass::Context;
+
+/// The size, in machine instructions, that a function may grow to in this way. The saved call is a
+/// small share of a larger body, and more values would have to be saved across the calls that stay.
+const MAX_WEIGHT: u32 = 140;
+/// The most levels added.
+const MAX_LEVELS: u32 = 3;
+
+pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+    let id = context.id();
+    let is_recursive = |&inst: &Inst| matches!(*function.data(inst), InstData::Call { callee, .. } if callee == id);
+    let mut calls: Vec<Inst> = function.all_insts().filter(is_recursive).collect();
+    let Some(span) = calls.first().map(|&call| function.span(call)) else {
+        return;
+    };
+    let (body, name) = (Callee::new(function), &context.module().declaration(id).name);
+    let mut weight = body.weight;
+    let mut levels = 0;
+    while levels < MAX_LEVELS && body.frame_bytes == 0 {
+        weight = weight.saturating_add(body.weight.saturating_mul(calls.len() as u32));
+        if weight > MAX_WEIGHT {
+            break;
+        }
+        context.count("calls inlined", calls.len());
+        let exposed = calls.iter().flat_map(|&call| body.splice(function, call, name));
+        calls = exposed.filter(|&(_, callee)| callee == id).map(|(call, _)| call).collect();
+        levels += 1;
+    }
+    match levels {
+        0 => context.missed(span, format_args!("`{name}` not inlined into itself: it is too large")),
+        _ => context.applied(span, format_args!("`{name}` inlined into itself, {levels} level(s) deep")),
+    }
+}
