@@ -15,7 +15,14 @@ const PREPARE: Stage = &[
 ];
 
 /// Removes calls, and what stands between a caller's facts and its callee.
-const WHOLE_PROGRAM: Stage = &["inline", "specialize", "arguments", "globals", "inline-recursion", "sroa"];
+const WHOLE_PROGRAM: Stage = &[
+    "inline",
+    "specialize",
+    "arguments",
+    "globals",
+    "inline-recursion",
+    "sroa",
+];
 
 /// Draws the consequences within each function.
 const SIMPLIFY: Stage = &[
@@ -54,7 +61,10 @@ const BODIES: Stage = &[
 ];
 
 /// Trades the form that is easy to analyse for the one that is quick to run.
-const LOWER: Stage = &["loop-widen", "loop-reciprocal", "loop-reduce",
+const LOWER: Stage = &[
+    "loop-widen",
+    "loop-reciprocal",
+    "loop-reduce",
     "dce",
     "loop-unroll",
     "strength-reduce",

@@ -30,7 +30,10 @@ impl KnownBits {
     }
 
     fn exactly(bits: u32, mask: u32) -> KnownBits {
-        KnownBits { zeros: !bits & mask, ones: bits & mask }
+        KnownBits {
+            zeros: !bits & mask,
+            ones: bits & mask,
+        }
     }
 
     fn traced(function: &Function, value: Value, depth: u32) -> KnownBits {
@@ -40,9 +43,14 @@ impl KnownBits {
         let trace = |operand| KnownBits::traced(function, operand, depth - 1);
         match function.def_data(value).filter(|_| depth > 0) {
             Some(&InstData::Binary { op, lhs, rhs }) => trace(lhs).apply(op, trace(rhs)),
-            Some(&InstData::Select { if_true, if_false, .. }) => {
+            Some(&InstData::Select {
+                if_true, if_false, ..
+            }) => {
                 let (a, b) = (trace(if_true), trace(if_false));
-                KnownBits { zeros: a.zeros & b.zeros, ones: a.ones & b.ones }
+                KnownBits {
+                    zeros: a.zeros & b.zeros,
+                    ones: a.ones & b.ones,
+                }
             }
             _ => KnownBits::default(),
         }
@@ -59,8 +67,14 @@ impl KnownBits {
             ones: shift(a.ones, by as u32),
         };
         match (op, b.known_in(31)) {
-            (BinaryOp::And, _) => KnownBits { zeros: a.zeros | b.zeros, ones: a.ones & b.ones },
-            (BinaryOp::Or, _) => KnownBits { zeros: a.zeros & b.zeros, ones: a.ones | b.ones },
+            (BinaryOp::And, _) => KnownBits {
+                zeros: a.zeros | b.zeros,
+                ones: a.ones & b.ones,
+            },
+            (BinaryOp::Or, _) => KnownBits {
+                zeros: a.zeros & b.zeros,
+                ones: a.ones | b.ones,
+            },
             (BinaryOp::Xor, _) => KnownBits::exactly(a.ones ^ b.ones, both_known),
             (BinaryOp::Add, _) => KnownBits::exactly(a.ones.wrapping_add(b.ones), settled),
             (BinaryOp::Sub, _) => KnownBits::exactly(a.ones.wrapping_sub(b.ones), settled),
@@ -88,10 +102,18 @@ mod tests {
         let mut draw = || random_constant(&mut random, Type::I32);
         for _ in 0..50_000 {
             let (a, b) = (draw(), draw());
-            let [left, right] = [a, b].map(|it| KnownBits::exactly(it.as_i32() as u32, draw().as_i32() as u32));
+            let [left, right] =
+                [a, b].map(|it| KnownBits::exactly(it.as_i32() as u32, draw().as_i32() as u32));
             for &op in BinaryOp::ALL.iter().filter(|op| op.accepts(Type::I32)) {
-                let (known, result) = (left.apply(op, right), eval::binary(op, a, b).as_i32() as u32);
-                assert_eq!((known.zeros & result) | (known.ones & !result), 0, "{a} {op} {b}");
+                let (known, result) = (
+                    left.apply(op, right),
+                    eval::binary(op, a, b).as_i32() as u32,
+                );
+                assert_eq!(
+                    (known.zeros & result) | (known.ones & !result),
+                    0,
+                    "{a} {op} {b}"
+                );
             }
         }
     }

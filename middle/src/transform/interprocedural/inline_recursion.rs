@@ -20,7 +20,10 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let Some(span) = calls.first().map(|&call| function.span(call)) else {
         return;
     };
-    let (body, name) = (Callee::new(function), &context.module().declaration(id).name);
+    let (body, name) = (
+        Callee::new(function),
+        &context.module().declaration(id).name,
+    );
     let mut weight = body.weight;
     let mut levels = 0;
     while levels < MAX_LEVELS && body.frame_bytes == 0 {
@@ -29,12 +32,23 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
             break;
         }
         context.count("calls inlined", calls.len());
-        let exposed = calls.iter().flat_map(|&call| body.splice(function, call, name));
-        calls = exposed.filter(|&(_, callee)| callee == id).map(|(call, _)| call).collect();
+        let exposed = calls
+            .iter()
+            .flat_map(|&call| body.splice(function, call, name));
+        calls = exposed
+            .filter(|&(_, callee)| callee == id)
+            .map(|(call, _)| call)
+            .collect();
         levels += 1;
     }
     match levels {
-        0 => context.missed(span, format_args!("`{name}` not inlined into itself: it is too large")),
-        _ => context.applied(span, format_args!("`{name}` inlined into itself, {levels} level(s) deep")),
+        0 => context.missed(
+            span,
+            format_args!("`{name}` not inlined into itself: it is too large"),
+        ),
+        _ => context.applied(
+            span,
+            format_args!("`{name}` inlined into itself, {levels} level(s) deep"),
+        ),
     }
 }

@@ -8,12 +8,12 @@ pub(crate) mod licm;
 pub(crate) mod peel;
 mod promote;
 pub(crate) mod reciprocal;
-pub(crate) mod widen;
 pub(crate) mod reduce;
 pub(crate) mod rotate;
 mod streams;
 mod summary;
 pub(crate) mod unroll;
 pub(crate) mod unswitch;
+pub(crate) mod widen;
 
 use summary::is_quiet;

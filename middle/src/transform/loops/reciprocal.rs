@@ -6,7 +6,9 @@
 //! as it is.
 
 use crate::analysis::{Inductions, Loop, Loops, Range};
-use crate::ir::{BinaryOp, Block, Builder, Function, Inst, InstData, Predicate, Type, UnaryOp, Value};
+use crate::ir::{
+    BinaryOp, Block, Builder, Function, Inst, InstData, Predicate, Type, UnaryOp, Value,
+};
 use crate::pass::Context;
 use crate::transform::support::canonical_loops;
 use rustc_hash::FxHashMap;
@@ -34,18 +36,24 @@ struct Reciprocal {
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let loops = canonical_loops(function, context);
     let mut counted = FxHashMap::default();
-    let in_loops = function.all_insts().filter(|&it| loops.innermost(function.block_of(it)).is_some());
-    let divisions: Vec<Division> = in_loops.filter_map(|inst| plan(function, context, &loops, &mut counted, inst)).collect();
+    let in_loops = function
+        .all_insts()
+        .filter(|&it| loops.innermost(function.block_of(it)).is_some());
+    let divisions: Vec<Division> = in_loops
+        .filter_map(|inst| plan(function, context, &loops, &mut counted, inst))
+        .collect();
     context.count("divisions replaced", divisions.len());
     let mut reciprocals = FxHashMap::default();
     for division in divisions {
         let InstData::Binary { op, lhs, rhs } = *function.data(division.inst) else {
             continue;
         };
-        let reciprocal = *reciprocals.entry((division.preheader, rhs)).or_insert_with(|| {
-            let span = function.span(division.inst);
-            Reciprocal::emit(Builder::at_end(function, division.preheader).at(span), rhs)
-        });
+        let reciprocal = *reciprocals
+            .entry((division.preheader, rhs))
+            .or_insert_with(|| {
+                let span = function.span(division.inst);
+                Reciprocal::emit(Builder::at_end(function, division.preheader).at(span), rhs)
+            });
         let builder = &mut Builder::before(function, division.inst);
         let value = reciprocal.divide(builder, op, (lhs, division.dividend), division.divisor);
         function.replace_with_value(division.inst, value);
@@ -59,29 +67,49 @@ fn plan(
     counted: &mut FxHashMap<Loop, bool>,
     inst: Inst,
 ) -> Option<Division> {
-    let InstData::Binary { op: BinaryOp::SDiv | BinaryOp::SRem, lhs, rhs } = *function.data(inst) else {
+    let InstData::Binary {
+        op: BinaryOp::SDiv | BinaryOp::SRem,
+        lhs,
+        rhs,
+    } = *function.data(inst)
+    else {
         return None;
     };
     if function.type_of(rhs) != Type::I32 || function.as_constant(rhs).is_some() {
         return None;
     }
     let (block, home) = (function.block_of(inst), function.def_block(rhs));
-    let outermost = loops.around(block).take_while(|&id| home.is_none_or(|it| !loops.contains(id, it))).last()?;
+    let outermost = loops
+        .around(block)
+        .take_while(|&id| home.is_none_or(|it| !loops.contains(id, it)))
+        .last()?;
     let preheader = loops.preheader(function, outermost)?;
     // A loop that runs until its data says stop, with nothing around it, often stops at once.
     let is_long = loops.innermost(block) != Some(outermost)
         || *counted.entry(outermost).or_insert_with(|| {
-            Inductions::new(function, loops, outermost).is_some_and(|it| it.counted_exit(function, it.latch).is_some())
+            Inductions::new(function, loops, outermost)
+                .is_some_and(|it| it.counted_exit(function, it.latch).is_some())
         });
     let frequencies = context.frequencies(function);
     if !is_long || frequencies.block(block) < MIN_USES * frequencies.block(preheader) {
-        context.missed(function.span(inst), "division kept: it may run too seldom to pay for a reciprocal");
+        context.missed(
+            function.span(inst),
+            "division kept: it may run too seldom to pay for a reciprocal",
+        );
         return None;
     }
-    context.applied(function.span(inst), "division replaced by a multiplication with the reciprocal");
+    context.applied(
+        function.span(inst),
+        "division replaced by a multiplication with the reciprocal",
+    );
     let ranges = context.ranges(function);
     let [dividend, divisor] = [lhs, rhs].map(|operand| ranges.at(function, operand, block));
-    Some(Division { inst, preheader, dividend, divisor })
+    Some(Division {
+        inst,
+        preheader,
+        dividend,
+        divisor,
+    })
 }
 
 impl Reciprocal {
@@ -100,7 +128,13 @@ impl Reciprocal {
         }
     }
 
-    fn divide(self, builder: &mut Builder<'_>, op: BinaryOp, (dividend, range): (Value, Range), divisor: Range) -> Value {
+    fn divide(
+        self,
+        builder: &mut Builder<'_>,
+        op: BinaryOp,
+        (dividend, range): (Value, Range),
+        divisor: Range,
+    ) -> Value {
         let wide = builder.unary(UnaryOp::SExt, Type::I64, dividend);
         let scaled = builder.binary_with(BinaryOp::Shl, wide, 2);
         let floor = builder.binary(BinaryOp::MulHigh, scaled, self.multiplier);
@@ -142,10 +176,19 @@ mod tests {
             let mut function = Function::new(&Signature::new([Type::I32; 2], None));
             let (entry, params) = (function.entry(), function.params().to_vec());
             let builder = &mut Builder::at_end(&mut function, entry);
-            let result = Reciprocal::emit(builder, params[1]).divide(builder, op, (params[0], Range::FULL), Range::FULL);
+            let result = Reciprocal::emit(builder, params[1]).divide(
+                builder,
+                op,
+                (params[0], Range::FULL),
+                Range::FULL,
+            );
             for _ in 0..50_000 {
                 let [x, d] = [(); 2].map(|()| random_constant(&mut random, Type::I32));
-                assert_eq!(evaluate(&function, result, &[x, d]), Some(eval::binary(op, x, d)), "{x} {op} {d}");
+                assert_eq!(
+                    evaluate(&function, result, &[x, d]),
+                    Some(eval::binary(op, x, d)),
+                    "{x} {op} {d}"
+                );
             }
         }
     }

@@ -7,7 +7,9 @@
 
 use super::streams::{displaced, motion};
 use crate::analysis::{Inductions, Origins, Polynomial, TripCount};
-use crate::ir::{BinaryOp, Block, Builder, Function, Inst, InstData, Odds, Predicate, Type, UnaryOp, Value};
+use crate::ir::{
+    BinaryOp, Block, Builder, Function, Inst, InstData, Odds, Predicate, Type, UnaryOp, Value,
+};
 use crate::pass::Context;
 use crate::transform::support::{canonical_loops, loop_span, set_odds_of};
 
@@ -39,52 +41,94 @@ struct Plan {
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let loops = canonical_loops(function, context);
-    let plans: Vec<Plan> = (loops.inner_first().filter(|&id| loops.blocks(id).len() == 1))
-        .filter_map(|id| plan(function, context, &Inductions::new(function, &loops, id)?))
-        .collect();
+    let plans: Vec<Plan> = (loops
+        .inner_first()
+        .filter(|&id| loops.blocks(id).len() == 1))
+    .filter_map(|id| plan(function, context, &Inductions::new(function, &loops, id)?))
+    .collect();
     context.count("loops widened", plans.len());
     plans.iter().for_each(|plan| apply(function, plan));
 }
 
-fn plan(function: &Function, context: &mut Context<'_>, inductions: &Inductions<'_>) -> Option<Plan> {
+fn plan(
+    function: &Function,
+    context: &mut Context<'_>,
+    inductions: &Inductions<'_>,
+) -> Option<Plan> {
     let body = inductions.header;
     let mut moves = Vec::new();
     for inst in function.insts(body) {
         let data = function.data(inst);
-        let escapes = function.result(inst).is_some_and(|it| function.users(it).any(|user| function.block_of(user) != body));
+        let escapes = function.result(inst).is_some_and(|it| {
+            function
+                .users(it)
+                .any(|user| function.block_of(user) != body)
+        });
         match *data {
             _ if escapes => return None,
-            InstData::Store { value, .. } if moves.len() < MAX_MOVES => moves.push(describe(function, inductions, inst, value)?),
+            InstData::Store { value, .. } if moves.len() < MAX_MOVES => {
+                moves.push(describe(function, inductions, inst, value)?)
+            }
             _ if data.may_have_effect() && !data.is_terminator() => return None,
             _ => {}
         }
     }
-    let exit = inductions.counted_exit(function, body).filter(|_| !moves.is_empty())?;
+    let exit = inductions
+        .counted_exit(function, body)
+        .filter(|_| !moves.is_empty())?;
     let repeats = inductions.trip_count(function, &context.ranges(function), &exit, true)?;
-    let (span, aliasing) = (loop_span(function, inductions.loops, inductions.id), context.aliasing(function));
-    let overlap = |a: &Run, b: &Run| aliasing.may_share(&Origins::of(function, a.root), &Origins::of(function, b.root));
+    let (span, aliasing) = (
+        loop_span(function, inductions.loops, inductions.id),
+        context.aliasing(function),
+    );
+    let overlap = |a: &Run, b: &Run| {
+        aliasing.may_share(
+            &Origins::of(function, a.root),
+            &Origins::of(function, b.root),
+        )
+    };
     let conflicts = moves.iter().enumerate().any(|(at, (written, _))| {
         moves[..at].iter().any(|(other, _)| overlap(written, other))
-            || moves.iter().any(|(_, source)| matches!(source, Source::Copy(read) if overlap(written, read)))
+            || moves
+                .iter()
+                .any(|(_, source)| matches!(source, Source::Copy(read) if overlap(written, read)))
     });
     if conflicts {
         context.missed(span, "not widened to 64 bits: its arrays may overlap");
         return None;
     }
     context.applied(span, "widened: fills or copies 64 bits at a time");
-    Some(Plan { preheader: inductions.preheader, body, outside: exit.outside, repeats, moves })
+    Some(Plan {
+        preheader: inductions.preheader,
+        body,
+        outside: exit.outside,
+        repeats,
+        moves,
+    })
 }
 
-fn describe(function: &Function, inductions: &Inductions<'_>, store: Inst, value: Value) -> Option<(Run, Source<Run>)> {
+fn describe(
+    function: &Function,
+    inductions: &Inductions<'_>,
+    store: Inst,
+    value: Value,
+) -> Option<(Run, Source<Run>)> {
     let run_of = |access| {
         let (root, start, step) = motion(function, inductions, access)?;
-        let step = step.as_constant().filter(|it| [ELEMENT, -ELEMENT].contains(it))?;
-        Some(Run { root, start, descends: step < 0 })
+        let step = step
+            .as_constant()
+            .filter(|it| [ELEMENT, -ELEMENT].contains(it))?;
+        Some(Run {
+            root,
+            start,
+            descends: step < 0,
+        })
     };
     let written = run_of(store).filter(|_| function.type_of(value).bytes() == ELEMENT as u32)?;
     if inductions.is_invariant(function, value) {
         // The bits of a float are known only if it is a constant.
-        let has_bits = function.type_of(value) == Type::I32 || function.as_constant(value).is_some();
+        let has_bits =
+            function.type_of(value) == Type::I32 || function.as_constant(value).is_some();
         return has_bits.then_some((written, Source::Fill(value)));
     }
     let read = run_of(function.def_inst(value)?).filter(|it| it.descends == written.descends)?;
@@ -107,7 +151,8 @@ fn apply(function: &mut Function, plan: &Plan) {
             Source::Fill(value) => Source::Fill(*value),
             Source::Copy(read) => {
                 let origin = read.emit_lowest(&mut builder, to_last);
-                let [a, b] = [target, origin].map(|it| builder.unary(UnaryOp::Misalignment, Type::I32, it));
+                let [a, b] =
+                    [target, origin].map(|it| builder.unary(UnaryOp::Misalignment, Type::I32, it));
                 let alike = builder.compare(Predicate::Eq, a, b);
                 qualifies = builder.binary(BinaryOp::And, qualifies, alike);
                 Source::Copy(origin)
@@ -123,7 +168,10 @@ fn apply(function: &mut Function, plan: &Plan) {
     let last = builder.block();
     builder.jump(plan.outside);
     function.set_edge_values(last, plan.outside, &exit_values);
-    if moves.iter().all(|(_, source)| matches!(source, Source::Fill(_))) {
+    if moves
+        .iter()
+        .all(|(_, source)| matches!(source, Source::Fill(_)))
+    {
         set_odds_of(function, plan.body, plan.body, Odds::from_percent(70));
     }
 }
@@ -167,7 +215,10 @@ fn emit_move(builder: &mut Builder<'_>, target: Value, source: &Source<Value>, t
     builder.switch_to(body);
     let mut cursors = Vec::new();
     let mut walk = |builder: &mut Builder<'_>, start| {
-        let (cursor, step) = (builder.phi(Type::Ptr, &[(before, start)]), builder.constant(8i64));
+        let (cursor, step) = (
+            builder.phi(Type::Ptr, &[(before, start)]),
+            builder.constant(8i64),
+        );
         cursors.push((cursor, builder.ptr_add(cursor, step)));
         cursor
     };
@@ -183,7 +234,10 @@ fn emit_move(builder: &mut Builder<'_>, target: Value, source: &Source<Value>, t
     let more = builder.compare(Predicate::Ne, cursors[0].1, end);
     builder.branch(more, body, after);
     for (cursor, next) in cursors {
-        let phi = builder.function().def_inst(cursor).expect("a cursor is a phi");
+        let phi = builder
+            .function()
+            .def_inst(cursor)
+            .expect("a cursor is a phi");
         builder.function_mut().set_phi_input(phi, body, next);
     }
     builder.switch_to(after);
@@ -191,7 +245,10 @@ fn emit_move(builder: &mut Builder<'_>, target: Value, source: &Source<Value>, t
 
 /// An `i64` with the bits of `value` in both halves.
 fn doubled(builder: &mut Builder<'_>, value: Value) -> Value {
-    let bits = builder.function().as_constant(value).map_or(value, |it| builder.constant(it.as_i32()));
+    let bits = builder
+        .function()
+        .as_constant(value)
+        .map_or(value, |it| builder.constant(it.as_i32()));
     let low = builder.unary(UnaryOp::ZExt, Type::I64, bits);
     let high = builder.binary_with(BinaryOp::Shl, low, 32);
     builder.binary(BinaryOp::Or, high, low)

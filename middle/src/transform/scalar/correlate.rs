@@ -60,8 +60,9 @@ fn simplify(function: &Function, ranges: &Ranges, inst: Inst) -> Option<Rewrite>
                 Some(constant) => Some(Rewrite::Result(constant.into())),
                 None if left.is_empty() || right.is_empty() => None,
                 None => simplify_binary(op, left, right).or_else(|| {
-let bits = || KnownBits::of(function, lhs, left);
-simplify_by_bits(op, bits, right.as_constant()?)}),
+                    let bits = || KnownBits::of(function, lhs, left);
+                    simplify_by_bits(op, bits, right.as_constant()?)
+                }),
             }
         }
         _ => None,
@@ -89,12 +90,15 @@ fn simplify_binary(op: BinaryOp, left: Range, right: Range) -> Option<Rewrite> {
 }
 
 fn simplify_by_bits(op: BinaryOp, left: impl Fn() -> KnownBits, constant: i32) -> Option<Rewrite> {
-    let divides = || constant > 1 && constant.count_ones() == 1 && left().known_in(constant - 1) == Some(0);
+    let divides =
+        || constant > 1 && constant.count_ones() == 1 && left().known_in(constant - 1) == Some(0);
     match op {
         BinaryOp::And if left().known_in(!constant) == Some(0) => Some(Rewrite::LeftOperand),
         BinaryOp::And => Some(Rewrite::Result(left().known_in(constant)?.into())),
         BinaryOp::SRem if divides() => Some(Rewrite::Result(0.into())),
-        BinaryOp::SDiv if divides() => Some(Rewrite::Operation(BinaryOp::AShr, constant.ilog2().into())),
+        BinaryOp::SDiv if divides() => {
+            Some(Rewrite::Operation(BinaryOp::AShr, constant.ilog2().into()))
+        }
         _ => None,
     }
 }

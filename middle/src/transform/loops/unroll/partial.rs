@@ -18,9 +18,7 @@ use crate::ir::{
 };
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
-use crate::transform::support::{
-    Copies, canonical_loops, loop_span, retarget, set_odds_of,
-};
+use crate::transform::support::{Copies, canonical_loops, loop_span, retarget, set_odds_of};
 
 const ENTERS_FAST_LOOP: Odds = Odds::from_percent(85);
 const FAST_LOOP_REPEATS: Odds = Odds::from_percent(80);
@@ -92,8 +90,8 @@ fn plan(
     let (loops, id) = (inductions.loops, inductions.id);
     let counter =
         find_counter(function, inductions).ok_or_else(|| why_uncounted(function, inductions))?;
-        let factor = choose_factor(function, context, inductions).map_err(|reason| (reason, None))?;
-Ok(Plan {
+    let factor = choose_factor(function, context, inductions).map_err(|reason| (reason, None))?;
+    Ok(Plan {
         blocks: loops.blocks(id).to_vec(),
         preheader: inductions.preheader,
         latch: inductions.latch,

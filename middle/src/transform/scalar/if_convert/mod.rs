@@ -1,13 +1,14 @@
 //! `if-convert`: replaces a branch that would often be mispredicted by selects.
 //!
 //! Both sides of a small `if` are computed, and each phi where they meet chooses between their
-//! results. The sides may hold only arithmetic, and a last store if both store to one address. It
-//! pays when the extra work is less than the expected loss to [misprediction](predictability).
+//! results. The sides may hold arithmetic, and either loads that are known to be in bounds or one
+//! store each to the same address. It pays when the extra work is less than the expected loss to
+//! [misprediction](predictability).
 
 mod predictability;
 
 use crate::Target;
-use crate::analysis::Loops;
+use crate::analysis::{Loops, is_dereferenceable};
 use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Position, Type, UnaryOp, Value,
 };
@@ -35,6 +36,10 @@ struct Diamond {
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let (tree, loops) = (context.dominators(function), context.loops(function));
+    if function.blocks().all(|head| Diamond::at(function, head).is_none()) {
+        return;
+    }
+    let ranges = context.ranges(function);
     // Inner `if`s come first, so that the one around them may qualify too.
     let mut joins = Vec::new();
     for &head in tree.reverse_postorder().iter().rev() {
@@ -46,6 +51,16 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
             continue;
         };
         let span = function.terminator_span(head);
+        let is_harmless = |inst| match *function.data(inst) {
+            InstData::Load { ty, address } => {
+                let range_of = |index| ranges.at(function, index, head);
+                is_dereferenceable(function, context.module(), (address, ty.bytes()), range_of)
+            }
+            ref data => data.is_pure(),
+        };
+        if !diamond.body(function).all(is_harmless) {
+            continue;
+        }
         match diamond.verdict(function, &loops, context.target()) {
             Ok(()) => {
                 context.applied(span, "branch replaced by selects");
@@ -100,9 +115,9 @@ impl Diamond {
             join,
             stores,
         };
-        let movable = diamond
-            .body(function)
-            .all(|inst| function.data(inst).is_pure());
+        // A load may not follow the store, which moves to the end.
+        let is_movable = |inst| function.data(inst).is_pure() || (stores.is_none() && matches!(function.data(inst), InstData::Load { .. }));
+        let movable = diamond.body(function).all(is_movable);
         (movable && join != head).then_some(diamond)
     }
 

@@ -94,12 +94,24 @@ fn multiply_by_reciprocal(
 pub(super) fn share(function: &mut Function, context: &mut Context<'_>) {
     let tree = context.dominators(function);
     let mut last_seen: FxHashMap<(Value, Value), Inst> = FxHashMap::default();
-    let insts: Vec<Inst> = tree.preorder().iter().flat_map(|&it| function.insts(it)).collect();
+    let insts: Vec<Inst> = tree
+        .preorder()
+        .iter()
+        .flat_map(|&it| function.insts(it))
+        .collect();
     for inst in insts {
-        let InstData::Binary { op: BinaryOp::SDiv | BinaryOp::SRem, lhs, rhs } = *function.data(inst) else {
+        let InstData::Binary {
+            op: BinaryOp::SDiv | BinaryOp::SRem,
+            lhs,
+            rhs,
+        } = *function.data(inst)
+        else {
             continue;
         };
-        let Some(earlier) = last_seen.insert((lhs, rhs), inst).filter(|&it| function.has_inst(it)) else {
+        let Some(earlier) = last_seen
+            .insert((lhs, rhs), inst)
+            .filter(|&it| function.has_inst(it))
+        else {
             continue;
         };
         let [above, below] = [earlier, inst].map(|it| function.block_of(it));
@@ -109,7 +121,13 @@ pub(super) fn share(function: &mut Function, context: &mut Context<'_>) {
         let quotient = Builder::before(function, earlier).binary(BinaryOp::SDiv, lhs, rhs);
         for division in [earlier, inst] {
             let mut value = quotient;
-            if matches!(function.data(division), InstData::Binary { op: BinaryOp::SRem, .. }) {
+            if matches!(
+                function.data(division),
+                InstData::Binary {
+                    op: BinaryOp::SRem,
+                    ..
+                }
+            ) {
                 let mut builder = Builder::before(function, division);
                 let multiple = builder.binary(BinaryOp::Mul, quotient, rhs);
                 value = builder.binary(BinaryOp::Sub, lhs, multiple);
