@@ -1,0 +1,112 @@
+//! The ways to compile a program, and their choice from a seed.
+
+use std::fmt;
+
+use fastrand::Rng;
+use sysyc_backend_riscv::{Allocator, Options};
+use sysyc_middle::pass::{OptLevel, Pass, Pipeline, Registry};
+
+const ARCHITECTURES: [&str; 4] = ["rv64gc", "rv64gc_zba", "rv64gc_zbb", "rv64gc_zba_zbb"];
+const CORES: [&str; 2] = ["boom", "u74"];
+/// Long enough for most pairs of passes to meet, and short enough that unrolling stays in bounds.
+const MAX_RANDOM_PASSES: usize = 24;
+
+/// What a command line would choose. It prints as that command line.
+#[derive(Clone)]
+pub(crate) struct Configuration {
+    level: OptLevel,
+    /// In place of the level's.
+    passes: Option<Pipeline>,
+    pub(crate) backend: Options,
+}
+
+impl Configuration {
+    /// What `-O0`, `-O1` or `-O2` chooses, with every verifier on.
+    pub(crate) fn at(level: OptLevel) -> Self {
+        let mut backend = Options::default();
+        backend.verify = true;
+        backend.optimize = level != OptLevel::O0;
+        if level == OptLevel::O2 {
+            backend.allocator = Allocator::Coloring;
+        }
+        Self {
+            level,
+            passes: None,
+            backend,
+        }
+    }
+
+    /// Any level, allocator and target, and sometimes any passes.
+    pub(crate) fn random_mix(rng: &mut Rng) -> Self {
+        let mut mix = match rng.u8(..8) {
+            0 => Self::at(OptLevel::O0),
+            1 | 2 => Self::at(OptLevel::O1),
+            3..=5 => Self::at(OptLevel::O2),
+            _ => Self::random_passes(rng),
+        };
+        let architecture = ARCHITECTURES[rng.usize(..ARCHITECTURES.len())];
+        mix.backend.isa = architecture.parse().expect("a known architecture");
+        mix.backend.core = CORES[rng.usize(..CORES.len())]
+            .parse()
+            .expect("a known core");
+        mix.backend.allocator = if rng.bool() {
+            Allocator::Linear
+        } else {
+            Allocator::Coloring
+        };
+        mix
+    }
+
+    /// Passes in an order that a user might write: `-O2` with some changes, or any list at all.
+    pub(crate) fn random_passes(rng: &mut Rng) -> Self {
+        let registry = Registry::default();
+        let any = |rng: &mut Rng| *rng.choice(registry.passes()).expect("there are passes");
+        let usual = registry.pipeline(OptLevel::O2);
+        let mut passes: Vec<Pass> = Vec::new();
+        if rng.bool() {
+            for &pass in usual.passes() {
+                match rng.u8(..10) {
+                    0 | 1 => {}
+                    2 => passes.extend([pass, any(rng)]),
+                    _ => passes.push(pass),
+                }
+            }
+        } else {
+            // Most passes find little to do until the first has made SSA form.
+            passes.extend(usual.passes().first().filter(|_| rng.u8(..8) > 0));
+            passes.extend((0..rng.usize(1..=MAX_RANDOM_PASSES)).map(|_| any(rng)));
+        }
+        Self::at(OptLevel::O2).with_passes(passes)
+    }
+
+    pub(crate) fn with_passes(&self, passes: Vec<Pass>) -> Self {
+        Self {
+            passes: Some(passes.into_iter().collect()),
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn pipeline(&self) -> Pipeline {
+        (self.passes.clone()).unwrap_or_else(|| Registry::default().pipeline(self.level))
+    }
+}
+
+impl fmt::Display for Configuration {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Options {
+            isa,
+            core,
+            allocator,
+            ..
+        } = &self.backend;
+        write!(
+            out,
+            "-{:?} --verify-each --regalloc={allocator}",
+            self.level
+        )?;
+        write!(out, " -march={isa} -mtune={core}")?;
+        self.passes
+            .iter()
+            .try_for_each(|passes| write!(out, " --passes={passes}"))
+    }
+}

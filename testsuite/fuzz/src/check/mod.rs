@@ -1,0 +1,229 @@
+//! Runs one program in several ways, and compares what it does.
+//!
+//! The reference is the interpreter on unoptimised IR. It stops at undefined behaviour, so a program
+//! that it runs to the end has one right behaviour. Each [`Trial`] must show that behaviour too.
+
+mod configuration;
+mod coverage;
+mod tools;
+
+use std::{fmt, io};
+
+use fastrand::Rng;
+use sysyc::runtime::Runtime;
+use sysyc_frontend::{Diagnostics, Severity, Source};
+use sysyc_middle::interpreter::Interpreter;
+use sysyc_middle::ir::{self, Module};
+use sysyc_middle::pass::{InternalError, OptLevel, PassManager, guard};
+
+pub(crate) use self::configuration::Configuration;
+pub(crate) use self::coverage::Coverage;
+pub(crate) use self::tools::Tools;
+use crate::syntax::Program;
+
+/// Several times what the generator's budget allows. Shrinking makes endless loops, which end here.
+const MAX_STEPS: u64 = 5_000_000;
+/// Passes may add steps, by speculating or by expanding a division.
+const MAX_OPTIMISED_STEPS: u64 = 4 * MAX_STEPS;
+
+/// What a run showed.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Behaviour {
+    output: String,
+    /// The exit status, or why there is none.
+    status: Result<i32, String>,
+}
+
+impl Behaviour {
+    fn stopped(reason: String) -> Self {
+        Self {
+            output: String::new(),
+            status: Err(reason),
+        }
+    }
+}
+
+/// A way to run a program besides the reference.
+#[derive(Clone)]
+pub(crate) enum Trial {
+    /// The host's C compiler on the twin.
+    Twin,
+    /// The interpreter on optimised IR.
+    Interpret(Configuration),
+    /// QEMU on our assembly.
+    Emulate(Configuration),
+}
+
+impl Trial {
+    /// The trials of the compiler for this seed.
+    pub(crate) fn for_seed(seed: u64) -> [Trial; 3] {
+        let mut rng = Rng::with_seed(!seed);
+        [
+            Trial::Emulate(Configuration::at(OptLevel::O2)),
+            Trial::Emulate(Configuration::random_mix(&mut rng)),
+            Trial::Interpret(Configuration::random_passes(&mut rng)),
+        ]
+    }
+}
+
+impl fmt::Display for Trial {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Trial::Twin => out.write_str("the C twin"),
+            Trial::Interpret(configuration) => write!(out, "interpreted after {configuration}"),
+            Trial::Emulate(configuration) => write!(out, "under QEMU with {configuration}"),
+        }
+    }
+}
+
+/// How a trial went wrong.
+pub(crate) enum Symptom {
+    /// A pass panicked, or a verifier refused its work.
+    Crash(InternalError),
+    /// The program did something else than the reference.
+    Difference(String),
+}
+
+impl Symptom {
+    /// Whether both could come from one fault.
+    pub(crate) fn is_like(&self, other: &Symptom) -> bool {
+        match (self, other) {
+            (Symptom::Crash(ours), Symptom::Crash(theirs)) => ours.pass == theirs.pass,
+            (Symptom::Difference(_), Symptom::Difference(_)) => true,
+            _ => false,
+        }
+    }
+}
+
+impl fmt::Display for Symptom {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Symptom::Crash(error) => error.fmt(out),
+            Symptom::Difference(difference) => out.write_str(difference),
+        }
+    }
+}
+
+/// A well-defined program with its input, and what it must do.
+pub(crate) struct Subject<'a> {
+    program: &'a Program,
+    input: &'a str,
+    module: Module,
+    expected: Behaviour,
+}
+
+impl<'a> Subject<'a> {
+    /// Runs the reference. The error says why the program is no fair test.
+    pub(crate) fn new(program: &'a Program, input: &'a str) -> Result<Self, String> {
+        let module = guard("front-end", None, || lower(program)).map_err(|it| it.to_string())??;
+        let interpreter = Interpreter::new(&module)
+            .check_reads(true)
+            .max_steps(MAX_STEPS);
+        let expected = interpret(&interpreter, &module, input);
+        expected.status.clone()?;
+        Ok(Self {
+            program,
+            input,
+            module,
+            expected,
+        })
+    }
+
+    pub(crate) fn expected_output(&self) -> String {
+        let Behaviour { output, status } = &self.expected;
+        let is_ended = output.is_empty() || output.ends_with('\n');
+        let status = status.as_ref().expect("the reference ran to its end");
+        format!("{output}{}{status}\n", if is_ended { "" } else { "\n" })
+    }
+
+    /// Runs one trial. The error is that of a tool which cannot be run.
+    pub(crate) fn check(
+        &self,
+        trial: &Trial,
+        tools: &Tools,
+        coverage: &mut Coverage,
+    ) -> io::Result<Option<Symptom>> {
+        let actual = match trial {
+            Trial::Twin => Ok(match tools.build_twins(&[self.program])? {
+                Ok(()) => tools.run_twin(0, self.input)?,
+                Err(complaint) => Behaviour::stopped(complaint),
+            }),
+            Trial::Interpret(configuration) => {
+                self.optimise(configuration, coverage).map(|module| {
+                    let interpreter = Interpreter::new(&module).max_steps(MAX_OPTIMISED_STEPS);
+                    interpret(&interpreter, &module, self.input)
+                })
+            }
+            Trial::Emulate(configuration) => match self.assembly(configuration, coverage) {
+                Ok(assembly) => Ok(tools.emulate(&assembly, self.input)?),
+                Err(error) => Err(error),
+            },
+        };
+        Ok(actual.map_or_else(|error| Some(Symptom::Crash(error)), |it| self.compare(&it)))
+    }
+
+    pub(crate) fn compare(&self, actual: &Behaviour) -> Option<Symptom> {
+        if *actual == self.expected {
+            return None;
+        }
+        if let Err(reason) = &actual.status {
+            return Some(Symptom::Difference(format!("it stops early: {reason}")));
+        }
+        let lines = self.expected.output.lines().zip(actual.output.lines());
+        let difference = match (1..).zip(lines).find(|(_, (ours, theirs))| ours != theirs) {
+            Some((line, (ours, theirs))) => format!("line {line} is `{theirs}`, not `{ours}`"),
+            None => format!("it gives {actual:?}, not {:?}", self.expected),
+        };
+        Some(Symptom::Difference(difference))
+    }
+
+    fn optimise(
+        &self,
+        configuration: &Configuration,
+        coverage: &mut Coverage,
+    ) -> Result<Module, InternalError> {
+        let (mut module, target) = (self.module.clone(), configuration.backend.target());
+        let manager = PassManager::new(&target).verify_each(true);
+        manager.run(&configuration.pipeline(), &mut module, coverage)?;
+        Ok(module)
+    }
+
+    fn assembly(
+        &self,
+        configuration: &Configuration,
+        coverage: &mut Coverage,
+    ) -> Result<String, InternalError> {
+        let module = self.optimise(configuration, coverage)?;
+        let machine = sysyc_backend_riscv::compile(&module, &configuration.backend, coverage)?;
+        guard("emit", None, || machine.assembly())
+    }
+}
+
+fn lower(program: &Program) -> Result<Module, String> {
+    let source = Source::decode("generated.sy", program.to_string().as_bytes())
+        .map_err(|refusal| refusal.message)?;
+    let mut diagnostics = Diagnostics::default();
+    let Some(module) = sysyc_frontend::compile(&source, &mut diagnostics) else {
+        let errors = diagnostics.into_sorted().into_iter();
+        let errors = errors.filter(|it| it.severity == Severity::Error);
+        return Err(errors.map(|it| it.message).collect::<Vec<_>>().join("; "));
+    };
+    ir::verify(&module).map_err(|error| error.to_string())?;
+    Ok(module)
+}
+
+fn interpret(interpreter: &Interpreter<'_>, module: &Module, input: &str) -> Behaviour {
+    let Some(main) = module.function_named("main") else {
+        return Behaviour::stopped("there is no `main`".to_owned());
+    };
+    let mut runtime = Runtime::new(input.as_bytes());
+    let status = match interpreter.run(main, &[], &mut runtime) {
+        Ok(result) => Ok(result.map_or(0, |it| i32::from(it.signed() as u8))),
+        Err(trap) => {
+            let function = trap.calls.first().map_or(main, |&(function, _)| function);
+            Err(format!("{trap} in `{}`", module.declaration(function).name))
+        }
+    };
+    let output = String::from_utf8_lossy(runtime.output()).into_owned();
+    Behaviour { output, status }
+}

@@ -1,0 +1,102 @@
+//! The programs outside this process: the host's C compiler, the RISC-V tools and QEMU.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::PathBuf;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use super::Behaviour;
+use crate::syntax::Program;
+use crate::twin;
+
+const RUNTIME: &str = include_str!("../../runtime/riscv.c");
+
+/// A scratch folder in which one thread runs the tools.
+pub(crate) struct Tools {
+    folder: TempDir,
+}
+
+impl Tools {
+    pub(crate) fn new() -> io::Result<Self> {
+        let tools = Self {
+            folder: TempDir::new()?,
+        };
+        fs::write(tools.path("runtime.c"), RUNTIME)?;
+        let arguments = "-O1 -ffreestanding -fno-pie -fno-stack-protector -c runtime.c";
+        tools
+            .build("riscv64-linux-gnu-gcc", arguments)?
+            .map_err(io::Error::other)?;
+        Ok(tools)
+    }
+
+    /// Compiles the twins of `programs` at once, since the C compiler is slow to start.
+    pub(crate) fn build_twins(&self, programs: &[&Program]) -> io::Result<Result<(), String>> {
+        fs::write(self.path("twins.c"), twin::translate(programs))?;
+        let compiler = std::env::var("CC").unwrap_or("cc".to_owned());
+        self.build(&compiler, "-O0 -w -pipe -ffp-contract=off twins.c -o twins")
+    }
+
+    /// Runs one of the twins that were built last.
+    pub(crate) fn run_twin(&self, index: usize, input: &str) -> io::Result<Behaviour> {
+        self.run(
+            Command::new(self.path("twins")).arg(index.to_string()),
+            input,
+        )
+    }
+
+    /// Assembles, links and runs `assembly`.
+    pub(crate) fn emulate(&self, assembly: &str, input: &str) -> io::Result<Behaviour> {
+        fs::write(self.path("program.s"), assembly)?;
+        for (tool, arguments) in [
+            (
+                "riscv64-linux-gnu-as",
+                "-march=rv64gc program.s -o program.o",
+            ),
+            ("riscv64-linux-gnu-ld", "program.o runtime.o -o program"),
+        ] {
+            if let Err(complaint) = self.build(tool, arguments)? {
+                return Ok(Behaviour::stopped(complaint));
+            }
+        }
+        let arguments = ["-cpu", "rv64,zba=true,zbb=true", "program"];
+        self.run(Command::new("qemu-riscv64").args(arguments), input)
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// The inner error is the tool's complaint; the outer says that it did not start.
+    fn build(&self, tool: &str, arguments: &str) -> io::Result<Result<(), String>> {
+        let output = self.output(Command::new(tool).args(arguments.split(' ')))?;
+        Ok(match output.status.success() {
+            true => Ok(()),
+            false => Err(format!(
+                "{tool} fails: {}",
+                String::from_utf8_lossy(&output.stderr)
+            )),
+        })
+    }
+
+    /// Both runtimes set a timer, so this always returns.
+    fn run(&self, command: &mut Command, input: &str) -> io::Result<Behaviour> {
+        fs::write(self.path("input"), input)?;
+        let output = self.output(command.stdin(File::open(self.path("input"))?))?;
+        Ok(Behaviour {
+            output: String::from_utf8_lossy(&output.stdout).into_owned(),
+            status: output
+                .status
+                .code()
+                .ok_or_else(|| output.status.to_string()),
+        })
+    }
+
+    fn output(&self, command: &mut Command) -> io::Result<std::process::Output> {
+        command.current_dir(&self.folder).output().map_err(|error| {
+            let tool = command.get_program().display();
+            io::Error::new(error.kind(), format!("cannot run {tool}: {error}"))
+        })
+    }
+}

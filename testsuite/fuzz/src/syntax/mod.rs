@@ -1,0 +1,121 @@
+//! A syntax tree of SysY that owes nothing to the compiler's front end.
+//!
+//! The generator writes text, because text is the clearest way to say what a program looks like.
+//! That text is read back into this tree, from which the C twin is written and on which a failure is
+//! shrunk. A fault in the compiler's own parser therefore cannot reach the oracle.
+
+mod parse;
+mod print;
+
+pub(crate) use parse::parse;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Program {
+    /// Declarations and functions.
+    pub(crate) items: Vec<Statement>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Type {
+    Int,
+    Float,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Function {
+    pub(crate) result: Option<Type>,
+    pub(crate) name: String,
+    pub(crate) parameters: Vec<Variable>,
+    pub(crate) body: Vec<Statement>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Variable {
+    pub(crate) is_constant: bool,
+    pub(crate) ty: Type,
+    pub(crate) name: String,
+    /// The first dimension of a parameter is `None`.
+    pub(crate) dimensions: Vec<Option<Expr>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Statement {
+    Define(Function),
+    Declare(Variable, Option<Expr>),
+    Assign(Expr, Expr),
+    Evaluate(Expr),
+    Block(Vec<Statement>),
+    If(Expr, Vec<Statement>, Vec<Statement>),
+    While(Expr, Vec<Statement>),
+    Break,
+    Continue,
+    Return(Option<Expr>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Expr {
+    Int(u32),
+    /// As it is spelt, so that each compiler does its own rounding.
+    Float(String),
+    Place(String, Vec<Expr>),
+    Call(String, Vec<Expr>),
+    Unary(char, Box<Expr>),
+    Binary(&'static str, Box<Expr>, Box<Expr>),
+    /// Braces in an initialiser.
+    List(Vec<Expr>),
+}
+
+/// The binary operators, from the loosest to the tightest.
+const OPERATORS: &[&[&str]] = &[
+    &["||"],
+    &["&&"],
+    &["==", "!="],
+    &["<", "<=", ">", ">="],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
+
+impl Expr {
+    pub(crate) fn operands(&self) -> Vec<&Expr> {
+        match self {
+            Expr::Int(_) | Expr::Float(_) => Vec::new(),
+            Expr::Place(_, list) | Expr::Call(_, list) | Expr::List(list) => list.iter().collect(),
+            Expr::Unary(_, operand) => vec![operand],
+            Expr::Binary(_, left, right) => vec![left, right],
+        }
+    }
+
+    pub(crate) fn operands_mut(&mut self) -> Vec<&mut Expr> {
+        match self {
+            Expr::Int(_) | Expr::Float(_) => Vec::new(),
+            Expr::Place(_, list) | Expr::Call(_, list) | Expr::List(list) => {
+                list.iter_mut().collect()
+            }
+            Expr::Unary(_, operand) => vec![operand],
+            Expr::Binary(_, left, right) => vec![left, right],
+        }
+    }
+
+    pub(crate) fn has_call(&self) -> bool {
+        matches!(self, Expr::Call(..)) || self.operands().into_iter().any(Expr::has_call)
+    }
+}
+
+impl Statement {
+    /// The expressions of this statement itself, and the lists of statements inside it.
+    pub(crate) fn parts_mut(&mut self) -> (Vec<&mut Expr>, Vec<&mut Vec<Statement>>) {
+        match self {
+            Statement::Define(Function { body, .. }) | Statement::Block(body) => {
+                (Vec::new(), vec![body])
+            }
+            Statement::Declare(_, value) | Statement::Return(value) => {
+                (value.iter_mut().collect(), Vec::new())
+            }
+            Statement::Assign(place, value) => (vec![place, value], Vec::new()),
+            Statement::Evaluate(value) => (vec![value], Vec::new()),
+            Statement::If(test, then, otherwise) => (vec![test], vec![then, otherwise]),
+            Statement::While(test, body) => (vec![test], vec![body]),
+            Statement::Break | Statement::Continue => (Vec::new(), Vec::new()),
+        }
+    }
+}
