@@ -1,5 +1,7 @@
 //! Inputs for the benchmarks of the compiler. `cargo bench` runs those in `benches/`.
 
+pub mod shapes;
+
 use std::fmt::Write;
 use std::path::Path;
 

@@ -1,35 +1,69 @@
 //! Seeded mutation of text, for testing that a parser survives any input.
 
+use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::Duration;
 
 use fastrand::Rng;
 
 /// Enough to reach every kind of recovery in a few seconds.
 const DEFAULT_COUNT: u64 = 10_000;
+/// One long run should show several faults, but not one fault a thousand times.
+const MAX_FAILURES: u32 = 20;
 const MAX_EDITS: usize = 4;
 /// The length in bytes of a stretch that is removed, repeated or spliced in.
 const MAX_STRETCH: usize = 40;
+/// A mutant takes about a millisecond.
+const HANG: Duration = Duration::from_secs(60);
 
 /// Calls `test` on mutants of `corpus`, into which the fragments in `dictionary` are mixed.
 ///
 /// `SYSYC_MUTATIONS` sets their number. Mutant N depends only on N and on the arguments.
 ///
 /// # Panics
-/// If `test` does, with the mutant's seed and bytes.
+/// If `test` does on any, after showing the seed and bytes of each. A hang ends the process.
 pub fn for_each_mutant(corpus: &[Vec<u8>], dictionary: &[&str], mut test: impl FnMut(&[u8])) {
     let count = std::env::var("SYSYC_MUTATIONS").map_or(DEFAULT_COUNT, |count| {
         count.parse().expect("SYSYC_MUTATIONS is a number")
     });
+    let watchdog = watchdog();
+    let mut failures = 0;
     for seed in 0..count {
         let mut rng = Rng::with_seed(seed);
         let mut text = rng.choice(corpus).expect("the corpus is not empty").clone();
         for _ in 0..rng.usize(1..=MAX_EDITS) {
             edit(&mut text, corpus, dictionary, &mut rng);
         }
+        let mutant = format!("mutant {seed}:\n{}", String::from_utf8_lossy(&text));
+        watchdog.send(mutant.clone()).expect("the watchdog waits");
         if catch_unwind(AssertUnwindSafe(|| test(&text))).is_err() {
-            panic!("mutant {seed} failed:\n{}", String::from_utf8_lossy(&text));
+            eprintln!("that was {mutant}");
+            failures += 1;
         }
+        assert!(failures < MAX_FAILURES, "too many mutants failed");
     }
+    assert_eq!(failures, 0, "mutants failed");
+}
+
+/// Is sent each mutant, and ends the process if the next is too long in coming.
+fn watchdog() -> Sender<String> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut mutant = String::new();
+        loop {
+            match receiver.recv_timeout(HANG) {
+                Ok(next) => mutant = next,
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) => {
+                    // The test harness would hold back what `eprintln!` writes.
+                    writeln!(std::io::stderr(), "no end to {mutant}").ok();
+                    std::process::exit(1);
+                }
+            }
+        }
+    });
+    sender
 }
 
 fn edit(text: &mut Vec<u8>, corpus: &[Vec<u8>], dictionary: &[&str], rng: &mut Rng) {

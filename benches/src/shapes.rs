@@ -1,0 +1,133 @@
+//! Programs that grow along one axis, for finding work that is not linear.
+//!
+//! Each takes its values from the input and prints a result, so that little of it folds away.
+
+use sysyc_frontend::Source;
+
+/// A family of programs.
+pub struct Shape {
+    /// Its name on the benchmark's command line.
+    pub name: &'static str,
+    text: fn(usize) -> String,
+}
+
+impl Shape {
+    /// The member with `size` of whatever grows.
+    pub fn program(&self, size: usize) -> Source {
+        crate::source((self.text)(size).as_bytes())
+    }
+}
+
+/// Every shape.
+#[rustfmt::skip]
+pub const SHAPES: [Shape; 7] = [
+    Shape { name: "statements", text: statements },
+    Shape { name: "branches", text: branches },
+    Shape { name: "loops", text: loops },
+    Shape { name: "live-locals", text: live_locals },
+    Shape { name: "functions", text: functions },
+    Shape { name: "call-chain", text: call_chain },
+    Shape { name: "initialiser", text: initialiser },
+];
+
+fn repeat(size: usize, part: impl Fn(usize) -> String) -> String {
+    (0..size).map(|index| part(index) + "\n").collect()
+}
+
+fn program(definitions: &str, body: &str) -> String {
+    format!(
+        "int a[64];\n{definitions}int main() {{\n\
+         int n = getarray(a), x = getint(), y = getint();\n\
+         {body}putarray(n, a);\nreturn x + y;\n}}\n"
+    )
+}
+
+/// Statements in one block.
+fn statements(size: usize) -> String {
+    let body = repeat(size, |k| match k % 4 {
+        0 => format!("x = x * 3 + a[{}];", k % 61),
+        1 => format!("a[{}] = x - y;", k % 59),
+        2 => format!("y = y + x / {};", k % 13 + 2),
+        _ => format!("a[(y % 32 + 32) % 64] = y + {k};"),
+    });
+    program("", &body)
+}
+
+/// Branches in one function.
+fn branches(size: usize) -> String {
+    let body = repeat(size, |k| match k % 4 {
+        0 => format!("if (x > a[{}]) x = x - y; else y = y + {k};", k % 61),
+        1 => format!("if (x % 7 == {} && y < {k}) a[{}] = x;", k % 7, k % 59),
+        2 => format!("if (n == {k}) putint(y); else if (y < x) x = x * 5 + 1;"),
+        _ => format!("if (y == {k}) return x;"),
+    });
+    program("", &body)
+}
+
+/// Loops in one function.
+fn loops(size: usize) -> String {
+    let body = repeat(size, |k| {
+        let (bound, work) = match k % 4 {
+            0 => ("n", format!("x = x + a[i] * {k};")),
+            1 => ("64", format!("a[i] = a[i] + x - {k};")),
+            2 => ("n", "if (a[i] > y) y = a[i] - x;".to_owned()),
+            _ => ("4", format!("y = y * 3 + a[i + {}];", k % 59)),
+        };
+        format!("{{ int i = 0; while (i < {bound}) {{ {work} i = i + 1; }} }}")
+    });
+    program("", &body)
+}
+
+/// Locals that are all live at once, across a loop with a call.
+fn live_locals(size: usize) -> String {
+    let definitions = repeat(size, |k| format!("int v{k} = getint();"));
+    let updates = repeat(size, |k| {
+        format!("v{k} = v{k} + v{} * x;", (k * 7 + 1) % size)
+    });
+    let uses = repeat(size, |k| format!("y = y * 3 + v{k};"));
+    program(
+        "",
+        &format!("{definitions}while (getint()) {{\n{updates}}}\n{uses}"),
+    )
+}
+
+/// Functions, each with a global of its own, that `main` calls twice.
+fn functions(size: usize) -> String {
+    let definitions = repeat(size, |k| {
+        format!(
+            "int g{k};\nint f{k}(int v[], int x) {{\n\
+             while (x > {k}) {{ x = x / 3; g{k} = g{k} + v[x % 64]; }}\nreturn x + g{k};\n}}"
+        )
+    });
+    program(
+        &definitions,
+        &repeat(size, |k| format!("x = f{k}(a, x + y) + f{k}(a, n);")),
+    )
+}
+
+/// Functions of which each calls the one before.
+fn call_chain(size: usize) -> String {
+    let links = repeat(size, |k| {
+        let (next, slot) = (k + 1, k % 61);
+        format!(
+            "int f{next}(int v[], int x) {{\n\
+             if (x == {k}) return v[{slot}];\nv[{slot}] = x;\nreturn f{k}(v, x * 3 + 1) - x;\n}}"
+        )
+    });
+    let definitions = format!("int f0(int v[], int x) {{ return v[0] + x; }}\n{links}");
+    program(&definitions, &format!("x = f{size}(a, x);\n"))
+}
+
+/// Elements in the initialisers of a global and of a local.
+fn initialiser(size: usize) -> String {
+    let constants = repeat(size, |k| format!("{},", k * 7919 % 10_007));
+    let values = repeat(size, |k| match k % 4 {
+        0 => format!("x + {k},"),
+        _ => format!("{},", k % 1009),
+    });
+    let length = size + 1;
+    program(
+        &format!("int table[{length}] = {{{constants} 1}};\n"),
+        &format!("int local[{length}] = {{{values} y}};\nx = table[n] + local[n];\n"),
+    )
+}
