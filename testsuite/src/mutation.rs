@@ -1,6 +1,7 @@
 //! Seeded mutation of text, for testing that a parser survives any input.
 
 use std::io::Write;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
@@ -79,7 +80,7 @@ fn edit(text: &mut Vec<u8>, corpus: &[Vec<u8>], dictionary: &[&str], rng: &mut R
         .expect("the dictionary is not empty")
         .as_bytes()
         .to_vec();
-    let (replaced, replacement) = match rng.u8(..12) {
+    let (replaced, replacement) = match rng.u8(..20) {
         0 => (range, Vec::new()),
         1 => (range.start..text.len(), Vec::new()),
         2 => (point, vec![rng.u8(..)]),
@@ -90,16 +91,48 @@ fn edit(text: &mut Vec<u8>, corpus: &[Vec<u8>], dictionary: &[&str], rng: &mut R
         }
         5 | 6 => (point, fragment),
         7 | 8 => (word, fragment),
-        // Swapping words often keeps the syntax, and so reaches the later phases.
-        _ => (word, text[word_at(text, rng.usize(..=text.len()))].to_vec()),
+        9 => (word, text[word_at(text, rng.usize(..=text.len()))].to_vec()),
+        // The rest often keep the syntax, and so reach the later phases.
+        10 => (line_at(text, range.start), Vec::new()),
+        11 => {
+            let start = line_at(text, range.start).start;
+            (
+                start..start,
+                text[line_at(text, rng.usize(..=text.len()))].to_vec(),
+            )
+        }
+        _ => {
+            let words = (0..MAX_STRETCH).map(|_| word_at(text, rng.usize(..=text.len())));
+            let mut alike = words.filter(|other| kind_of(text, other) == kind_of(text, &word));
+            let other = alike.next().unwrap_or(word.clone());
+            (word, text[other].to_vec())
+        }
     };
     text.splice(replaced, replacement);
 }
 
 /// The run of letters and digits that holds `at`, or else the next one.
-fn word_at(text: &[u8], at: usize) -> std::ops::Range<usize> {
+fn word_at(text: &[u8], at: usize) -> Range<usize> {
     let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
     let inside = at + text[at..].iter().take_while(|byte| !is_word(byte)).count();
     let start = inside - text[..inside].iter().rev().take_while(is_word).count();
     start..inside + text[inside..].iter().take_while(is_word).count()
+}
+
+/// Whether a word is a number, and the bytes around it.
+fn kind_of(text: &[u8], word: &Range<usize>) -> (bool, [Option<u8>; 2]) {
+    let is_number = text.get(word.start).is_some_and(u8::is_ascii_digit);
+    let around = [text[..word.start].last(), text.get(word.end)];
+    (is_number, around.map(|it| it.copied()))
+}
+
+/// The line that holds `at`, with its end.
+fn line_at(text: &[u8], at: usize) -> Range<usize> {
+    let before = text[..at]
+        .iter()
+        .rev()
+        .take_while(|&&it| it != b'\n')
+        .count();
+    let after = text[at..].iter().take_while(|&&it| it != b'\n').count();
+    at - before..text.len().min(at + after + 1)
 }

@@ -36,7 +36,10 @@ struct Diamond {
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let (tree, loops) = (context.dominators(function), context.loops(function));
-    if function.blocks().all(|head| Diamond::at(function, head).is_none()) {
+    if function
+        .blocks()
+        .all(|head| Diamond::at(function, head).is_none())
+    {
         return;
     }
     let ranges = context.ranges(function);
@@ -116,7 +119,10 @@ impl Diamond {
             stores,
         };
         // A load may not follow the store, which moves to the end.
-        let is_movable = |inst| function.data(inst).is_pure() || (stores.is_none() && matches!(function.data(inst), InstData::Load { .. }));
+        let is_movable = |inst| {
+            function.data(inst).is_pure()
+                || (stores.is_none() && matches!(function.data(inst), InstData::Load { .. }))
+        };
         let movable = diamond.body(function).all(is_movable);
         (movable && join != head).then_some(diamond)
     }
