@@ -11,16 +11,18 @@ use super::Generator;
 use super::expression::COMPARISONS;
 use super::function::Frame;
 use super::loops::{OpenLoop, Rounds};
-use super::scope::{Access, Bounded, Scalar};
+use super::scope::{Access, Array, Bounded, Scalar};
 use super::statement::Mark;
 use crate::syntax::Type;
 
-const FILES: [&str; 5] = [
+const FILES: [&str; 7] = [
     include_str!("../../idioms/scalars.txt"),
     include_str!("../../idioms/memory.txt"),
     include_str!("../../idioms/loops.txt"),
     include_str!("../../idioms/nests.txt"),
     include_str!("../../idioms/calls.txt"),
+    include_str!("../../idioms/kernels.txt"),
+    include_str!("../../idioms/recurrences.txt"),
 ];
 
 struct Idiom {
@@ -55,13 +57,16 @@ type Bindings = HashMap<String, String>;
 enum Open {
     Brace(Mark),
     Loop(OpenLoop),
+    /// A plain loop, with its counter.
+    Count(Mark, String),
 }
 
 impl Generator {
     /// Writes some idiom, unless the one drawn costs too much here.
     pub(super) fn idiom(&mut self) -> bool {
         let idiom = &IDIOMS[self.rng.usize(..IDIOMS.len())];
-        if !self.affords(idiom.cost) {
+        // One that is over the budget by itself may still stand where it runs once.
+        if self.frame.weight > 1 && !self.affords(idiom.cost) {
             return false;
         }
         let mut bindings = Bindings::new();
@@ -96,6 +101,10 @@ impl Generator {
                 match open.pop().expect("the template closes only what it opened") {
                     Open::Brace(mark) => self.restore(mark),
                     Open::Loop(it) => self.close_loop(it),
+                    Open::Count(mark, counter) => {
+                        self.line(format!("{counter} = {counter} + 1; }} }}"));
+                        self.restore(mark);
+                    }
                 }
             }
             let line = self.expand(line, bindings);
@@ -112,7 +121,7 @@ impl Generator {
 
     fn directive(&mut self, text: &str, bindings: &mut Bindings) -> Option<Open> {
         let (word, rest) = text.split_once(' ').unwrap_or((text, ""));
-        match (word, rest.split(' ').collect::<Vec<_>>().as_slice()) {
+        match (word, split_words(rest).as_slice()) {
             ("let", [name, value @ ..]) => {
                 drop(bindings.insert(format!("${name}"), value.join(" ")))
             }
@@ -129,13 +138,35 @@ impl Generator {
                     rounds,
                 )));
             }
-            ("end", _) => {}
-            ("int" | "float", names) => {
-                let ty = if word == "int" {
-                    Type::Int
-                } else {
-                    Type::Float
+            ("count", &[counter, from, to]) => {
+                let test = match self.chance(80) {
+                    true => format!("{counter} < {to}"),
+                    false => format!("{counter} <= {to} - 1"),
                 };
+                self.line(format!("{{ int {counter} = {from}; while ({test}) {{"));
+                return Some(Open::Count(self.mark(), counter.into()));
+            }
+            ("end", _) => {}
+            ("shuffle", words) => {
+                let mut words = words.to_vec();
+                self.rng.shuffle(&mut words);
+                let keys = (1..).map(|place| format!("${place}"));
+                bindings.extend(keys.zip(words.into_iter().map(String::from)));
+            }
+            ("fill" | "check", [ty, name, extents @ ..]) => {
+                let corner = Array {
+                    name: name.to_string(),
+                    ty: type_named(ty),
+                    dimensions: extents.iter().map(|it| difference(it)).collect(),
+                    access: Access::Writable,
+                };
+                match word {
+                    "fill" => self.scramble(&corner),
+                    _ => self.checksum(&corner),
+                }
+            }
+            ("int" | "float", names) => {
+                let ty = type_named(word);
                 let scalar = |name: &&str| Scalar {
                     name: name.to_string(),
                     ty,
@@ -236,10 +267,29 @@ fn split_options(text: &str) -> (Vec<&str>, &str) {
     panic!("an idiom does not close `$({text}`");
 }
 
+/// Splits at the spaces that are outside brackets.
+fn split_words(text: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let words = text.split(|character| {
+        depth += i32::from(matches!(character, '(' | '['));
+        depth -= i32::from(matches!(character, ')' | ']'));
+        character == ' ' && depth == 0
+    });
+    words.collect()
+}
+
 /// The value of `8` or `8-1`.
 fn difference(text: &str) -> i32 {
     let terms = text
         .split('-')
         .map(|it| it.parse().expect("a loop's bound is a number"));
     terms.reduce(|left: i32, right| left - right).unwrap_or(0)
+}
+
+fn type_named(name: &str) -> Type {
+    match name {
+        "int" => Type::Int,
+        "float" => Type::Float,
+        _ => panic!("an idiom has the unknown type `{name}`"),
+    }
 }

@@ -210,6 +210,32 @@ impl Generator {
         })
     }
 
+    /// Gives the elements of `array` small values that follow no pattern.
+    pub(super) fn scramble(&mut self, array: &Array) {
+        let (state, start) = (self.name("state"), self.leaf(Type::Int));
+        self.line(format!("int {state} = {start};"));
+        self.for_each_element(array, |this, element| {
+            this.line(format!(
+                "{state} = {state} * 69069 + 1; {element} = {state} / 16777216;"
+            ));
+        });
+    }
+
+    /// Makes every element of `array` count towards the output, and prints none.
+    pub(super) fn checksum(&mut self, array: &Array) {
+        let (sum, whole) = (self.frame.checksum.clone(), self.name("w"));
+        let scale = if array.ty == Type::Float {
+            " * 4096"
+        } else {
+            ""
+        };
+        self.for_each_element(array, |this, element| {
+            this.line(format!(
+                "int {whole} = {element}{scale}; {sum} = {sum} * 31 + {whole};"
+            ));
+        });
+    }
+
     fn for_each_element(&mut self, array: &Array, body: impl FnOnce(&mut Self, &str)) {
         let mark = self.mark();
         let (mut element, mut loops) = (array.name.clone(), Vec::new());
