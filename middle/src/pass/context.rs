@@ -41,6 +41,7 @@ struct FunctionCache {
     loops: Cached<Loops<Block>>,
     frequencies: Cached<Frequencies>,
     ranges: Cached<Ranges>,
+shallow_ranges: Cached<Ranges>,
 }
 
 /// The analyses computed so far.
@@ -124,6 +125,13 @@ impl<'a> Context<'a> {
         let tree = self.dominators(function);
         let cached = &mut self.cache.functions[self.id].loops;
         cached.get(function.flow_revision(), || Loops::new(function, &tree))
+    }
+
+    /// The ranges of integers as far as nearby conditions show them, which is far cheaper.
+    pub(crate) fn shallow_ranges(&mut self, function: &Function) -> Rc<Ranges> {
+        let tree = self.dominators(function);
+        let cached = &mut self.cache.functions[self.id].shallow_ranges;
+        cached.get(function.revision(), || Ranges::shallow(function, tree))
     }
 
     /// The estimated frequencies of blocks and edges.

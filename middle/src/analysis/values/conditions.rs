@@ -7,8 +7,7 @@
 use super::Range;
 use crate::analysis::Dominators;
 use crate::ir::{BinaryOp, Block, Function, InstData, MAX_OBJECT_BYTES, Predicate, Type, Value};
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use cranelift_entity::SecondaryMap;
 
 /// The most conditions on one value that a query looks at.
 const MAX_SCANNED: usize = 24;
@@ -25,17 +24,19 @@ pub(super) enum Condition {
 
 #[derive(Debug)]
 pub(super) struct Conditions {
-    /// For each value, its conditions, each with the block that dominates where it holds.
-    by_value: FxHashMap<Value, SmallVec<[(Block, Condition); 2]>>,
+    /// Each condition with its value and the block that dominates where it holds, by value.
+    all: Vec<(Value, Block, Condition)>,
+    /// Where in `all` the conditions of each value start and end.
+    by_value: SecondaryMap<Value, (u32, u32)>,
 }
 
 impl Conditions {
     pub(super) fn new(function: &Function, tree: &Dominators<Block>) -> Conditions {
-        let mut by_value: FxHashMap<Value, SmallVec<_>> = FxHashMap::default();
+        let mut all = Vec::with_capacity(function.size());
         for &block in tree.preorder() {
             let mut record = |value, condition| {
                 if function.as_constant(value).is_none() {
-                    by_value.entry(value).or_default().push((block, condition));
+                    all.push((value, block, condition));
                 }
             };
             let mut entering = function.predecessors(block).iter();
@@ -52,7 +53,15 @@ impl Conditions {
                 on_access(function, address, &mut record);
             }
         }
-        Conditions { by_value }
+        all.sort_by_key(|&(value, ..)| value);
+        let mut by_value = SecondaryMap::new();
+        by_value.resize(function.values().len());
+        let mut end = 0;
+        for group in all.chunk_by(|a, b| a.0 == b.0) {
+            by_value[group[0].0] = (end, end + group.len() as u32);
+            end += group.len() as u32;
+        }
+        Conditions { all, by_value }
     }
 
     /// Conditions on `value` that hold throughout `block`, the earliest first.
@@ -62,12 +71,13 @@ impl Conditions {
         value: Value,
         block: Block,
     ) -> impl Iterator<Item = Condition> {
-        let all = self.by_value.get(&value).map_or(&[][..], |list| &list[..]);
+        let (start, end) = self.by_value[value];
+let all = &self.all[start as usize..end as usize];
         let place = tree.preorder_index(block);
-        let end = all.partition_point(|&(scope, _)| tree.preorder_index(scope) <= place);
+        let end = all.partition_point(|&(_, scope, _)| tree.preorder_index(scope) <= place);
         (all[end.saturating_sub(MAX_SCANNED)..end].iter())
-            .filter(move |&&(scope, _)| tree.dominates(scope, block))
-            .map(|&(_, condition)| condition)
+            .filter(move |&&(_, scope, _)| tree.dominates(scope, block))
+            .map(|&(.., condition)| condition)
     }
 }
 

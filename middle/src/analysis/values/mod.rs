@@ -14,4 +14,4 @@ pub use ranges::Ranges;
 pub(crate) use induction::{Evolution, Inductions};
 pub(crate) use known_bits::KnownBits;
 pub(crate) use polynomial::{Polynomial, gcd};
-pub(crate) use trip_count::TripCount;
+pub(crate) use trip_count::{CountedExit, TripCount};

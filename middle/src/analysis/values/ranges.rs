@@ -17,7 +17,7 @@ const MAX_GROWING_SWEEPS: u32 = 10;
 /// The sweeps after which the whole loop nest is given up.
 const MAX_SWEEPS: u32 = 16;
 const NARROWING_SWEEPS: u32 = 2;
-/// How far a query looks through instructions that were added or moved since the analysis.
+/// How far a query looks through instructions whose range was not computed, or not there.
 const MAX_FRESH_DEPTH: u32 = 4;
 
 /// Proven bounds of the `i32` values of one function.
@@ -40,11 +40,8 @@ enum Sweep {
 impl Ranges {
     /// Analyses `function`.
     pub fn new(function: &Function, tree: Rc<Dominators<Block>>, loops: &Loops<Block>) -> Ranges {
-        let mut ranges = Ranges {
-            conditions: Conditions::new(function, &tree),
-            tree: tree.clone(),
-            results: SecondaryMap::new(),
-        };
+        let mut ranges = Ranges::shallow(function, tree.clone());
+ranges.results.resize(function.values().len());
         for &block in tree.reverse_postorder() {
             match loops.innermost(block) {
                 Some(id) if loops.is_reducible() => {
@@ -56,6 +53,16 @@ impl Ranges {
             }
         }
         ranges
+    }
+
+    /// A much cheaper analysis that solves no loop. Each query looks only at the conditions on
+    /// its value and on the last few steps of that value's computation.
+    pub(crate) fn shallow(function: &Function, tree: Rc<Dominators<Block>>) -> Ranges {
+        Ranges {
+            conditions: Conditions::new(function, &tree),
+            tree,
+            results: SecondaryMap::new(),
+        }
     }
 
     /// The range of the `i32` `value` in `block`. The value need not be defined there yet, so long
@@ -211,12 +218,12 @@ impl Ranges {
         let read = |operand| self.query(function, operand, block, depth);
         match *function.data(inst) {
             InstData::Binary { op, lhs, rhs } => {
-                let range = read(lhs).apply(op, read(rhs));
+                let (left, right) = (read(lhs), read(rhs));
+let range = left.apply(op, right);
                 if op == BinaryOp::Sub {
                     return self.narrow_difference(
                         range,
-                        (lhs, read(lhs)),
-                        (rhs, read(rhs)),
+                        (lhs, left), (rhs, right),
                         block,
                     );
                 }

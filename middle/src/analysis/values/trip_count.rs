@@ -38,6 +38,10 @@ impl TripCount {
         (self.stride == 1 && self.guard.is_none()).then_some(&self.distance)
     }
 
+    pub(crate) fn is_guarded(&self) -> bool {
+        self.guard.is_some()
+    }
+
     pub(crate) fn as_constant(&self) -> Option<u32> {
         let distance = self
             .distance

@@ -4,6 +4,7 @@
 //! count, which is exact under wrapping. Once nothing uses a loop's values it is dead, and `dce`
 //! deletes it. That may give the loop around it a closed form too, so the pass repeats.
 
+use super::trip_count;
 use crate::analysis::{Evolution, Inductions, TripCount};
 use crate::ir::{Block, Builder, Function, Type, Use};
 use crate::pass::Context;
@@ -74,7 +75,7 @@ fn plan(
     }
     let span = loop_span(function, loops, id);
     let must_end = super::is_quiet(function, context, loops, id);
-    let Some(count) = inductions.trip_count(function, &context.ranges(function), &exit, must_end)
+    let Some(count) = trip_count(function, context, inductions, &exit, must_end)
     else {
         context.missed(
             span,

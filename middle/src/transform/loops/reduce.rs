@@ -5,6 +5,7 @@
 //! own. If the counter is then only tested, the test goes to a pointer and the counter goes away.
 
 use super::streams::{Stream, displaced, find_streams, widened};
+use super::trip_count;
 use crate::analysis::{Evolution, Inductions, TripCount};
 use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Predicate, Type, UnaryOp, Value,
@@ -186,7 +187,7 @@ fn plan_exit(
     Some(PointerExit {
         stream,
         outside: exit.outside,
-        count: inductions.trip_count(function, &context.ranges(function), &exit, must_be_taken)?,
+        count: trip_count(function, context, inductions, &exit, must_be_taken)?,
         runs_to_the_end: must_be_taken && streams[stream].in_every_round,
     })
 }

@@ -6,6 +6,7 @@
 //! a loop of its own. The original loop stays for short counts and unequal alignments.
 
 use super::streams::{displaced, motion};
+use super::trip_count;
 use crate::analysis::{Inductions, Origins, Polynomial, TripCount};
 use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Odds, Predicate, Type, UnaryOp, Value,
@@ -76,7 +77,7 @@ fn plan(
     let exit = inductions
         .counted_exit(function, body)
         .filter(|_| !moves.is_empty())?;
-    let repeats = inductions.trip_count(function, &context.ranges(function), &exit, true)?;
+    let repeats = trip_count(function, context, inductions, &exit, true)?;
     let (span, aliasing) = (
         loop_span(function, inductions.loops, inductions.id),
         context.aliasing(function),

@@ -74,7 +74,7 @@ fn plan(function: &Function, context: &mut Context<'_>) -> Vec<Thread> {
         {
             continue;
         }
-        let (ranges, first) = (context.ranges(function), threads.len());
+        let (ranges, first) = (context.shallow_ranges(function), threads.len());
         for &from in sources {
             let Some(outcome) = outcome_from(function, &ranges, from, block) else {
                 continue;

@@ -5,6 +5,7 @@
 //! repeats.
 
 use super::copy_rounds;
+use crate::transform::loops::trip_count;
 use crate::analysis::Inductions;
 use crate::ir::{Block, Function};
 use crate::pass::Context;
@@ -60,7 +61,7 @@ fn plan(
     inductions
         .polynomial(function, exit.bound)
         .distance_from(&exit.start)?;
-    let count = inductions.trip_count(function, &context.ranges(function), &exit, false)?;
+    let count = trip_count(function, context, inductions, &exit, false)?;
     let rounds = count
         .as_constant()?
         .checked_add(1)

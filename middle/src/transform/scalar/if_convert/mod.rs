@@ -42,7 +42,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     {
         return;
     }
-    let ranges = context.ranges(function);
+    let ranges = context.shallow_ranges(function);
     // Inner `if`s come first, so that the one around them may qualify too.
     let mut joins = Vec::new();
     for &head in tree.reverse_postorder().iter().rev() {

@@ -14,7 +14,8 @@ use crate::analysis::Loops;
 use crate::ir::{Block, Function, Inst, Value};
 use crate::pass::Context;
 use crate::transform::support::Worklist;
-use rule::{Operator, RULES};
+use rule::{Operator, RULES, Shape};
+use smallvec::SmallVec;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let (tree, loops) = (context.dominators(function), context.loops(function));
@@ -66,7 +67,9 @@ fn rewrite(
         (loops.innermost(function.block_of(operand))).is_none_or(|id| loops.contains(id, block))
     };
     let rules = RULES.get(&Operator::of(function.data(inst))?)?;
-    rules.iter().find_map(|rule| {
+    let operands = function.data(inst).operands();
+let shapes: SmallVec<[Shape; 3]> = operands.map(|it| Shape::of(function, it)).collect();
+rules.iter().filter(|rule| rule.may_match(&shapes)).find_map(|rule| {
         let value = matching::apply(rule, function, inst, context.target(), &opens)?;
         Some((rule.text, value))
     })

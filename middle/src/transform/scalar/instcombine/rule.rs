@@ -1,6 +1,6 @@
 //! The rules of `rules.txt` as data. That file explains the notation.
 
-use crate::ir::{BinaryOp, Constant, InstData, Predicate, Type, UnaryOp, Value};
+use crate::ir::{BinaryOp, Constant, Function, InstData, Predicate, Type, UnaryOp, Value, ValueDef};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
@@ -13,6 +13,33 @@ pub(super) struct Rule {
     pub(super) pattern: Term,
     pub(super) replacement: Term,
     pub(super) condition: Option<Term>,
+/// The shapes that the pattern asks of the operands.
+needs: Vec<Shape>,
+}
+
+/// What an operand is at first sight. Comparing shapes rules out most rules without matching them.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shape {
+    Constant,
+    Result(Operator),
+    Other,
+}
+
+impl Shape {
+    pub(super) fn of(function: &Function, value: Value) -> Shape {
+        match function.def(value) {
+            ValueDef::Constant(_) => Shape::Constant,
+            ValueDef::Inst(inst) => Operator::of(function.data(inst)).map_or(Shape::Other, Shape::Result),
+            _ => Shape::Other,
+        }
+    }
+}
+
+impl Rule {
+    /// Whether the rule could match an instruction whose operands have these shapes.
+    pub(super) fn may_match(&self, shapes: &[Shape]) -> bool {
+        self.needs.iter().all(|needed| shapes.contains(needed))
+    }
 }
 
 pub(super) enum Term {
@@ -184,8 +211,13 @@ fn parse_rule(text: &'static str) -> Option<Rule> {
         Some(rest) => parse_term(rest).map(|(term, rest)| (Some(term), rest))?,
         None => (None, rest),
     };
-    rest.is_empty().then_some(Rule {
-        text,
+    let Term::Apply { operands, .. } = &pattern else { return None };
+let needs = operands.iter().filter_map(|operand| match *operand {
+Term::Apply { operator, .. } => Some(Shape::Result(operator)),
+Term::Variable { constant: false, .. } => None,
+_ => Some(Shape::Constant),
+});
+rest.is_empty().then_some(Rule { text, needs: needs.collect(),
         pattern,
         replacement,
         condition,
