@@ -60,10 +60,7 @@ fn over_budget(function: &Function) -> Vec<Reg> {
         return Vec::new();
     }
     // Constants have yet to be placed near their uses.
-    let mut is_constant: RegMap<bool> = function.reg_map();
-    for inst in function.insts().filter(|inst| inst.is_constant()) {
-        is_constant[inst.rd] = true;
-    }
+    let is_constant = function.constant_regs();
     let cfg = Cfg::new(function);
     let mut explorer = Explorer::new(function, &cfg);
     let variables = function

@@ -24,6 +24,7 @@ mod analysis;
 mod constants;
 mod demote;
 mod emit;
+mod forward_copies;
 mod frame;
 mod isel;
 mod layout;

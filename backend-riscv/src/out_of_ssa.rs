@@ -88,10 +88,7 @@ fn merge_registers(function: &Function, cfg: &Cfg) -> UnionFind {
 
 /// Each phi with each of its inputs and the cost of a copy between them, dearest first.
 fn candidates(function: &Function) -> Vec<(f32, Reg, Reg)> {
-    let mut is_constant: RegMap<bool> = function.reg_map();
-    for inst in function.insts().filter(|inst| inst.is_constant()) {
-        is_constant[inst.rd] = true;
-    }
+    let is_constant = function.constant_regs();
     let mut candidates = Vec::new();
     for (_, data) in function.iter() {
         // A copy on an edge of a branch may need a block, and so a jump, of its own.

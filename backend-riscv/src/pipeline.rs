@@ -3,7 +3,9 @@
 use crate::mir::{Function, MachineModule, Names, RegSet};
 use crate::optimize::{combine, cse, narrow, phi_overlap, returns};
 use crate::verify::{self, Verdict};
-use crate::{Options, constants, demote, frame, isel, layout, out_of_ssa, regalloc, schedule};
+use crate::{
+    Options, constants, demote, forward_copies, frame, isel, layout, out_of_ssa, regalloc, schedule,
+};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use sysyc_middle::ir::{FuncId, Module};
 use sysyc_middle::pass::{
@@ -101,6 +103,11 @@ const PIPELINE: &[Pass] = &[
         "Lets a phi share a register with its next value",
         |function, _| phi_overlap::run(function),
     ),
+    Pass::optional(
+        "software-pipeline",
+        "Overlaps the rounds of small loops",
+        pipeline_loops,
+    ),
     Pass::required(
         "demote",
         "Moves long-lived values to the stack in a function too large to track them all",
@@ -141,6 +148,11 @@ const PIPELINE: &[Pass] = &[
         "layout",
         "Orders and copies blocks so that frequent paths fall through",
         |function, _| layout::run(function),
+    ),
+    Pass::optional(
+        "forward-copies",
+        "Reads a value from the source of its copy",
+        |function, _| forward_copies::run(function),
     ),
     Pass::optional(
         "schedule",
@@ -189,6 +201,11 @@ pub fn compile(
         verify_pass(ISEL, &machine, None)?;
     }
     let mut clobbers = SecondaryMap::new();
+    let mut fingerprints: Vec<u64> = machine
+        .functions
+        .iter()
+        .map(Function::fingerprint)
+        .collect();
     for pass in PIPELINE
         .iter()
         .filter(|it| options.optimize || !it.info.optional)
@@ -196,8 +213,7 @@ pub fn compile(
         let check = pass.check.filter(|_| options.verify);
         let before = check.map(|check| (check, machine.functions.clone()));
         run_observed(observer, pass.info, &mut machine, |machine, report| {
-            report.changed = true;
-            for function in &mut machine.functions {
+            for (function, fingerprint) in machine.functions.iter_mut().zip(&mut fingerprints) {
                 let (function_name, _) = machine.names.function(function.id);
                 let mut context = Context {
                     options,
@@ -208,6 +224,8 @@ pub fn compile(
                 guard(pass.info.name, Some(function_name), || {
                     (pass.run)(function, &mut context)
                 })?;
+                let new = function.fingerprint();
+                report.changed |= std::mem::replace(fingerprint, new) != new;
             }
             Ok(())
         })?;
@@ -250,6 +268,15 @@ fn select(
             .push(guard(ISEL.name, name, || program.select(id, body))?);
     }
     Ok(())
+}
+
+fn pipeline_loops(function: &mut Function, context: &mut Context) {
+    let model = context.options.core.model();
+    for (span, before, after) in schedule::overlap::run(function, model) {
+        let message = format_args!("pipelined: a round takes {after} cycles in place of {before}");
+        (context.report).remark(RemarkKind::Applied, context.function_name, span, message);
+        context.report.count("loops pipelined", 1);
+    }
 }
 
 fn allocate_registers(function: &mut Function, context: &mut Context) {

@@ -23,7 +23,7 @@ pub(super) fn write_data(data: &Data, out: &mut Formatter<'_>) -> fmt::Result {
         write_contents(global, out)?;
         written = offset + global.size();
     }
-    Ok(())
+    write_zeros(data.padding, out)
 }
 
 fn write_contents(global: &Global, out: &mut Formatter<'_>) -> fmt::Result {

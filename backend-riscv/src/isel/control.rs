@@ -87,23 +87,8 @@ impl Selector<'_> {
         self.two_way(branch, self.probability(if_true), destinations);
     }
 
-    pub(super) fn select_by_branch(
-        &mut self,
-        condition: Value,
-        if_true: Value,
-        if_false: Value,
-    ) -> Reg {
-        let inputs = [if_true, if_false].map(|value| self.reg(value));
-        let join = (self.function).add_block(self.function.blocks[self.current].frequency);
-        let branch = self.branch_if(condition);
-        let destinations = inputs.map(|input| Destination::Block(join, Some(input)));
-        self.two_way(branch, 0.5, destinations);
-        self.current = join;
-        self.add_phi(join, inputs[0].class())
-    }
-
     /// The branch that is taken if `condition` holds.
-    fn branch_if(&mut self, condition: Value) -> Inst {
+    pub(super) fn branch_if(&mut self, condition: Value) -> Inst {
         match self.source.def_data(condition) {
             Some(&InstData::Compare {
                 predicate,

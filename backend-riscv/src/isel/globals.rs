@@ -18,6 +18,12 @@ const MIN_ALIGNMENT: u64 = 8;
 /// Large arrays start on a cache line, so that their rows straddle as few lines as can be.
 const CACHE_LINE_BYTES: u64 = 64;
 
+/// Addresses 4,096 bytes apart compete for one set of the cache. So do the like elements of every
+/// few arrays whose size is a multiple of this,
+const ROUND_BYTES: u64 = 2048;
+/// unless an odd number of lines is put between them.
+const STAGGER_BYTES: u64 = 5 * CACHE_LINE_BYTES;
+
 /// The address of each global variable.
 pub(super) struct GlobalLayout {
     places: SecondaryMap<GlobalId, Option<(DataId, u64)>>,
@@ -81,6 +87,7 @@ fn empty_pool() -> Data {
         name: "small$data".to_string(),
         section: Section::Small,
         alignment: MIN_ALIGNMENT,
+        padding: 0,
         members: Vec::new(),
     }
 }
@@ -92,6 +99,10 @@ fn empty_data_for(name: &str, global: &Global) -> Data {
         _ if global.constant => Section::ReadOnly,
         _ => Section::Writable,
     };
+    let is_round = global
+        .size()
+        .next_multiple_of(CACHE_LINE_BYTES)
+        .is_multiple_of(ROUND_BYTES);
     let is_large = global.size() >= POOL_BYTES / 4;
     Data {
         name: name.to_string(),
@@ -101,6 +112,7 @@ fn empty_data_for(name: &str, global: &Global) -> Data {
         } else {
             MIN_ALIGNMENT
         },
+        padding: if is_round { STAGGER_BYTES } else { 0 },
         members: Vec::new(),
     }
 }

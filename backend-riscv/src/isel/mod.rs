@@ -12,6 +12,7 @@ mod arithmetic;
 mod calls;
 mod compare;
 mod control;
+mod float_select;
 mod globals;
 mod memory;
 mod regions;

@@ -1,8 +1,7 @@
 //! `select`, on a machine without a conditional move.
 //!
 //! Integers and pointers are chosen without a branch, by masking; most selects in real programs
-//! have a shape that needs fewer than the four instructions of the general case. Floats branch,
-//! because a round trip through the integer registers takes longer than a misprediction.
+//! have a shape that needs fewer than the four instructions of the general case.
 
 use super::Selector;
 use super::arithmetic::opcode;
@@ -13,7 +12,7 @@ use sysyc_middle::ir::{BinaryOp, InstData, Predicate, Type, Value};
 impl Selector<'_> {
     pub(super) fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Reg {
         if self.source.type_of(if_true) == Type::F32 {
-            return self.select_by_branch(condition, if_true, if_false);
+            return self.select_float(condition, if_true, if_false);
         }
         let truth = self.truth_of(condition);
         (self.min_or_max(condition, if_true, if_false))
@@ -38,7 +37,11 @@ impl Selector<'_> {
     }
 
     /// The comparison that `condition` is, with `operand` on its left.
-    fn comparison_of(&self, condition: Value, operand: Value) -> Option<(Predicate, Value)> {
+    pub(super) fn comparison_of(
+        &self,
+        condition: Value,
+        operand: Value,
+    ) -> Option<(Predicate, Value)> {
         match *self.source.def_data(condition)? {
             InstData::Compare {
                 predicate,
@@ -56,7 +59,7 @@ impl Selector<'_> {
 
     fn min_or_max(&mut self, condition: Value, if_true: Value, if_false: Value) -> Option<Reg> {
         let (predicate, other) = self.comparison_of(condition, if_true)?;
-        if other != if_false || !self.program.options.isa.zbb {
+        if other != if_false {
             return None;
         }
         let op = match predicate {
@@ -67,7 +70,27 @@ impl Selector<'_> {
             _ => return None,
         };
         let first = self.reg(if_true);
-        Some(self.with_value(op, first, if_false))
+        if self.program.options.isa.zbb {
+            return Some(self.with_value(op, first, if_false));
+        }
+        // The difference of two `i32` cannot overflow a register, so its sign is the comparison.
+        let is_only_use = self.source.uses(condition).len() == 1;
+        if !predicate.is_signed() || self.source.type_of(if_true) != Type::I32 || !is_only_use {
+            return None;
+        }
+        let (a, b) = if self.number(if_true).is_some() {
+            (if_false, if_true)
+        } else {
+            (if_true, if_false)
+        };
+        let a = self.reg(a);
+        let difference = self.with_value(Opcode::Sub, a, b);
+        let sign = self.emit_immediate(Opcode::Srai, difference, 63);
+        let shortfall = self.emit_binary(Opcode::And, sign, difference);
+        Some(match op {
+            Opcode::Min => self.with_value(Opcode::Add, shortfall, b),
+            _ => self.emit_binary(Opcode::Sub, a, shortfall),
+        })
     }
 
     /// `x < 0 ? -x : x`, however the test is spelt.

@@ -1,154 +1,151 @@
-//! `switch`: a jump table where the cases are dense, and a balanced tree of tests elsewhere.
+//! `switch`: a tree of tests that is balanced by probability, with jump tables for long dense runs.
+//!
+//! The cases and the gaps between them are ranges that cover every `i32`. Each test splits the
+//! ranges that are left, so a case between two others needs no test for equality.
 
 use super::Selector;
 use super::control::Destination;
-use crate::mir::{Inst, Opcode, Reg, RegClass, Symbol};
+use crate::mir::{Block, Inst, Opcode, Reg, RegClass, Symbol};
 use rustc_hash::FxHashMap;
 use sysyc_middle::ir::{self, Value};
 
-/// A table costs about six instructions, which fewer cases than this beat with tests.
-const MIN_TABLE_CASES: usize = 5;
-/// The most table entries for each case, which keeps tables within a small multiple of the code.
-const MAX_ENTRIES_PER_CASE: i64 = 4;
-/// So few cases are tested one by one: halving them would add a test.
+/// Both cores predict a pattern of conditional branches far better than the target of an indirect
+/// jump, so a table pays only where the tree would be deep.
+const MIN_TABLE_RANGES: usize = 32;
+/// The most table entries for each range, which keeps tables within a small multiple of the code.
+const MAX_ENTRIES_PER_RANGE: i64 = 3;
+/// So few lone numbers are tested one by one: halving them would add a test.
 const MAX_CHAIN_CASES: usize = 3;
 
+/// The numbers `first..=last`, which all lead to one block.
 #[derive(Clone, Copy)]
-struct Case {
-    number: i64,
+struct Range {
+    first: i64,
+    last: i64,
     target: ir::Block,
-    /// The chance of this case, for each run of the switch.
+    /// Its chance for each run of the switch.
     chance: f32,
 }
 
-/// What is common to all the tests of one switch.
-#[derive(Clone, Copy)]
-struct Switch {
-    value: Reg,
-    default: ir::Block,
-    /// The chance of the default, shared out over the cases.
-    default_share: f32,
-}
-
-impl Switch {
-    /// The chance that the tests of `cases` are reached.
-    fn chance_of(self, cases: &[Case]) -> f32 {
-        let total: f32 = cases.iter().map(|it| it.chance + self.default_share).sum();
-        total.max(f32::MIN_POSITIVE)
-    }
+fn chance_of(ranges: &[Range]) -> f32 {
+    ranges.iter().map(|it| it.chance).sum()
 }
 
 impl Selector<'_> {
     pub(super) fn switch(&mut self, value: Value, default: ir::Block, cases: &[(i32, ir::Block)]) {
-        let mut sharers: FxHashMap<ir::Block, f32> = FxHashMap::default();
-        for &(_, target) in cases {
-            *sharers.entry(target).or_default() += 1.0;
-        }
-        let cases: Vec<Case> = (cases.iter())
-            .filter(|&&(_, target)| target != default)
-            .map(|&(number, target)| Case {
-                number: number.into(),
-                target,
-                chance: self.probability(target) / sharers[&target],
-            })
-            .collect();
-        if cases.is_empty() {
-            return self.jump(Destination::Source(default));
-        }
-        let switch = Switch {
-            value: self.reg(value),
-            default,
-            default_share: self.probability(default) / cases.len() as f32,
+        let mut ranges: Vec<Range> = Vec::new();
+        let mut extend_to = |last: i64, target| match ranges.last_mut() {
+            Some(previous) if previous.last == last => {}
+            Some(previous) if previous.target == target => previous.last = last,
+            previous => {
+                let first = previous.map_or(i32::MIN.into(), |it| it.last + 1);
+                ranges.extend((first <= last).then_some(Range {
+                    first,
+                    last,
+                    target,
+                    chance: 0.0,
+                }));
+            }
         };
-        self.decide(switch, &cases);
+        for &(number, target) in cases {
+            extend_to(i64::from(number) - 1, default);
+            extend_to(number.into(), target);
+        }
+        extend_to(i32::MAX.into(), default);
+
+        let mut sharers: FxHashMap<ir::Block, f32> = FxHashMap::default();
+        for range in &ranges {
+            *sharers.entry(range.target).or_default() += 1.0;
+        }
+        // A floor keeps the tree shallow however lopsided the estimates are.
+        let floor = 0.1 / ranges.len() as f32;
+        for range in &mut ranges {
+            range.chance = (self.probability(range.target) / sharers[&range.target]).max(floor);
+        }
+        let value = self.reg(value);
+        self.decide(value, &ranges);
     }
 
-    fn decide(&mut self, switch: Switch, cases: &[Case]) {
-        let span = cases[cases.len() - 1].number - cases[0].number + 1;
-        if cases.len() >= MIN_TABLE_CASES && span <= MAX_ENTRIES_PER_CASE * cases.len() as i64 {
-            self.jump_through_table(switch, cases, span);
-        } else if cases.len() <= MAX_CHAIN_CASES {
-            self.test_each(switch, cases);
-        } else {
-            let (low, high) = cases.split_at(cases.len() / 2);
-            let chance = switch.chance_of(low) / switch.chance_of(cases);
-            let halves = [chance, 1.0 - chance].map(|chance| self.block_reached_by(chance));
-            let pivot = self.integer(high[0].number);
-            let destinations = halves.map(|half| Destination::Block(half, None));
-            self.two_way(
-                Inst::branch(Opcode::Blt, switch.value, pivot),
-                chance,
-                destinations,
-            );
-            for (block, cases) in halves.into_iter().zip([low, high]) {
+    /// Ends the current block, in which `value` is known to be in one of `ranges`.
+    fn decide(&mut self, value: Reg, ranges: &[Range]) {
+        match ranges {
+            [only] => self.jump(Destination::Source(only.target)),
+            _ if is_table(ranges) => self.jump_through_table(value, ranges),
+            _ if is_chain(ranges) => {
+                // Past this test, the ranges on either side of the number are as one.
+                let joined = Range {
+                    first: ranges[0].first,
+                    chance: ranges[0].chance + ranges[2].chance,
+                    ..ranges[2]
+                };
+                let rest = [&[joined], &ranges[3..]].concat();
+                self.test(Opcode::Beq, value, ranges[1].first, [&ranges[1..2], &rest]);
+            }
+            _ => {
+                let (low, high) = ranges.split_at(balance_point(ranges));
+                self.test(Opcode::Blt, value, high[0].first, [low, high]);
+            }
+        }
+    }
+
+    /// Compares `value` with `number`, and goes on to decide within either of two `sides`.
+    fn test(&mut self, op: Opcode, value: Reg, number: i64, sides: [&[Range]; 2]) {
+        let total = chance_of(sides[0]) + chance_of(sides[1]);
+        let destinations = sides.map(|side| match side {
+            [only] => Destination::Source(only.target),
+            _ => Destination::Block(self.block_reached_by(chance_of(side) / total), None),
+        });
+        let number = self.integer(number);
+        self.two_way(
+            Inst::branch(op, value, number),
+            chance_of(sides[0]) / total,
+            destinations,
+        );
+        for (destination, side) in destinations.into_iter().zip(sides) {
+            if let Destination::Block(block, _) = destination {
                 self.current = block;
-                self.decide(switch, cases);
+                self.decide(value, side);
             }
         }
     }
 
     /// A new block, which the current one leads to by this chance.
-    fn block_reached_by(&mut self, chance: f32) -> crate::mir::Block {
+    pub(super) fn block_reached_by(&mut self, chance: f32) -> Block {
         (self.function).add_block(self.function.blocks[self.current].frequency * chance)
     }
 
-    fn test_each(&mut self, switch: Switch, cases: &[Case]) {
-        let (case, rest) = (cases[0], &cases[1..]);
-        let chance = case.chance / switch.chance_of(cases);
-        let next = (!rest.is_empty()).then(|| self.block_reached_by(1.0 - chance));
-        let otherwise = match next {
-            Some(next) => Destination::Block(next, None),
-            None => Destination::Source(switch.default),
-        };
-        let number = self.integer(case.number);
-        let branch = Inst::branch(Opcode::Beq, switch.value, number);
-        self.two_way(
-            branch,
-            chance,
-            [Destination::Source(case.target), otherwise],
-        );
-        if let Some(next) = next {
-            self.current = next;
-            self.test_each(switch, rest);
+    /// The first and the last of `ranges` have one target, and the table holds those between.
+    fn jump_through_table(&mut self, value: Reg, ranges: &[Range]) {
+        let inner = &ranges[1..ranges.len() - 1];
+        let mut targets: Vec<(ir::Block, f32)> = Vec::new();
+        let mut edges: FxHashMap<ir::Block, u32> = FxHashMap::default();
+        let mut entries = Vec::new();
+        for range in inner {
+            let edge = *edges.entry(range.target).or_insert_with(|| {
+                targets.push((range.target, 0.0));
+                targets.len() as u32 - 1
+            });
+            targets[edge as usize].1 += range.chance;
+            entries.extend((range.first..=range.last).map(|_| edge));
         }
-    }
 
-    fn jump_through_table(&mut self, switch: Switch, cases: &[Case], span: i64) {
-        // A few more entries are cheaper than a subtraction.
-        let is_near_zero = (0..=MAX_ENTRIES_PER_CASE).contains(&cases[0].number);
-        let first = if is_near_zero { 0 } else { cases[0].number };
-        let length = cases[0].number + span - first;
-        let index = self.with_number(Opcode::Sub, switch.value, first);
-        let hits = cases.iter().map(|case| case.chance).sum::<f32>();
-        let chance = hits / switch.chance_of(cases);
+        let index = self.with_number(Opcode::Sub, value, inner[0].first);
+        let length = self.integer(entries.len() as i64);
+        let hits = chance_of(inner);
+        let chance = hits / chance_of(ranges);
         let lookup = self.block_reached_by(chance);
-        let bound = self.integer(length);
         let destinations = [
             Destination::Block(lookup, None),
-            Destination::Source(switch.default),
+            Destination::Source(ranges[0].target),
         ];
         self.two_way(
-            Inst::branch(Opcode::Bltu, index, bound),
+            Inst::branch(Opcode::Bltu, index, length),
             chance,
             destinations,
         );
 
-        let mut targets: Vec<(ir::Block, f32)> = Vec::new();
-        let mut edges: FxHashMap<ir::Block, u32> = FxHashMap::default();
-        let mut remaining = cases.iter().peekable();
-        let entries = (first..first + length).map(|number| {
-            let case = remaining.next_if(|case| case.number == number);
-            let (target, chance) = case.map_or((switch.default, 0.0), |it| (it.target, it.chance));
-            let edge = *edges.entry(target).or_insert_with(|| {
-                targets.push((target, 0.0));
-                targets.len() as u32 - 1
-            });
-            targets[edge as usize].1 += chance;
-            edge
-        });
-        let symbol = Symbol::Table(self.function.tables.push(entries.collect()));
-
         self.current = lookup;
+        let symbol = Symbol::Table(self.function.tables.push(entries));
         let table = self.constant_reg(Inst::la(Reg::ZERO, symbol, 0), RegClass::Int);
         let offset = self.emit_immediate(Opcode::Slli, index, 3);
         let entry = self.emit_binary(Opcode::Add, offset, table);
@@ -158,10 +155,39 @@ impl Selector<'_> {
             ..Inst::unary(Opcode::JumpTable, Reg::ZERO, address)
         });
         for (target, chance) in targets {
-            self.add_edge(
-                Destination::Source(target),
-                chance / hits.max(f32::MIN_POSITIVE),
-            );
+            self.add_edge(Destination::Source(target), chance / hits);
         }
     }
+}
+
+fn is_table(ranges: &[Range]) -> bool {
+    let (first, last) = (ranges[0], ranges[ranges.len() - 1]);
+    ranges.len() >= MIN_TABLE_RANGES
+        && first.target == last.target
+        && last.first - first.last <= MAX_ENTRIES_PER_RANGE * ranges.len() as i64
+}
+
+/// Whether `ranges` are a few lone numbers, with one target all around them.
+fn is_chain(ranges: &[Range]) -> bool {
+    ranges.len() % 2 == 1
+        && ranges.len() / 2 <= MAX_CHAIN_CASES
+        && ranges
+            .iter()
+            .step_by(2)
+            .all(|it| it.target == ranges[0].target)
+        && ranges
+            .iter()
+            .skip(1)
+            .step_by(2)
+            .all(|it| it.first == it.last)
+}
+
+/// Where to split two or more `ranges` so that the sides are about as likely.
+fn balance_point(ranges: &[Range]) -> usize {
+    let mut rest = chance_of(ranges) / 2.0;
+    let low = ranges.iter().take_while(|range| {
+        rest -= range.chance;
+        rest + range.chance / 2.0 > 0.0
+    });
+    low.count().clamp(1, ranges.len() - 1)
 }

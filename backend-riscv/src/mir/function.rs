@@ -2,7 +2,9 @@
 
 use super::{Inst, Opcode, Reg, RegClass, RegMap, RegSet, Symbol};
 use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHasher;
 use smallvec::{SmallVec, smallvec};
+use std::hash::{Hash, Hasher};
 use sysyc_middle::ir::{FuncId, Span};
 
 /// A basic block of one machine function.
@@ -28,8 +30,9 @@ entity_impl!(TableId, "table");
 /// How far a function has come. Each form keeps the promises that its description makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Form {
-    /// Each virtual register has one definition, which dominates its uses. A physical register
-    /// is live only between a copy and a call, a return or the function's start.
+    /// Each virtual register has one definition, which dominates its uses, and constants are defined
+    /// in the entry block. A physical register is live only between a copy and a call, a return or
+    /// the function's start.
     Ssa,
     /// There are no phis, so a virtual register may have several definitions.
     Virtual,
@@ -250,6 +253,29 @@ impl Function {
             let phis = self.blocks[edge.target].phis.iter().copied();
             phis.zip(edge.phi_inputs.iter().copied())
         })
+    }
+
+    /// Which registers hold constants. The function must be in SSA form.
+    pub(crate) fn constant_regs(&self) -> RegMap<bool> {
+        let mut is_constant: RegMap<bool> = self.reg_map();
+        for inst in &self.blocks[self.entry()].insts {
+            is_constant[inst.rd] = inst.is_constant();
+        }
+        is_constant
+    }
+
+    /// A number that changes when the code does.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let mut hasher = FxHasher::default();
+        for (block, data) in self.iter() {
+            (block, data.phis.len(), data.aligned).hash(&mut hasher);
+            for inst in &data.insts {
+                (inst.op, inst.rd, inst.rs1, inst.rs2, inst.imm).hash(&mut hasher);
+            }
+            data.successors()
+                .for_each(|target| target.hash(&mut hasher));
+        }
+        hasher.finish()
     }
 
     /// Edits each block, in order.

@@ -27,6 +27,8 @@ pub(crate) struct Data {
     pub(crate) section: Section,
     /// A power of two.
     pub(crate) alignment: u64,
+    /// The bytes that are left unused after the last variable.
+    pub(crate) padding: u64,
     /// Each variable with its name and offset, in increasing order of offset.
     pub(crate) members: Vec<(String, u64, Global)>,
 }

@@ -143,6 +143,8 @@ opcodes! {
     Feq         "feq.s"     Binary(Int, Float),     FloatMove;
     Flt         "flt.s"     Binary(Int, Float),     FloatMove;
     Fle         "fle.s"     Binary(Int, Float),     FloatMove;
+    /// `rs1`, negated if `rs2` has its sign bit set.
+    Fsgnjx      "fsgnjx.s"  Binary(Float, Float),   FloatMove;
     Fneg        "fneg.s"    Unary(Float, Float),    FloatMove;
     /// Copies all 64 bits, so it serves for the doubles of a variadic call too.
     Fmv         "fmv.d"     Unary(Float, Float),    FloatMove;

@@ -6,47 +6,62 @@
 
 use crate::analysis::Structure;
 use crate::mir::{Block, BlockData, Function, Inst, Opcode, Reg, RegMap, fits_immediate};
+use crate::union_find::UnionFind;
 
 pub(crate) fn run(function: &mut Function) {
-    let mut phi_of: RegMap<Option<Reg>> = function.reg_map();
-    for (phi, input) in function
-        .phi_inputs()
-        .filter(|(_, input)| input.is_virtual())
-    {
-        phi_of[input] = Some(phi);
+    if function.iter().all(|(_, data)| data.phis.is_empty()) {
+        return;
     }
-    if function.iter().any(|(_, data)| !data.phis.is_empty()) {
-        let mut reads = function.reg_map();
-        function.edit_blocks(|data| delay_definitions(data, &phi_of, &mut reads));
-        rebase_accesses(function, &phi_of);
-    }
+    let webs = phi_webs(function);
+    let mut first_reads = function.reg_map();
+    function.edit_blocks(|data| delay_definitions(data, &webs, &mut first_reads));
+    rebase_accesses(function, &webs);
 }
 
-/// `reads` is room for the first and last instruction to read each register, and is left empty.
+/// For each register that phis connect to others, one that stands for them all.
+fn phi_webs(function: &Function) -> RegMap<Option<Reg>> {
+    let is_constant = function.constant_regs();
+    let links = || {
+        function
+            .phi_inputs()
+            .filter(|&(_, it)| it.is_virtual() && !is_constant[it])
+    };
+    let mut sets = UnionFind::new(function);
+    links().for_each(|(phi, input)| sets.merge_into(input, phi));
+    let mut webs: RegMap<Option<Reg>> = function.reg_map();
+    for reg in links().flat_map(<[Reg; 2]>::from) {
+        webs[reg] = Some(sets.find(reg));
+    }
+    webs
+}
+
+/// `first_reads` is room for the first instruction to read each register, and is left empty.
 fn delay_definitions(
     data: &mut BlockData,
-    phi_of: &RegMap<Option<Reg>>,
-    reads: &mut RegMap<Option<(usize, usize)>>,
+    webs: &RegMap<Option<Reg>>,
+    first_reads: &mut RegMap<Option<usize>>,
 ) {
+    let mut web_reads: Vec<(Reg, usize)> = Vec::new();
     for (index, inst) in data.insts.iter().enumerate() {
         for reg in inst.virtual_uses() {
-            reads[reg].get_or_insert((index, index)).1 = index;
+            first_reads[reg].get_or_insert(index);
+            web_reads.extend(webs[reg].map(|web| (web, index)));
         }
     }
-    let end = data.body().len();
+    web_reads.sort_unstable();
     // An instruction that keeps its place has an even key, and one that moves the next odd one.
     let mut keys: Vec<usize> = (0..data.insts.len()).map(|index| 2 * index).collect();
     for (index, inst) in data.insts.iter().enumerate() {
-        if let Some((_, last_read)) = phi_of[inst.rd].and_then(|phi| reads[phi])
-            && inst.op.is_pure()
-            && !inst.is_copy()
-            && (index + 1..reads[inst.rd].map_or(end, |(first, _)| first)).contains(&last_read)
-        {
-            keys[index] = 2 * last_read + 1;
+        if let Some(web) = webs[inst.rd].filter(|_| inst.op.is_pure() && !inst.is_copy()) {
+            let needed = first_reads[inst.rd].unwrap_or(data.body().len());
+            let earlier = &web_reads[..web_reads.partition_point(|&it| it < (web, needed))];
+            if let Some(&(_, last_read)) = earlier.last().filter(|&&it| it > (web, index)) {
+                keys[index] = 2 * last_read + 1;
+            }
         }
     }
     for reg in data.insts.iter().flat_map(Inst::virtual_uses) {
-        reads[reg] = None;
+        first_reads[reg] = None;
     }
     if !keys.is_sorted() {
         let mut keyed: Vec<_> = keys.into_iter().zip(data.insts.drain(..)).collect();
@@ -55,9 +70,9 @@ fn delay_definitions(
     }
 }
 
-fn rebase_accesses(function: &mut Function, phi_of: &RegMap<Option<Reg>>) {
+fn rebase_accesses(function: &mut Function, webs: &RegMap<Option<Reg>>) {
     let dominators = Structure::new(function).dominators;
-    // For each phi, the latest register that is it plus a constant and becomes its next value.
+    // For each register, the latest one of its web that is it plus a constant.
     let mut steps: RegMap<Option<(Block, Reg, i64)>> = function.reg_map();
     for &block in dominators.preorder() {
         for inst in &mut function.blocks[block].insts {
@@ -67,7 +82,10 @@ fn rebase_accesses(function: &mut Function, phi_of: &RegMap<Option<Reg>>) {
                 && fits_immediate(inst.imm - step)
             {
                 (inst.rs1, inst.imm) = (next, inst.imm - step);
-            } else if inst.op == Opcode::Addi && phi_of[inst.rd] == Some(inst.rs1) {
+            } else if inst.op == Opcode::Addi
+                && webs[inst.rd].is_some()
+                && webs[inst.rd] == webs[inst.rs1]
+            {
                 steps[inst.rs1] = Some((block, inst.rd, inst.imm));
             }
         }

@@ -6,7 +6,9 @@
 
 mod graph;
 mod list;
+pub(crate) mod overlap;
 mod pressure;
+mod timing;
 
 use crate::analysis::{Cfg, LiveSet, Liveness};
 use crate::mir::{Form, Function, Inst, Opcode, Reg, RegClass};
@@ -36,6 +38,9 @@ pub(crate) fn run(function: &mut Function, model: &CoreModel) {
         let limits = RegClass::ALL.map(|class| usable.in_class(class).len() - SPARE_REGISTERS);
         if let Some(liveness) = &liveness {
             live.reset(liveness.live_out(data));
+            if data.successors().any(|target| target == block) {
+                forget_bystanders(&data.insts, &mut live);
+            }
         }
         let mut rest = data.insts.as_mut_slice();
         while !rest.is_empty() {
@@ -44,16 +49,27 @@ pub(crate) fn run(function: &mut Function, model: &CoreModel) {
             let values = liveness
                 .is_some()
                 .then(|| Values::new(window, &mut live, limits));
-            if window.len() > 2 {
-                graph.build(
-                    window,
-                    model,
-                    is_fixed(&window[window.len() - 1], function.form),
-                );
-                list::reorder(window, &graph, model, values.as_ref());
+            if window.len() < 3 {
+                continue;
+            }
+            graph.build(
+                window,
+                model,
+                is_fixed(&window[window.len() - 1], function.form),
+            );
+            if let Some(order) = list::best_order(window, &graph, model, values.as_ref()) {
+                let reordered: Vec<Inst> = order.into_iter().map(|it| window[it]).collect();
+                window.copy_from_slice(&reordered);
             }
         }
     }
+}
+
+/// Drops from `live` what a loop does not mention: the allocator can spill that around the loop.
+fn forget_bystanders(body: &[Inst], live: &mut LiveSet) {
+    let mentioned = body.iter().flat_map(|inst| [inst.rd, inst.rs1, inst.rs2]);
+    let kept: Vec<Reg> = mentioned.filter(|&reg| live.contains(reg)).collect();
+    live.reset(kept);
 }
 
 /// Where the last window of `insts` starts. Only its last instruction may be fixed.

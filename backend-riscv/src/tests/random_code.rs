@@ -187,6 +187,11 @@ impl<'a> Code<'a> {
                     .constant(Constant::new(ty, self.random.i64(-1..2)));
                 self.comparison(first, bound)
             }
+            0 | 1 if ty == Type::F32 => {
+                second = self.builder.unary(UnaryOp::FNeg, ty, first);
+                let zero = self.builder.constant(0.0);
+                self.comparison(first, zero)
+            }
             2 | 3 if ty != Type::Ptr => {
                 let op = self.operator(ty);
                 second = self.builder.binary(op, first, second);
@@ -266,7 +271,12 @@ impl<'a> Code<'a> {
         for value in self.pool.last().copied().into_iter().chain([self.pick(ty)]) {
             let number = match self.builder.function().type_of(value) {
                 Type::Ptr => self.builder.load(Type::I32, value),
-                Type::F32 => self.builder.unary(UnaryOp::FloatToInt, Type::I32, value),
+                Type::F32 => {
+                    // Through memory, so that the signs of zero and of NaN count.
+                    let cell = self.builder.global_address(self.shared.floats);
+                    self.builder.store(value, cell);
+                    self.builder.load(Type::I32, cell)
+                }
                 _ => value,
             };
             let wide = match self.builder.function().type_of(number) {

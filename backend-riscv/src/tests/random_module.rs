@@ -119,7 +119,7 @@ fn random_function(random: &mut Rng, shared: &Shared, signature: &Signature) -> 
             InstData::Branch { condition, .. } => *condition = code.condition(),
             InstData::Switch { value, .. } => {
                 let number = code.pick(Type::I32);
-                *value = code.builder.binary_with(BinaryOp::SRem, number, 12);
+                *value = code.builder.binary_with(BinaryOp::SRem, number, 90);
             }
             InstData::Return { value } => *value = code.result(signature.result),
             _ => {}
@@ -151,6 +151,10 @@ fn add_flow_graph(function: &mut Function, random: &mut Rng) -> Vec<Block> {
     for (position, &block) in blocks.iter().enumerate() {
         let (earlier, later) = (&blocks[1..=position], &blocks[position + 1..]);
         let kind = random.u8(..12);
+        let (count, step) = (
+            [0, 8, 80][random.usize(..3)],
+            [1, 1, 2, 5][random.usize(..4)],
+        );
         let mut any = |blocks: &[Block]| blocks[random.usize(..blocks.len())];
         let data = match kind {
             _ if later.is_empty() => InstData::Return { value: None },
@@ -160,9 +164,7 @@ fn add_flow_graph(function: &mut Function, random: &mut Rng) -> Vec<Block> {
             7 | 8 => InstData::Switch {
                 value: number,
                 default: later[0],
-                cases: (-2..8)
-                    .map(|case| (case * [1, 5][usize::from(kind % 2)], any(later)))
-                    .collect(),
+                cases: (-2..count).map(|case| (case * step, any(later))).collect(),
             },
             _ => InstData::branch(truth, later[0], any(later)),
         };

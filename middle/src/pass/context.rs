@@ -41,7 +41,7 @@ struct FunctionCache {
     loops: Cached<Loops<Block>>,
     frequencies: Cached<Frequencies>,
     ranges: Cached<Ranges>,
-shallow_ranges: Cached<Ranges>,
+    shallow_ranges: Cached<Ranges>,
 }
 
 /// The analyses computed so far.

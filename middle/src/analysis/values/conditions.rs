@@ -72,7 +72,7 @@ impl Conditions {
         block: Block,
     ) -> impl Iterator<Item = Condition> {
         let (start, end) = self.by_value[value];
-let all = &self.all[start as usize..end as usize];
+        let all = &self.all[start as usize..end as usize];
         let place = tree.preorder_index(block);
         let end = all.partition_point(|&(_, scope, _)| tree.preorder_index(scope) <= place);
         (all[end.saturating_sub(MAX_SCANNED)..end].iter())

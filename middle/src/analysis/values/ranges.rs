@@ -41,7 +41,7 @@ impl Ranges {
     /// Analyses `function`.
     pub fn new(function: &Function, tree: Rc<Dominators<Block>>, loops: &Loops<Block>) -> Ranges {
         let mut ranges = Ranges::shallow(function, tree.clone());
-ranges.results.resize(function.values().len());
+        ranges.results.resize(function.values().len());
         for &block in tree.reverse_postorder() {
             match loops.innermost(block) {
                 Some(id) if loops.is_reducible() => {
@@ -219,13 +219,9 @@ ranges.results.resize(function.values().len());
         match *function.data(inst) {
             InstData::Binary { op, lhs, rhs } => {
                 let (left, right) = (read(lhs), read(rhs));
-let range = left.apply(op, right);
+                let range = left.apply(op, right);
                 if op == BinaryOp::Sub {
-                    return self.narrow_difference(
-                        range,
-                        (lhs, left), (rhs, right),
-                        block,
-                    );
+                    return self.narrow_difference(range, (lhs, left), (rhs, right), block);
                 }
                 range
             }

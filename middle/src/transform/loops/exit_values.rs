@@ -75,8 +75,7 @@ fn plan(
     }
     let span = loop_span(function, loops, id);
     let must_end = super::is_quiet(function, context, loops, id);
-    let Some(count) = trip_count(function, context, inductions, &exit, must_end)
-    else {
+    let Some(count) = trip_count(function, context, inductions, &exit, must_end) else {
         context.missed(
             span,
             "results not computed in closed form: the counter may wrap past its bound",

@@ -52,7 +52,8 @@ fn hoist_all(function: &mut Function, context: &mut Context<'_>) {
                         check_load(function, &aliasing, &summary, inst).and_then(|()| {
                             let module = context.module();
                             let range_of = |index| {
-                                let ranges = ranges.get_or_insert_with(|| context.shallow_ranges(function));
+                                let ranges =
+                                    ranges.get_or_insert_with(|| context.shallow_ranges(function));
                                 Rc::as_ref(ranges).at(function, index, preheader)
                             };
                             let safe = is_certain

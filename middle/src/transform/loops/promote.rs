@@ -71,7 +71,11 @@ fn plan(
         let is_certain = |&inst: &Inst| summary.is_certain(&tree, function.block_of(inst));
         let is_store = |inst: &&Inst| function.result(**inst).is_none();
         let module = context.module();
-        let range_of = |index| context.shallow_ranges(function).at(function, index, preheader);
+        let range_of = |index| {
+            context
+                .shallow_ranges(function)
+                .at(function, index, preheader)
+        };
         let can_read = accesses.iter().any(is_certain)
             || is_dereferenceable(function, module, (candidate.address, size), range_of);
         let can_write = accesses.iter().filter(is_store).any(is_certain)

@@ -1,6 +1,8 @@
 //! What a whole loop does to memory, which of its blocks are sure to run, and how often.
 
-use crate::analysis::{AccessSet, Aliasing, CountedExit, Dominators, Inductions, Loop, Loops, TripCount};
+use crate::analysis::{
+    AccessSet, Aliasing, CountedExit, Dominators, Inductions, Loop, Loops, TripCount,
+};
 use crate::ir::{Block, Function, InstData};
 use crate::pass::Context;
 
@@ -82,7 +84,19 @@ pub(super) fn is_quiet(
 }
 
 /// The trip count of `exit`. The full ranges are computed only if the shallow ones fall short.
-pub(super) fn trip_count(function: &Function, context: &mut Context<'_>, inductions: &Inductions<'_>, exit: &CountedExit, must_be_taken: bool) -> Option<TripCount> {
-    let count = inductions.trip_count(function, &context.shallow_ranges(function), exit, must_be_taken);
-    (count.filter(|it| !it.is_guarded())).or_else(|| inductions.trip_count(function, &context.ranges(function), exit, must_be_taken))
+pub(super) fn trip_count(
+    function: &Function,
+    context: &mut Context<'_>,
+    inductions: &Inductions<'_>,
+    exit: &CountedExit,
+    must_be_taken: bool,
+) -> Option<TripCount> {
+    let count = inductions.trip_count(
+        function,
+        &context.shallow_ranges(function),
+        exit,
+        must_be_taken,
+    );
+    (count.filter(|it| !it.is_guarded()))
+        .or_else(|| inductions.trip_count(function, &context.ranges(function), exit, must_be_taken))
 }

@@ -5,10 +5,10 @@
 //! repeats.
 
 use super::copy_rounds;
-use crate::transform::loops::trip_count;
 use crate::analysis::Inductions;
 use crate::ir::{Block, Function};
 use crate::pass::Context;
+use crate::transform::loops::trip_count;
 use crate::transform::scalar::{instcombine, simplifycfg};
 use crate::transform::support::{Copies, canonical_loops, loop_size, loop_span, retarget};
 

@@ -68,11 +68,14 @@ fn rewrite(
     };
     let rules = RULES.get(&Operator::of(function.data(inst))?)?;
     let operands = function.data(inst).operands();
-let shapes: SmallVec<[Shape; 3]> = operands.map(|it| Shape::of(function, it)).collect();
-rules.iter().filter(|rule| rule.may_match(&shapes)).find_map(|rule| {
-        let value = matching::apply(rule, function, inst, context.target(), &opens)?;
-        Some((rule.text, value))
-    })
+    let shapes: SmallVec<[Shape; 3]> = operands.map(|it| Shape::of(function, it)).collect();
+    rules
+        .iter()
+        .filter(|rule| rule.may_match(&shapes))
+        .find_map(|rule| {
+            let value = matching::apply(rule, function, inst, context.target(), &opens)?;
+            Some((rule.text, value))
+        })
 }
 
 /// Removes `inst`. An operand may now be unused, or have one user left that can absorb it.

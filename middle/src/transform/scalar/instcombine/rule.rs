@@ -1,6 +1,8 @@
 //! The rules of `rules.txt` as data. That file explains the notation.
 
-use crate::ir::{BinaryOp, Constant, Function, InstData, Predicate, Type, UnaryOp, Value, ValueDef};
+use crate::ir::{
+    BinaryOp, Constant, Function, InstData, Predicate, Type, UnaryOp, Value, ValueDef,
+};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
@@ -13,8 +15,8 @@ pub(super) struct Rule {
     pub(super) pattern: Term,
     pub(super) replacement: Term,
     pub(super) condition: Option<Term>,
-/// The shapes that the pattern asks of the operands.
-needs: Vec<Shape>,
+    /// The shapes that the pattern asks of the operands.
+    needs: Vec<Shape>,
 }
 
 /// What an operand is at first sight. Comparing shapes rules out most rules without matching them.
@@ -29,7 +31,9 @@ impl Shape {
     pub(super) fn of(function: &Function, value: Value) -> Shape {
         match function.def(value) {
             ValueDef::Constant(_) => Shape::Constant,
-            ValueDef::Inst(inst) => Operator::of(function.data(inst)).map_or(Shape::Other, Shape::Result),
+            ValueDef::Inst(inst) => {
+                Operator::of(function.data(inst)).map_or(Shape::Other, Shape::Result)
+            }
             _ => Shape::Other,
         }
     }
@@ -211,13 +215,19 @@ fn parse_rule(text: &'static str) -> Option<Rule> {
         Some(rest) => parse_term(rest).map(|(term, rest)| (Some(term), rest))?,
         None => (None, rest),
     };
-    let Term::Apply { operands, .. } = &pattern else { return None };
-let needs = operands.iter().filter_map(|operand| match *operand {
-Term::Apply { operator, .. } => Some(Shape::Result(operator)),
-Term::Variable { constant: false, .. } => None,
-_ => Some(Shape::Constant),
-});
-rest.is_empty().then_some(Rule { text, needs: needs.collect(),
+    let Term::Apply { operands, .. } = &pattern else {
+        return None;
+    };
+    let needs = operands.iter().filter_map(|operand| match *operand {
+        Term::Apply { operator, .. } => Some(Shape::Result(operator)),
+        Term::Variable {
+            constant: false, ..
+        } => None,
+        _ => Some(Shape::Constant),
+    });
+    rest.is_empty().then_some(Rule {
+        text,
+        needs: needs.collect(),
         pattern,
         replacement,
         condition,

@@ -1,0 +1,275 @@
+//! Software pipelining, in two stages, of loops of one block.
+//!
+//! An in-order core cannot start a round of a loop until it has issued all of the one before, so it
+//! waits for the loads at the top and for the long chain at the bottom; an out-of-order one with
+//! short queues fares little better. Here the body is cut into a head, which holds the exit test,
+//! and a tail, and the loop is turned to start between them:
+//!
+//! ```text
+//! loop { head; tail; }   =>   head; while again { tail; head; } tail;
+//! ```
+//!
+//! Nothing runs that did not, and nothing changes order across rounds. But the tail of one round
+//! and the head of the next are now in one block, where the scheduler can interleave them.
+
+use super::graph::{DependenceGraph, Nodes, members};
+use super::list;
+use super::timing::cycles_per_round;
+use crate::mir::{Block, Edge, Function, Inst, Opcode, Reg, RegClass, fits_immediate};
+use crate::optimize::remove_dead_code;
+use crate::target::{CoreModel, abi};
+use rustc_hash::{FxHashMap, FxHashSet};
+use sysyc_middle::ir::Span;
+
+/// The longest body that is tried. A longer one has enough to overlap within itself.
+const MAX_BODY: usize = 96;
+/// The number of places to cut that are tried.
+const CUTS: usize = 12;
+/// The loop must become at least this much quicker, to pay for being there twice.
+const MIN_SPEED_UP: f32 = 1.06;
+/// The registers of each class that are left for what lives within one stage.
+const TEMPORARIES: usize = 5;
+
+/// Gives the place of each loop that was pipelined, with its cycles for each round before and after.
+pub(crate) fn run(function: &mut Function, model: &CoreModel) -> Vec<(Span, u32, u32)> {
+    let mut graph = DependenceGraph::new(function);
+    let mut changed = Vec::new();
+    for block in function.order.clone() {
+        let Some(body) = Body::of(function, block) else {
+            continue;
+        };
+        let before = body.cycles(&body.insts, &mut graph, model);
+        let best = (body.heads(&mut graph, model).into_iter())
+            .map(|head| body.split(head))
+            .filter(|stages| body.fits_registers(stages))
+            .map(|stages| {
+                (
+                    body.cycles(&body.kernel(&stages), &mut graph, model),
+                    stages,
+                )
+            })
+            .min_by_key(|&(cycles, _)| cycles);
+        if let Some((after, stages)) = best.filter(|it| it.0 as f32 * MIN_SPEED_UP <= before as f32)
+        {
+            rebuild(function, block, &body, &stages);
+            changed.push((body.branch().span, before, after));
+        }
+    }
+    if !changed.is_empty() {
+        remove_dead_code(function);
+    }
+    changed
+}
+
+/// A loop of one block, in SSA form.
+struct Body {
+    insts: Vec<Inst>,
+    /// The index of the edge that leads back.
+    back_edge: usize,
+    /// Each phi with the value that it takes in the next round.
+    carried: Vec<(Reg, Reg)>,
+}
+
+/// The instructions of a body in two parts; the head ends with the branch.
+struct Stages {
+    head: Vec<Inst>,
+    tail: Vec<Inst>,
+}
+
+impl Body {
+    fn of(function: &Function, block: Block) -> Option<Body> {
+        let data = &function.blocks[block];
+        let back_edge = data.successors().position(|target| target == block)?;
+        let is_simple = data.terminator().op.is_branch()
+            && data.edges[1 - back_edge].target != block
+            && data.insts.len().max(data.phis.len()) <= MAX_BODY
+            && data.insts.iter().all(|inst| inst.op != Opcode::Call);
+        let inputs = data.edges[back_edge].phi_inputs.iter().copied();
+        is_simple.then(|| Body {
+            insts: data.insts.clone(),
+            back_edge,
+            carried: data.phis.iter().copied().zip(inputs).collect(),
+        })
+    }
+
+    fn branch(&self) -> &Inst {
+        &self.insts[self.insts.len() - 1]
+    }
+
+    /// The sets of instructions worth trying as the head: what the branch needs, with ever more of
+    /// the start of a good schedule.
+    fn heads(&self, graph: &mut DependenceGraph, model: &CoreModel) -> Vec<Nodes> {
+        graph.build(&self.insts, model, false);
+        let mut head: Nodes = 1 << (self.insts.len() - 1);
+        for index in (0..self.insts.len()).rev() {
+            if head >> index & 1 != 0 {
+                head |= graph.nodes[index].after;
+            }
+        }
+        let order = list::best_order(&self.insts, graph, model, None).unwrap_or_default();
+        let mut heads: Vec<Nodes> = (order.chunks(order.len().div_ceil(CUTS).max(1)))
+            .map(|more| {
+                head = more.iter().fold(head, |head, index| head | 1 << index);
+                head
+            })
+            .collect();
+        heads.dedup();
+        heads.pop();
+        heads
+    }
+
+    fn split(&self, in_head: Nodes) -> Stages {
+        let head: Vec<Inst> = members(in_head).map(|index| self.insts[index]).collect();
+        let rest = members(!in_head).take_while(|&index| index < self.insts.len());
+        let mut tail: Vec<Inst> = rest.map(|index| self.insts[index]).collect();
+        // Where the head has stepped a pointer on, the tail can use the new value.
+        for step in head
+            .iter()
+            .filter(|it| it.op == Opcode::Addi && self.carried.contains(&(it.rs1, it.rd)))
+        {
+            for access in tail.iter_mut().filter(|it| it.op.access_bytes().is_some()) {
+                if access.rs1 == step.rs1 && fits_immediate(access.imm - step.imm) {
+                    (access.rs1, access.imm) = (step.rd, access.imm - step.imm);
+                }
+            }
+        }
+        Stages { head, tail }
+    }
+
+    /// The code of the turned loop, to be timed. It has a copy of each phi that the tail reads
+    /// after the head has computed its next value.
+    fn kernel(&self, stages: &Stages) -> Vec<Inst> {
+        let outlived = self.carried.iter().filter(|&&(phi, next)| {
+            stages.tail.iter().any(|it| it.reads(phi)) && stages.head.iter().any(|it| it.rd == next)
+        });
+        let copies = outlived
+            .map(|&(phi, _)| Inst::copy(Reg::ZERO, phi))
+            .take(TEMPORARIES);
+        (stages.tail.iter().copied().chain(copies))
+            .chain(stages.head.iter().copied())
+            .collect()
+    }
+
+    /// The cycles of a round of `insts`, once phis share registers and all is scheduled.
+    fn cycles(&self, insts: &[Inst], graph: &mut DependenceGraph, model: &CoreModel) -> u32 {
+        let mut insts = insts.to_vec();
+        for inst in &mut insts {
+            inst.map_uses(|reg| {
+                self.carried
+                    .iter()
+                    .find(|it| it.0 == reg)
+                    .map_or(reg, |it| it.1)
+            });
+        }
+        graph.build(&insts, model, true);
+        let order = list::best_order(&insts, graph, model, None).unwrap_or_default();
+        cycles_per_round(
+            &order.into_iter().map(|it| insts[it]).collect::<Vec<_>>(),
+            model,
+        )
+    }
+
+    /// Whether there are registers for all that is live between the head and the tail.
+    fn fits_registers(&self, stages: &Stages) -> bool {
+        let read = self.insts.iter().flat_map(Inst::virtual_uses);
+        let mut live: FxHashSet<Reg> = read
+            .filter(|&reg| self.insts.iter().all(|it| it.rd != reg))
+            .collect();
+        let passed_on = |reg: &Reg| stages.tail.iter().any(|it| it.reads(*reg));
+        live.extend(
+            stages
+                .head
+                .iter()
+                .filter_map(Inst::virtual_def)
+                .filter(passed_on),
+        );
+        RegClass::ALL.into_iter().all(|class| {
+            let needed = live.iter().filter(|reg| reg.class() == class).count();
+            needed + TEMPORARIES <= abi::ALLOCATABLE.in_class(class).len()
+        })
+    }
+}
+
+/// New names for the registers of one copy of a stage.
+#[derive(Default)]
+struct Renaming(FxHashMap<Reg, Reg>);
+
+impl Renaming {
+    fn get(&self, reg: Reg) -> Reg {
+        self.0.get(&reg).copied().unwrap_or(reg)
+    }
+
+    fn all(&self, regs: &[Reg]) -> Vec<Reg> {
+        regs.iter().map(|&reg| self.get(reg)).collect()
+    }
+
+    fn fresh(&mut self, function: &mut Function, reg: Reg) -> Reg {
+        let new = function.new_reg(reg.class());
+        self.0.insert(reg, new);
+        new
+    }
+
+    fn copy(&mut self, function: &mut Function, insts: &[Inst]) -> Vec<Inst> {
+        let mut insts = insts.to_vec();
+        for inst in &mut insts {
+            inst.map_uses(|reg| self.get(reg));
+            inst.rd = inst
+                .virtual_def()
+                .map_or(inst.rd, |reg| self.fresh(function, reg));
+        }
+        insts
+    }
+}
+
+/// Makes `block` the first head. The last tail keeps the old names, which later code uses.
+fn rebuild(function: &mut Function, block: Block, body: &Body, stages: &Stages) {
+    let old = function.blocks[block].clone();
+    let again = old.edges[body.back_edge].probability;
+    let kernel = function.add_block(old.frequency * again);
+    let last = function.add_block(old.frequency * (1.0 - again));
+    // Everything that a tail might need is passed to it; what it does not is dead.
+    let results = stages.head.iter().filter_map(Inst::virtual_def);
+    let passed: Vec<Reg> = old.phis.iter().copied().chain(results).collect();
+    let edges = |names: &Renaming| {
+        let mut edges = [(kernel, again), (last, 1.0 - again)].map(|(target, chance)| Edge {
+            phi_inputs: names.all(&passed),
+            ..Edge::new(target, chance)
+        });
+        edges.rotate_left(body.back_edge);
+        edges.into_iter().collect()
+    };
+
+    let mut names = Renaming::default();
+    function.blocks[block].phis = old
+        .phis
+        .iter()
+        .map(|&it| names.fresh(function, it))
+        .collect();
+    function.blocks[block].insts = names.copy(function, &stages.head);
+    function.blocks[block].edges = edges(&names);
+    function.blocks[block].frequency = function.blocks[last].frequency;
+
+    function.blocks[kernel].phis = passed.iter().map(|&it| names.fresh(function, it)).collect();
+    let mut insts = names.copy(function, &stages.tail);
+    let next_round: Vec<_> = body
+        .carried
+        .iter()
+        .map(|&(phi, next)| (phi, names.get(next)))
+        .collect();
+    names.0.extend(next_round);
+    insts.extend(names.copy(function, &stages.head));
+    function.blocks[kernel].insts = insts;
+    function.blocks[kernel].edges = edges(&names);
+
+    let data = &mut function.blocks[last];
+    data.phis = passed;
+    data.insts = [
+        stages.tail.as_slice(),
+        &[Inst::new(Opcode::Jump).at(body.branch().span)],
+    ]
+    .concat();
+    data.edges.push(Edge {
+        probability: 1.0,
+        ..old.edges[1 - body.back_edge].clone()
+    });
+}
