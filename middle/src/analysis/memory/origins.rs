@@ -106,6 +106,6 @@ impl Origins {
 
     /// Adds several origins, and says whether the set grew.
     pub(crate) fn extend(&mut self, origins: impl Iterator<Item = Origin>) -> bool {
-        origins.fold(false, |grew, origin| self.insert(origin) || grew)
+        origins.filter(|&origin| self.insert(origin)).count() > 0
     }
 }

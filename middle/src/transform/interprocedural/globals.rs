@@ -9,6 +9,7 @@ use crate::ir::{
     Builder, Contents, FuncId, Function, GlobalId, Inst, InstData, Module, Type, Value, ValueDef,
 };
 use crate::pass::ModuleContext;
+use crate::transform::support::remove_if_dead;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 
@@ -101,7 +102,13 @@ fn remove_unread_stores(function: &mut Function, usage: &SecondaryMap<GlobalId, 
         _ => false,
     };
     let stores: Vec<Inst> = function.all_insts().filter(is_unseen).collect();
-    stores.iter().for_each(|&store| function.remove_inst(store));
+    for &store in &stores {
+        let address = function.data(store).accessed_address();
+        function.remove_inst(store);
+        address
+            .into_iter()
+            .for_each(|it| remove_if_dead(function, it));
+    }
     stores.len()
 }
 

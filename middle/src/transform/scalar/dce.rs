@@ -5,13 +5,15 @@
 //! needed becomes a jump to where its sides meet, which also deletes loops that compute nothing. A
 //! loop with no exit counts as an effect.
 
-use crate::analysis::{Dominators, FlowGraph, Frontiers, ProgramFacts, ReversedFlow};
+use crate::analysis::{Dominators, FlowGraph, Frontiers, Loops, ProgramFacts, ReversedFlow};
 use crate::ir::{Block, Function, Inst, InstData};
 use crate::pass::Context;
 use cranelift_entity::SecondaryMap;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let program = context.program(function);
+    let loops = context.loops(function);
+    detach_idle_loops(function, &program, &loops);
     let reversed = ReversedFlow::new(function);
     let post_dominators = Dominators::new(&reversed);
     let deciders = Frontiers::new(&reversed, &post_dominators);
@@ -47,6 +49,45 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         {
             function.set_jump(block, meeting);
             context.count("branches removed", 1);
+        }
+    }
+}
+
+/// A phi needs the branches that lead to it, so one directly after a loop would keep the loop alive.
+/// Where a loop does nothing and no phi tells its exits apart, an empty block is put between them.
+fn detach_idle_loops(function: &mut Function, program: &ProgramFacts, loops: &Loops<Block>) {
+    let mut exits = Vec::new();
+    for id in loops.inner_first() {
+        let is_outside = |user| !loops.contains(id, function.block_of(user));
+        let matters = |inst| {
+            has_effect(function, program, inst)
+                || function
+                    .result(inst)
+                    .is_some_and(|it| function.users(it).any(is_outside))
+        };
+        if !loops
+            .blocks(id)
+            .iter()
+            .flat_map(|&it| function.insts(it))
+            .any(matters)
+        {
+            exits.push(loops.exits(function, id));
+        }
+    }
+    for edges in exits {
+        let Some(&(first, target)) = edges.first() else {
+            continue;
+        };
+        let still_leads =
+            |&(from, to): &(Block, Block)| to == target && function.successors(from).contains(&to);
+        if edges.iter().all(still_leads)
+            && function.phis(target).next().is_some()
+            && edges
+                .iter()
+                .all(|it| function.edge_values(it.0, target) == function.edge_values(first, target))
+        {
+            let sources: Vec<Block> = edges.iter().map(|it| it.0).collect();
+            function.split_predecessors(target, &sources, "loop.exit");
         }
     }
 }
