@@ -3,14 +3,15 @@
 use super::Local;
 use crate::mir::{Block, Function, InstText, Labels, MachineModule, Opcode, Reg, Symbol};
 use crate::target::FETCH_BYTES;
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Display, Formatter, Write};
+use sysyc_middle::export::Listing;
 use sysyc_middle::ir::{FuncId, Linkage};
 
 pub(super) fn write_function(
     module: &MachineModule,
     function: &Function,
     number: usize,
-    out: &mut Formatter<'_>,
+    out: &mut Listing,
 ) -> fmt::Result {
     let writer = FunctionWriter {
         module,
@@ -54,7 +55,7 @@ impl FunctionWriter<'_> {
         fmt::from_fn(move |out| write!(out, ".L{}_{}", self.number, block.as_u32()))
     }
 
-    fn block(&self, block: Block, next: Option<Block>, out: &mut Formatter<'_>) -> fmt::Result {
+    fn block(&self, block: Block, next: Option<Block>, out: &mut Listing) -> fmt::Result {
         let data = &self.function.blocks[block];
         if data.aligned {
             writeln!(out, "\t.balign {FETCH_BYTES}")?;
@@ -63,15 +64,22 @@ impl FunctionWriter<'_> {
             writeln!(out, "{}:", self.label(block))?;
         }
         for inst in data.body() {
+            out.mark(inst.span);
             writeln!(out, "\t{}", InstText(inst, self))?;
         }
         let terminator = data.terminator();
         let text = InstText(terminator, self);
         let target = |edge: usize| data.edges[edge].target;
-        let jump = |to: Block, out: &mut Formatter<'_>| match next {
-            Some(next) if next == to => Ok(()),
-            _ => writeln!(out, "\tj {}", self.label(to)),
+        let jump = |to: Block, out: &mut Listing| {
+            if next == Some(to) {
+                return Ok(());
+            }
+            out.mark(terminator.span);
+            writeln!(out, "\tj {}", self.label(to))
         };
+        if terminator.op != Opcode::Jump {
+            out.mark(terminator.span);
+        }
         match terminator.op {
             Opcode::Jump => jump(target(0), out),
             Opcode::FarJump => {
@@ -85,7 +93,7 @@ impl FunctionWriter<'_> {
         }
     }
 
-    fn jump_tables(&self, out: &mut Formatter<'_>) -> fmt::Result {
+    fn jump_tables(&self, out: &mut Listing) -> fmt::Result {
         // Blocks that share a table have the same edges, so any one of them tells its contents.
         let mut written = cranelift_entity::EntitySet::new();
         for (_, data) in self.function.iter() {
@@ -93,8 +101,8 @@ impl FunctionWriter<'_> {
                 && written.insert(table)
             {
                 writeln!(out, "\t.section .data.rel.ro,\"aw\"\n\t.balign 8")?;
-                self.symbol(Symbol::Table(table), out)?;
-                writeln!(out, ":")?;
+                let name = fmt::from_fn(|out| self.symbol(Symbol::Table(table), out));
+                writeln!(out, "{name}:")?;
                 for &edge in &self.function.tables[table] {
                     let target = data.edges[edge as usize].target;
                     writeln!(out, "\t.dword {}", self.label(target))?;

@@ -7,24 +7,69 @@ mod code;
 mod data;
 
 use crate::mir::MachineModule;
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Display, Formatter, Write};
+use sysyc_middle::export::Listing;
 
 /// The assembly of a module.
 pub(crate) struct Assembly<'a>(pub(crate) &'a MachineModule);
 
 impl Display for Assembly<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let module = self.0;
-        writeln!(out, "\t.option nopic")?;
-        writeln!(out, "\t.attribute arch, \"{}\"", module.isa)?;
-        for (number, function) in module.functions.iter().enumerate() {
-            code::write_function(module, function, number, out)?;
-        }
-        for data in module.data.values() {
-            data::write_data(data, out)?;
-        }
-        writeln!(out, "\n\t.section .note.GNU-stack,\"\",@progbits")
+        let listings = self.0.assembly_listings();
+        listings.iter().try_for_each(|it| out.write_str(it.text()))
     }
+}
+
+impl MachineModule {
+    /// The [assembly](Self::assembly) cut into functions, with the source of each instruction.
+    pub fn assembly_listings(&self) -> Vec<Listing> {
+        let mut listings = vec![listing(None, |out| {
+            writeln!(out, "\t.option nopic")?;
+            writeln!(out, "\t.attribute arch, \"{}\"", self.isa)
+        })];
+        for (number, function) in self.functions.iter().enumerate() {
+            let (name, _) = self.names.function(function.id);
+            listings.push(listing(Some(name), |out| {
+                code::write_function(self, function, number, out)
+            }));
+        }
+        listings.push(listing(None, |out| {
+            for data in self.data.values() {
+                write!(out, "{}", fmt::from_fn(|out| data::write_data(data, out)))?;
+            }
+            writeln!(out, "\n\t.section .note.GNU-stack,\"\",@progbits")
+        }));
+        listings
+    }
+
+    /// The machine IR text of each function, with the source of each instruction.
+    pub fn listings(&self) -> Vec<Listing> {
+        let listings = self.functions.iter().map(|function| {
+            // The blocks come last: a line for the label, for each phi and for each instruction.
+            let blocks = function.order.iter().map(|&it| &function.blocks[it]);
+            let spans = blocks.flat_map(|block| {
+                let head = std::iter::repeat_n(Default::default(), 1 + block.phis.len());
+                head.chain(block.insts.iter().map(|inst| inst.span))
+            });
+            let mut spans: Vec<_> = spans.chain([Default::default()]).collect();
+            let text = self.function_text(function).to_string();
+            spans.reverse();
+            spans.resize(text.lines().count(), Default::default());
+            listing(Some(&self.names.function(function.id).0), |out| {
+                text.lines().try_for_each(|line| {
+                    out.mark(spans.pop().unwrap_or_default());
+                    writeln!(out, "{line}")
+                })
+            })
+        });
+        listings.collect()
+    }
+}
+
+fn listing(function: Option<&str>, write: impl FnOnce(&mut Listing) -> fmt::Result) -> Listing {
+    let mut listing = function.map(Listing::of_function).unwrap_or_default();
+    write(&mut listing).expect("writing to memory cannot fail");
+    listing
 }
 
 /// The symbol of something that only this module sees.

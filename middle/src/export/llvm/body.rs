@@ -1,0 +1,282 @@
+//! One function as LLVM IR.
+
+use super::{
+    constant, function_symbol, global_symbol, helpers, param_type, result_type, starts_with_digit,
+    type_name,
+};
+use crate::analysis::{Origin, Origins};
+use crate::ir::{
+    BinaryOp, Block, Constant, FuncId, Function, Inst, InstData, Linkage, Module, Type, UnaryOp,
+    Value, ValueDef,
+};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+use std::fmt::{self, Formatter};
+
+/// Writes a definition, and adds to `needed` the text of each helper that it calls.
+pub(super) fn write_function(
+    out: &mut Formatter<'_>,
+    module: &Module,
+    id: FuncId,
+    function: &Function,
+    needed: &mut BTreeSet<String>,
+) -> fmt::Result {
+    let mut writer = Writer {
+        module,
+        function,
+        needed,
+        edge_counts: FxHashMap::default(),
+    };
+    for block in function.blocks() {
+        let targets = match function.terminator_data(block) {
+            Some(InstData::Switch { default, cases, .. }) => {
+                cases.iter().map(|it| it.1).chain([*default]).collect()
+            }
+            _ => function.successors(block).to_vec(),
+        };
+        for target in targets {
+            *writer.edge_counts.entry((block, target)).or_default() += 1;
+        }
+    }
+    let linkage = match module.declaration(id).linkage {
+        Linkage::Internal => "internal ",
+        _ => "",
+    };
+    let (result, name) = (
+        result_type(function.result_type()),
+        function_symbol(module, id),
+    );
+    let params: Vec<_> = (function.params().iter().map(|&it| writer.argument(it))).collect();
+    writeln!(
+        out,
+        "\ndefine {linkage}{result} {name}({}) {{",
+        params.join(", ")
+    )?;
+    for block in function.blocks() {
+        writeln!(out, "{}:", writer.label(block))?;
+        for inst in function.insts(block) {
+            for line in writer.instruction(inst).lines() {
+                writeln!(out, "  {line}")?;
+            }
+        }
+    }
+    writeln!(out, "}}")
+}
+
+struct Writer<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    needed: &'a mut BTreeSet<String>,
+    /// LLVM's phis list a predecessor once for each case of a switch that leads to them.
+    edge_counts: FxHashMap<(Block, Block), usize>,
+}
+
+impl Writer<'_> {
+    /// Blocks and values share one name space in LLVM, hence the prefix.
+    fn label(&self, block: Block) -> String {
+        format!("L-{}", self.function.block_name(block))
+    }
+
+    fn bare(&self, value: Value) -> String {
+        match self.function.def(value) {
+            ValueDef::Constant(it) => constant(it),
+            ValueDef::Global(id) => global_symbol(self.module, id),
+            _ => match self.function.value_name(value).to_string() {
+                name if starts_with_digit(&name) => format!("%v-{name}"),
+                name => format!("%{name}"),
+            },
+        }
+    }
+
+    fn typed(&self, value: Value) -> String {
+        let ty = type_name(self.function.type_of(value));
+        format!("{ty} {}", self.bare(value))
+    }
+
+    fn argument(&self, value: Value) -> String {
+        let ty = param_type(self.function.type_of(value));
+        format!("{ty} {}", self.bare(value))
+    }
+
+    /// The lines that do the work of `inst`.
+    fn instruction(&mut self, inst: Inst) -> String {
+        let result = self.function.result(inst).map(|it| self.bare(it));
+        let result = result.unwrap_or_default();
+        let target = |block| format!("label %{}", self.label(block));
+        match *self.function.data(inst) {
+            InstData::Binary { op, lhs, rhs } => self.binary(&result, op, lhs, rhs),
+            InstData::Unary { op, to, operand } => match (op, self.typed(operand)) {
+                (UnaryOp::FNeg, operand) => format!("{result} = fneg {operand}"),
+                (UnaryOp::FloatToInt, operand) => {
+                    self.needed.insert(helpers::FLOAT_TO_INT.into());
+                    format!("{result} = call i32 @total$fptosi({operand})")
+                }
+                (UnaryOp::ZExt | UnaryOp::SExt | UnaryOp::Trunc | UnaryOp::IntToFloat, operand) => {
+                    format!("{result} = {op} {operand} to {}", type_name(to))
+                }
+            },
+            InstData::Compare {
+                predicate,
+                lhs,
+                rhs,
+            } => {
+                let kind = if predicate.is_float() { "fcmp" } else { "icmp" };
+                let (lhs, rhs) = (self.typed(lhs), self.bare(rhs));
+                format!("{result} = {kind} {predicate} {lhs}, {rhs}")
+            }
+            InstData::Select {
+                condition,
+                if_true,
+                if_false,
+            } => {
+                let operands = [condition, if_true, if_false].map(|it| self.typed(it));
+                format!("{result} = select {}", operands.join(", "))
+            }
+            InstData::Alloca { element, count: 1 } => {
+                let (ty, zero) = (type_name(element), constant(Constant::zero(element)));
+                format!("{result} = alloca {ty}\nstore {ty} {zero}, ptr {result}")
+            }
+            InstData::Alloca { element, count } => {
+                format!("{result} = alloca [{count} x {}]", type_name(element))
+            }
+            InstData::Load { ty, address } => {
+                let ty = type_name(ty);
+                let load = format!("load {ty}, {}, align 4", self.typed(address));
+                match self.is_always_written(address) {
+                    true => format!("{result} = {load}"),
+                    false => format!("{result}$raw = {load}\n{result} = freeze {ty} {result}$raw"),
+                }
+            }
+            InstData::Store { value, address } => {
+                format!(
+                    "store {}, {}, align 4",
+                    self.typed(value),
+                    self.typed(address)
+                )
+            }
+            InstData::Clear { address, bytes } => {
+                self.needed.insert(helpers::MEMSET.into());
+                let address = self.bare(address);
+                format!(
+                    "call void @llvm.memset.p0.i64(ptr align 4 {address}, i8 0, i64 {bytes}, i1 false)"
+                )
+            }
+            InstData::Elem {
+                base,
+                index,
+                stride,
+                ..
+            } => {
+                let (base, index) = (self.typed(base), self.typed(index));
+                format!("{result} = getelementptr [{stride} x i8], {base}, {index}")
+            }
+            InstData::PtrAdd { base, offset } => {
+                let (base, offset) = (self.typed(base), self.typed(offset));
+                format!("{result} = getelementptr i8, {base}, {offset}")
+            }
+            InstData::Call {
+                callee,
+                ref arguments,
+                ..
+            } => self.call(inst, callee, arguments),
+            InstData::Phi { ty, .. } => {
+                let block = self.function.block_of(inst);
+                let inputs = self.function.phi_inputs(inst).flat_map(|(from, value)| {
+                    let input = format!("[{}, %{}]", self.bare(value), self.label(from));
+                    std::iter::repeat_n(input, self.edge_counts[&(from, block)])
+                });
+                let inputs = inputs.collect::<Vec<_>>().join(", ");
+                format!("{result} = phi {} {inputs}", type_name(ty))
+            }
+            InstData::Jump { target: block } => format!("br {}", target(block)),
+            InstData::Branch {
+                condition,
+                if_true,
+                if_false,
+                ..
+            } => {
+                let condition = self.typed(condition);
+                format!("br {condition}, {}, {}", target(if_true), target(if_false))
+            }
+            InstData::Switch {
+                value,
+                default,
+                ref cases,
+            } => {
+                let cases = cases.iter();
+                let cases =
+                    cases.map(|&(case, block)| format!("  i32 {case}, {}\n", target(block)));
+                let cases: String = cases.collect();
+                format!(
+                    "switch {}, {} [\n{cases}]",
+                    self.typed(value),
+                    target(default)
+                )
+            }
+            InstData::Return { value: Some(value) } => format!("ret {}", self.typed(value)),
+            InstData::Return { value: None } => "ret void".into(),
+        }
+    }
+
+    fn binary(&mut self, result: &str, op: BinaryOp, lhs: Value, rhs: Value) -> String {
+        use BinaryOp::*;
+        let ty = self.function.type_of(lhs);
+        let (known, mask) = (self.function.as_integer(rhs), i64::from(ty.bits() - 1));
+        let (lhs, rhs) = (self.typed(lhs), self.bare(rhs));
+        match (op, known) {
+            (SDiv | SRem | UDiv | URem, None | Some(0 | -1)) => {
+                self.needed.insert(helpers::division(op, ty));
+                format!("{result} = call {ty} @total${op}.{ty}({lhs}, {ty} {rhs})")
+            }
+            (Shl | LShr | AShr, Some(amount)) => {
+                format!("{result} = {op} {lhs}, {}", amount & mask)
+            }
+            (Shl | LShr | AShr, None) => {
+                format!("{result}$by = and {ty} {rhs}, {mask}\n{result} = {op} {lhs}, {result}$by")
+            }
+            (SDiv | SRem | UDiv | URem, Some(_))
+            | (Add | Sub | Mul | And | Or | Xor | FAdd | FSub | FMul | FDiv, _) => {
+                format!("{result} = {op} {lhs}, {rhs}")
+            }
+        }
+    }
+
+    fn call(&self, inst: Inst, callee: FuncId, arguments: &[Value]) -> String {
+        let signature = &self.module.declaration(callee).signature;
+        let mut text = String::new();
+        let mut passed = Vec::new();
+        for (position, &value) in arguments.iter().enumerate() {
+            if position >= signature.params.len() && self.function.type_of(value) == Type::F32 {
+                let wide = format!("%{inst}$double{position}");
+                text += &format!("{wide} = fpext {} to double\n", self.typed(value));
+                passed.push(format!("double {wide}"));
+            } else {
+                passed.push(self.argument(value));
+            }
+        }
+        if let Some(result) = self.function.result(inst) {
+            text += &format!("{} = ", self.bare(result));
+        }
+        text += &format!("call {}", result_type(signature.result));
+        if signature.variadic {
+            let fixed = signature.params.iter().map(|&ty| type_name(ty));
+            text += &format!(" ({})", fixed.chain(["..."]).collect::<Vec<_>>().join(", "));
+        }
+        let callee = function_symbol(self.module, callee);
+        format!("{text} {callee}({})", passed.join(", "))
+    }
+
+    /// Whether `address` points into a global or a scalar, which never hold LLVM's `undef`.
+    fn is_always_written(&self, address: Value) -> bool {
+        let origins = Origins::of(self.function, address);
+        origins.iter().all(|origin| match origin {
+            Origin::Local(local) => {
+                matches!(
+                    self.function.def_data(local),
+                    Some(InstData::Alloca { count: 1, .. })
+                )
+            }
+            _ => matches!(origin, Origin::Global(_) | Origin::AnyGlobal),
+        })
+    }
+}

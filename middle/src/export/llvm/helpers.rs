@@ -1,0 +1,50 @@
+//! The LLVM functions that stand in for our total operations.
+
+use crate::ir::{BinaryOp, Type};
+
+pub(super) const MEMSET: &str = "declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)\n";
+
+/// LLVM's saturating conversion gives 0 for a NaN, where we give the largest integer.
+pub(super) const FLOAT_TO_INT: &str = "\
+declare i32 @llvm.fptosi.sat.i32.f32(float)
+
+define internal i32 @total$fptosi(float %x) alwaysinline {
+  %saturated = call i32 @llvm.fptosi.sat.i32.f32(float %x)
+  %is.nan = fcmp uno float %x, %x
+  %result = select i1 %is.nan, i32 2147483647, i32 %saturated
+  ret i32 %result
+}
+";
+
+/// The definition of `@total$OP.TYPE`. It divides by 1 where LLVM's division would be undefined,
+/// which already gives the right answer for `MIN / -1`.
+pub(super) fn division(op: BinaryOp, ty: Type) -> String {
+    let by_zero = match op {
+        BinaryOp::SDiv | BinaryOp::UDiv => "-1",
+        _ => "%x",
+    };
+    let min = i64::MIN >> (64 - ty.bits());
+    let (overflow_test, undefined) = match op {
+        BinaryOp::SDiv | BinaryOp::SRem => {
+            let test = format!(
+                "  %is.min = icmp eq {ty} %x, {min}
+  %by.minus.one = icmp eq {ty} %y, -1
+  %overflows = and i1 %is.min, %by.minus.one
+  %undefined = or i1 %by.zero, %overflows
+"
+            );
+            (test, "%undefined")
+        }
+        _ => (String::new(), "%by.zero"),
+    };
+    format!(
+        "define internal {ty} @total${op}.{ty}({ty} %x, {ty} %y) alwaysinline {{
+  %by.zero = icmp eq {ty} %y, 0
+{overflow_test}  %divisor = select i1 {undefined}, {ty} 1, {ty} %y
+  %plain = {op} {ty} %x, %divisor
+  %result = select i1 %by.zero, {ty} {by_zero}, {ty} %plain
+  ret {ty} %result
+}}
+"
+    )
+}
