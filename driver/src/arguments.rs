@@ -3,130 +3,252 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::{ColorChoice, CommandFactory, Parser, ValueEnum};
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::{Args, ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
 use sysyc_backend_riscv::{Allocator, Core, Isa};
+use sysyc_middle::export::ANALYSES;
 
-use crate::console::WarningPolicy;
+use crate::console::{Console, MessageFormat, WarningPolicy};
 
 const EXAMPLES: &str = "\
+PASSES is a list such as `mem2reg,cse#2`, where `cse#2` is the second run of `cse`.
+
 Examples:
-  sysyc -O2 -S sort.sy                     write sort.s
-  sysyc -O2 --emit=exe sort.sy -o sort     link a RISC-V executable
-  sysyc --passes=mem2reg --emit=ir sort.sy run one pass and show the IR";
+  sysyc -O2 -S sort.sy                        write sort.s
+  sysyc -O2 --emit=exe sort.sy -o sort        link a RISC-V executable
+  sysyc --passes=mem2reg --emit=ir sort.sy    run one pass and show the IR
+  sysyc -O2 -S --print-changed sort.sy        what did each pass change?
+  sysyc -O2 -S --remarks sort.sy              why was my loop left alone?
+  sysyc -O2 --emit=html sort.sy -o sort.html  see every pass side by side
+  sysyc bisect sort.sy --input sort.in        which pass broke my program?";
 
 /// An optimising compiler from SysY to RISC-V
 #[derive(Debug, Parser)]
 #[command(name = "sysyc", version, after_help = EXAMPLES, args_override_self = true)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(disable_help_subcommand = true)]
+#[command(override_usage = "sysyc [OPTIONS] FILE\n       sysyc bisect [OPTIONS] FILE")]
 pub(crate) struct Arguments {
     /// A SysY program, IR text if it ends in `.ir`, or `-` for SysY on standard input
-    #[arg(required_unless_present = "list_passes")]
+    #[arg(required_unless_present_any = ["list_passes", "print_pipeline", "completions"])]
     pub(crate) file: Option<PathBuf>,
 
-    /// What to produce [default: asm]
-    #[arg(long, value_name = "KIND", help_heading = "Output")]
-    pub(crate) emit: Option<Emit>,
+    /// Print a script that completes this command in a shell
+    #[arg(long, value_name = "SHELL")]
+    pub(crate) completions: Option<Shell>,
 
-    /// Write assembly to NAME.s, unless -o is given
-    #[arg(short = 'S', conflicts_with = "emit", help_heading = "Output")]
-    pub(crate) assembly_file: bool,
+    #[command(flatten)]
+    pub(crate) output: Output,
+    #[command(flatten)]
+    pub(crate) shared: Shared,
+    #[command(flatten)]
+    pub(crate) looking: Looking,
 
-    /// Write to FILE, not to standard output
-    #[arg(short, value_name = "FILE", help_heading = "Output")]
-    pub(crate) output: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
 
-    /// For --emit=exe: link this runtime (.c, .o or .a), not the built-in one
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    pub(crate) runtime: Option<PathBuf>,
-
-    /// For --emit=exe: the C compiler that assembles and links [default: the RISC-V gcc on PATH]
-    #[arg(long, value_name = "PROGRAM", help_heading = "Output")]
-    pub(crate) linker: Option<PathBuf>,
-
-    /// 0: no pass; 1: the cheap passes; 2 and 3: every pass
-    #[arg(
-        short = 'O',
-        value_name = "LEVEL",
-        default_value_t = 0,
-        help_heading = "Optimisation"
-    )]
-    #[arg(value_parser = clap::value_parser!(u8).range(0..=3))]
-    pub(crate) level: u8,
-
-    /// Run these passes, not those of the level
-    #[arg(long, value_name = "A,B,C", help_heading = "Optimisation")]
-    pub(crate) passes: Option<String>,
-
-    /// The register allocator, `linear` or `coloring` [default: `coloring` from -O2]
-    #[arg(long, value_name = "NAME", help_heading = "Optimisation")]
-    pub(crate) regalloc: Option<Allocator>,
-
-    /// The instruction set, such as rv64gc_zba_zbb; also -march= [default: rv64gc]
-    #[arg(long, value_name = "ISA", help_heading = "Optimisation")]
-    pub(crate) march: Option<Isa>,
-
-    /// The core to tune for, `boom` or `u74`; also -mtune= [default: boom]
-    #[arg(long, value_name = "CORE", help_heading = "Optimisation")]
-    pub(crate) mtune: Option<Core>,
-
-    /// Show no warnings
-    #[arg(short = 'w', help_heading = "Diagnostics")]
-    no_warnings: bool,
-
-    /// -Werror makes warnings errors; -Wall is the default
-    #[arg(
-        short = 'W',
-        value_name = "WHAT",
-        hide_possible_values = true,
-        help_heading = "Diagnostics"
-    )]
-    warning_flags: Vec<WarningFlag>,
-
-    /// Refuse what the SysY2022 specification does not allow
-    #[arg(long, help_heading = "Diagnostics")]
-    pub(crate) pedantic: bool,
-
-    /// When to colour messages
-    #[arg(
-        long,
-        value_name = "WHEN",
-        default_value = "auto",
-        help_heading = "Diagnostics"
-    )]
-    pub(crate) color: ColorChoice,
-
-    /// List every pass
-    #[arg(long, help_heading = "Looking at passes")]
-    pub(crate) list_passes: bool,
-
-    /// Dump the code to standard error before each run of these passes
-    #[arg(
-        long,
-        value_name = "PASSES",
-        value_delimiter = ',',
-        help_heading = "Looking at passes"
-    )]
-    pub(crate) print_before: Vec<String>,
-
-    /// Dump the code to standard error after each run of these passes
-    #[arg(
-        long,
-        value_name = "PASSES",
-        value_delimiter = ',',
-        help_heading = "Looking at passes"
-    )]
-    pub(crate) print_after: Vec<String>,
-
-    /// Dump the code after every pass
-    #[arg(long, help_heading = "Looking at passes")]
-    pub(crate) print_after_all: bool,
-
-    /// Check the code after every pass
-    #[arg(long, help_heading = "Looking at passes")]
-    pub(crate) verify_each: bool,
+    /// The options of `bisect`, if that is the task.
+    #[arg(skip)]
+    pub(crate) bisect: Option<Bisect>,
 
     /// Whether the program was started under the name that the contest's judge uses.
     #[arg(skip)]
     pub(crate) is_run_by_judge: bool,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Name the pass that changes what a program does
+    #[command(args_override_self = true)]
+    Bisect {
+        /// A SysY program, IR text if it ends in `.ir`, or `-` for SysY on standard input
+        file: PathBuf,
+        #[command(flatten)]
+        bisect: Bisect,
+        #[command(flatten)]
+        shared: Shared,
+    },
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Bisect {
+    /// The program's standard input [default: none]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) input: Option<PathBuf>,
+
+    /// Give up if the unoptimised program runs more instructions than this
+    #[arg(long, value_name = "N", default_value_t = 1_000_000_000)]
+    pub(crate) max_steps: u64,
+}
+
+/// The options that decide which code is made, and so matter to `bisect` too.
+#[derive(Debug, Args)]
+pub(crate) struct Shared {
+    #[command(flatten)]
+    pub(crate) optimisation: Optimisation,
+    #[command(flatten)]
+    pub(crate) linking: Linking,
+    #[command(flatten)]
+    pub(crate) messages: Messages,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Output")]
+pub(crate) struct Output {
+    /// What to produce [default: asm]
+    #[arg(long, value_name = "KIND")]
+    pub(crate) emit: Option<Emit>,
+
+    /// Write assembly to NAME.s, unless -o is given
+    #[arg(short = 'S', conflicts_with = "emit")]
+    pub(crate) assembly_file: bool,
+
+    /// Write to FILE, not to standard output
+    #[arg(short = 'o', value_name = "FILE")]
+    pub(crate) path: Option<PathBuf>,
+
+    /// Add a table of source lines, for a debugger
+    #[arg(short = 'g')]
+    pub(crate) debug: bool,
+
+    /// Quote source lines in the assembly's comments
+    #[arg(long)]
+    pub(crate) verbose_asm: bool,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Linking")]
+pub(crate) struct Linking {
+    /// Link this runtime (.c, .o or .a), not the built-in one
+    #[arg(long, value_name = "FILE")]
+    pub(crate) runtime: Option<PathBuf>,
+
+    /// The C compiler that assembles and links [default: the RISC-V gcc on PATH]
+    #[arg(long, value_name = "PROGRAM")]
+    pub(crate) linker: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Optimisation")]
+pub(crate) struct Optimisation {
+    /// 0: no pass; 1: the cheap passes; 2 and 3: every pass [default: 0; for bisect, 2]
+    #[arg(short = 'O', value_name = "LEVEL")]
+    #[arg(value_parser = clap::value_parser!(u8).range(0..=3))]
+    pub(crate) level: Option<u8>,
+
+    /// Run these passes, not those of the level
+    #[arg(long, value_name = "A,B,C")]
+    pub(crate) passes: Option<String>,
+
+    /// Leave these passes out
+    #[arg(long, value_name = "PASSES", value_delimiter = ',')]
+    pub(crate) disable_pass: Vec<String>,
+
+    /// The register allocator, `linear` or `coloring` [default: `coloring` from -O2]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) regalloc: Option<Allocator>,
+
+    /// The instruction set, such as rv64gc_zba_zbb; also -march= [default: rv64gc]
+    #[arg(long, value_name = "ISA")]
+    pub(crate) march: Option<Isa>,
+
+    /// The core to tune for, `boom` or `u74`; also -mtune= [default: boom]
+    #[arg(long, value_name = "CORE")]
+    pub(crate) mtune: Option<Core>,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Diagnostics")]
+pub(crate) struct Messages {
+    /// Show no warnings
+    #[arg(short = 'w')]
+    no_warnings: bool,
+
+    /// -Werror makes warnings errors; -Wall is the default
+    #[arg(short = 'W', value_name = "WHAT", hide_possible_values = true)]
+    warning_flags: Vec<WarningFlag>,
+
+    /// Refuse what the SysY2022 specification does not allow
+    #[arg(long)]
+    pub(crate) pedantic: bool,
+
+    /// When to colour messages and diffs
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+
+    /// How to write errors, warnings and remarks
+    #[arg(long, value_name = "FORMAT", default_value = "human")]
+    message_format: MessageFormat,
+}
+
+const WHAT: &str = "Seeing what passes did";
+const WHY: &str = "Learning why";
+const FAULTS: &str = "Finding a faulty or slow pass";
+
+#[derive(Debug, Args)]
+pub(crate) struct Looking {
+    /// List every pass
+    #[arg(long, help_heading = WHAT)]
+    pub(crate) list_passes: bool,
+
+    /// Print the passes that would run on the IR, as --passes reads them
+    #[arg(long, help_heading = WHAT)]
+    pub(crate) print_pipeline: bool,
+
+    /// Show a diff for each pass, or each of these, that changes the code
+    #[arg(long, value_name = "PASSES", value_delimiter = ',', help_heading = WHAT)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    pub(crate) print_changed: Vec<String>,
+
+    /// Dump the code before these passes
+    #[arg(long, value_name = "PASSES", value_delimiter = ',', help_heading = WHAT)]
+    pub(crate) print_before: Vec<String>,
+
+    /// Dump the code after these passes
+    #[arg(long, value_name = "PASSES", value_delimiter = ',', help_heading = WHAT)]
+    pub(crate) print_after: Vec<String>,
+
+    /// Dump the code after every pass
+    #[arg(long, help_heading = WHAT)]
+    pub(crate) print_after_all: bool,
+
+    /// Show only these functions in dumps, diffs, remarks, analyses, graphs and pages
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = WHAT)]
+    pub(crate) filter_func: Vec<String>,
+
+    /// Tell on the source lines what all passes, or these, did and did not do
+    #[arg(long, value_name = "PASSES", value_delimiter = ',', help_heading = WHY)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    pub(crate) remarks: Vec<String>,
+
+    /// Show what these analyses find in the IR, after the passes
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = WHY)]
+    #[arg(value_parser = analysis_names())]
+    pub(crate) print_analysis: Vec<String>,
+
+    /// Count what each pass did
+    #[arg(long, help_heading = WHY)]
+    pub(crate) stats: bool,
+
+    /// Check the code after every pass
+    #[arg(long, help_heading = FAULTS)]
+    pub(crate) verify_each: bool,
+
+    /// Run only the first N optional passes, and list them all
+    #[arg(long, value_name = "N", help_heading = FAULTS)]
+    pub(crate) opt_bisect_limit: Option<usize>,
+
+    /// Show the time, the runs and the change in size of each pass
+    #[arg(long, help_heading = FAULTS)]
+    pub(crate) time_passes: bool,
+}
+
+fn analysis_names() -> PossibleValuesParser {
+    let names = ANALYSES
+        .iter()
+        .map(|it| PossibleValue::new(it.name).help(it.summary));
+    PossibleValuesParser::new(names)
 }
 
 /// What to produce, in the order of the phases.
@@ -138,12 +260,18 @@ pub(crate) enum Emit {
     Ast,
     /// IR text, after the passes
     Ir,
+    /// LLVM IR, after the passes
+    Llvm,
+    /// Control flow graphs for Graphviz, after the passes
+    Dot,
     /// Machine IR, after the back end's passes
     Mir,
     /// RV64GC assembly
     Asm,
     /// A statically linked executable
     Exe,
+    /// A page that shows the source, each pass and the assembly side by side
+    Html,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -166,14 +294,19 @@ impl Arguments {
                 *word = format!("-{text}").into();
             }
         }
-        let name = words
-            .first()
-            .and_then(|program| Path::new(program).file_stem());
-        let is_run_by_judge = name.is_some_and(|name| name == "compiler");
-        Ok(Self {
-            is_run_by_judge,
-            ..Self::try_parse_from(words)?
-        })
+        let mut arguments = Self::try_parse_from(&words)?;
+        arguments.is_run_by_judge = program_name(words.first()) == "compiler";
+        if let Some(Command::Bisect {
+            file,
+            bisect,
+            shared,
+        }) = arguments.command.take()
+        {
+            arguments.file = Some(file);
+            arguments.bisect = Some(bisect);
+            arguments.shared = shared;
+        }
+        Ok(arguments)
     }
 
     /// An error about the command line that clap could not see.
@@ -181,13 +314,25 @@ impl Arguments {
         Self::command().error(clap::error::ErrorKind::InvalidValue, message)
     }
 
-    pub(crate) fn warning_policy(&self) -> WarningPolicy {
-        if self.no_warnings {
+    pub(crate) fn console(&self) -> Console {
+        let messages = &self.shared.messages;
+        let warnings = if messages.no_warnings {
             WarningPolicy::Hide
-        } else if self.warning_flags.contains(&WarningFlag::Error) {
+        } else if messages.warning_flags.contains(&WarningFlag::Error) {
             WarningPolicy::Refuse
         } else {
             WarningPolicy::Show
+        };
+        Console {
+            color: messages.color,
+            warnings,
+            format: messages.message_format,
         }
     }
+}
+
+/// The name that the program was started under, given the first word of its command line.
+pub(crate) fn program_name(word: Option<&OsString>) -> String {
+    let name = word.and_then(|word| Path::new(word).file_stem());
+    name.map_or("sysyc".into(), |name| name.to_string_lossy().into_owned())
 }

@@ -1,12 +1,15 @@
-//! Standard error: diagnostics and dumps.
+//! Standard error: diagnostics, remarks and dumps.
 //!
 //! A failure to write there is ignored, since it could not be reported.
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
-use clap::ColorChoice;
+use clap::{ColorChoice, ValueEnum};
+use serde_json::{Value, json};
 use sysyc_frontend::{Diagnostic, Renderer, Severity, Source};
+
+use crate::watch::WordedRemark;
 
 /// What becomes of warnings.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -18,23 +21,29 @@ pub(crate) enum WarningPolicy {
     Refuse,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub(crate) enum MessageFormat {
+    #[default]
+    Human,
+    Json,
+}
+
 #[derive(Default)]
 pub(crate) struct Console {
-    color: bool,
-    warnings: WarningPolicy,
+    pub(crate) color: ColorChoice,
+    pub(crate) warnings: WarningPolicy,
+    pub(crate) format: MessageFormat,
 }
 
 impl Console {
-    pub(crate) fn new(color: ColorChoice, warnings: WarningPolicy) -> Self {
-        let color = match color {
+    pub(crate) fn colors(&self, stream: impl IsTerminal) -> bool {
+        match self.color {
             ColorChoice::Always => true,
             ColorChoice::Never => false,
             ColorChoice::Auto => {
-                io::stderr().is_terminal()
-                    && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty())
+                stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty())
             }
-        };
-        Self { color, warnings }
+        }
     }
 
     /// Shows diagnostics about `source`, and tells whether any of them is an error.
@@ -43,7 +52,7 @@ impl Console {
         source: Option<&Source>,
         diagnostics: impl IntoIterator<Item = Diagnostic>,
     ) -> bool {
-        let renderer = Renderer::new(source, self.color);
+        let renderer = Renderer::new(source, self.colors(io::stderr()));
         let mut stderr = BufWriter::new(io::stderr().lock());
         let mut has_error = false;
         for mut diagnostic in diagnostics {
@@ -56,12 +65,66 @@ impl Console {
                 _ => {}
             }
             has_error |= diagnostic.severity == Severity::Error;
-            let _ = renderer.render(&diagnostic, &mut stderr);
+            let _ = match self.format {
+                MessageFormat::Human => renderer.render(&diagnostic, &mut stderr),
+                MessageFormat::Json => writeln!(stderr, "{}", to_json(&diagnostic, source)),
+            };
         }
         has_error
+    }
+
+    pub(crate) fn remarks<'r>(
+        &self,
+        source: &Source,
+        remarks: impl Iterator<Item = &'r WordedRemark>,
+    ) {
+        if self.format == MessageFormat::Human {
+            let tagged = remarks.map(|remark| {
+                let mut diagnostic = remark.diagnostic();
+                diagnostic.message += &format!(" [{}]", remark.run);
+                diagnostic
+            });
+            self.report(Some(source), tagged);
+            return;
+        }
+        for remark in remarks {
+            let mut object = to_json(&remark.diagnostic(), Some(source));
+            object["kind"] = remark.kind().into();
+            object["pass"] = remark.run.to_string().into();
+            object["function"] = remark.remark.function.as_str().into();
+            self.dump(format_args!("{object}\n"));
+        }
+    }
+
+    /// Passes on what another program wrote to its standard error.
+    pub(crate) fn relay(&self, text: &str) {
+        if self.format == MessageFormat::Human || text.is_empty() {
+            return self.dump(text);
+        }
+        let warning = Diagnostic::warning(text.trim_end());
+        self.dump(format_args!("{}\n", to_json(&warning, None)));
     }
 
     pub(crate) fn dump(&self, text: impl Display) {
         let _ = write!(BufWriter::new(io::stderr().lock()), "{text}");
     }
+}
+
+fn to_json(diagnostic: &Diagnostic, source: Option<&Source>) -> Value {
+    let labels = source.into_iter().flat_map(|source| {
+        let place = |offset| {
+            let position = source.position(offset);
+            json!({ "line": position.line, "column": position.column })
+        };
+        diagnostic.labels.iter().map(move |label| {
+            let (start, end) = (place(label.span.start), place(label.span.end));
+            json!({ "file": source.name(), "start": start, "end": end, "message": label.message })
+        })
+    });
+    json!({
+        "severity": diagnostic.severity.to_string(),
+        "message": diagnostic.message,
+        "labels": labels.collect::<Vec<_>>(),
+        "help": diagnostic.help,
+    })
 }

@@ -10,6 +10,7 @@ use crate::console::Console;
 
 const STATUS_ERROR: u8 = 1;
 const STATUS_USAGE: u8 = 2;
+const STATUS_MISCOMPILED: u8 = 3;
 /// `EX_SOFTWARE` of `sysexits.h`.
 const STATUS_INTERNAL: u8 = 70;
 
@@ -23,6 +24,8 @@ pub(crate) enum Failure {
     Environment(Diagnostic),
     /// The command line is wrong. clap also answers `--help` and `--version` this way.
     Usage(clap::Error),
+    /// `bisect` has found the compiler at fault, and has said where.
+    Miscompiled,
     /// The compiler is at fault.
     Internal(InternalError),
 }
@@ -31,6 +34,7 @@ impl Failure {
     pub(crate) fn report(self, console: &Console) -> ExitCode {
         ExitCode::from(match self {
             Self::Refused => STATUS_ERROR,
+            Self::Miscompiled => STATUS_MISCOMPILED,
             Self::Environment(error) => {
                 console.report(None, [error]);
                 STATUS_ERROR

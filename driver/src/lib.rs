@@ -10,18 +10,25 @@
 //! }
 //! ```
 //!
-//! Inside, `arguments` says what can be typed and `settings` what it means; `compile` runs the
-//! phases under the observer in `dump`; `toolchain` and `output` deliver the result.
+//! Inside, `arguments` says what can be typed and `settings` what it means. `compile` runs the
+//! phases on the `input` under the observer in `watch`, which feeds the `page`; `toolchain` and
+//! `output` deliver the result. `bisect` runs the same phases to find a fault.
 
+mod annotate;
 mod arguments;
+mod bisect;
+mod catalogue;
 mod compile;
 mod console;
-mod dump;
+mod diff;
 mod failure;
+mod input;
 mod output;
+mod page;
 pub mod runtime;
 mod settings;
 mod toolchain;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -32,51 +39,39 @@ use crate::console::Console;
 use crate::failure::Failure;
 use crate::output::Destination;
 use crate::settings::Settings;
+use crate::watch::Schedule;
 
 /// Runs the compiler on this process's arguments, with the passes of `registry`.
 ///
 /// The status is 0 on success, 1 for a faulty program or a file that cannot be read or written, 2
-/// for a wrong command line, and 70 for a fault of the compiler. This replaces the panic hook.
+/// for a wrong command line, 3 if `bisect` finds a miscompilation, and 70 for a crash of the
+/// compiler. This replaces the panic hook.
 pub fn main(registry: &Registry) -> ExitCode {
     let arguments = match Arguments::read(std::env::args_os()) {
         Ok(arguments) => arguments,
         Err(error) => return Failure::Usage(error).report(&Console::default()),
     };
-    let console = Console::new(arguments.color, arguments.warning_policy());
+    let console = arguments.console();
     failure::quieten_panics();
-    match run(arguments, registry, &console) {
+    match run(&arguments, registry, &console) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(&console),
     }
 }
 
-fn run(arguments: Arguments, registry: &Registry, console: &Console) -> Result<(), Failure> {
-    if arguments.list_passes {
-        return Destination::Stdout.write_text(&pass_list(registry));
+fn run(arguments: &Arguments, registry: &Registry, console: &Console) -> Result<(), Failure> {
+    if let Some(shell) = arguments.completions {
+        return Destination::Stdout.write_text(&catalogue::completions(shell, registry));
     }
-    compile::run(&Settings::new(arguments, registry)?, console)
-}
-
-fn pass_list(registry: &Registry) -> String {
-    let middle: Vec<_> = registry.passes().iter().map(|pass| pass.info()).collect();
-    let groups = [
-        (
-            "Passes on the IR, for --passes and --print-*:\n",
-            middle.as_slice(),
-        ),
-        (
-            "\nPasses of the back end, for --print-*:\n",
-            sysyc_backend_riscv::PASSES,
-        ),
-    ];
-    let mut list = String::new();
-    for (heading, passes) in groups {
-        list += heading;
-        list.extend(
-            passes
-                .iter()
-                .map(|pass| format!("  {:<20} {}\n", pass.name, pass.summary)),
-        );
+    if arguments.looking.list_passes {
+        return Destination::Stdout.write_text(&catalogue::pass_list(registry));
     }
-    list
+    let settings = Settings::new(arguments, registry)?;
+    if arguments.looking.print_pipeline {
+        return Destination::Stdout.write_text(&format!("{}\n", Schedule::new(&settings).rest()));
+    }
+    match &arguments.bisect {
+        Some(options) => bisect::run(&settings, options, console),
+        None => compile::run(&settings, console),
+    }
 }

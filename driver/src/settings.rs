@@ -3,13 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use sysyc_backend_riscv::{self as backend, Allocator};
+use sysyc_middle::export::{ANALYSES, AnalysisPrinter, Listing};
 use sysyc_middle::nearest_name;
 use sysyc_middle::pass::{OptLevel, Pipeline, Registry};
 
+use crate::annotate::Annotations;
 use crate::arguments::{Arguments, Emit};
-use crate::dump::DumpRequests;
+use crate::catalogue::all_passes;
 use crate::output::Destination;
 use crate::toolchain::Toolchain;
+use crate::watch::{DumpRequests, Selector};
 
 /// Everything that decides one compilation.
 pub(crate) struct Settings {
@@ -18,10 +21,19 @@ pub(crate) struct Settings {
     pub(crate) language: Language,
     pub(crate) pedantic: bool,
     pub(crate) pipeline: Pipeline,
+    pub(crate) disabled: Vec<Selector>,
+    /// How many optional passes may run.
+    pub(crate) bisect_limit: Option<usize>,
     pub(crate) verify_each: bool,
     pub(crate) backend: backend::Options,
     pub(crate) dumps: DumpRequests,
+    pub(crate) remarks: Vec<Selector>,
+    pub(crate) analyses: Vec<&'static AnalysisPrinter>,
+    pub(crate) functions: FunctionFilter,
+    pub(crate) time_passes: bool,
+    pub(crate) stats: bool,
     pub(crate) emit: Emit,
+    pub(crate) annotations: Annotations,
     pub(crate) destination: Destination,
     pub(crate) toolchain: Toolchain,
 }
@@ -32,71 +44,134 @@ pub(crate) enum Language {
     Ir,
 }
 
+/// The functions that the user wants to see.
+pub(crate) struct FunctionFilter {
+    /// Empty for all.
+    pub(crate) names: Vec<String>,
+}
+
+impl FunctionFilter {
+    pub(crate) fn is_everything(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    /// A copy that a pass makes of `f` is called `f.` and a suffix, and counts as `f`.
+    pub(crate) fn includes(&self, function: &str) -> bool {
+        let mut suffixes = self.names.iter().filter_map(|it| function.strip_prefix(it));
+        self.is_everything() || suffixes.any(|it| it.is_empty() || it.starts_with('.'))
+    }
+
+    pub(crate) fn narrow(&self, mut listings: Vec<Listing>) -> Vec<Listing> {
+        listings.retain(|it| {
+            it.function()
+                .map_or(self.is_everything(), |it| self.includes(it))
+        });
+        listings
+    }
+}
+
 impl Settings {
-    pub(crate) fn new(arguments: Arguments, registry: &Registry) -> Result<Self, clap::Error> {
+    pub(crate) fn new(arguments: &Arguments, registry: &Registry) -> Result<Self, clap::Error> {
+        let Arguments {
+            output,
+            shared,
+            looking,
+            ..
+        } = arguments;
         let input = arguments.file.clone().filter(|file| file != "-");
         let is_ir = input
             .as_deref()
             .and_then(Path::extension)
             .is_some_and(|it| it == "ir");
-        let emit = arguments.emit.unwrap_or(Emit::Asm);
-        if is_ir && matches!(emit, Emit::Tokens | Emit::Ast) {
-            return Err(Arguments::error(
-                "tokens and syntax trees are shown for SysY, not for IR text",
-            ));
-        }
-        if emit != Emit::Exe && (arguments.runtime.is_some() || arguments.linker.is_some()) {
-            return Err(Arguments::error(
-                "`--runtime` and `--linker` need `--emit=exe`",
-            ));
-        }
-        let level = level(&arguments);
+        let emit = output.emit.unwrap_or(Emit::Asm);
+        refuse_contradictions(arguments, emit, is_ir)?;
+        let level = level(arguments);
+        let select = |names| selectors(names, registry);
+        let mut after = select(&looking.print_after)?;
+        after.extend(looking.print_after_all.then_some(Selector::Every));
+        let analyses = looking.print_analysis.iter();
+        let analyses = analyses.filter_map(|name| ANALYSES.iter().find(|it| it.name == name));
+        let pipeline = match &shared.optimisation.passes {
+            Some(names) => pipeline(names, registry)?,
+            None => registry.pipeline(level),
+        };
         Ok(Self {
             language: if is_ir { Language::Ir } else { Language::SysY },
-            pedantic: arguments.pedantic,
-            pipeline: match &arguments.passes {
-                Some(names) => pipeline(names, registry)?,
-                None => registry.pipeline(level),
-            },
-            verify_each: arguments.verify_each,
-            backend: backend_options(&arguments, level),
+            pedantic: shared.messages.pedantic,
+            disabled: droppable(select(&shared.optimisation.disable_pass)?, &pipeline)?,
+            pipeline,
+            bisect_limit: looking.opt_bisect_limit,
+            verify_each: looking.verify_each,
+            backend: backend_options(arguments, level),
             dumps: DumpRequests {
-                before: pass_names(&arguments.print_before, registry)?,
-                after: pass_names(&arguments.print_after, registry)?,
-                after_all: arguments.print_after_all,
+                before: select(&looking.print_before)?,
+                after,
+                changed: select(&looking.print_changed)?,
             },
+            remarks: select(&looking.remarks)?,
+            analyses: analyses.collect(),
+            functions: FunctionFilter {
+                names: looking.filter_func.clone(),
+            },
+            time_passes: looking.time_passes,
+            stats: looking.stats,
             emit,
-            destination: destination(&arguments, input.as_deref())?,
+            annotations: Annotations {
+                line_table: output.debug,
+                comments: output.verbose_asm,
+            },
+            destination: destination(arguments, input.as_deref())?,
             toolchain: Toolchain {
-                linker: arguments.linker,
-                runtime: arguments.runtime,
+                linker: shared.linking.linker.clone(),
+                runtime: shared.linking.runtime.clone(),
             },
             input,
         })
     }
 }
 
+fn refuse_contradictions(
+    arguments: &Arguments,
+    emit: Emit,
+    is_ir: bool,
+) -> Result<(), clap::Error> {
+    let (output, linking) = (&arguments.output, &arguments.shared.linking);
+    let links = emit == Emit::Exe || arguments.bisect.is_some();
+    let message = if is_ir && matches!(emit, Emit::Tokens | Emit::Ast) {
+        "tokens and syntax trees are shown for SysY, not for IR text"
+    } else if !links && (linking.runtime.is_some() || linking.linker.is_some()) {
+        "`--runtime` and `--linker` need `--emit=exe`"
+    } else if !matches!(emit, Emit::Asm | Emit::Exe) && (output.debug || output.verbose_asm) {
+        "`-g` and `--verbose-asm` need `--emit=asm` or `--emit=exe`"
+    } else {
+        return Ok(());
+    };
+    Err(Arguments::error(message))
+}
+
 fn level(arguments: &Arguments) -> OptLevel {
-    match arguments.level {
-        0 => OptLevel::O0,
+    match arguments.shared.optimisation.level {
+        None if arguments.bisect.is_some() => OptLevel::O2,
+        None | Some(0) => OptLevel::O0,
         // The judge asks for the best code with `-O1`.
-        1 if !arguments.is_run_by_judge => OptLevel::O1,
-        _ => OptLevel::O2,
+        Some(1) if !arguments.is_run_by_judge => OptLevel::O1,
+        Some(_) => OptLevel::O2,
     }
 }
 
 fn backend_options(arguments: &Arguments, level: OptLevel) -> backend::Options {
+    let chosen = &arguments.shared.optimisation;
     let allocator = if level == OptLevel::O2 {
         Allocator::Coloring
     } else {
         Allocator::Linear
     };
     let mut options = backend::Options::default();
-    options.isa = arguments.march.unwrap_or_default();
-    options.core = arguments.mtune.unwrap_or_default();
-    options.allocator = arguments.regalloc.unwrap_or(allocator);
+    options.isa = chosen.march.unwrap_or_default();
+    options.core = chosen.mtune.unwrap_or_default();
+    options.allocator = chosen.regalloc.unwrap_or(allocator);
     options.optimize = level != OptLevel::O0;
-    options.verify = arguments.verify_each;
+    options.verify = arguments.looking.verify_each;
     options
 }
 
@@ -112,18 +187,48 @@ fn pipeline(names: &str, registry: &Registry) -> Result<Pipeline, clap::Error> {
     })
 }
 
-/// Looks up passes of the middle end or the back end.
-fn pass_names(names: &[String], registry: &Registry) -> Result<Vec<&'static str>, clap::Error> {
-    let known = || {
-        let middle = registry.passes().iter().map(|pass| pass.info().name);
-        middle.chain(backend::PASSES.iter().map(|pass| pass.name))
+/// Looks up `all`, `cse` or `cse#2` among the passes of the middle end and the back end.
+fn selectors(words: &[String], registry: &Registry) -> Result<Vec<Selector>, clap::Error> {
+    let known = all_passes(registry).map(|pass| pass.name);
+    let find = |name: &str| {
+        let found = known.clone().find(|&it| it == name);
+        found.ok_or_else(|| unknown_pass(name, nearest_name(name, known.clone())))
     };
-    let find = |name: &String| {
-        known()
-            .find(|it| it == name)
-            .ok_or_else(|| unknown_pass(name, nearest_name(name, known())))
+    let select = |word: &String| match word.split_once('#') {
+        None if word == "all" => Ok(Selector::Every),
+        None => find(word).map(Selector::Pass),
+        Some((name, number)) => match number.parse() {
+            Ok(number @ 1..) => Ok(Selector::Run(find(name)?, number)),
+            _ => Err(Arguments::error(format!(
+                "`{word}` names no run of a pass; the first is `{name}#1`"
+            ))),
+        },
     };
-    names.iter().map(find).collect()
+    words.iter().map(select).collect()
+}
+
+/// Checks that `--disable-pass` names only what can be left out.
+fn droppable(selectors: Vec<Selector>, pipeline: &Pipeline) -> Result<Vec<Selector>, clap::Error> {
+    let planned = pipeline.passes().iter().map(|pass| pass.info());
+    let planned = planned.chain(backend::PASSES.iter().copied());
+    for &selector in &selectors {
+        let (Selector::Pass(name) | Selector::Run(name, _)) = selector else {
+            continue;
+        };
+        let runs: Vec<_> = planned.clone().filter(|pass| pass.name == name).collect();
+        if runs.iter().any(|pass| !pass.optional) {
+            return Err(Arguments::error(format!(
+                "pass `{name}` cannot be left out"
+            )));
+        }
+        if matches!(selector, Selector::Run(_, number) if number > runs.len()) {
+            let runs = runs.len();
+            return Err(Arguments::error(format!(
+                "there is no `{selector}`: the pipeline has {runs} run(s) of `{name}`"
+            )));
+        }
+    }
+    Ok(selectors)
 }
 
 fn unknown_pass(name: &str, nearest: Option<&str>) -> clap::Error {
@@ -134,14 +239,16 @@ fn unknown_pass(name: &str, nearest: Option<&str>) -> clap::Error {
 }
 
 fn destination(arguments: &Arguments, input: Option<&Path>) -> Result<Destination, clap::Error> {
-    let path = match (&arguments.output, input.and_then(Path::file_name)) {
+    let path = match (&arguments.output.path, input.and_then(Path::file_name)) {
         (Some(path), _) if path == "-" => return Ok(Destination::Stdout),
         (Some(path), _) => path.clone(),
-        (None, Some(name)) if arguments.assembly_file => Path::new(name).with_extension("s"),
-        (None, _) if arguments.emit == Some(Emit::Exe) => PathBuf::from("a.out"),
+        (None, Some(name)) if arguments.output.assembly_file => Path::new(name).with_extension("s"),
+        (None, _) if arguments.output.emit == Some(Emit::Exe) => PathBuf::from("a.out"),
         (None, _) => return Ok(Destination::Stdout),
     };
-    let mut inputs = input.into_iter().chain(arguments.runtime.as_deref());
+    let mut inputs = input
+        .into_iter()
+        .chain(arguments.shared.linking.runtime.as_deref());
     if let Ok(existing) = path.canonicalize()
         && inputs
             .any(|input| input.is_file() && input.canonicalize().is_ok_and(|it| it == existing))

@@ -64,13 +64,18 @@ impl Toolchain {
         let files = [&executable, &program, &runtime].map(OsString::from);
         let Output { status, stderr, .. } =
             self.run_linker(&[options.as_slice(), &files].concat())?;
-        console.dump(String::from_utf8_lossy(&stderr));
+        console.relay(&String::from_utf8_lossy(&stderr));
         if !status.success() {
             return Err(Failure::Environment(Diagnostic::error(format!(
                 "linking failed ({status})"
             ))));
         }
         fs::read(executable).map_err(|error| Failure::cannot("read the linker's output", &error))
+    }
+
+    /// Whether the user has named a linker, or there is one to be found.
+    pub(crate) fn has_linker(&self) -> bool {
+        self.linker.is_some() || self.run_linker(&["--version".into()]).is_ok()
     }
 
     fn run_linker(&self, arguments: &[OsString]) -> Result<Output, Failure> {

@@ -48,7 +48,14 @@ pub fn emulate(case: &Path, options: &[&str], runtime: &Path) -> Result<(), Fail
         .args(["--emit=exe", "--runtime"])
         .arg(runtime);
     process::succeed(sysyc.arg(case).arg("-o").arg(&executable))?;
+    run_executable(case, &executable)
+}
 
+/// Runs an executable that was made from `case` under QEMU.
+///
+/// # Errors
+/// If it is killed or its output is wrong.
+pub fn run_executable(case: &Path, executable: &Path) -> Result<(), Failed> {
     let input =
         if_present(File::open(case.with_extension("in")))?.map_or(Stdio::null(), Stdio::from);
     // The contest's programs keep large arrays on the stack.

@@ -2,6 +2,8 @@
 
 mod render;
 
+use std::fmt;
+
 pub use render::Renderer;
 use sysyc_middle::ir::Span;
 
@@ -15,9 +17,21 @@ pub enum Severity {
     Error,
     /// The program is compiled, but probably does not mean what it says.
     Warning,
+    /// Nothing is wrong: the compiler tells what it decided.
+    Remark,
 }
 
-/// A remark on one stretch of the source.
+impl fmt::Display for Severity {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Remark => "remark",
+        })
+    }
+}
+
+/// A note on one stretch of the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Label {
@@ -27,7 +41,7 @@ pub struct Label {
     pub message: String,
 }
 
-/// One error or warning.
+/// One error, warning or remark.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
@@ -56,6 +70,14 @@ impl Diagnostic {
     pub fn warning(message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Warning,
+            ..Self::error(message)
+        }
+    }
+
+    /// A remark with no place yet.
+    pub fn remark(message: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Remark,
             ..Self::error(message)
         }
     }
@@ -127,7 +149,7 @@ impl Diagnostics {
     pub(crate) fn report(&mut self, diagnostic: Diagnostic) {
         let count = match diagnostic.severity {
             Severity::Error => &mut self.errors,
-            Severity::Warning => &mut self.warnings,
+            Severity::Warning | Severity::Remark => &mut self.warnings,
         };
         *count += 1;
         if *count <= MAX_DIAGNOSTICS {

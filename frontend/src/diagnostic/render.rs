@@ -57,7 +57,7 @@ impl<'a> Renderer<'a> {
         let mut report = Report::build(ReportKind::Error, locate(span)).with_config(config);
         for (index, label) in diagnostic.labels.iter().enumerate() {
             let color = if index == 0 {
-                style(diagnostic.severity).1
+                color_of(diagnostic.severity)
             } else {
                 Color::Blue
             };
@@ -103,8 +103,8 @@ impl<'a> Renderer<'a> {
         diagnostic: &Diagnostic,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let (heading, color) = style(diagnostic.severity);
-        let heading = heading.fg(self.color.then_some(color));
+        let color = self.color.then_some(color_of(diagnostic.severity));
+        let heading = format!("{}:", diagnostic.severity).fg(color);
         writeln!(
             out,
             "{}{heading} {}",
@@ -114,10 +114,11 @@ impl<'a> Renderer<'a> {
     }
 }
 
-fn style(severity: Severity) -> (&'static str, Color) {
+fn color_of(severity: Severity) -> Color {
     match severity {
-        Severity::Error => ("error:", Color::Red),
-        Severity::Warning => ("warning:", Color::Yellow),
+        Severity::Error => Color::Red,
+        Severity::Warning => Color::Yellow,
+        Severity::Remark => Color::Cyan,
     }
 }
 

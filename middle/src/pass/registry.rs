@@ -65,12 +65,15 @@ pub enum OptLevel {
 #[derive(Clone, Debug)]
 pub struct Registry {
     passes: Vec<Pass>,
+    /// What is added to the levels: the name of a built-in pass, and that of one to follow it.
+    followers: Vec<(&'static str, &'static str)>,
 }
 
 impl Default for Registry {
     fn default() -> Registry {
         Registry {
             passes: transform::PASSES.to_vec(),
+            followers: Vec::new(),
         }
     }
 }
@@ -82,6 +85,18 @@ impl Registry {
             Some(other) => *other = pass,
             None => self.passes.push(pass),
         }
+    }
+
+    /// Adds a pass, and has each optimisation level run it after every run of the built-in pass
+    /// `leader`.
+    ///
+    /// # Errors
+    /// If no built-in pass has that name.
+    pub fn register_after(&mut self, leader: &str, pass: Pass) -> Result<(), UnknownPass> {
+        let leader = Registry::default().find(leader)?;
+        self.followers.push((leader.info.name, pass.info.name));
+        self.register(pass);
+        Ok(())
     }
 
     /// Every pass.
@@ -106,9 +121,13 @@ impl Registry {
 
     /// The pipeline of an optimisation level.
     pub fn pipeline(&self, level: OptLevel) -> Pipeline {
-        let passes = transform::pipeline(level).map(|name| self.find(name));
+        let names = transform::pipeline(level).flat_map(|name| {
+            let followers = self.followers.iter().filter(move |it| it.0 == name);
+            std::iter::once(name).chain(followers.map(|it| it.1))
+        });
+        let passes = names.map(|name| self.find(name));
         let passes: Result<Pipeline, UnknownPass> = passes.collect();
-        passes.expect("the levels name only built-in passes")
+        passes.expect("the levels name only registered passes")
     }
 }
 

@@ -111,6 +111,9 @@ impl Writer<'_> {
                     self.needed.insert(helpers::FLOAT_TO_INT.into());
                     format!("{result} = call i32 @total$fptosi({operand})")
                 }
+                (UnaryOp::Misalignment, operand) => format!(
+                    "{result}$bits = ptrtoint {operand} to i32\n{result} = and i32 {result}$bits, 7"
+                ),
                 (UnaryOp::ZExt | UnaryOp::SExt | UnaryOp::Trunc | UnaryOp::IntToFloat, operand) => {
                     format!("{result} = {op} {operand} to {}", type_name(to))
                 }
@@ -227,6 +230,10 @@ impl Writer<'_> {
             (SDiv | SRem | UDiv | URem, None | Some(0 | -1)) => {
                 self.needed.insert(helpers::division(op, ty));
                 format!("{result} = call {ty} @total${op}.{ty}({lhs}, {ty} {rhs})")
+            }
+            (MulHigh, _) => {
+                self.needed.insert(helpers::MUL_HIGH.into());
+                format!("{result} = call i64 @high$mul({lhs}, i64 {rhs})")
             }
             (Shl | LShr | AShr, Some(amount)) => {
                 format!("{result} = {op} {lhs}, {}", amount & mask)

@@ -1,4 +1,4 @@
-//! The LLVM functions that stand in for our total operations.
+//! The LLVM functions that stand in for the operations of ours that LLVM lacks.
 
 use crate::ir::{BinaryOp, Type};
 
@@ -13,6 +13,17 @@ define internal i32 @total$fptosi(float %x) alwaysinline {
   %is.nan = fcmp uno float %x, %x
   %result = select i1 %is.nan, i32 2147483647, i32 %saturated
   ret i32 %result
+}
+";
+
+pub(super) const MUL_HIGH: &str = "\
+define internal i64 @high$mul(i64 %x, i64 %y) alwaysinline {
+  %wide.x = sext i64 %x to i128
+  %wide.y = sext i64 %y to i128
+  %product = mul i128 %wide.x, %wide.y
+  %high = lshr i128 %product, 64
+  %result = trunc i128 %high to i64
+  ret i64 %result
 }
 ";
 

@@ -5,7 +5,7 @@
 //! | Here | In LLVM |
 //! |---|---|
 //! | Wrapping arithmetic and addresses, separately rounded floats | No `nsw`, `inbounds` or fast-math flag |
-//! | Total division, saturating `fptosi` | A call of a small helper, which is always inlined |
+//! | Total division, saturating `fptosi`, `mulh` | A call of a small helper, which is always inlined |
 //! | Shift amounts modulo the width | A mask |
 //! | Unwritten memory holds some value | Scalars start at zero; loads from local arrays are frozen |
 //! | A private function may be called `memset` | Private symbols start with `sy$` |

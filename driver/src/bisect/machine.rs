@@ -1,0 +1,200 @@
+//! Tries the back end, on IR that is known to be right.
+//!
+//! Machine IR cannot be interpreted. So the back end first runs under its own checkers, and then
+//! its code is linked and run under QEMU, with one more optional pass each time.
+
+use std::fs::{self, File};
+use std::io;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use sysyc_backend_riscv::{self as backend, MachineModule};
+use sysyc_frontend::Diagnostic;
+use sysyc_middle::export::Listing;
+use sysyc_middle::ir::Module;
+use sysyc_middle::pass::{Decision, InternalError, Observer, PassInfo, Report};
+
+use super::behaviour::{Behaviour, Reference};
+use super::{Accusation, Verdict};
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::output::Destination;
+use crate::settings::Settings;
+use crate::watch::{PassRun, Schedule};
+
+const EMULATOR: &str = "qemu-riscv64";
+/// The contest's programs keep large arrays on the stack.
+const STACK_SIZE: &str = "1024M";
+/// Machine code is far quicker than the interpreter. It gets the interpreter's time and this much
+/// more, for starting up on a busy machine, before it counts as endless.
+const GRACE: Duration = Duration::from_secs(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(2);
+
+pub(super) fn try_code(
+    module: &Module,
+    reference: &Reference,
+    schedule: &Schedule,
+    settings: &Settings,
+    console: &Console,
+) -> Result<Verdict, Failure> {
+    let bench = Bench {
+        module,
+        reference,
+        settings,
+        console,
+    };
+    let (whole, code) = bench.compile(schedule.clone(), None);
+    let code = match code {
+        Ok(code) => code,
+        Err(error) => return Ok(whole.accuse_last(&error)),
+    };
+    if !has_tools(settings) {
+        let message = format!("running machine code needs `{EMULATOR}` and gcc for RISC-V");
+        console.report(None, [Diagnostic::warning(message)]);
+        return Ok(Verdict::NoFault {
+            has_run_machine_code: false,
+        });
+    }
+    if bench.misbehaviour(&code)?.is_none() {
+        return Ok(Verdict::NoFault {
+            has_run_machine_code: true,
+        });
+    }
+    let suspects = whole.schedule.runs().skip(schedule.runs().count());
+    let suspects = suspects.filter(|run| run.pass.optional).map(Some);
+    for suspect in [None].into_iter().chain(suspects) {
+        let mut schedule = schedule.clone();
+        schedule.limit_to(suspect.map_or(0, |run| run.position));
+        let (trial, code) = bench.compile(schedule, suspect);
+        let evidence = match code {
+            Ok(code) => bench.misbehaviour(&code)?,
+            Err(error) => return Ok(trial.accuse_last(&error)),
+        };
+        match (evidence, suspect) {
+            (None, _) => {}
+            (Some(evidence), None) => return Ok(Verdict::MachineCode(evidence)),
+            (Some(evidence), Some(run)) => {
+                let change = Some(trial.change);
+                return Ok(Verdict::MachinePass(Accusation {
+                    run,
+                    evidence,
+                    change,
+                }));
+            }
+        }
+    }
+    Ok(Verdict::MachineCode(
+        "It misbehaved once, and not when it was run again.".into(),
+    ))
+}
+
+fn has_tools(settings: &Settings) -> bool {
+    Command::new(EMULATOR).arg("--version").output().is_ok() && settings.toolchain.has_linker()
+}
+
+/// Follows the schedule, and keeps the code around one suspect.
+struct Trial<'a> {
+    schedule: Schedule<'a>,
+    suspect: Option<PassRun>,
+    change: [Vec<Listing>; 2],
+}
+
+impl Trial<'_> {
+    fn accuse_last(&self, error: &InternalError) -> Verdict {
+        Verdict::MachinePass(Accusation {
+            run: self.schedule.current(),
+            evidence: format!("It crashes or fails its check: {error}."),
+            change: None,
+        })
+    }
+}
+
+impl Observer<MachineModule> for Trial<'_> {
+    fn before(&mut self, pass: PassInfo, code: &MachineModule) -> Decision {
+        let decision = self.schedule.start(pass);
+        if self.suspect == Some(self.schedule.current()) {
+            self.change[0] = code.listings();
+        }
+        decision
+    }
+
+    fn after(&mut self, _: PassInfo, code: &MachineModule, _: &Report) {
+        if self.suspect == Some(self.schedule.current()) {
+            self.change[1] = code.listings();
+        }
+    }
+}
+
+/// Builds and runs machine code for one module.
+struct Bench<'a> {
+    module: &'a Module,
+    reference: &'a Reference<'a>,
+    settings: &'a Settings,
+    console: &'a Console,
+}
+
+impl Bench<'_> {
+    fn compile<'s>(
+        &self,
+        schedule: Schedule<'s>,
+        suspect: Option<PassRun>,
+    ) -> (Trial<'s>, Result<MachineModule, InternalError>) {
+        let mut trial = Trial {
+            schedule,
+            suspect,
+            change: Default::default(),
+        };
+        let mut options = self.settings.backend.clone();
+        options.verify = true;
+        let code = backend::compile(self.module, &options, &mut trial);
+        (trial, code)
+    }
+
+    /// How `code` misbehaves, if it does.
+    fn misbehaviour(&self, code: &MachineModule) -> Result<Option<String>, Failure> {
+        let Settings {
+            toolchain, backend, ..
+        } = self.settings;
+        let executable = toolchain.link(&code.assembly(), backend.isa, self.console)?;
+        let cannot_run = |error| Failure::cannot(format_args!("run {EMULATOR}"), &error);
+        let folder = tempfile::tempdir().map_err(cannot_run)?;
+        Destination::File(folder.path().join("program")).write_executable(&executable)?;
+        self.emulate(folder.path()).map_err(cannot_run)
+    }
+
+    fn emulate(&self, folder: &std::path::Path) -> io::Result<Option<String>> {
+        let (stdin, stdout) = (folder.join("stdin"), folder.join("stdout"));
+        fs::write(&stdin, &self.reference.stdin)?;
+        let mut child = Command::new(EMULATOR)
+            .args(["-s", STACK_SIZE, "./program"])
+            .current_dir(folder)
+            .stdin(File::open(&stdin)?)
+            .stdout(File::create(&stdout)?)
+            .stderr(Stdio::null())
+            .spawn()?;
+        let deadline = Instant::now() + self.reference.elapsed + GRACE;
+        let expected_length = self.reference.behaviour.output.len() as u64;
+        let status = loop {
+            if let Some(status) = child.try_wait()? {
+                break status;
+            }
+            let is_late = Instant::now() > deadline;
+            if is_late || stdout.metadata()?.len() > expected_length {
+                child.kill()?;
+                child.wait()?;
+                if is_late {
+                    return Ok(Some("The program no longer ends.".into()));
+                }
+                break Default::default();
+            }
+            std::thread::sleep(POLL_INTERVAL);
+        };
+        let Some(code) = status.code() else {
+            return Ok(Some(format!("The program is killed by {status}.")));
+        };
+        Ok(self.reference.compare(&Behaviour {
+            output: fs::read(stdout)?,
+            status: code as u8,
+        }))
+    }
+}

@@ -1,0 +1,75 @@
+//! Reads the program, and takes it as far as unoptimised IR.
+
+use std::fs::File;
+use std::io::{self, Read};
+
+use sysyc_frontend::limits::MAX_SOURCE_BYTES;
+use sysyc_frontend::{self as frontend, Diagnostic, Diagnostics, Source};
+use sysyc_middle::ir::{self, IrError, Module};
+use sysyc_middle::pass::{InternalError, guard};
+
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::settings::{Language, Settings};
+
+pub(crate) struct Input<'a> {
+    settings: &'a Settings,
+    console: &'a Console,
+    pub(crate) source: Source,
+}
+
+impl<'a> Input<'a> {
+    pub(crate) fn read(settings: &'a Settings, console: &'a Console) -> Result<Self, Failure> {
+        // One byte past the limit shows that a file is too large, however large it is.
+        const MOST: u64 = MAX_SOURCE_BYTES as u64 + 1;
+        let path = settings.input.as_deref();
+        let name = path.map_or("<stdin>".to_owned(), |path| path.display().to_string());
+        let mut bytes = Vec::new();
+        let outcome = match path {
+            Some(path) => File::open(path).and_then(|file| file.take(MOST).read_to_end(&mut bytes)),
+            None => io::stdin().take(MOST).read_to_end(&mut bytes),
+        };
+        outcome.map_err(|error| Failure::cannot(format_args!("read {name}"), &error))?;
+        Ok(Self {
+            settings,
+            console,
+            source: Source::decode(name, &bytes).map_err(Failure::Environment)?,
+        })
+    }
+
+    /// Runs phases of the front end and shows their diagnostics.
+    pub(crate) fn front_end<T>(
+        &self,
+        phases: impl FnOnce(&Source, &mut Diagnostics) -> Option<T>,
+    ) -> Result<T, Failure> {
+        let mut diagnostics = Diagnostics::new(self.settings.pedantic);
+        let result = guard("front-end", None, || phases(&self.source, &mut diagnostics))?;
+        let has_error = self
+            .console
+            .report(Some(&self.source), diagnostics.into_sorted());
+        result.filter(|_| !has_error).ok_or(Failure::Refused)
+    }
+
+    pub(crate) fn ir(&self) -> Result<Module, Failure> {
+        if self.settings.language == Language::Ir {
+            return guard("parse-ir", None, || ir::parse(self.source.text()))?.map_err(|error| {
+                self.console.report(Some(&self.source), [diagnostic(error)]);
+                Failure::Refused
+            });
+        }
+        let module = self.front_end(frontend::compile)?;
+        if self.settings.verify_each {
+            ir::verify(&module).map_err(|error| InternalError::new("front-end", None, error))?;
+        }
+        Ok(module)
+    }
+}
+
+fn diagnostic(error: IrError) -> Diagnostic {
+    let diagnostic = Diagnostic::error(error.message);
+    if error.span.is_known() {
+        diagnostic.label(error.span, "here")
+    } else {
+        diagnostic
+    }
+}

@@ -1,0 +1,204 @@
+//! `--emit=html`: one page that shows the source, every pass and the assembly side by side.
+//!
+//! This module only gathers data. It goes into the page as JSON, and the scripts in `web/` draw it. To keep
+//! the page small, each distinct line of code is stored once, in `rows`, and a function is stored
+//! only after the steps that changed it.
+//!
+//! | Field | Holds |
+//! |---|---|
+//! | `rows` | `[text, source line]`, where line 0 is nowhere |
+//! | `steps` | The input, each run of a pass, and the assembly |
+//! | `functions[].versions` | `step`; `rows`, as `[first, count]` runs; `changes` from the version before, as `[old start, old end, new start, new end]`; an index into `graphs` |
+//! | `graphs` | See [`graph`] |
+//! | `remarks` | With their function, line and step |
+
+mod graph;
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+use sysyc_backend_riscv::MachineModule;
+use sysyc_frontend::Source;
+use sysyc_middle::export::Listing;
+use sysyc_middle::ir::Module;
+use sysyc_middle::pass::Report;
+
+use self::graph::Graphs;
+use crate::diff;
+use crate::settings::Settings;
+use crate::watch::{Code, PassRun, Remarks, Selector};
+
+const TEMPLATE: &str = include_str!("web/page.html");
+const STYLE: &str = include_str!("web/page.css");
+const SCRIPT: &str = concat!(
+    include_str!("web/model.js"),
+    include_str!("web/tokens.js"),
+    include_str!("web/listing.js"),
+    include_str!("web/graph.js"),
+    include_str!("web/steps.js"),
+    include_str!("web/page.js"),
+);
+
+/// What the page calls the code outside functions. No function can have this name.
+const GLOBALS: &str = "(globals)";
+
+/// The notation of a step. Only steps of one form are compared.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Ir,
+    MachineIr,
+    Assembly,
+}
+
+/// One function through all the steps.
+struct History {
+    name: String,
+    versions: Vec<Value>,
+    /// The form and the rows of the last version.
+    form: Form,
+    rows: Vec<usize>,
+}
+
+pub(crate) struct Page<'a> {
+    settings: &'a Settings,
+    source: &'a Source,
+    steps: Vec<Value>,
+    rows: Vec<(String, u32)>,
+    row_numbers: HashMap<(String, u32), usize>,
+    histories: Vec<History>,
+    history_numbers: HashMap<String, usize>,
+    graphs: Graphs,
+}
+
+impl<'a> Page<'a> {
+    pub(crate) fn new(settings: &'a Settings, source: &'a Source) -> Self {
+        Self {
+            settings,
+            source,
+            steps: Vec::new(),
+            rows: Vec::new(),
+            row_numbers: HashMap::new(),
+            histories: Vec::new(),
+            history_numbers: HashMap::new(),
+            graphs: Graphs::default(),
+        }
+    }
+
+    pub(crate) fn add_input(&mut self, module: &Module) {
+        self.add_step("input", "The IR before any pass", Form::Ir);
+        self.add_code(module.listings(), Form::Ir, Some(module));
+    }
+
+    pub(crate) fn add_pass(&mut self, run: PassRun, code: &impl Code, report: &Report) {
+        let form = code.as_ir().map_or(Form::MachineIr, |_| Form::Ir);
+        self.add_step(&run.to_string(), run.pass.summary, form);
+        if report.changed {
+            self.add_code(code.listings(), form, code.as_ir());
+        }
+    }
+
+    pub(crate) fn finish(mut self, machine: &MachineModule, remarks: &Remarks) -> String {
+        self.add_step("assembly", "What the assembler reads", Form::Assembly);
+        self.add_code(machine.assembly_listings(), Form::Assembly, None);
+        let remarks = remarks.of(&[Selector::Every]).into_iter().map(|it| {
+            let span = Some(it.remark.span).filter(|span| span.is_known());
+            json!({
+                "function": it.remark.function,
+                "line": span.map_or(0, |span| self.source.line(span.start)),
+                "step": it.run.to_string(),
+                "kind": it.kind(),
+                "message": it.remark.message,
+            })
+        });
+        let functions = self.histories.iter();
+        let functions = functions.map(|it| json!({ "name": it.name, "versions": it.versions }));
+        let data = json!({
+            "file": self.source.name(),
+            "source": self.source.text(),
+            "rows": self.rows,
+            "steps": self.steps,
+            "functions": functions.collect::<Vec<_>>(),
+            "graphs": self.graphs.drawings(),
+            "remarks": remarks.collect::<Vec<_>>(),
+        });
+        // With no `<`, nothing in the user's text can end the element that holds it. The data goes
+        // in last, so that it is never searched for a placeholder.
+        let data = data.to_string().replace('<', "\\u003c");
+        TEMPLATE
+            .replacen("/* STYLE */", STYLE, 1)
+            .replacen("/* SCRIPT */", SCRIPT, 1)
+            .replacen("/* DATA */", &data, 1)
+    }
+
+    fn add_step(&mut self, name: &str, summary: &str, form: Form) {
+        let form = match form {
+            Form::Ir => "ir",
+            Form::MachineIr => "mir",
+            Form::Assembly => "asm",
+        };
+        self.steps
+            .push(json!({ "name": name, "summary": summary, "form": form }));
+    }
+
+    /// Adds a version of each function that differs from its last. One that is gone has no rows.
+    fn add_code(&mut self, listings: Vec<Listing>, form: Form, module: Option<&Module>) {
+        let mut contents = vec![Vec::new(); self.histories.len()];
+        for listing in self.settings.functions.narrow(listings) {
+            let number = self.history_number(listing.function().unwrap_or(GLOBALS), form);
+            contents.resize(self.histories.len(), Vec::new());
+            for (text, span) in listing.lines().filter(|(text, _)| !text.is_empty()) {
+                let line = span.map_or(0, |span| self.source.line(span.start));
+                contents[number].push(self.row_number(text, line));
+            }
+        }
+        for (history, rows) in self.histories.iter_mut().zip(contents) {
+            if rows == history.rows {
+                continue;
+            }
+            let texts =
+                |rows: &[usize]| rows.iter().map(|&it| &*self.rows[it].0).collect::<Vec<_>>();
+            let changes = (history.form == form).then(|| {
+                let changes = diff::changes(&texts(&history.rows), &texts(&rows)).into_iter();
+                let changes =
+                    changes.map(|it| [it.old.start, it.old.end, it.new.start, it.new.end]);
+                changes.collect::<Vec<_>>()
+            });
+            let body = module.and_then(|it| it.body(it.function_named(&history.name)?));
+            let runs = rows
+                .chunk_by(|a, b| a + 1 == *b)
+                .map(|run| [run[0], run.len()]);
+            history.versions.push(json!({
+                "step": self.steps.len() - 1,
+                "rows": runs.collect::<Vec<_>>(),
+                "changes": changes.filter(|_| self.steps.len() > 1),
+                "graph": body.map(|body| self.graphs.add(body)),
+            }));
+            (history.form, history.rows) = (form, rows);
+        }
+    }
+
+    fn history_number(&mut self, name: &str, form: Form) -> usize {
+        *self
+            .history_numbers
+            .entry(name.to_owned())
+            .or_insert_with(|| {
+                self.histories.push(History {
+                    name: name.to_owned(),
+                    versions: Vec::new(),
+                    form,
+                    rows: Vec::new(),
+                });
+                self.histories.len() - 1
+            })
+    }
+
+    fn row_number(&mut self, text: &str, line: u32) -> usize {
+        *self
+            .row_numbers
+            .entry((text.to_owned(), line))
+            .or_insert_with_key(|row| {
+                self.rows.push(row.clone());
+                self.rows.len() - 1
+            })
+    }
+}

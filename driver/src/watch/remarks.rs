@@ -1,0 +1,109 @@
+//! `--remarks`: collects the decisions of passes, and words them for the author of the program.
+
+use std::collections::HashSet;
+
+use sysyc_frontend::{Diagnostic, Source};
+use sysyc_middle::ir::Span;
+use sysyc_middle::pass::{Remark, RemarkKind};
+
+use super::{PassRun, Selector};
+use crate::console::Console;
+
+/// Longer source text is cut when a message quotes it.
+const MAX_QUOTED_CHARACTERS: usize = 60;
+
+/// A remark whose message quotes its cause.
+pub(crate) struct WordedRemark {
+    pub(crate) run: PassRun,
+    pub(crate) remark: Remark,
+}
+
+impl WordedRemark {
+    /// The name of its kind, in JSON.
+    pub(crate) fn kind(&self) -> &'static str {
+        match self.remark.kind {
+            RemarkKind::Applied => "applied",
+            _ => "missed",
+        }
+    }
+
+    pub(crate) fn diagnostic(&self) -> Diagnostic {
+        let Remark { span, function, .. } = &self.remark;
+        let mut diagnostic = Diagnostic::remark(&self.remark.message);
+        if span.is_known() {
+            diagnostic = diagnostic.label(*span, format!("in `{function}`"));
+            if let Some(cause) = self.remark.cause.filter(|it| it.is_known() && it != span) {
+                diagnostic = diagnostic.label(cause, "because of this");
+            }
+        } else {
+            diagnostic.message += &format!(", in `{function}`");
+        }
+        diagnostic
+    }
+}
+
+pub(crate) struct Remarks<'a> {
+    source: &'a Source,
+    list: Vec<WordedRemark>,
+}
+
+impl<'a> Remarks<'a> {
+    pub(super) fn new(source: &'a Source) -> Self {
+        Self {
+            source,
+            list: Vec::new(),
+        }
+    }
+
+    pub(super) fn add(&mut self, run: PassRun, remarks: &[Remark]) {
+        for mut remark in remarks.iter().cloned() {
+            if let Some(cause) = remark.cause {
+                remark.message = format!("{} {}", remark.message, self.quote(cause));
+            }
+            self.list.push(WordedRemark { run, remark });
+        }
+    }
+
+    /// The remarks of the chosen runs, in source order. Copies of a loop, and later runs of a pass,
+    /// often draw the same remark: it is given once.
+    pub(crate) fn of(&self, passes: &[Selector]) -> Vec<&WordedRemark> {
+        let mut seen = HashSet::new();
+        let chosen = self.list.iter().filter(|it| it.run.is_among(passes));
+        let mut chosen: Vec<_> = chosen
+            .filter(|WordedRemark { remark, .. }| {
+                seen.insert((&remark.function, remark.span, &remark.message))
+            })
+            .collect();
+        chosen.sort_by_key(|it| self.source.line(it.remark.span.start));
+        chosen
+    }
+
+    pub(super) fn show(
+        &self,
+        passes: &[Selector],
+        console: &Console,
+        is_shown: impl Fn(&str) -> bool,
+    ) {
+        let remarks = self.of(passes).into_iter();
+        console.remarks(
+            self.source,
+            remarks.filter(|it| is_shown(&it.remark.function)),
+        );
+    }
+
+    fn quote(&self, span: Span) -> String {
+        let Some(text) = self
+            .source
+            .text()
+            .get(span.range())
+            .filter(|it| !it.is_empty())
+        else {
+            return "a value that the compiler made".to_owned();
+        };
+        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        match text.char_indices().nth(MAX_QUOTED_CHARACTERS) {
+            Some((end, _)) => format!("`{}...`", &text[..end]),
+            None => format!("`{text}`"),
+        }
+    }
+}
