@@ -289,11 +289,11 @@ fn allocate_registers(function: &mut Function, context: &mut Context) {
         let (counter, message) = match note.is_recomputed {
             true => (
                 "constants recomputed",
-                "this constant is computed again, to free its register",
+                "a constant or address is computed again at each use, to free its register",
             ),
             false => (
                 "values spilled",
-                "this value is spilled to the stack, to free its register",
+                "this value is spilled to the stack: too few registers are free while it lives",
             ),
         };
         (context.report).remark(

@@ -54,18 +54,35 @@ fn inline_small(module: &mut Module, context: &mut ModuleContext<'_>) {
             for (frequency, call, id) in calls {
                 let name = &module.declaration(id).name;
                 if graph.is_recursive(id) {
-                    context.missed(function.span(call), format_args!("`{name}` not inlined: it is recursive"));
+                    context.missed(
+                        function.span(call),
+                        format_args!("`{name}` not inlined: it is recursive"),
+                    );
                     continue;
                 }
-                let Some(body) = module.body(id) else { continue };
+                let Some(body) = module.body(id) else {
+                    continue;
+                };
                 let callee = callees[id].get_or_insert_with(|| Callee::new(body).into());
                 let often = frequency * calls_of[caller] >= OFTEN;
-                let limit = if often && function.size() < MAX_CALLER_SIZE { SMALL } else { TINY };
+                let limit = if often && function.size() < MAX_CALLER_SIZE {
+                    SMALL
+                } else {
+                    TINY
+                };
                 if callee.weight <= limit {
                     inline_if_frame_allows(function, context, &graph, call, callee);
                 } else if graph.callers(id).len() > 1 {
                     let weight = callee.weight;
-                    let message = format_args!("`{name}` not inlined: its size of {weight} is over the {limit} allowed here");
+                    let place = match (often, limit) {
+                        (false, _) => "a call that seldom runs",
+                        (true, TINY) => "so large a caller",
+                        (true, _) => "a call that runs often",
+                    };
+                    let message = format_args!(
+                        "`{name}` not inlined: it has {weight} instructions, \
+                         and the limit for {place} is {limit}"
+                    );
                     context.missed(function.span(call), message);
                 }
             }

@@ -6,6 +6,7 @@
 use super::splice::Callee;
 use crate::ir::{Function, Inst, InstData};
 use crate::pass::Context;
+use crate::spelling::counted;
 
 /// The size, in machine instructions, that a function may grow to in this way. The saved call is a
 /// small share of a larger body, and more values would have to be saved across the calls that stay.
@@ -48,7 +49,10 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         ),
         _ => context.applied(
             span,
-            format_args!("`{name}` inlined into itself, {levels} level(s) deep"),
+            format_args!(
+                "`{name}` inlined into itself, {} deep",
+                counted(levels as usize, "level")
+            ),
         ),
     }
 }

@@ -33,14 +33,16 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
             }) if *operator.get_or_insert(op) != op => {
                 context.missed(
                     span,
-                    "not made a loop: another call combines its result differently",
+                    "recursion not made a loop: another call combines its result differently",
                 );
             }
             Ok(tail_call) => {
                 context.applied(span, "recursion made a loop");
                 tail_calls.push(tail_call);
             }
-            Err(reason) => context.missed(span, format_args!("not made a loop: {reason}")),
+            Err(reason) => {
+                context.missed(span, format_args!("recursion not made a loop: {reason}"))
+            }
         }
     }
     context.count("calls made jumps", tail_calls.len());

@@ -8,6 +8,7 @@ use super::trip_count;
 use crate::analysis::{Evolution, Inductions, TripCount};
 use crate::ir::{Block, Builder, Function, Type, Use};
 use crate::pass::Context;
+use crate::spelling::counted;
 use crate::transform::scalar::{dce, instcombine, simplifycfg};
 use crate::transform::support::{canonical_loops, loop_span};
 
@@ -85,8 +86,8 @@ fn plan(
     context.applied(
         span,
         format_args!(
-            "{} result(s) of the loop computed in closed form",
-            values.len()
+            "{} of the loop computed in closed form",
+            counted(values.len(), "result")
         ),
     );
     context.count("exit values replaced", values.len());

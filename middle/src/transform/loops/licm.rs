@@ -10,6 +10,7 @@ use super::summary::LoopSummary;
 use crate::analysis::{Alias, Aliasing, Loop, Loops, is_dereferenceable};
 use crate::ir::{Block, Function, Inst, InstData, Position};
 use crate::pass::Context;
+use crate::spelling::counted;
 use crate::transform::support::{canonical_loops, loop_span};
 use std::rc::Rc;
 
@@ -85,8 +86,10 @@ fn hoist_all(function: &mut Function, context: &mut Context<'_>) {
             }
         }
         if hoisted > 0 {
-            let message =
-                format_args!("hoisted {hoisted} invariant instruction(s) out of the loop");
+            let message = format_args!(
+                "hoisted {} out of the loop",
+                counted(hoisted, "invariant instruction")
+            );
             context.applied(loop_span(function, &loops, id), message);
             context.count("instructions hoisted", hoisted);
         }

@@ -11,6 +11,7 @@ use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Predicate, Type, UnaryOp, Value,
 };
 use crate::pass::Context;
+use crate::spelling::counted;
 use crate::transform::support::{canonical_loops, loop_span, remove_if_dead};
 use rustc_hash::FxHashSet;
 
@@ -68,7 +69,10 @@ fn plan(function: &Function, context: &mut Context<'_>, inductions: &Inductions<
         .extend(products.iter().map(|&(product, _)| product));
     let exit = plan_exit(function, context, inductions, &streams, absorbed);
     if !streams.is_empty() {
-        let message = format_args!("subscripts replaced by {} moving pointer(s)", streams.len());
+        let message = format_args!(
+            "subscripts replaced by {}",
+            counted(streams.len(), "moving pointer")
+        );
         context.applied(
             loop_span(function, inductions.loops, inductions.id),
             message,

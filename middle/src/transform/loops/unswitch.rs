@@ -80,10 +80,16 @@ fn plan(
         return None;
     }
     if loop_size(function, loops, id) > max_size {
-        context.missed(span, "not unswitched: the loop is too large to copy");
+        context.missed(
+            span,
+            "not unswitched: the loop around this test is too large to copy",
+        );
         return None;
     }
-    context.applied(span, "unswitched: the test moved out of the loop");
+    context.applied(
+        span,
+        "unswitched: this test moved out of the loop around it",
+    );
     Some(Plan {
         blocks: loops.blocks(id).to_vec(),
         preheader,

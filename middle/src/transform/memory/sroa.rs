@@ -5,6 +5,7 @@
 use super::mem2reg;
 use crate::ir::{Builder, Constant, Function, Inst, InstData, Type, Value};
 use crate::pass::Context;
+use crate::spelling::counted;
 use crate::transform::support::remove_if_dead;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -18,14 +19,23 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         if function.has_inst(inst)
             && let InstData::Alloca { element, count } = *function.data(inst)
             && let Some(array) = function.result(inst)
-            && let Some(accesses) = constant_accesses(function, array, element, count)
-            && let Some(elements) = split(function, array, element, &accesses)
         {
-            context.applied(
-                function.span(inst),
-                format_args!("array split into {} scalar(s)", elements.len()),
-            );
-            context.count("arrays split", 1);
+            let span = function.span(inst);
+            let Some(accesses) = constant_accesses(function, array, element, count) else {
+                continue;
+            };
+            let Some(elements) = split(function, array, element, &accesses) else {
+                context.missed(
+                    span,
+                    "array not split into scalars: too many of its elements are used",
+                );
+                continue;
+            };
+            if count > 1 {
+                let scalars = counted(elements.len(), "scalar");
+                context.applied(span, format_args!("array split into {scalars}"));
+                context.count("arrays split", 1);
+            }
             slots.extend(elements);
         }
     }

@@ -47,6 +47,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         if let Some(meeting) = post_dominators.parent(block)
             && function.successors(block).len() > 1
         {
+            let message = "loop or branch removed: nothing in it has any effect";
+            context.applied(function.span(terminator), message);
             function.set_jump(block, meeting);
             context.count("branches removed", 1);
         }

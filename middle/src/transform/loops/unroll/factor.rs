@@ -35,7 +35,7 @@ pub(super) fn choose_factor(
         .iter()
         .any(|&inst| matches!(function.data(inst), InstData::Call { .. }))
     {
-        return Err("its test costs little beside its call");
+        return Err("it makes a call, beside which its test costs little");
     }
     let frequencies = context.frequencies(function);
     if frequencies.block(inductions.header)
@@ -55,7 +55,7 @@ pub(super) fn choose_factor(
         .phis(inductions.header)
         .map(|phi| recurrence(function, target, inductions, &insts, phi));
     if target.is_out_of_order() && waits.any(|cycles| cycles > size) {
-        return Err("each round waits for the one before");
+        return Err("each round waits for a result of the one before");
     }
     Ok(1 << fitting.ilog2())
 }

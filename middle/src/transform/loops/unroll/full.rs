@@ -8,6 +8,7 @@ use super::copy_rounds;
 use crate::analysis::Inductions;
 use crate::ir::{Block, Function};
 use crate::pass::Context;
+use crate::spelling::counted;
 use crate::transform::loops::trip_count;
 use crate::transform::scalar::{instcombine, simplifycfg};
 use crate::transform::support::{Copies, canonical_loops, loop_size, loop_span, retarget};
@@ -62,21 +63,24 @@ fn plan(
         .polynomial(function, exit.bound)
         .distance_from(&exit.start)?;
     let count = trip_count(function, context, inductions, &exit, false)?;
-    let rounds = count
-        .as_constant()?
-        .checked_add(1)
-        .filter(|&it| it <= MAX_ROUNDS)?;
+    let rounds = count.as_constant()?.checked_add(1)?;
     // The increment and the test disappear.
     let size = loop_size(function, loops, id).saturating_sub(2);
     let span = loop_span(function, loops, id);
-    if rounds > 1 && size * rounds > MAX_UNROLLED_SIZE {
+    if rounds > MAX_ROUNDS || (rounds > 1 && size * rounds > MAX_UNROLLED_SIZE) {
         context.missed(
             span,
-            format_args!("not unrolled fully: {rounds} rounds of {size} instructions are too many"),
+            format_args!(
+                "not unrolled fully: {rounds} rounds of {} are too many",
+                counted(size as usize, "instruction")
+            ),
         );
         return None;
     }
-    context.applied(span, format_args!("unrolled fully: {rounds} round(s)"));
+    context.applied(
+        span,
+        format_args!("unrolled fully: {}", counted(rounds as usize, "round")),
+    );
     Some(Plan {
         blocks: loops.blocks(id).to_vec(),
         preheader: inductions.preheader,

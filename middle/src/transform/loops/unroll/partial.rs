@@ -50,14 +50,16 @@ struct Plan {
 pub(super) fn run(function: &mut Function, context: &mut Context<'_>) {
     let loops = canonical_loops(function, context);
     let mut plans = Vec::new();
-    for id in loops
-        .inner_first()
-        .filter(|&id| loops.children(id).is_empty())
-    {
+    for id in loops.inner_first() {
+        let span = loop_span(function, &loops, id);
+        if !loops.children(id).is_empty() {
+            context.missed(span, "not unrolled: it holds another loop");
+            continue;
+        }
         let Some(inductions) = Inductions::new(function, &loops, id) else {
+            context.missed(span, "not unrolled: it has several ways in or back");
             continue;
         };
-        let span = loop_span(function, &loops, id);
         match plan(function, context, &inductions) {
             Ok(plan) => {
                 context.applied(span, format_args!("unrolled by {}", plan.factor));
@@ -148,6 +150,13 @@ fn why_uncounted(function: &Function, inductions: &Inductions<'_>) -> Refusal {
         .operands()
         .find_map(|operand| inductions.obstacle(function, operand));
     match obstacle.and_then(|value| function.def_inst(value)) {
+        Some(inst)
+            if function
+                .phis(function.block_of(inst))
+                .any(|it| it.0 == inst) =>
+        {
+            ("there is no constant step for", Some(function.span(inst)))
+        }
         Some(inst) => ("the trip count depends on", Some(function.span(inst))),
         None => ("it does not count towards a bound by a constant step", None),
     }
