@@ -7,12 +7,11 @@
 
 use std::collections::HashMap;
 
-use dagre::graph::Graph;
+use dagre::graph::{Graph, GraphOptions};
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
 use serde_json::{Value, json};
 use sysyc_middle::analysis::{Dominators, Loops};
 use sysyc_middle::ir::{Function, InstData};
-use sysyc_middle::pass::guard;
 
 /// Layout takes more than linear time, and a larger graph is a tangle in any case.
 const MAX_EDGES: usize = 150;
@@ -114,16 +113,20 @@ impl Shape {
             json!({ "from": edge.from, "to": edge.to, "kind": kind, "back": edge.is_back })
         });
         let is_small = self.edges.len().max(self.blocks.len()) <= MAX_EDGES;
-        let layout = is_small.then(|| guard("layout", None, || self.lay_out()).ok());
+        let layout = is_small.then(|| self.lay_out());
         json!({
             "blocks": blocks.collect::<Vec<_>>(),
             "edges": edges.collect::<Vec<_>>(),
-            "layout": layout.flatten().flatten(),
+            "layout": layout.flatten(),
         })
     }
 
     fn lay_out(&self) -> Option<Value> {
-        let mut graph = Graph::<NodeLabel, EdgeLabel>::new();
+        // The layout turns a back edge round, and it may then lie on a forward edge.
+        let mut graph = Graph::<NodeLabel, EdgeLabel>::with_options(GraphOptions {
+            multigraph: true,
+            ..GraphOptions::default()
+        });
         for (number, (name, _)) in self.blocks.iter().enumerate() {
             let label = NodeLabel {
                 width: name.len() as f64 * CHARACTER_WIDTH + BOX_PADDING,

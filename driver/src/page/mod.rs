@@ -10,7 +10,7 @@
 //! | `steps` | The input, each run of a pass, and the assembly |
 //! | `functions[].versions` | `step`; `rows`, as `[first, count]` runs; `changes` from the version before, as `[old start, old end, new start, new end]`; an index into `graphs` |
 //! | `graphs` | See [`graph`] |
-//! | `remarks` | With their function, line and step |
+//! | `remarks` | With their functions, line and step |
 
 mod graph;
 
@@ -103,7 +103,7 @@ impl<'a> Page<'a> {
         let remarks = remarks.of(&[Selector::Every]).into_iter().map(|it| {
             let span = Some(it.remark.span).filter(|span| span.is_known());
             json!({
-                "function": it.remark.function,
+                "functions": it.functions().collect::<Vec<_>>(),
                 "line": span.map_or(0, |span| self.source.line(span.start)),
                 "step": it.run.to_string(),
                 "kind": it.kind(),

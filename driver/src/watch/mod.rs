@@ -98,6 +98,9 @@ impl<'a> Watcher<'a> {
             self.statistics
                 .add_time("(front end)", elapsed, module.size() as i64);
         }
+        if self.page.is_some() || !self.settings.remarks.is_empty() {
+            self.remarks.locate_functions(module);
+        }
         if let Some(page) = &mut self.page {
             page.add_input(module);
         }

@@ -1,9 +1,9 @@
 //! `--remarks`: collects the decisions of passes, and words them for the author of the program.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use sysyc_frontend::{Diagnostic, Source};
-use sysyc_middle::ir::Span;
+use sysyc_middle::ir::{Module, Span};
 use sysyc_middle::pass::{Remark, RemarkKind};
 
 use super::{PassRun, Selector};
@@ -16,9 +16,19 @@ const MAX_QUOTED_CHARACTERS: usize = 60;
 pub(crate) struct WordedRemark {
     pub(crate) run: PassRun,
     pub(crate) remark: Remark,
+    /// The function in which the code was written, if it has since been copied to another.
+    origin: Option<String>,
 }
 
 impl WordedRemark {
+    /// The function that holds the code, and the one that it came from.
+    pub(crate) fn functions(&self) -> impl Iterator<Item = &str> {
+        [&self.remark.function]
+            .into_iter()
+            .chain(&self.origin)
+            .map(String::as_str)
+    }
+
     /// The name of its kind, in JSON.
     pub(crate) fn kind(&self) -> &'static str {
         match self.remark.kind {
@@ -31,7 +41,11 @@ impl WordedRemark {
         let Remark { span, function, .. } = &self.remark;
         let mut diagnostic = Diagnostic::remark(&self.remark.message);
         if span.is_known() {
-            diagnostic = diagnostic.label(*span, format!("in `{function}`"));
+            let place = match &self.origin {
+                Some(origin) => format!("in the copy of `{origin}` in `{function}`"),
+                None => format!("in `{function}`"),
+            };
+            diagnostic = diagnostic.label(*span, place);
             if let Some(cause) = self.remark.cause.filter(|it| it.is_known() && it != span) {
                 diagnostic = diagnostic.label(cause, "because of this");
             }
@@ -45,6 +59,8 @@ impl WordedRemark {
 pub(crate) struct Remarks<'a> {
     source: &'a Source,
     list: Vec<WordedRemark>,
+    /// Each function of the input, by the offset of its first code in the source.
+    functions: BTreeMap<u32, String>,
 }
 
 impl<'a> Remarks<'a> {
@@ -52,6 +68,18 @@ impl<'a> Remarks<'a> {
         Self {
             source,
             list: Vec::new(),
+            functions: BTreeMap::new(),
+        }
+    }
+
+    /// Notes where each function of the input was written, since passes move code between them.
+    pub(super) fn locate_functions(&mut self, module: &Module) {
+        for (id, function) in module.bodies() {
+            let spans = function.all_insts().map(|inst| function.span(inst));
+            if let Some(start) = spans.filter(|it| it.is_known()).map(|it| it.start).min() {
+                self.functions
+                    .insert(start, module.declaration(id).name.clone());
+            }
         }
     }
 
@@ -60,7 +88,16 @@ impl<'a> Remarks<'a> {
             if let Some(cause) = remark.cause {
                 remark.message = format!("{} {}", remark.message, self.quote(cause));
             }
-            self.list.push(WordedRemark { run, remark });
+            let written_in = self.functions.range(..=remark.span.start).next_back();
+            let origin = written_in
+                .map(|(_, name)| name)
+                .filter(|&it| *it != remark.function)
+                .cloned();
+            self.list.push(WordedRemark {
+                run,
+                remark,
+                origin,
+            });
         }
     }
 
@@ -87,7 +124,7 @@ impl<'a> Remarks<'a> {
         let remarks = self.of(passes).into_iter();
         console.remarks(
             self.source,
-            remarks.filter(|it| is_shown(&it.remark.function)),
+            remarks.filter(|it| it.functions().any(&is_shown)),
         );
     }
 

@@ -6,7 +6,7 @@
  * @typedef {[oldStart: number, oldEnd: number, newStart: number, newEnd: number]} Change
  * @typedef {{step: number, rows: number[][], changes: Change[] | null, graph: number | null}} Version
  * @typedef {{name: string, versions: Version[]}} Func
- * @typedef {{function: string, line: number, step: string, kind: "applied" | "missed", message: string}} Remark
+ * @typedef {{functions: string[], line: number, step: string, kind: "applied" | "missed", message: string}} Remark
  * @typedef {{from: number, to: number, kind: string, back: boolean}} Edge
  * @typedef {{boxes: number[][], paths: number[][][]}} Layout
  * @typedef {{blocks: {name: string, depth: number}[], edges: Edge[], layout: Layout | null}} Drawing
@@ -114,7 +114,7 @@ function remarkRows({ message, step, kind }) {
   const piece = new RegExp(`\\S.{0,${REMARK_WIDTH}}(?=\\s|$)|\\S+`, "g");
   const number = data.steps.findIndex((it) => it.name === step);
   const mark = kind === "applied" ? "✓" : "✗";
-  const texts = `${message} · ${step}`.match(piece) ?? [];
+  const texts = `${message} [${step}]`.match(piece) ?? [];
   return texts.map((text, at) => ({ text, line: 0, kind, step: number, gutter: at ? "" : mark }));
 }
 
@@ -127,7 +127,7 @@ function remarkRows({ message, step, kind }) {
 function sourceRows(func, withRemarks) {
   const lines = linesOf(func);
   const used = new Set(lines);
-  const remarks = data.remarks.filter((it) => withRemarks && it.function === func.name);
+  const remarks = data.remarks.filter((it) => withRemarks && it.functions.includes(func.name));
   const remarksByLine = Map.groupBy(remarks, (it) => it.line || (lines[0] ?? 1));
   let inComment = false;
   return data.source.split(/\r?\n/).flatMap((text, index) => {
