@@ -27,8 +27,8 @@ impl Annotations {
                     .lines()
                     .map(|(text, span)| (text, span.map(|it| source.line(it.start))))
             };
-            // A prologue has no source. It counts as the function's first line.
-            let first = lines().filter_map(|(_, line)| line).min();
+            // A prologue has no source. It counts with the first instruction that has.
+            let first = lines().find_map(|(_, line)| line);
             let mut current = None;
             for (code, line) in lines() {
                 text += &match line.filter(|_| line != current) {

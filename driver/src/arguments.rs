@@ -28,7 +28,7 @@ Examples:
 #[command(name = "sysyc", version, after_help = EXAMPLES, args_override_self = true)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
 #[command(disable_help_subcommand = true)]
-#[command(override_usage = "sysyc [OPTIONS] FILE\n       sysyc bisect [OPTIONS] FILE")]
+#[command(override_usage = "sysyc [OPTIONS] FILE\n       sysyc COMMAND [OPTIONS] FILE")]
 pub(crate) struct Arguments {
     /// A SysY program, IR text if it ends in `.ir`, or `-` for SysY on standard input
     #[arg(required_unless_present_any = ["list_passes", "print_pipeline", "completions"])]

@@ -224,7 +224,7 @@ fn droppable(selectors: Vec<Selector>, pipeline: &Pipeline) -> Result<Vec<Select
         if matches!(selector, Selector::Run(_, number) if number > runs.len()) {
             let runs = runs.len();
             return Err(Arguments::error(format!(
-                "there is no `{selector}`: the pipeline has {runs} run(s) of `{name}`"
+                "there is no `{selector}`: the runs of `{name}` in the pipeline number {runs}"
             )));
         }
     }

@@ -130,7 +130,7 @@ function sourceRows(func, withRemarks) {
   const remarks = data.remarks.filter((it) => withRemarks && it.functions.includes(func.name));
   const remarksByLine = Map.groupBy(remarks, (it) => it.line || (lines[0] ?? 1));
   let inComment = false;
-  return data.source.split(/\r?\n/).flatMap((text, index) => {
+  return data.source.trimEnd().split(/\r?\n/).flatMap((text, index) => {
     const line = index + 1;
     /** @type {Row} */
     const row = { text, line, kind: used.has(line) ? "code" : "unused", inComment };
