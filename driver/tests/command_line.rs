@@ -249,6 +249,17 @@ fn a_course_can_link_its_own_runtime() {
 }
 
 #[test]
+fn an_executable_has_a_table_of_source_lines() {
+    let folder = Folder::new();
+    folder.write("\"é\\.sy", PROGRAM);
+    stdout(&mut folder.sysyc(&["-g", "--verbose-asm", "--emit=exe", "\"é\\.sy"]));
+    let table = stdout(&mut folder.command("riscv64-linux-gnu-objdump", &["-WL", "a.out"]));
+    let rows = table.lines().filter_map(|it| it.strip_prefix("\"é\\.sy "));
+    let lines: Vec<_> = rows.filter_map(|it| it.split_whitespace().next()).collect();
+    assert_eq!(lines, ["3", "4", "5", "6", "7", "-"], "{table}");
+}
+
+#[test]
 fn without_gcc_the_message_says_what_to_install() {
     let folder = Folder::new();
     let message = stderr(
@@ -266,6 +277,9 @@ fn without_gcc_the_message_says_what_to_install() {
 #[test]
 fn colour_is_used_only_when_asked_for_or_on_a_terminal() {
     let folder = Folder::new();
+    let diff = ["-O1", "-S", "--print-changed", "a.sy"];
+    assert!(!stderr(&mut folder.sysyc(&diff), 0).contains('\x1b'));
+    assert!(stderr(folder.sysyc(&diff).arg("--color=always"), 0).contains("\x1b[31m-"));
     folder.write("bad.sy", "int main() { return x; } // \x1b[2J");
     assert!(!stderr(&mut folder.sysyc(&["bad.sy"]), 1).contains('\x1b'));
     assert!(stderr(&mut folder.sysyc(&["bad.sy", "--color=always"]), 1).contains("\x1b[31m"));

@@ -22,6 +22,11 @@ fn main() -> ExitCode {
             function.set_jump(function.entry(), block);
         },
     ));
+    registry.register(Pass::function("hang", "Never returns", |function, _| {
+        let block = function.add_block("again");
+        function.set_jump(block, block);
+        function.set_jump(function.entry(), block);
+    }));
 
     let cases: [(_, &[_], _, _); 3] = [
         (
@@ -46,7 +51,41 @@ fn main() -> ExitCode {
     let trials = cases.map(|(name, options, status, message)| {
         Trial::test(name, move || expect(options, status, message))
     });
-    compiler::main_with(&registry, || trials.into())
+    let faults = [
+        ("crash", "It crashes"),
+        ("spoil", "It leaves ill-formed IR"),
+        ("hang", "The program no longer ends"),
+    ];
+    let bisections = faults.map(|(pass, evidence)| {
+        Trial::test(format!("bisect_blames_{pass}"), move || {
+            let verdict = bisect(&["--passes", &format!("mem2reg,{pass},dce")])?;
+            let start = format!("The guilty pass is `{pass}`.\n{evidence}");
+            assert!(verdict.starts_with(&start), "{verdict}");
+            Ok(())
+        })
+    });
+    let machine = Trial::test("bisect_blames_machine_code", wrong_machine_code);
+    let trials = trials.into_iter().chain(bisections).chain([machine]);
+    compiler::main_with(&registry, || trials.collect())
+}
+
+/// What `bisect` says of a program that is miscompiled with `options`.
+fn bisect(options: &[&str]) -> Result<String, Failed> {
+    let program = workspace_root().join("examples/hello.sy");
+    let output = process::run(compiler::command().arg("bisect").args(options).arg(program))?;
+    assert_eq!(output.status.code(), Some(3), "{output:?}");
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// A runtime that prints nothing makes right IR into a wrong executable.
+fn wrong_machine_code() -> Result<(), Failed> {
+    let runtime = tempfile::Builder::new().suffix(".c").tempfile()?;
+    std::fs::write(&runtime, "void putf() {} void putch() {} void putint() {}")?;
+    let verdict = bisect(&["--runtime", &runtime.path().to_string_lossy()])?;
+    let start = "The IR is right after every pass, but the machine code is wrong.";
+    assert!(verdict.starts_with(start), "{verdict}");
+    assert!(verdict.contains("No optional pass"), "{verdict}");
+    Ok(())
 }
 
 fn expect(options: &[&str], status: i32, message: &str) -> Result<(), Failed> {

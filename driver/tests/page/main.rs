@@ -1,0 +1,149 @@
+//! Uses the page of `--emit=html` as a reader does: in a browser, with the mouse and the keys.
+
+#![cfg(unix)]
+
+mod browser;
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::Command;
+
+use browser::Browser;
+
+const MARKUP: &str =
+    "// </script><script>document.title = 'run'</script> <!-- <b>求和</b> /* DATA */";
+
+const PROGRAM: &str = "
+int square(int x) { return x * x; }
+int main() {
+    int n = getint();
+    int total = 0;
+    while (n > 0) {
+        total = total + square(n);
+        n = n - 1;
+    }
+    putint(total);
+    return 0;
+}";
+
+const PASSES: &str = "--passes=mem2reg,form-switch,inline,loop-rotate";
+const CURRENT_TITLE: &str = ".column.current h2";
+
+#[test]
+fn the_page_works_in_a_browser() {
+    let folder = tempfile::tempdir().unwrap();
+    let Some(mut browser) = Browser::start(folder.path()) else {
+        // `eprintln!` would be captured.
+        writeln!(std::io::stderr(), "skipped: there is no Chromium").unwrap();
+        return;
+    };
+    let browser = &mut browser;
+    open(
+        browser,
+        folder.path(),
+        "short",
+        &format!("{MARKUP}{PROGRAM}"),
+    );
+    source_text_stays_text(browser);
+    pointing_lights_up_every_column(browser);
+    remarks_sit_on_their_lines(browser);
+    keys_and_clicks_choose_what_is_shown(browser);
+    nothing_failed_or_was_fetched(browser);
+
+    let body = "if (getint()) putint(1);\n".repeat(1000);
+    let long = format!("int main() {{\n{body}putch(33);\nreturn 0;\n}}");
+    open(browser, folder.path(), "long", &long);
+    a_long_function_is_drawn_as_it_comes_into_view(browser);
+    nothing_failed_or_was_fetched(browser);
+}
+
+fn open(browser: &mut Browser, folder: &Path, name: &str, program: &str) {
+    let [source, page] = ["sy", "html"].map(|it| folder.join(name).with_extension(it));
+    fs::write(&source, program).unwrap();
+    let mut sysyc = Command::new(env!("CARGO_BIN_EXE_sysyc"));
+    sysyc.args(["--emit=html", PASSES]).arg(source);
+    assert!(sysyc.arg("-o").arg(&page).status().unwrap().success());
+    browser.open(&page);
+}
+
+fn source_text_stays_text(browser: &mut Browser) {
+    assert_eq!(browser.text(".source .row:first-child"), MARKUP);
+    assert_eq!(browser.evaluate("document.title"), "short.sy · sysyc");
+    assert_eq!(browser.evaluate("document.scripts.length"), 2);
+}
+
+fn pointing_lights_up_every_column(browser: &mut Browser) {
+    browser.point_at(".source .row", "putint(total)");
+    assert_eq!(browser.text(".source .row.lit"), "    putint(total);");
+    assert!(
+        browser
+            .text(".ir .row.lit")
+            .starts_with("  call void @putint")
+    );
+    assert!(browser.text(".asm .row.lit").contains("call putint"));
+    assert_eq!(browser.text(".block.lit"), "while.end");
+
+    browser.point_at(".ir .value", "%n");
+    assert!(browser.text(".ir span.lit").lines().count() > 1);
+    assert!(browser.text(".source span.lit").starts_with("n\nn"));
+    assert_eq!(browser.text(".source .row.lit"), "    int n = getint();");
+    assert!(browser.text(".asm .row.lit").contains("call getint"));
+}
+
+fn remarks_sit_on_their_lines(browser: &mut Browser) {
+    let below_call = browser.text(".source [data-gutter='7'] + .applied");
+    assert_eq!(below_call, "`square` inlined [inline]");
+    browser.click(".applied", "inlined");
+    assert_eq!(browser.text(CURRENT_TITLE), "After inline");
+    assert!(browser.text(".row.removed").contains("call i32 @square"));
+    assert!(browser.text(".row.added").contains("mul i32"));
+    browser.press("r");
+    browser.press("d");
+    assert_eq!(browser.text(".applied, .row.removed"), "");
+}
+
+fn keys_and_clicks_choose_what_is_shown(browser: &mut Browser) {
+    assert!(browser.text("details .name").starts_with("form-switch"));
+    browser.press("ArrowLeft");
+    assert_eq!(browser.text(CURRENT_TITLE), "After mem2reg");
+    browser.press("p");
+    browser.click(".step button", "loop-rotate");
+    assert_eq!(
+        browser.text(".column h2").replace('\n', "|"),
+        "Source|After mem2reg|After loop-rotate|Graph after loop-rotate|Assembly"
+    );
+    assert_eq!(
+        browser.evaluate("document.querySelectorAll('.edge.back').length"),
+        1
+    );
+    let is_laid_out = "JSON.parse(data.textContent).graphs.every(it => it.layout)";
+    assert_eq!(browser.evaluate(is_laid_out), true);
+
+    browser.press("j");
+    browser.press("ArrowDown");
+    assert_eq!(browser.text(".source .row.lit"), "    int n = getint();");
+
+    browser.press("[");
+    assert!(browser.text(".column.current").contains("@square(i32 %x)"));
+
+    let background = "getComputedStyle(document.body).backgroundColor";
+    let before = browser.evaluate(background);
+    browser.press("t");
+    assert_ne!(browser.evaluate(background), before);
+}
+
+fn a_long_function_is_drawn_as_it_comes_into_view(browser: &mut Browser) {
+    assert!(!browser.text(".row").contains("putch"));
+    let last_block = browser.text(".block:last-of-type");
+    browser.click(".block:last-of-type", &last_block);
+    assert_eq!(browser.text(".source .row.lit"), "putch(33);");
+    assert!(browser.text(".asm .row.lit").contains("call putch"));
+}
+
+fn nothing_failed_or_was_fetched(browser: &Browser) {
+    let exceptions = browser.events("Runtime.exceptionThrown");
+    assert!(exceptions.is_empty(), "{exceptions:?}");
+    let requests = browser.events("Network.requestWillBeSent");
+    assert_eq!(requests.len(), 1, "only the page itself: {requests:?}");
+}
