@@ -29,11 +29,20 @@ function stack({ blocks, edges }) {
   const boxes = blocks.map((_, at) => [0, at * pitch, width, height]);
   const paths = edges.map(({ from, to }) => {
     const [start, end] = [from * pitch, to * pitch];
-    if (to === from + 1) return [[0, start + height / 2], [0, end - height / 2]];
+    if (to === from + 1)
+      return [
+        [0, start + height / 2],
+        [0, end - height / 2],
+      ];
     const side = to > from ? 1 : -1;
     const near = (side * width) / 2;
     const far = near + side * Math.min(widestArc, 14 + 3 * Math.abs(to - from));
-    return [[near, start + 4], [far, start + 4], [far, end - 4], [near, end - 4]];
+    return [
+      [near, start + 4],
+      [far, start + 4],
+      [far, end - 4],
+      [near, end - 4],
+    ];
   });
   return { boxes, paths };
 }
@@ -69,7 +78,10 @@ class Graph {
    * @param {number} step
    */
   constructor(func, step) {
-    const shown = Math.min(step, data.steps.findLastIndex((it) => it.form === "ir"));
+    const shown = Math.min(
+      step,
+      data.steps.findLastIndex((it) => it.form === "ir"),
+    );
     const position = versionAt(func, shown);
     const [old, drawing] = [position - 1, position].map(
       (at) => data.graphs[func.versions[at]?.graph ?? -1],
@@ -78,12 +90,21 @@ class Graph {
     this.blocks = new Map();
     this.picture = shape("svg", { role: "img", "aria-label": "Control flow graph" });
     const subtitle = drawing ? "Green if true, red if false, dashed back" : "There is no code here";
-    const { root, scroller } = frame("graph", `Graph after ${data.steps[shown].name}`, subtitle, this.picture);
+    const { root, scroller } = frame(
+      "graph",
+      `Graph after ${data.steps[shown].name}`,
+      subtitle,
+      this.picture,
+    );
     this.root = root;
     this.scroller = scroller;
     if (!drawing) return;
     const before = old && versionMadeBy(func, shown) ? old : drawing;
-    this.#draw(drawing, new Set(before.blocks.map((it) => it.name)), rowsOf(func.versions[position]));
+    this.#draw(
+      drawing,
+      new Set(before.blocks.map((it) => it.name)),
+      rowsOf(func.versions[position]),
+    );
   }
 
   /**
@@ -104,14 +125,20 @@ class Graph {
       const [x, y, width, height] = boxes[at];
       const block = shape(
         "g",
-        { class: oldNames.has(name) ? "block" : "block added", style: `--depth: ${Math.min(depth, 4)}` },
+        {
+          class: oldNames.has(name) ? "block" : "block added",
+          style: `--depth: ${Math.min(depth, 4)}`,
+        },
         shape("rect", { x: x - width / 2, y: y - height / 2, width, height }),
         shape("text", { x, y }, name),
       );
       this.blocks.set(this.picture.appendChild(block), { name, lines: lines[at] });
     });
 
-    const corners = boxes.flatMap(([x, y, w, h]) => [[x - w / 2, y - h / 2], [x + w / 2, y + h / 2]]);
+    const corners = boxes.flatMap(([x, y, w, h]) => [
+      [x - w / 2, y - h / 2],
+      [x + w / 2, y + h / 2],
+    ]);
     const points = [...corners, ...paths.flat()];
     const [[left, width], [top, height]] = [0, 1].map((axis) => {
       const low = points.reduce((low, it) => Math.min(low, it[axis]), Infinity) - MARGIN;

@@ -19,6 +19,7 @@
  * @property {"code" | "added" | "removed" | "unused" | "applied" | "missed" | "note"} kind
  * @property {string} [gutter] What stands in the margin, if not the line.
  * @property {number} [step] The step that made a remark.
+ * @property {string} [holder] The function that then held the code.
  * @property {boolean} [inComment] Whether a source line starts inside a comment.
  */
 
@@ -76,7 +77,7 @@ function codeRows(func, step, withRemoved) {
   /** @type {Row[][]} */
   const pieces = [];
   if (rows.length === 0) {
-    const text = version ? `Gone since ${data.steps[version.step].name}.` : "Not made yet.";
+    const text = version ? `Removed by ${data.steps[version.step].name}.` : "Not made yet.";
     pieces.push([{ text, line: 0, kind: "note" }]);
   }
   let done = 0;
@@ -110,12 +111,19 @@ function linesOf(func) {
  * @param {Remark} remark
  * @returns {Row[]}
  */
-function remarkRows({ message, step, kind }) {
+function remarkRows({ message, step, kind, functions: [holder] }) {
   const piece = new RegExp(`\\S.{0,${REMARK_WIDTH}}(?=\\s|$)|\\S+`, "g");
   const number = data.steps.findIndex((it) => it.name === step);
   const mark = kind === "applied" ? "✓" : "✗";
   const texts = `${message} [${step}]`.match(piece) ?? [];
-  return texts.map((text, at) => ({ text, line: 0, kind, step: number, gutter: at ? "" : mark }));
+  return texts.map((text, at) => ({
+    text,
+    line: 0,
+    kind,
+    step: number,
+    holder,
+    gutter: at ? "" : mark,
+  }));
 }
 
 /**
@@ -130,11 +138,14 @@ function sourceRows(func, withRemarks) {
   const remarks = data.remarks.filter((it) => withRemarks && it.functions.includes(func.name));
   const remarksByLine = Map.groupBy(remarks, (it) => it.line || (lines[0] ?? 1));
   let inComment = false;
-  return data.source.trimEnd().split(/\r?\n/).flatMap((text, index) => {
-    const line = index + 1;
-    /** @type {Row} */
-    const row = { text, line, kind: used.has(line) ? "code" : "unused", inComment };
-    inComment = endsInComment(row);
-    return [row, ...(remarksByLine.get(line) ?? []).flatMap(remarkRows)];
-  });
+  return data.source
+    .trimEnd()
+    .split(/\r?\n/)
+    .flatMap((text, index) => {
+      const line = index + 1;
+      /** @type {Row} */
+      const row = { text, line, kind: used.has(line) ? "code" : "unused", inComment };
+      inComment = endsInComment(row);
+      return [row, ...(remarksByLine.get(line) ?? []).flatMap(remarkRows)];
+    });
 }

@@ -43,7 +43,8 @@ function render() {
   });
   for (const at of [...new Set([...pinned, step])].sort((a, b) => a - b)) {
     const { name, summary, form } = data.steps[at];
-    const title = at === 0 || form === "asm" ? name[0].toUpperCase() + name.slice(1) : `After ${name}`;
+    const title =
+      at === 0 || form === "asm" ? name[0].toUpperCase() + name.slice(1) : `After ${name}`;
     const listing = add([at, shown.removed], () => {
       return new Listing(form, title, summary, codeRows(func, at, shown.removed));
     });
@@ -62,7 +63,8 @@ function render() {
   for (const column of fresh) {
     column.draw();
     if (held.line) column.reveal(held);
-    else if (column === source) column.reveal({ line: rowsOf(func.versions[0]).find((it) => it.line)?.line ?? 0 });
+    else if (column === source)
+      column.reveal({ line: rowsOf(func.versions[0]).find((it) => it.line)?.line ?? 0 });
     else if (column instanceof Listing) column.showChange(true);
   }
   light(held);
@@ -170,10 +172,12 @@ function onPointer(event) {
   const target = /** @type {Element} */ (event.target);
   const column = [...columns.values()].find((it) => it.root.contains(target));
   const focus = column?.focusAt(target) ?? { line: 0 };
-  const remarker = source.rowAt(target)?.step;
+  const remark = source.rowAt(target);
+  const holder = data.functions.findIndex((it) => it.name === remark?.holder);
   if (event.type !== "click") light(focus.line || focus.name ? focus : held);
-  else if (remarker !== undefined) choose(remarker);
-  else hold(focus, column);
+  else if (holder < 0) hold(focus, column);
+  else if (data.functions[holder] === func) choose(remark?.step);
+  else chooseFunction(holder, remark?.step);
 }
 
 function start() {
@@ -198,7 +202,10 @@ function start() {
   const address = new URLSearchParams(location.hash.slice(1));
   const number = data.functions.findIndex((it) => it.name === (address.get("function") ?? "main"));
   const wanted = data.steps.findIndex((it) => it.name === address.get("pass"));
-  chooseFunction(number >= 0 ? number : data.functions.length - 1, wanted >= 0 ? wanted : undefined);
+  chooseFunction(
+    number >= 0 ? number : data.functions.length - 1,
+    wanted >= 0 ? wanted : undefined,
+  );
 }
 
 start();

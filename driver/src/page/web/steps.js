@@ -22,7 +22,9 @@ class StepList {
     let idle = [];
     const fold = () => {
       if (idle.length === 0) return;
-      root.append(element("details", "", element("summary", "", `${idle.length} did nothing`), ...idle));
+      root.append(
+        element("details", "", element("summary", "", `${idle.length} did nothing`), ...idle),
+      );
       idle = [];
     };
     data.steps.forEach(({ form }, step) => {
@@ -30,7 +32,7 @@ class StepList {
         fold();
         root.append(element("h2", "", FORM_TITLES[form]));
       }
-      if (versionMadeBy(func, step)) {
+      if (form === "asm" || versionMadeBy(func, step)) {
         fold();
         root.append(this.entries[step].root);
       } else {

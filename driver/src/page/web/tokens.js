@@ -23,7 +23,7 @@ const CODE = grammar({
   keyword: /(?<=^\s+|= )[a-z.][\w.]*|^(?:define|declare|function)\b/,
   symbol: /(?:@|sy\$)[\w.$]+/,
   value: /%[\w.]+|\b(?:f?[ast]\d+|ra|sp|zero)\b(?!\.)/,
-  type: /\b(?:i1|i32|i64|f32|ptr|void|internal|stride|extent|odds|x)\b(?![.:])/,
+  type: /\b(?:i1|i32|i64|f32|ptr|void|internal|stride|extent|odds|to|x)\b(?![.:])/,
   label: /^[\w.]+(?=:)|[a-zA-Z_.][\w.]*/,
   number: /-?\d[\w.]*/,
 });
