@@ -293,7 +293,7 @@ fn allocate_registers(function: &mut Function, context: &mut Context) {
             ),
             false => (
                 "values spilled",
-                "this value is spilled to the stack: too few registers are free while it lives",
+                "a value is spilled to the stack: too few registers are free while it lives",
             ),
         };
         (context.report).remark(

@@ -48,15 +48,24 @@ pub(crate) struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
 
-    /// The options of `bisect`, if that is the task.
     #[arg(skip)]
-    pub(crate) bisect: Option<Bisect>,
+    pub(crate) task: Task,
 
     /// Whether the program was started under the name that the contest's judge uses.
     #[arg(skip)]
     pub(crate) is_run_by_judge: bool,
 }
 
+/// What the user wants done, with the options that only this task has.
+#[derive(Debug, Default)]
+pub(crate) enum Task {
+    #[default]
+    Compile,
+    Bisect(Bisect),
+}
+
+/// A subcommand as it is typed. [`Arguments::read`] moves its file and its shared options to where
+/// those of a plain compilation are, and leaves the rest as a [`Task`].
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Name the pass that changes what a program does
@@ -296,15 +305,14 @@ impl Arguments {
         }
         let mut arguments = Self::try_parse_from(&words)?;
         arguments.is_run_by_judge = program_name(words.first()) == "compiler";
-        if let Some(Command::Bisect {
-            file,
-            bisect,
-            shared,
-        }) = arguments.command.take()
-        {
-            arguments.file = Some(file);
-            arguments.bisect = Some(bisect);
-            arguments.shared = shared;
+        if let Some(command) = arguments.command.take() {
+            (arguments.task, arguments.file, arguments.shared) = match command {
+                Command::Bisect {
+                    file,
+                    bisect,
+                    shared,
+                } => (Task::Bisect(bisect), Some(file), shared),
+            };
         }
         Ok(arguments)
     }

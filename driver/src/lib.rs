@@ -34,7 +34,7 @@ use std::process::ExitCode;
 
 pub use sysyc_middle::pass::Registry;
 
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, Task};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::output::Destination;
@@ -70,8 +70,8 @@ fn run(arguments: &Arguments, registry: &Registry, console: &Console) -> Result<
     if arguments.looking.print_pipeline {
         return Destination::Stdout.write_text(&format!("{}\n", Schedule::new(&settings).rest()));
     }
-    match &arguments.bisect {
-        Some(options) => bisect::run(&settings, options, console),
-        None => compile::run(&settings, console),
+    match &arguments.task {
+        Task::Compile => compile::run(&settings, console),
+        Task::Bisect(options) => bisect::run(&settings, options, console),
     }
 }

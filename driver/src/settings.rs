@@ -8,7 +8,7 @@ use sysyc_middle::nearest_name;
 use sysyc_middle::pass::{OptLevel, Pipeline, Registry};
 
 use crate::annotate::Annotations;
-use crate::arguments::{Arguments, Emit};
+use crate::arguments::{Arguments, Emit, Task};
 use crate::catalogue::all_passes;
 use crate::output::Destination;
 use crate::toolchain::Toolchain;
@@ -136,7 +136,7 @@ fn refuse_contradictions(
     is_ir: bool,
 ) -> Result<(), clap::Error> {
     let (output, linking) = (&arguments.output, &arguments.shared.linking);
-    let links = emit == Emit::Exe || arguments.bisect.is_some();
+    let links = emit == Emit::Exe || matches!(arguments.task, Task::Bisect(_));
     let message = if is_ir && matches!(emit, Emit::Tokens | Emit::Ast) {
         "tokens and syntax trees are shown for SysY, not for IR text"
     } else if !links && (linking.runtime.is_some() || linking.linker.is_some()) {
@@ -151,7 +151,7 @@ fn refuse_contradictions(
 
 fn level(arguments: &Arguments) -> OptLevel {
     match arguments.shared.optimisation.level {
-        None if arguments.bisect.is_some() => OptLevel::O2,
+        None if matches!(arguments.task, Task::Bisect(_)) => OptLevel::O2,
         None | Some(0) => OptLevel::O0,
         // The judge asks for the best code with `-O1`.
         Some(1) if !arguments.is_run_by_judge => OptLevel::O1,

@@ -17,16 +17,22 @@ function grammar(kinds) {
 
 const STRING = /"(?:\\.|[^"\\])*"/;
 
-const CODE = grammar({
-  string: STRING,
-  comment: /[;#].*/,
-  keyword: /(?<=^\s+|= )[a-z.][\w.]*|^(?:define|declare|function)\b/,
-  symbol: /(?:@|sy\$)[\w.$]+/,
-  value: /%[\w.]+|\b(?:f?[ast]\d+|ra|sp|zero)\b(?!\.)/,
-  type: /\b(?:i1|i32|i64|f32|ptr|void|internal|stride|extent|odds|to|x)\b(?![.:])/,
-  label: /^[\w.]+(?=:)|[a-zA-Z_.][\w.]*/,
-  number: /-?\d[\w.]*/,
-});
+/** @type {(names: Record<string, RegExp>) => RegExp} */
+const code = (names) =>
+  grammar({
+    string: STRING,
+    comment: /[;#].*/,
+    keyword: /(?<=^\s+|= )[a-z.][\w.]*|^(?:define|declare|function)\b/,
+    symbol: /(?:@|sy\$)[\w.$]+/,
+    ...names,
+    type: /\b(?:i1|i32|i64|f32|ptr|void|internal|stride|extent|odds|to|x)\b(?![.:])/,
+    label: /^[\w.]+(?=:)|[a-zA-Z_.][\w.]*/,
+    number: /-?\d[\w.]*/,
+  });
+
+const IR = code({ value: /%[\w.]+/ });
+/** Machine IR has numbers of its own, so its `%6` is not that of the IR. */
+const MACHINE = code({ register: /%\w+|\b(?:f?[ast]\d+|ra|sp|zero)\b(?!\.)/ });
 
 const SOURCE = grammar({
   string: STRING,
@@ -37,8 +43,11 @@ const SOURCE = grammar({
   number: /\d[\w.]*/,
 });
 
+/** @type {Record<Notation, RegExp>} */
+const GRAMMARS = { source: SOURCE, ir: IR, mir: MACHINE, asm: MACHINE };
+
 /** The kinds of token that name something. */
-const NAMES = new Set(["value", "symbol", "label", "variable"]);
+const NAMES = new Set(["value", "register", "symbol", "label", "variable"]);
 
 /**
  * @param {Row} row
@@ -47,7 +56,7 @@ const NAMES = new Set(["value", "symbol", "label", "variable"]);
  */
 function tokenise({ text, inComment }, notation) {
   const opening = inComment ? "/*" : "";
-  const matches = (opening + text).matchAll(notation === "source" ? SOURCE : CODE);
+  const matches = (opening + text).matchAll(GRAMMARS[notation]);
   return [...matches].map(({ 0: whole, index, groups = {} }) => ({
     text: index === 0 ? whole.slice(opening.length) : whole,
     kind: Object.keys(groups).find((kind) => groups[kind] !== undefined) ?? "plain",
@@ -76,6 +85,8 @@ function isSameName(a, b) {
   const stem = (name) => name.text.replace(/^(%|@|sy\$)|\..*/g, "");
   /** @type {(name: Token) => boolean} */
   const isOfSource = (name) => name.kind === "variable" || name.kind === "symbol";
-  if (a.kind === "label" || b.kind === "label") return a.text === b.text && a.kind === b.kind;
+  if ([a, b].some(({ kind }) => kind === "label" || kind === "register")) {
+    return a.text === b.text && a.kind === b.kind;
+  }
   return isOfSource(a) || isOfSource(b) ? stem(a) === stem(b) : a.text === b.text;
 }

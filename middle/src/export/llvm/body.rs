@@ -13,6 +13,9 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::fmt::{self, Formatter};
 
+/// LLVM refuses a local name of more than 1,024 bytes. This leaves room for our affixes.
+const MAX_NAME_BYTES: usize = 1000;
+
 /// Writes a definition, and adds to `needed` the text of each helper that it calls.
 pub(super) fn write_function(
     out: &mut Formatter<'_>,
@@ -74,7 +77,10 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// Blocks and values share one name space in LLVM, hence the prefix.
     fn label(&self, block: Block) -> String {
-        format!("L-{}", self.function.block_name(block))
+        match self.function.block_name(block).to_string() {
+            name if name.len() > MAX_NAME_BYTES => format!("long-{block}"),
+            name => format!("L-{name}"),
+        }
     }
 
     fn bare(&self, value: Value) -> String {
@@ -82,6 +88,7 @@ impl Writer<'_> {
             ValueDef::Constant(it) => constant(it),
             ValueDef::Global(id) => global_symbol(self.module, id),
             _ => match self.function.value_name(value).to_string() {
+                name if name.len() > MAX_NAME_BYTES => format!("%long-{value}"),
                 name if starts_with_digit(&name) => format!("%v-{name}"),
                 name => format!("%{name}"),
             },
