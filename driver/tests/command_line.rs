@@ -5,7 +5,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Output, Stdio};
 
@@ -257,6 +257,40 @@ fn an_executable_has_a_table_of_source_lines() {
     let rows = table.lines().filter_map(|it| it.strip_prefix("\"é\\.sy "));
     let lines: Vec<_> = rows.filter_map(|it| it.split_whitespace().next()).collect();
     assert_eq!(lines, ["3", "4", "5", "6", "7", "-"], "{table}");
+}
+
+#[test]
+fn bisect_names_a_pass_of_the_back_end() {
+    // This linker spoils all code but `plain.s`, so the first pass to change that looks guilty.
+    let linker = r#"#!/bin/sh
+        for file; do
+            case $file in *.s) cmp -s "$file" plain.s || sed -i /putf/d "$file" ;; esac
+        done
+        exec riscv64-linux-gnu-gcc "$@""#;
+    let folder = Folder::new();
+    folder.write("linker", linker);
+    let executable = fs::Permissions::from_mode(0o755);
+    fs::set_permissions(folder.0.path().join("linker"), executable).unwrap();
+    let assembly_within = |limit: &str| {
+        let mut sysyc = folder.sysyc(&["-O2", "--passes=", "a.sy", limit]);
+        sysyc.output().unwrap().stdout
+    };
+    let plain = assembly_within("--opt-bisect-limit=0");
+    folder.write("plain.s", &plain);
+
+    let mut bisect = folder.sysyc(&["bisect", "--passes=", "--linker=./linker", "a.sy"]);
+    let output = bisect.output().unwrap();
+    assert_eq!(output.status.code(), Some(3), "{output:?}");
+    let verdict = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        verdict.contains("machine code is wrong.\nThe guilty pass is `"),
+        "{verdict}"
+    );
+    assert!(verdict.contains("--- @main before "), "{verdict}");
+    let limit = verdict
+        .split('`')
+        .find(|it| it.starts_with("--opt-bisect-limit="));
+    assert_eq!(assembly_within(limit.unwrap()), plain);
 }
 
 #[test]
