@@ -90,15 +90,18 @@ fn defined(module: &Module) -> Vec<FuncId> {
     module.bodies().map(|(id, _)| id).collect()
 }
 
-/// Removes unreachable blocks from the functions whose edges changed since they were `pruned`.
+/// Removes unreachable blocks from the functions whose edges changed since they were `pruned`,
+/// and gives back the room of what was removed.
 fn prune(module: &mut Module, pruned: &mut SecondaryMap<FuncId, Option<Revision>>) {
     for id in defined(module) {
-        if let Some(function) = module.body_mut(id)
-            && pruned[id] != Some(function.flow_revision())
-        {
+        let Some(function) = module.body_mut(id) else {
+            continue;
+        };
+        if pruned[id] != Some(function.flow_revision()) {
             function.remove_unreachable_blocks();
             pruned[id] = Some(function.flow_revision());
         }
+        function.compact_if_sparse();
     }
 }
 

@@ -11,6 +11,7 @@
 //!
 //! Types and dominance are the caller's to keep, and the verifier's to check.
 
+mod compact;
 mod edges;
 mod layout;
 mod values;

@@ -29,7 +29,7 @@ pub enum ValueDef {
 /// One operand of one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Use {
-    inst: Inst,
+    pub(super) inst: Inst,
     position: u32,
 }
 
@@ -109,7 +109,7 @@ impl Function {
         self.uses(value).iter().map(|operand| operand.inst)
     }
 
-    /// Every value that the function has ever had, in order of creation.
+    /// Every value in order of creation, with the results of some removed instructions.
     pub fn values(&self) -> impl ExactSizeIterator<Item = Value> + use<> {
         self.values.keys()
     }

@@ -1,0 +1,75 @@
+//! Gives back the room of removed instructions and of their results.
+//!
+//! Passes remove most of what they are given and append what they make, so the code that remains
+//! ends up thinly scattered over the arenas. In a large program each step of a walk then misses
+//! the cache, and each table with a row for every value is mostly empty.
+
+use super::{Function, ValueDef};
+use crate::ir::{Inst, Value};
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+
+impl Function {
+    /// Renumbers instructions and values if a third of the instructions ever made are gone, which
+    /// makes the cost constant for each removal. Only for use between passes: every [`Inst`] and
+    /// [`Value`] held elsewhere loses its meaning.
+    ///
+    /// A body that still uses the result of a removed instruction is left for the verifier to blame.
+    pub(crate) fn compact_if_sparse(&mut self) {
+        let is_dangling = |value| {
+            !self.uses(value).is_empty()
+                && self.def_inst(value).is_some_and(|it| !self.has_inst(it))
+        };
+        if self.insts.len() * 2 > self.placed_insts * 3 && !self.values().any(is_dangling) {
+            self.compact();
+        }
+    }
+
+    /// Instructions are put in the order of the layout. Values keep their order, which passes use
+    /// to break ties.
+    fn compact(&mut self) {
+        let order: Vec<Inst> = self.all_insts().collect();
+        let mut new_inst: SecondaryMap<Inst, PackedOption<Inst>> = SecondaryMap::new();
+        for (index, &inst) in order.iter().enumerate() {
+            new_inst[inst] = Inst::new(index).into();
+        }
+        let renumber =
+            |link: &mut PackedOption<Inst>| *link = link.map(|it| new_inst[it]).unwrap_or_default();
+
+        let mut new_value: SecondaryMap<Value, PackedOption<Value>> = SecondaryMap::new();
+        let mut values: PrimaryMap<Value, _> =
+            PrimaryMap::with_capacity(order.len() + self.leaves.len());
+        for (value, mut node) in std::mem::take(&mut self.values) {
+            if let ValueDef::Inst(inst) = &mut node.def {
+                match new_inst[*inst].expand() {
+                    Some(new) => *inst = new,
+                    None => continue,
+                }
+            }
+            for operand in &mut node.uses {
+                operand.inst = new_inst[operand.inst].unwrap();
+            }
+            new_value[value] = values.push(node).into();
+        }
+        self.values = values;
+        let kept = |value: Value| new_value[value].unwrap();
+        for value in self.params.iter_mut().chain(self.leaves.values_mut()) {
+            *value = kept(*value);
+        }
+
+        let nodes = order.iter().map(|&inst| {
+            let mut node = self.insts[inst].clone();
+            node.data.map_operands(kept);
+            node.result = node.result.map(kept).into();
+            renumber(&mut node.previous);
+            renumber(&mut node.next);
+            node
+        });
+        self.insts = nodes.collect();
+        for block in self.blocks.values_mut() {
+            renumber(&mut block.first);
+            renumber(&mut block.last);
+        }
+        self.note_edit();
+    }
+}
