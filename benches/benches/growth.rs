@@ -68,8 +68,10 @@ struct Cost {
 
 fn grows_linearly(shape: &Shape) -> bool {
     let size = base_size(shape);
-    let [small, large] = [size, size * GROWTH].map(|size| {
-        let costs = (0..REPEATS).map(|_| measure(shape, size));
+    // The small program is run as many times more as it is smaller. Otherwise it could slip
+    // between the disturbances that the large one must sit through.
+    let [small, large] = [(size, GROWTH), (size * GROWTH, 1)].map(|(size, runs)| {
+        let costs = (0..REPEATS).map(|_| mean_cost(shape, size, runs));
         costs
             .min_by(|a, b| a.seconds.total_cmp(&b.seconds))
             .expect("it ran")
@@ -83,6 +85,13 @@ fn grows_linearly(shape: &Shape) -> bool {
         shape.name, small.seconds, large.seconds, small.mebibytes, large.mebibytes, large.slowest
     );
     time <= MAX_RATIO && memory <= MAX_RATIO
+}
+
+fn mean_cost(shape: &Shape, size: usize, runs: usize) -> Cost {
+    let mut cost = measure(shape, size);
+    let others: f64 = (1..runs).map(|_| measure(shape, size).seconds).sum();
+    cost.seconds = (cost.seconds + others) / runs as f64;
+    cost
 }
 
 fn base_size(shape: &Shape) -> usize {

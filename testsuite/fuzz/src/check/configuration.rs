@@ -6,6 +6,8 @@ use fastrand::Rng;
 use sysyc_backend_riscv::{Allocator, Options};
 use sysyc_middle::pass::{OptLevel, Pass, Pipeline, Registry};
 
+use super::tools::Linking;
+
 const ARCHITECTURES: [&str; 4] = ["rv64gc", "rv64gc_zba", "rv64gc_zbb", "rv64gc_zba_zbb"];
 const CORES: [&str; 2] = ["boom", "u74"];
 /// Long enough for most pairs of passes to meet, and short enough that unrolling stays in bounds.
@@ -18,6 +20,7 @@ pub(crate) struct Configuration {
     /// In place of the level's.
     passes: Option<Pipeline>,
     pub(crate) backend: Options,
+    pub(super) linking: Linking,
 }
 
 impl Configuration {
@@ -33,6 +36,7 @@ impl Configuration {
             level,
             passes: None,
             backend,
+            linking: Linking::Relaxed,
         }
     }
 
@@ -54,6 +58,9 @@ impl Configuration {
         } else {
             Allocator::Coloring
         };
+        if rng.u8(..4) > 0 {
+            mix.linking = Linking::Unrelaxed;
+        }
         mix
     }
 

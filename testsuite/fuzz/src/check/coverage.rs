@@ -8,7 +8,8 @@ use sysyc_middle::ir::Module;
 use sysyc_middle::pass::{Decision, Observer, PassInfo, Registry, Report};
 
 /// A pass of the back end does not say whether it changed anything, so its code is printed and
-/// compared. That takes longer than the pass, and is done for one module in this many.
+/// compared. That takes longer than the pass, and is done for one module in this many. Of the
+/// other modules, only the runs in which the pass counted some work are recorded.
 const MACHINE_SAMPLE: u64 = 16;
 
 #[derive(Default)]
@@ -86,6 +87,8 @@ impl Observer<MachineModule> for Coverage {
             let after = module.to_string();
             self.record(pass, after != before, report);
             self.machine_code = Some(after);
+        } else if !report.counts.is_empty() {
+            self.record(pass, true, report);
         }
     }
 }

@@ -18,6 +18,7 @@ use sysyc_middle::pass::{InternalError, OptLevel, PassManager, guard};
 
 pub(crate) use self::configuration::Configuration;
 pub(crate) use self::coverage::Coverage;
+use self::tools::Linking;
 pub(crate) use self::tools::Tools;
 use crate::syntax::Program;
 
@@ -71,7 +72,10 @@ impl fmt::Display for Trial {
         match self {
             Trial::Twin => out.write_str("the C twin"),
             Trial::Interpret(configuration) => write!(out, "interpreted after {configuration}"),
-            Trial::Emulate(configuration) => write!(out, "under QEMU with {configuration}"),
+            Trial::Emulate(configuration) => match configuration.linking {
+                Linking::Relaxed => write!(out, "under QEMU with {configuration}"),
+                Linking::Unrelaxed => write!(out, "under QEMU, unrelaxed, with {configuration}"),
+            },
         }
     }
 }
@@ -155,7 +159,7 @@ impl<'a> Subject<'a> {
                 })
             }
             Trial::Emulate(configuration) => match self.assembly(configuration, coverage) {
-                Ok(assembly) => Ok(tools.emulate(&assembly, self.input)?),
+                Ok(assembly) => Ok(tools.emulate(&assembly, configuration.linking, self.input)?),
                 Err(error) => Err(error),
             },
         };

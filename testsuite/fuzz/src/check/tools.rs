@@ -13,6 +13,14 @@ use crate::twin;
 
 const RUNTIME: &str = include_str!("../../runtime/riscv.c");
 
+/// Whether the linker shortens calls and addresses. In a small program it shortens them all, which
+/// hides what the long forms do to registers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Linking {
+    Relaxed,
+    Unrelaxed,
+}
+
 /// A scratch folder in which one thread runs the tools.
 pub(crate) struct Tools {
     folder: TempDir,
@@ -47,14 +55,23 @@ impl Tools {
     }
 
     /// Assembles, links and runs `assembly`.
-    pub(crate) fn emulate(&self, assembly: &str, input: &str) -> io::Result<Behaviour> {
+    pub(crate) fn emulate(
+        &self,
+        assembly: &str,
+        linking: Linking,
+        input: &str,
+    ) -> io::Result<Behaviour> {
+        let link = match linking {
+            Linking::Relaxed => "program.o runtime.o -o program",
+            Linking::Unrelaxed => "program.o runtime.o -o program --no-relax",
+        };
         fs::write(self.path("program.s"), assembly)?;
         for (tool, arguments) in [
             (
                 "riscv64-linux-gnu-as",
                 "-march=rv64gc program.s -o program.o",
             ),
-            ("riscv64-linux-gnu-ld", "program.o runtime.o -o program"),
+            ("riscv64-linux-gnu-ld", link),
         ] {
             if let Err(complaint) = self.build(tool, arguments)? {
                 return Ok(Behaviour::stopped(complaint));

@@ -8,6 +8,8 @@ use crate::syntax::Type;
 const BUDGET: u32 = 1500;
 /// The deepest that a free-form function calls itself.
 const MAX_RECURSION: i32 = 3;
+/// One program in this many has a function of thousands of statements, which is slow to check.
+const CROWD_RARITY: u16 = 150;
 
 /// What a function may do besides computing its result.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -279,6 +281,9 @@ impl Generator {
             }
         }
         self.statements(fuel);
+        if self.rng.u16(..CROWD_RARITY) == 0 {
+            self.crowd();
+        }
 
         // A global that is not printed may turn out to be only written.
         for scalar in self.frame.scope.scalars.clone() {

@@ -166,6 +166,27 @@ impl Generator {
         self.restore(mark);
     }
 
+    /// So many values live across so many branches that the back end stops tracking them all.
+    pub(super) fn crowd(&mut self) {
+        let mark = self.mark();
+        self.line("{");
+        let first = self.read(Type::Int);
+        let mut names = vec![self.declare(Type::Int, first)];
+        for _ in 0..self.rng.u16(540..=600) {
+            let (ty, other) = (self.any_type(), self.pick(&names));
+            let name = self.name("x");
+            self.line(format!("{ty} {name} = {other} * 3 + {};", names.len()));
+            self.line(format!("if ({name} < {other}) putch(46);"));
+            names.push(name);
+        }
+        self.block();
+        for some in names.chunks(20) {
+            self.keep(&some.join(" - "), Type::Float);
+        }
+        self.line("}");
+        self.restore(mark);
+    }
+
     pub(super) fn declare(&mut self, ty: Type, value: &str) -> String {
         let name = self.name("x");
         self.line(format!("{ty} {name} = {value};"));
