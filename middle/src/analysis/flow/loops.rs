@@ -3,10 +3,16 @@
 //! An edge to a node that dominates its source is a back edge. The loop of a *header* is all that
 //! reaches one of its back edges without passing it. A cycle with several entries is not a loop;
 //! passes leave such cycles alone, and [`Loops::is_reducible`] tells if there are any.
+//!
+//! The search stops at a nest of `MAX_HEIGHT` loops, and the cycles not yet found are no loops
+//! either. A node is then in a bounded number of loops, so work for each loop's nodes stays linear.
 
 use super::{Dominators, FlowGraph};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+
+/// The most loops that lie one inside the other.
+const MAX_HEIGHT: u32 = 64;
 
 /// A loop of one [`Loops`] forest.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -27,6 +33,8 @@ struct LoopData<N> {
     parent: Option<Loop>,
     children: Vec<Loop>,
     depth: u32,
+    /// 1 for an innermost loop, and else one more than its highest child.
+    height: u32,
     blocks: Vec<N>,
     /// The loop's place in a preorder of the forest, and the number of loops in its subtree.
     start: u32,
@@ -44,6 +52,14 @@ impl<N: EntityRef> Loops<N> {
         // Inner headers come first, so an outer loop finds its children complete.
         for &header in dominators.reverse_postorder().iter().rev() {
             forest.discover(graph, dominators, header);
+            if forest
+                .loops
+                .last()
+                .is_some_and(|(_, it)| it.height == MAX_HEIGHT)
+            {
+                forest.reducible = false;
+                break;
+            }
         }
         forest.number();
         for &node in dominators.reverse_postorder() {
@@ -74,6 +90,7 @@ impl<N: EntityRef> Loops<N> {
             parent: None,
             children: Vec::new(),
             depth: 1,
+            height: 1,
             blocks: Vec::new(),
             start: 0,
             size: 1,
@@ -86,6 +103,8 @@ impl<N: EntityRef> Loops<N> {
                 Some(child) => {
                     self.loops[child].parent = Some(id);
                     self.loops[id].size += self.loops[child].size;
+                    let height = self.loops[id].height.max(self.loops[child].height + 1);
+                    self.loops[id].height = height;
                     node = self.header(child);
                 }
             }
@@ -120,7 +139,7 @@ impl<N: EntityRef> Loops<N> {
         self.loops.is_empty()
     }
 
-    /// Whether every cycle of the graph passes a back edge.
+    /// Whether every cycle of the graph is known to pass the back edge of one of these loops.
     pub fn is_reducible(&self) -> bool {
         self.reducible
     }
@@ -239,5 +258,24 @@ mod tests {
             }
         }
         assert!(loops_seen > 100);
+    }
+
+    #[test]
+    fn only_the_inner_loops_of_a_very_deep_nest_are_found() {
+        const DEPTH: u32 = 3 * MAX_HEIGHT;
+        let mut text = String::from("define void @f(i1 %c) {\nentry:\nbr head0\n");
+        for level in 0..DEPTH {
+            let next = level + 1;
+            text += &format!("head{level}:\nbr head{next}\n");
+            text += &format!("tail{next}:\nbr %c, head{level}, tail{level}\n");
+        }
+        text += &format!("head{DEPTH}:\nbr tail{DEPTH}\ntail0:\nret void\n}}\n");
+        let module = crate::ir::parse(&text).unwrap();
+        let (_, function) = module.bodies().next().unwrap();
+        let loops = Loops::new(function, &Dominators::new(function));
+
+        let sizes = loops.inner_first().map(|id| loops.blocks(id).len() as u32);
+        assert!(sizes.eq((1..=MAX_HEIGHT).map(|height| 2 * height + 1)));
+        assert!(!loops.is_reducible());
     }
 }
