@@ -185,7 +185,7 @@ fn simplify_expression(items: &mut Vec<Statement>, countdown: &mut Countdown) ->
 }
 
 /// Shows `visit` each expression, outer ones first, until it returns true.
-fn find_expression(list: &mut Vec<Statement>, visit: &mut dyn FnMut(&mut Expr) -> bool) -> bool {
+fn find_expression(list: &mut [Statement], visit: &mut dyn FnMut(&mut Expr) -> bool) -> bool {
     fn within(expr: &mut Expr, visit: &mut dyn FnMut(&mut Expr) -> bool) -> bool {
         visit(expr) || expr.operands_mut().into_iter().any(|it| within(it, visit))
     }

@@ -294,12 +294,14 @@ impl Generator {
 
     /// Keeps most of the variables that were declared since the scope had this extent.
     pub(super) fn keep_variables(&mut self, since: Extent) {
-        for scalar in self.frame.scope.scalars[since.scalars..].to_owned() {
+        let scalars = self.frame.scope.scalars[since.scalars..].to_vec();
+        let arrays = self.frame.scope.arrays[since.arrays..].to_vec();
+        for scalar in scalars {
             if scalar.access == Access::Writable && self.chance(80) {
                 self.keep(&scalar.name, scalar.ty);
             }
         }
-        for array in self.frame.scope.arrays[since.arrays..].to_owned() {
+        for array in arrays {
             self.keep_array(&array);
         }
     }
