@@ -77,8 +77,8 @@ fn reduce(program: &mut Program, mut is_interesting: impl FnMut(&Program) -> boo
         remove_statements::<4>,
         remove_statements::<1>,
         unwrap_statement,
-        remove_parameter,
-        simplify_expression,
+        |items, countdown| remove_parameter(items, countdown),
+        |items, countdown| simplify_expression(items, countdown),
     ];
     for edit in edits {
         let mut number = 0;
@@ -145,7 +145,7 @@ fn unwrap_statement(list: &mut Vec<Statement>, countdown: &mut Countdown) -> boo
     descend(list, countdown, unwrap_statement)
 }
 
-fn remove_parameter(items: &mut Vec<Statement>, countdown: &mut Countdown) -> bool {
+fn remove_parameter(items: &mut [Statement], countdown: &mut Countdown) -> bool {
     let removed = items.iter_mut().find_map(|item| {
         let Statement::Define(function) = item else {
             return None;
@@ -169,7 +169,7 @@ fn remove_parameter(items: &mut Vec<Statement>, countdown: &mut Countdown) -> bo
 }
 
 /// Replaces an expression by a small constant or by one of its operands.
-fn simplify_expression(items: &mut Vec<Statement>, countdown: &mut Countdown) -> bool {
+fn simplify_expression(items: &mut [Statement], countdown: &mut Countdown) -> bool {
     find_expression(items, &mut |expr| {
         let constants: &[Expr] = match expr {
             Expr::Int(0 | 1) => &[],
