@@ -133,10 +133,14 @@ impl<'a> Subject<'a> {
         })
     }
 
+    fn expected_status(&self) -> i32 {
+        let status = self.expected.status.as_ref();
+        *status.expect("the reference ran to its end")
+    }
+
     pub(crate) fn expected_output(&self) -> String {
-        let Behaviour { output, status } = &self.expected;
+        let (output, status) = (&self.expected.output, self.expected_status());
         let is_ended = output.is_empty() || output.ends_with('\n');
-        let status = status.as_ref().expect("the reference ran to its end");
         format!("{output}{}{status}\n", if is_ended { "" } else { "\n" })
     }
 
@@ -170,13 +174,22 @@ impl<'a> Subject<'a> {
         if *actual == self.expected {
             return None;
         }
-        if let Err(reason) = &actual.status {
-            return Some(Symptom::Difference(format!("it stops early: {reason}")));
-        }
+        let status = match &actual.status {
+            Ok(status) => status,
+            Err(reason) => return Some(Symptom::Difference(format!("it stops early: {reason}"))),
+        };
         let lines = self.expected.output.lines().zip(actual.output.lines());
         let difference = match (1..).zip(lines).find(|(_, (ours, theirs))| ours != theirs) {
             Some((line, (ours, theirs))) => format!("line {line} is `{theirs}`, not `{ours}`"),
-            None => format!("it gives {actual:?}, not {:?}", self.expected),
+            None if actual.output != self.expected.output => format!(
+                "it prints {} bytes, not {}",
+                actual.output.len(),
+                self.expected.output.len()
+            ),
+            None => format!(
+                "its exit status is {status}, not {}",
+                self.expected_status()
+            ),
         };
         Some(Symptom::Difference(difference))
     }
