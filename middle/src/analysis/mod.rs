@@ -21,4 +21,5 @@ pub use values::{Range, Ranges};
 
 pub(crate) use flow::{Frontiers, ReversedFlow};
 pub(crate) use memory::{AccessSet, Origin, Origins, constant_offset, is_dereferenceable};
+pub(crate) use program::{ArrayClass, ArrayClasses};
 pub(crate) use values::{CountedExit, Evolution, Inductions, KnownBits, Polynomial, TripCount};

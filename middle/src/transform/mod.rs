@@ -63,6 +63,11 @@ pub(crate) const PASSES: &[Pass] = &[
         scalar::form_switch::run,
     ),
     Pass::function(
+        "range-tests",
+        "Test a lower and an upper bound by one comparison",
+        scalar::range_tests::run,
+    ),
+    Pass::function(
         "sink",
         "Move computations down to where they run least often",
         scalar::sink::run,
@@ -166,6 +171,11 @@ pub(crate) const PASSES: &[Pass] = &[
         "arguments",
         "Propagate constant arguments and results, and drop unused ones",
         interprocedural::arguments::run,
+    ),
+    Pass::module(
+        "program-ranges",
+        "Correlate, with ranges that flow through calls and global arrays",
+        interprocedural::program_ranges::run,
     ),
     Pass::module(
         "globals",

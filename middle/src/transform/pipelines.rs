@@ -34,6 +34,16 @@ const SIMPLIFY: Stage = &[
     "jump-threading",
 ];
 
+/// The same once more, now that loops are final, and with the facts of the whole program.
+const SIMPLIFY_AGAIN: Stage = &[
+    "sccp",
+    "simplifycfg",
+    "instcombine",
+    "cse",
+    "program-ranges",
+    "jump-threading",
+];
+
 /// Takes work out of loops, and removes loops where it can.
 const LOOPS: Stage = &[
     "loop-rotate",
@@ -53,8 +63,10 @@ const BODIES: Stage = &[
     "dce",
     "simplifycfg",
     "form-switch",
+    "range-tests",
     "if-convert",
     "instcombine",
+    "reassociate",
     "licm",
     "pre",
     "instcombine",
@@ -94,7 +106,7 @@ pub(crate) fn pipeline(level: OptLevel) -> impl Iterator<Item = &'static str> {
             WHOLE_PROGRAM,
             SIMPLIFY,
             LOOPS,
-            SIMPLIFY,
+            SIMPLIFY_AGAIN,
             BODIES,
             LOWER,
             FINISH,

@@ -1,10 +1,12 @@
 //! Facts that need the whole program: who calls whom, what each function does to memory, and what
 //! its parameters can point into.
 
+mod arrays;
 mod call_graph;
 mod effects;
 mod parameters;
 
+pub(crate) use arrays::{ArrayClass, ArrayClasses};
 pub use call_graph::CallGraph;
 pub use effects::Effects;
 

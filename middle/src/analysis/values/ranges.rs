@@ -25,6 +25,8 @@ const MAX_FRESH_DEPTH: u32 = 4;
 pub struct Ranges {
     tree: Rc<Dominators<Block>>,
     conditions: Conditions,
+    /// The range of each value that no arithmetic gives.
+    inputs: SecondaryMap<Value, Range>,
     /// The range of each result, with the block whose conditions it rests on.
     results: SecondaryMap<Value, Option<(Range, Block)>>,
 }
@@ -40,7 +42,20 @@ enum Sweep {
 impl Ranges {
     /// Analyses `function`.
     pub fn new(function: &Function, tree: Rc<Dominators<Block>>, loops: &Loops<Block>) -> Ranges {
+        Ranges::given(function, tree, loops, [])
+    }
+
+    /// Analyses `function`, taking the ranges of some parameters, loads and calls on trust.
+    pub(crate) fn given(
+        function: &Function,
+        tree: Rc<Dominators<Block>>,
+        loops: &Loops<Block>,
+        inputs: impl IntoIterator<Item = (Value, Range)>,
+    ) -> Ranges {
         let mut ranges = Ranges::shallow(function, tree.clone());
+        inputs
+            .into_iter()
+            .for_each(|(value, range)| ranges.inputs[value] = range);
         ranges.results.resize(function.values().len());
         for &block in tree.reverse_postorder() {
             match loops.innermost(block) {
@@ -61,6 +76,7 @@ impl Ranges {
         Ranges {
             conditions: Conditions::new(function, &tree),
             tree,
+            inputs: SecondaryMap::with_default(Range::FULL),
             results: SecondaryMap::new(),
         }
     }
@@ -247,7 +263,9 @@ impl Ranges {
                 };
                 arm(if_true, true).union(arm(if_false, false))
             }
-            _ => Range::FULL,
+            _ => function
+                .result(inst)
+                .map_or(Range::FULL, |it| self.inputs[it]),
         }
     }
 
@@ -286,7 +304,7 @@ impl Ranges {
         match (self.results[value], function.def_inst(value)) {
             (Some((range, home)), _) if self.tree.dominates(home, block) => range,
             (_, Some(inst)) if depth > 0 => self.transfer(function, inst, block, depth - 1),
-            _ => Range::FULL,
+            _ => self.inputs[value],
         }
     }
 

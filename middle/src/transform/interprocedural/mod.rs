@@ -5,6 +5,7 @@ pub(crate) mod globals;
 mod hotness;
 pub(crate) mod inline;
 pub(crate) mod inline_recursion;
+pub(crate) mod program_ranges;
 pub(crate) mod specialize;
 mod splice;
 pub(crate) mod tail_recursion;

@@ -6,9 +6,9 @@
 //! there. It has not if it was accessed in the round before, or if the loop is too short for that.
 
 use crate::analysis::{Inductions, Polynomial};
-use crate::ir::{Builder, Function, Inst, InstData, MAX_OBJECT_BYTES, Type, UnaryOp, Value};
+use crate::ir::{Block, Builder, Function, Inst, InstData, MAX_OBJECT_BYTES, Type, UnaryOp, Value};
 use crate::pass::Context;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How far a pointer may be from the largest object while its offset still fits in an `i32`,
 /// halved to leave room for the offsets within a stream.
@@ -72,6 +72,12 @@ pub(super) fn find_streams(
             stream.executions += frequencies.block(block);
         }
     }
+    for stream in streams
+        .iter_mut()
+        .filter(|it| !it.in_every_round && it.accesses.len() > 1)
+    {
+        stream.in_every_round = !can_avoid(function, inductions, &stream.accesses);
+    }
     let rounds = frequencies.block(inductions.header);
     streams.retain(|it| it.in_every_round || it.executions >= MIN_ACCESSES_PER_ROUND * rounds);
     if streams.iter().any(|it| !it.in_every_round) {
@@ -83,6 +89,22 @@ pub(super) fn find_streams(
     streams.sort_by(|a, b| b.executions.total_cmp(&a.executions));
     streams.truncate(context.target().register_count(Type::Ptr) as usize / 2);
     streams
+}
+
+/// Whether a round may reach its end without any of `accesses`.
+fn can_avoid(function: &Function, inductions: &Inductions<'_>, accesses: &[(Inst, i32)]) -> bool {
+    const MAX_BLOCKS: usize = 64;
+    let mut seen: FxHashSet<Block> = accesses.iter().map(|it| function.block_of(it.0)).collect();
+    let mut stack = vec![inductions.latch];
+    while let Some(block) = stack.pop() {
+        if seen.insert(block) {
+            if block == inductions.header || seen.len() > MAX_BLOCKS {
+                return true;
+            }
+            stack.extend(function.predecessors(block));
+        }
+    }
+    false
 }
 
 /// The root, first offset and step of an access whose subscripts move steadily.

@@ -22,13 +22,18 @@ enum Rewrite {
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let (ranges, loops) = (context.ranges(function), context.loops(function));
+    let ranges = context.ranges(function);
+    apply_ranges(function, context, &ranges);
+}
+
+pub(crate) fn apply_ranges(function: &mut Function, context: &mut Context<'_>, ranges: &Ranges) {
+    let loops = context.loops(function);
     let rewrites: Vec<(Inst, Rewrite)> = (function.all_insts())
         .filter_map(|inst| {
-            let rewrite = simplify(function, &ranges, inst);
+            let rewrite = simplify(function, ranges, inst);
             Some((
                 inst,
-                rewrite.or_else(|| known_operand(function, &ranges, &loops, inst))?,
+                rewrite.or_else(|| known_operand(function, ranges, &loops, inst))?,
             ))
         })
         .collect();

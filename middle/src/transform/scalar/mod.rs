@@ -7,6 +7,7 @@ pub(crate) mod form_switch;
 pub(crate) mod if_convert;
 pub(crate) mod instcombine;
 pub(crate) mod jump_threading;
+pub(crate) mod range_tests;
 pub(crate) mod reassociate;
 pub(crate) mod sccp;
 pub(crate) mod simplifycfg;

@@ -6,7 +6,7 @@
 
 use super::copy_rounds;
 use crate::analysis::Inductions;
-use crate::ir::{Block, Function};
+use crate::ir::{Block, Function, InstData, ValueDef};
 use crate::pass::Context;
 use crate::spelling::counted;
 use crate::transform::loops::trip_count;
@@ -67,7 +67,11 @@ fn plan(
     // The increment and the test disappear.
     let size = loop_size(function, loops, id).saturating_sub(2);
     let span = loop_span(function, loops, id);
-    if rounds > MAX_ROUNDS || (rounds > 1 && size * rounds > MAX_UNROLLED_SIZE) {
+    let room = match reads_table(function, context, inductions) {
+        true => 2 * MAX_UNROLLED_SIZE,
+        false => MAX_UNROLLED_SIZE,
+    };
+    if rounds > MAX_ROUNDS || (rounds > 1 && size * rounds > room) {
         context.missed(
             span,
             format_args!(
@@ -87,6 +91,17 @@ fn plan(
         latch: inductions.latch,
         outside: exit.outside,
         rounds,
+    })
+}
+
+/// Whether the counter subscripts a constant array, so that unrolling turns loads into constants.
+fn reads_table(function: &Function, context: &Context<'_>, inductions: &Inductions<'_>) -> bool {
+    let mut users = function
+        .phis(inductions.header)
+        .flat_map(|(_, it)| function.users(it));
+    users.any(|user| match *function.data(user) {
+        InstData::Elem { base, index, .. } => matches!(function.def(base), ValueDef::Global(id) if context.module().global(id).constant) && inductions.of(function, index).is_some(),
+        _ => false,
     })
 }
 

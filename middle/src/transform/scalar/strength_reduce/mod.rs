@@ -11,20 +11,26 @@ mod multiplication;
 #[cfg(test)]
 mod tests;
 
-use crate::analysis::Range;
+use crate::analysis::{Range, Ranges};
 use crate::ir::{BinaryOp, Builder, Function, Inst, InstData, Type};
 use crate::pass::Context;
 use crate::transform::loops::reduce;
+use std::rc::Rc;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     reduce::run(function, context);
-    reduce_divisions(function, context);
+    let divisions = constant_divisions(function, |function| context.ranges(function));
+    replace_divisions(function, context, divisions);
     division::share(function, context);
     address::lower_subscripts(function, context);
     reduce_multiplications(function, context);
 }
 
-fn reduce_divisions(function: &mut Function, context: &mut Context<'_>) {
+/// Each division of an `i32` by a constant, with the range of its dividend.
+pub(crate) fn constant_divisions(
+    function: &Function,
+    mut ranges: impl FnMut(&Function) -> Rc<Ranges>,
+) -> Vec<(Inst, Range)> {
     let mut divisions: Vec<(Inst, Range)> = Vec::new();
     for inst in function.all_insts() {
         if let InstData::Binary { op, lhs, rhs } = *function.data(inst)
@@ -33,12 +39,22 @@ fn reduce_divisions(function: &mut Function, context: &mut Context<'_>) {
                 .as_constant(rhs)
                 .is_some_and(|it| it.ty() == Type::I32)
         {
-            let ranges = context.ranges(function);
+            let ranges = ranges(function);
             divisions.push((inst, ranges.at(function, lhs, function.block_of(inst))));
         }
     }
+    divisions
+}
+
+/// Replaces those of the [`constant_divisions`] that still exist.
+pub(crate) fn replace_divisions(
+    function: &mut Function,
+    context: &mut Context<'_>,
+    divisions: Vec<(Inst, Range)>,
+) {
     for (inst, range) in divisions {
-        if let InstData::Binary { op, lhs, rhs } = *function.data(inst)
+        if function.has_inst(inst)
+            && let InstData::Binary { op, lhs, rhs } = *function.data(inst)
             && let Some(divisor) = function.as_constant(rhs)
             && let builder = &mut Builder::before(function, inst)
             && let Some(value) = division::emit(builder, op, (lhs, range), divisor.as_i32())
