@@ -81,6 +81,8 @@ enum Command {
 }
 
 #[derive(Debug, Args)]
+// clap would make a group of this name, as it does for the variant of `Command`.
+#[group(skip)]
 pub(crate) struct Bisect {
     /// The program's standard input [default: none]
     #[arg(long, value_name = "FILE")]
@@ -343,4 +345,15 @@ impl Arguments {
 pub(crate) fn program_name(word: Option<&OsString>) -> String {
     let name = word.and_then(|word| Path::new(word).file_stem());
     name.map_or("sysyc".into(), |name| name.to_string_lossy().into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[cfg_attr(not(debug_assertions), ignore = "clap's checks need debug assertions")]
+    fn the_options_of_every_subcommand_are_well_defined() {
+        Arguments::command().debug_assert();
+    }
 }
