@@ -105,6 +105,7 @@ impl Selector<'_> {
             UnaryOp::FNeg => self.emit_unary(Opcode::Fneg, reg),
             UnaryOp::IntToFloat => self.emit_unary(Opcode::FcvtSW, reg),
             UnaryOp::FloatToInt => self.emit_unary(Opcode::FcvtWS, reg),
+            UnaryOp::FloatBits => self.emit_unary(Opcode::FmvXW, reg),
             UnaryOp::Misalignment => self.emit_immediate(Opcode::Andi, reg, 7),
             UnaryOp::SExt => reg,
             UnaryOp::ZExt if is_truth => reg,

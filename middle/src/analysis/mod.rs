@@ -7,10 +7,12 @@
 //! | Control flow | [`Dominators`], [`Loops`], [`Frequencies`] |
 //! | Integers | [`Ranges`]; induction variables and trip counts |
 //! | Memory | [`Aliasing`] |
+//! | Loop nests | counted loops, and the dependences between their rounds |
 //! | The whole program | [`ProgramFacts`]: the [`CallGraph`] and each function's [`Effects`] |
 
 mod flow;
 mod memory;
+mod nests;
 mod program;
 mod values;
 
@@ -21,5 +23,8 @@ pub use values::{Range, Ranges};
 
 pub(crate) use flow::{Frontiers, ReversedFlow};
 pub(crate) use memory::{AccessSet, Origin, Origins, constant_offset, is_dereferenceable};
+pub(crate) use nests::{Access, CountedLoop, Dependences, Level, Nests, Scope};
 pub(crate) use program::{ArrayClass, ArrayClasses};
-pub(crate) use values::{CountedExit, Evolution, Inductions, KnownBits, Polynomial, TripCount};
+pub(crate) use values::{
+    Accumulation, CountedExit, Evolution, Inductions, KnownBits, Polynomial, TripCount,
+};

@@ -63,7 +63,7 @@ pub fn unary(op: UnaryOp, to: Type, operand: Constant) -> Constant {
         UnaryOp::FNeg => Constant::new(to, operand.signed() ^ i64::from(i32::MIN)),
         UnaryOp::ZExt => Constant::new(to, operand.unsigned() as i64),
         UnaryOp::SExt if operand.ty() == Type::I1 => Constant::new(to, -operand.signed()),
-        UnaryOp::SExt | UnaryOp::Trunc => Constant::new(to, operand.signed()),
+        UnaryOp::SExt | UnaryOp::Trunc | UnaryOp::FloatBits => Constant::new(to, operand.signed()),
         UnaryOp::Misalignment => Constant::new(to, operand.signed() & 7),
         UnaryOp::IntToFloat => Constant::from(operand.as_i32() as f32),
         UnaryOp::FloatToInt if operand.as_f32().is_nan() => Constant::from(i32::MAX),

@@ -100,7 +100,9 @@ keyword_enum! {
         IntToFloat = "sitofp",
         /// Converts a float to `i32` toward zero, saturating; NaN gives the largest `i32`.
         FloatToInt = "fptosi",
-        /// The `i32` number of bytes by which an address is past a multiple of 8.
+        /// The `i32` that has the bits of a float.
+FloatBits = "bitcast",
+/// The `i32` number of bytes by which an address is past a multiple of 8.
         Misalignment = "misalign",
     }
 }
@@ -115,7 +117,7 @@ impl UnaryOp {
             }
             Self::Trunc => (from, to) == (Type::I64, Type::I32),
             Self::IntToFloat => (from, to) == (Type::I32, Type::F32),
-            Self::FloatToInt => (from, to) == (Type::F32, Type::I32),
+            Self::FloatToInt | Self::FloatBits => (from, to) == (Type::F32, Type::I32),
             Self::Misalignment => (from, to) == (Type::Ptr, Type::I32),
         }
     }

@@ -1,9 +1,12 @@
 //! The built-in passes, and the pipelines made of them.
 
+mod closed_forms;
 mod interprocedural;
 mod loops;
 mod memory;
+mod nests;
 mod pipelines;
+mod rounds;
 mod scalar;
 mod support;
 
@@ -148,6 +151,71 @@ pub(crate) const PASSES: &[Pass] = &[
         loops::unroll::run,
     ),
     Pass::function(
+        "loop-last-round",
+        "Run only the last of rounds that overwrite one another",
+        rounds::last_round::run,
+    ),
+    Pass::function(
+        "loop-steady",
+        "Skip the remaining rounds once a round changes nothing",
+        rounds::steady::run,
+    ),
+    Pass::function(
+        "loop-hoist",
+        "Run once an inner loop that always computes the same",
+        rounds::hoist::run,
+    ),
+    Pass::function(
+        "recurrences",
+        "Solve repeated halving, doubling and modular addition",
+        closed_forms::recurrences::run,
+    ),
+    Pass::function(
+        "bit-operations",
+        "Find the bit operations and shifts that loops and tables spell",
+        closed_forms::bits::run,
+    ),
+    Pass::module(
+        "modular-product",
+        "Multiply once where a modular product is built by doubling",
+        closed_forms::modular::run,
+    ),
+    Pass::function(
+        "loop-fuse",
+        "Make one loop of two that visit the same elements",
+        nests::fuse::run,
+    ),
+    Pass::function(
+        "loop-distribute",
+        "Cut an outer loop apart, to leave a nest that can be interchanged",
+        nests::distribute::run,
+    ),
+    Pass::function(
+        "loop-interchange",
+        "Swap nested loops, so that the inner one walks along rows",
+        nests::interchange::run,
+    ),
+    Pass::function(
+        "loop-tile",
+        "Run a nest in strips that stay in the cache",
+        nests::tile::run,
+    ),
+    Pass::function(
+        "loop-jam",
+        "Unroll an outer loop and fuse the copies of the inner one",
+        nests::jam::run,
+    ),
+    Pass::function(
+        "loop-split",
+        "Cut the range of a counter to remove boundary and triangle tests",
+        nests::split::run,
+    ),
+    Pass::function(
+        "linear-recursion",
+        "Turn recursion into a loop where no recursion is then left",
+        interprocedural::tail_recursion::run_linear,
+    ),
+    Pass::function(
         "tail-recursion",
         "Turn tail and accumulator recursion into loops",
         interprocedural::tail_recursion::run,
@@ -176,6 +244,16 @@ pub(crate) const PASSES: &[Pass] = &[
         "program-ranges",
         "Correlate, with ranges that flow through calls and global arrays",
         interprocedural::program_ranges::run,
+    ),
+    Pass::module(
+        "memoize",
+        "Remember the results of pure recursions that repeat their calls",
+        interprocedural::memoize::run,
+    ),
+    Pass::module(
+        "array-layout",
+        "Pad or transpose global arrays to suit the cache",
+        interprocedural::layout::run,
     ),
     Pass::module(
         "globals",

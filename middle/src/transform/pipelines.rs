@@ -11,38 +11,58 @@ const PREPARE: Stage = &[
     "instcombine",
     "simplifycfg",
     "cse",
-    "tail-recursion",
+    "linear-recursion",
 ];
 
 /// Removes calls, and what stands between a caller's facts and its callee.
 const WHOLE_PROGRAM: Stage = &[
+    "modular-product",
     "inline",
     "specialize",
     "arguments",
     "globals",
-    "inline-recursion",
     "sroa",
 ];
 
 /// Draws the consequences within each function.
-const SIMPLIFY: Stage = &[
-    "sccp",
-    "simplifycfg",
-    "instcombine",
-    "cse",
+const SIMPLIFY: Stage = &["sccp", "simplifycfg", "instcombine", "cse"];
+
+/// Removes whole loops and rounds, while they are still as they were written.
+const SHORTCUTS: Stage = &[
+    "dce",
+    "licm",
+    "loop-last-round",
+    "loop-steady",
+    "loop-hoist",
+    "recurrences",
+    "bit-operations",
     "correlate",
     "jump-threading",
+    "instcombine",
+    "simplifycfg",
 ];
 
-/// The same once more, now that loops are final, and with the facts of the whole program.
-const SIMPLIFY_AGAIN: Stage = &[
-    "sccp",
-    "simplifycfg",
-    "instcombine",
-    "cse",
-    "program-ranges",
-    "jump-threading",
+/// Reorders nests, which needs the tests of their loops at the top.
+const NESTS: Stage = &[
+    "loop-fuse",
+    "loop-distribute",
+    "loop-interchange",
+    "array-layout",
+    "loop-tile",
+    "loop-jam",
+    "loop-split",
 ];
+
+/// Comes after calls have been hoisted and merged, since a memoised function no longer looks pure.
+const RECURSION: Stage = &[
+    "memoize",
+    "tail-recursion",
+    "inline-recursion",
+    "loop-rotate",
+];
+
+/// Loops are final now, so this is the time for the facts of the whole program.
+const CORRELATE: Stage = &["program-ranges", "jump-threading"];
 
 /// Takes work out of loops, and removes loops where it can.
 const LOOPS: Stage = &[
@@ -88,6 +108,7 @@ const LOWER: Stage = &[
 
 /// The part of the above that gains most for its time.
 const QUICK: Stage = &[
+    "tail-recursion",
     "loop-rotate",
     "strength-reduce",
     "instcombine",
@@ -105,8 +126,12 @@ pub(crate) fn pipeline(level: OptLevel) -> impl Iterator<Item = &'static str> {
             PREPARE,
             WHOLE_PROGRAM,
             SIMPLIFY,
+            SHORTCUTS,
+            NESTS,
             LOOPS,
-            SIMPLIFY_AGAIN,
+            RECURSION,
+            SIMPLIFY,
+            CORRELATE,
             BODIES,
             LOWER,
             FINISH,

@@ -86,6 +86,37 @@ impl Polynomial {
         self.terms().flat_map(|(factors, _)| factors).copied()
     }
 
+    /// The coefficient of `atom` by itself.
+    pub(crate) fn coefficient(&self, atom: Value) -> i32 {
+        self.terms()
+            .find(|(factors, _)| *factors == [atom])
+            .map_or(0, |(_, by)| by)
+    }
+
+    /// The constant, and the terms whose factors `keeps` accepts.
+    pub(crate) fn part(&self, keeps: impl Fn(&[Value]) -> bool) -> Polynomial {
+        Polynomial {
+            terms: self
+                .terms
+                .iter()
+                .filter(|(it, _)| keeps(it))
+                .cloned()
+                .collect(),
+            constant: self.constant,
+        }
+    }
+
+    /// The `q` and `r` of `self = q * atom + r`, where `r` does not hold `atom`.
+    pub(crate) fn divided_by(&self, atom: Value) -> (Polynomial, Polynomial) {
+        let mut quotient = Polynomial::default();
+        for (factors, by) in self.terms() {
+            if let Some(at) = factors.iter().position(|&it| it == atom) {
+                quotient.add_term(&[&factors[..at], &factors[at + 1..]].concat(), by);
+            }
+        }
+        (quotient, self.part(|factors| !factors.contains(&atom)))
+    }
+
     /// Adds `factor * other`.
     pub(crate) fn add_scaled(&mut self, other: &Polynomial, factor: i32) {
         self.add_term(&[], other.constant.wrapping_mul(factor));

@@ -121,7 +121,14 @@ impl Writer<'_> {
                 (UnaryOp::Misalignment, operand) => format!(
                     "{result}$bits = ptrtoint {operand} to i32\n{result} = and i32 {result}$bits, 7"
                 ),
-                (UnaryOp::ZExt | UnaryOp::SExt | UnaryOp::Trunc | UnaryOp::IntToFloat, operand) => {
+                (
+                    UnaryOp::ZExt
+                    | UnaryOp::SExt
+                    | UnaryOp::Trunc
+                    | UnaryOp::IntToFloat
+                    | UnaryOp::FloatBits,
+                    operand,
+                ) => {
                     format!("{result} = {op} {operand} to {}", type_name(to))
                 }
             },

@@ -3,8 +3,9 @@
 //! One call then does the work of two or more levels, and most base cases, which are the majority of
 //! all calls, cost no call at all.
 
+use super::copies::calls_of;
 use super::splice::Callee;
-use crate::ir::{Function, Inst, InstData};
+use crate::ir::Function;
 use crate::pass::Context;
 use crate::spelling::counted;
 
@@ -16,8 +17,7 @@ const MAX_LEVELS: u32 = 3;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let id = context.id();
-    let is_recursive = |&inst: &Inst| matches!(*function.data(inst), InstData::Call { callee, .. } if callee == id);
-    let mut calls: Vec<Inst> = function.all_insts().filter(is_recursive).collect();
+    let mut calls = calls_of(function, id);
     let Some(span) = calls.first().map(|&call| function.span(call)) else {
         return;
     };

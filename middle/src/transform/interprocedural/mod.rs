@@ -1,10 +1,13 @@
 //! Passes over calls and globals.
 
 pub(crate) mod arguments;
+pub(crate) mod copies;
 pub(crate) mod globals;
 mod hotness;
 pub(crate) mod inline;
 pub(crate) mod inline_recursion;
+pub(crate) mod layout;
+pub(crate) mod memoize;
 pub(crate) mod program_ranges;
 pub(crate) mod specialize;
 mod splice;

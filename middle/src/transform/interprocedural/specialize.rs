@@ -4,9 +4,10 @@
 //! a recursion. This pass only copies and redirects; `arguments` then finds that all calls of a copy
 //! agree, and puts the constants in.
 
+use super::copies::{calls_of, copy_function, redirect};
 use super::hotness::hotness;
 use crate::analysis::{CallGraph, Loops};
-use crate::ir::{BinaryOp, Block, Constant, FuncId, Function, Inst, InstData, Linkage, Module};
+use crate::ir::{BinaryOp, Block, Constant, FuncId, Function, Inst, InstData, Module};
 use crate::pass::ModuleContext;
 
 /// The largest function that is copied, in instructions.
@@ -21,7 +22,7 @@ type Pattern = Vec<(usize, Constant)>;
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
     let graph = CallGraph::new(module);
-    let calls_of = hotness(module, &graph, context);
+    let calls = hotness(module, &graph, context);
     // Callees go first, so that the copy of a caller calls the copies that the original does.
     for id in graph
         .callees_first()
@@ -53,7 +54,7 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
                 .frequencies(site)
                 .block(site.block_of(call));
             let matters =
-                graph.is_recursive(id) || frequency * calls_of[caller] >= MIN_SHARE * calls_of[id];
+                graph.is_recursive(id) || frequency * calls[caller] >= MIN_SHARE * calls[id];
             match groups.iter().position(|it| it.0 == pattern) {
                 Some(group) => groups[group].1.push((caller, call)),
                 None if !pattern.is_empty() && matters && groups.len() < MAX_COPIES => {
@@ -70,9 +71,7 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
 
 fn is_useful(function: &Function, id: FuncId, loops: &Loops<Block>, position: usize) -> bool {
     let param = function.params()[position];
-    let own_calls = function
-        .all_insts()
-        .filter(|&it| callee_of(function, it) == Some(id));
+    let own_calls = calls_of(function, id).into_iter();
     let passed_on: Vec<bool> = own_calls
         .map(|call| function.data(call).operand(position) == Some(param))
         .collect();
@@ -90,51 +89,24 @@ fn is_useful(function: &Function, id: FuncId, loops: &Loops<Block>, position: us
     !passed_on.contains(&false) && function.users(param).any(pays)
 }
 
-fn callee_of(function: &Function, inst: Inst) -> Option<FuncId> {
-    match *function.data(inst) {
-        InstData::Call { callee, .. } => Some(callee),
-        _ => None,
-    }
-}
-
 fn specialize(
     module: &mut Module,
     context: &mut ModuleContext<'_>,
     id: FuncId,
     calls: &[(FuncId, Inst)],
 ) {
-    let Some(mut body) = module.body(id).cloned() else {
-        return;
-    };
-    let declaration = module.declaration(id).clone();
-    let copy = module.declare(&declaration.name, declaration.signature, Linkage::Internal);
-    for call in body
-        .all_insts()
-        .filter(|&it| callee_of(&body, it) == Some(id))
-        .collect::<Vec<Inst>>()
-    {
-        redirect(&mut body, call, copy);
-    }
-    module.define(copy, body);
+    let (copy, name) = (
+        copy_function(module, id),
+        module.declaration(id).name.clone(),
+    );
     context.count("functions specialised", 1);
     for &(caller, call) in calls {
         module.edit_body(caller, |function, module| {
             redirect(function, call, copy);
-            let message = format_args!(
-                "`{}` specialised for these constant arguments",
-                declaration.name
-            );
+            let message = format_args!("`{}` specialised for these constant arguments", name);
             context
                 .function(module, caller)
                 .applied(function.span(call), message);
         });
     }
-}
-
-pub(super) fn redirect(function: &mut Function, call: Inst, new_callee: FuncId) {
-    let mut data = function.data(call).clone();
-    if let InstData::Call { callee, .. } = &mut data {
-        *callee = new_callee;
-    }
-    function.replace_data(call, data);
 }

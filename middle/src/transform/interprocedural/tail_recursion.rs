@@ -4,6 +4,7 @@
 //! with something computed without it, as in `n * f(n - 1)`. Those operands are then gathered in an
 //! accumulator, which each remaining `ret` applies. Wrapping makes that exact for integers.
 
+use super::copies::calls_of;
 use crate::analysis::{Origin, Origins};
 use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Position, Span, Type, Value, ValueList,
@@ -20,8 +21,20 @@ struct TailCall {
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let is_recursive = |&inst: &Inst| matches!(*function.data(inst), InstData::Call { callee, .. } if callee == context.id());
-    let calls: Vec<Inst> = function.all_insts().filter(is_recursive).collect();
+    let calls = calls_of(function, context.id());
+    convert(function, context, calls);
+}
+
+/// `linear-recursion`: the same, but only where no recursion is then left. It runs early, to let
+/// the function be inlined, and leaves a recursion that branches as `memoize` needs it.
+pub(crate) fn run_linear(function: &mut Function, context: &mut Context<'_>) {
+    let calls = calls_of(function, context.id());
+    if calls.iter().all(|&call| classify(function, call).is_ok()) {
+        convert(function, context, calls);
+    }
+}
+
+fn convert(function: &mut Function, context: &mut Context<'_>, calls: Vec<Inst>) {
     let mut tail_calls: Vec<TailCall> = Vec::new();
     let mut operator = None;
     for call in calls {
@@ -103,7 +116,7 @@ fn returns(function: &Function, mut block: Block, mut outcome: Option<Value>) ->
 }
 
 fn make_loop(function: &mut Function, tail_calls: &[TailCall], operator: Option<BinaryOp>) {
-    let header = split_off_allocas(function);
+    let header = split_off_allocas(function, "tail.loop");
     let entry = function.entry();
     let mut phis = Vec::new();
     for param in function.params().to_vec() {
@@ -152,12 +165,12 @@ fn make_loop(function: &mut Function, tail_calls: &[TailCall], operator: Option<
 }
 
 /// Leaves only the allocas in the entry block, and returns the block that has the rest.
-fn split_off_allocas(function: &mut Function) -> Block {
+pub(super) fn split_off_allocas(function: &mut Function, name: &str) -> Block {
     let entry = function.entry();
     let first = function
         .first_inst(entry)
         .expect("a block has a terminator");
-    let header = function.split_block(first, "tail.loop");
+    let header = function.split_block(first, name);
     let is_alloca = |&inst: &Inst| matches!(function.data(inst), InstData::Alloca { .. });
     for alloca in function
         .insts(header)

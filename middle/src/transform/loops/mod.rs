@@ -16,4 +16,4 @@ pub(crate) mod unroll;
 pub(crate) mod unswitch;
 pub(crate) mod widen;
 
-use summary::{is_quiet, trip_count};
+pub(crate) use summary::{LoopSummary, is_quiet, trip_count};

@@ -6,19 +6,19 @@ use crate::analysis::{
 use crate::ir::{Block, Function, InstData};
 use crate::pass::Context;
 
-pub(super) struct LoopSummary {
-    pub(super) reads: AccessSet,
-    pub(super) writes: AccessSet,
+pub(crate) struct LoopSummary {
+    pub(crate) reads: AccessSet,
+    pub(crate) writes: AccessSet,
     /// What the calls alone read or write.
-    pub(super) calls: AccessSet,
+    pub(crate) calls: AccessSet,
     /// Whether every call may be assumed to return, and so the loop to end.
-    pub(super) is_quiet: bool,
+    pub(crate) is_quiet: bool,
     /// The last block that the first round passes before it can leave or repeat.
     last_certain: Block,
 }
 
 impl LoopSummary {
-    pub(super) fn new(
+    pub(crate) fn new(
         function: &Function,
         aliasing: &Aliasing,
         tree: &Dominators<Block>,
@@ -60,14 +60,14 @@ impl LoopSummary {
     }
 
     /// Whether `block` runs whenever the loop is entered.
-    pub(super) fn is_certain(&self, tree: &Dominators<Block>, block: Block) -> bool {
+    pub(crate) fn is_certain(&self, tree: &Dominators<Block>, block: Block) -> bool {
         self.is_quiet && tree.dominates(block, self.last_certain)
     }
 }
 
 /// Whether every call in the loop may be assumed to return. The loop then does no input or output,
 /// so if it has an exit it may be assumed to end.
-pub(super) fn is_quiet(
+pub(crate) fn is_quiet(
     function: &Function,
     context: &mut Context<'_>,
     loops: &Loops<Block>,
@@ -84,7 +84,7 @@ pub(super) fn is_quiet(
 }
 
 /// The trip count of `exit`. The full ranges are computed only if the shallow ones fall short.
-pub(super) fn trip_count(
+pub(crate) fn trip_count(
     function: &Function,
     context: &mut Context<'_>,
     inductions: &Inductions<'_>,

@@ -1,7 +1,7 @@
 //! The form that loop passes work on: one preheader and one latch for each loop.
 
 use super::weight;
-use crate::analysis::{Loop, Loops};
+use crate::analysis::{Loop, Loops, Nests};
 use crate::ir::{Block, Function, InstData, Span};
 use crate::pass::Context;
 use std::rc::Rc;
@@ -31,6 +31,28 @@ pub(crate) fn canonical_loops(
         }
     }
     context.loops(function)
+}
+
+/// Also gives each loop that is left from its header a block of its own to leave for, and finds the
+/// counted loops.
+pub(crate) fn spaced_nests(function: &mut Function, context: &mut Context<'_>) -> Nests {
+    let loops = canonical_loops(function, context);
+    for id in loops.inner_first() {
+        let header = loops.header(id);
+        let exit = function
+            .successors(header)
+            .iter()
+            .copied()
+            .find(|&it| !loops.contains(id, it));
+        if let Some(exit) = exit.filter(|&it| function.predecessors(it).len() > 1) {
+            function.split_edge(header, exit, "loop.exit");
+        }
+    }
+    Nests::new(
+        function,
+        context.dominators(function),
+        context.loops(function),
+    )
 }
 
 /// Roughly the number of machine instructions in a loop.

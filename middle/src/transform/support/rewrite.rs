@@ -1,6 +1,6 @@
 //! Small tools for passes that rewrite instructions.
 
-use crate::ir::{BinaryOp, Block, Builder, Function, Inst, InstData, Odds, UnaryOp, Value};
+use crate::ir::{BinaryOp, Block, Builder, Function, Inst, InstData, Odds, Type, UnaryOp, Value};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
 
@@ -124,6 +124,25 @@ pub(crate) fn weight(function: &Function, inst: Inst) -> u32 {
         InstData::Switch { ref cases, .. } => 4 + cases.len() as u32,
         _ => 1,
     }
+}
+
+/// Emits the bits of a float, so that they can be compared exactly. Anything else stays as it is.
+pub(crate) fn bits_of(builder: &mut Builder<'_>, value: Value) -> Value {
+    match builder.function().type_of(value) {
+        Type::F32 => builder.unary(UnaryOp::FloatBits, Type::I32, value),
+        _ => value,
+    }
+}
+
+/// The odds of a test that a pass has added, for a case that it expects.
+pub(crate) const LIKELY: Odds = Odds::from_percent(97);
+
+/// Whether `block` is what follows the failure of a [`LIKELY`] test.
+pub(crate) fn is_unlikely(function: &Function, block: Block) -> bool {
+    let &[from] = function.predecessors(block) else {
+        return false;
+    };
+    matches!(function.terminator_data(from), Some(&InstData::Branch { if_false, odds: Some(odds), .. }) if if_false == block && odds >= LIKELY)
 }
 
 /// Records how often the branch that ends `block` goes to `target`.

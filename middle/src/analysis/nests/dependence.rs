@@ -1,0 +1,240 @@
+//! Dependence analysis: can two accesses touch one word, a given number of rounds apart?
+//!
+//! A question gives a range of distances for some loops, which covers both distance and direction
+//! vectors. The accesses meet only if they agree in every dimension. In each, the difference of the
+//! subscripts is bounded over all the rounds allowed (Banerjee), and must be able to be a multiple
+//! of 2³², so the answer holds whether or not a subscript wraps.
+
+use super::{Access, Scope};
+use crate::analysis::{Aliasing, Origins, Polynomial};
+use crate::ir::{Inst, Value};
+use std::ops::RangeInclusive;
+
+/// The most accesses in a nest, since every pair of them is compared.
+const MAX_ACCESSES: usize = 64;
+/// How far the rows of two flat subscripts may be apart, and how fast they may move.
+const MAX_ROW_STEP: u32 = 2;
+/// How much shorter than a row the loop over a flat row may be.
+const MAX_ROW_MARGIN: i64 = 1024;
+
+/// How many rounds of one loop the second access of a pair comes after the first.
+#[derive(Clone, Debug)]
+pub(crate) struct Level {
+    /// The counter of the loop around the first access, and of that around the second.
+    pub(crate) counters: [Value; 2],
+    pub(crate) distance: RangeInclusive<i64>,
+}
+
+impl Level {
+    /// The second access is in a later round.
+    pub(crate) fn later(counter: Value) -> Level {
+        Level {
+            counters: [counter; 2],
+            distance: 1..=u32::MAX.into(),
+        }
+    }
+
+    /// The second access is in an earlier round.
+    pub(crate) fn earlier(counter: Value) -> Level {
+        Level {
+            counters: [counter; 2],
+            distance: -i64::from(u32::MAX)..=-1,
+        }
+    }
+}
+
+/// The accesses of a scope that does nothing but compute and access memory.
+pub(crate) struct Dependences<'a> {
+    pub(crate) scope: Scope<'a>,
+    aliasing: &'a Aliasing,
+    pub(crate) accesses: Vec<Access>,
+}
+
+impl<'a> Dependences<'a> {
+    /// Fails with the instruction that makes the order of the rounds matter in some other way.
+    pub(crate) fn new(scope: Scope<'a>, aliasing: &'a Aliasing) -> Result<Dependences<'a>, Inst> {
+        let (mut accesses, mut calls, mut written) = (Vec::new(), Vec::new(), Origins::default());
+        for &top in scope.tops {
+            for inst in scope.nests.insts(scope.function, top) {
+                if let Some(effects) = aliasing.call_effects(scope.function, inst) {
+                    if !effects.is_removable() {
+                        return Err(inst);
+                    }
+                    calls.push((inst, effects));
+                } else if let Some(access) = Access::new(scope, top, inst) {
+                    if accesses.len() == MAX_ACCESSES {
+                        return Err(inst);
+                    }
+                    written.extend(access.origins.iter().filter(|_| access.is_write));
+                    accesses.push(access);
+                }
+            }
+        }
+        match calls
+            .iter()
+            .find(|(_, effects)| aliasing.may_share(&effects.reads, &written))
+        {
+            Some(&(call, _)) => Err(call),
+            None => Ok(Dependences {
+                scope,
+                aliasing,
+                accesses,
+            }),
+        }
+    }
+
+    /// The ordered pairs, at least one of them a write, that may touch one word at `levels`. A pair
+    /// with two roots is there only because nothing is known of how the roots lie.
+    pub(crate) fn conflicts<'s>(
+        &'s self,
+        levels: &'s [Level],
+        is_asked: impl Fn(&Access, &Access) -> bool + 's,
+    ) -> impl Iterator<Item = (&'s Access, &'s Access)> {
+        let pairs = self
+            .accesses
+            .iter()
+            .flat_map(|a| self.accesses.iter().map(move |b| (a, b)));
+        pairs.filter(move |&(a, b)| {
+            (a.is_write || b.is_write) && is_asked(a, b) && self.may_meet(a, b, levels)
+        })
+    }
+
+    /// Whether anything in the scope may write what `access` touches.
+    pub(crate) fn may_change(&self, access: &Access) -> bool {
+        self.accesses
+            .iter()
+            .any(|it| it.is_write && self.aliasing.may_share(&it.origins, &access.origins))
+    }
+
+    fn may_meet(&self, a: &Access, b: &Access, levels: &[Level]) -> bool {
+        if a.root != b.root {
+            return self.aliasing.may_share(&a.origins, &b.origins);
+        }
+        let Some(dimensions) = dimensions([a, b]) else {
+            return true;
+        };
+        let may_agree = |indices: &[Polynomial; 2]| self.may_agree([a, b], indices, levels);
+        dimensions
+            .iter()
+            .all(|indices| match self.rows_and_columns([a, b], indices) {
+                Some(parts) => parts.iter().all(may_agree),
+                None => may_agree(indices),
+            })
+    }
+
+    fn may_agree(
+        &self,
+        accesses: [&Access; 2],
+        indices: &[Polynomial; 2],
+        levels: &[Level],
+    ) -> bool {
+        let [fixed_a, fixed_b] = indices
+            .each_ref()
+            .map(|it| it.part(|atoms| atoms.iter().all(|&it| self.scope.is_invariant(it))));
+        let Some(constant) = fixed_b.distance_from(&fixed_a) else {
+            return true;
+        };
+        let mut moving = [indices[0].clone() - &fixed_a, indices[1].clone() - &fixed_b];
+        // The bounds of the second subscript less the first, and a power of two that divides each term.
+        let (mut least, mut most, mut zeros) = (i128::from(constant), i128::from(constant), 32);
+        let mut add = |factor: i128, from: i64, to: i64| {
+            let ends = [from, to].map(|it| factor * i128::from(it));
+            (least, most) = (least + ends[0].min(ends[1]), most + ends[0].max(ends[1]));
+            zeros = zeros.min(factor.trailing_zeros());
+        };
+        for Level { counters, distance } in levels {
+            let [first, second] = [0, 1].map(|at| moving[at].coefficient(counters[at]));
+            if let [Some(last_a), Some(last_b)] =
+                [0, 1].map(|at| accesses[at].last_round(counters[at]))
+                && first == second
+            {
+                add(
+                    first.into(),
+                    (*distance.start()).max(-last_a),
+                    (*distance.end()).min(last_b),
+                );
+                (0..2).for_each(|at| {
+                    moving[at].add_scaled(&Polynomial::atom(counters[at]), first.wrapping_neg())
+                });
+            }
+        }
+        for (at, sign) in [(0, -1), (1, 1)] {
+            for (atoms, factor) in moving[at].terms() {
+                match accesses[at]
+                    .last_round(atoms[0])
+                    .filter(|_| atoms.len() == 1)
+                {
+                    Some(last) => add(sign * i128::from(factor), 0, last),
+                    None => return true,
+                }
+            }
+        }
+        constant.trailing_zeros() >= zeros && (least - 1) >> 32 != most >> 32
+    }
+
+    /// Takes two subscripts of the form `row * n + column` apart, if each column is within `0..n`.
+    /// The products cannot wrap unnoticed, since the accesses walk their array a row at a time.
+    fn rows_and_columns(
+        &self,
+        accesses: [&Access; 2],
+        indices: &[Polynomial; 2],
+    ) -> Option<[[Polynomial; 2]; 2]> {
+        let Scope {
+            function, nests, ..
+        } = self.scope;
+        let (product, _) = indices[0].terms().find(|(atoms, _)| {
+            atoms.len() == 2
+                && self.scope.is_invariant(atoms[0]) != self.scope.is_invariant(atoms[1])
+        })?;
+        let width = product[usize::from(!self.scope.is_invariant(product[0]))];
+        let split = |at: usize| {
+            let (row, column) = indices[at].divided_by(width);
+            let (atoms, _) = column.terms().next()?;
+            let first = i64::from(column.distance_from(&Polynomial::atom(atoms[0]))?);
+            let along = nests
+                .counted_by(function, atoms[0])
+                .filter(|it| it.step == 1)?;
+            let end =
+                Polynomial::of(function, along.bound) - &Polynomial::of(function, along.start);
+            let excess = first
+                + i64::from(end.distance_from(&Polynomial::atom(width))?)
+                + i64::from(!along.is_strict());
+            let is_slow = |(atoms, by): (&[Value], i32)| {
+                atoms.len() == 1 && by.unsigned_abs() <= MAX_ROW_STEP
+            };
+            let walks = (0..=MAX_ROW_MARGIN).contains(&first)
+                && (-MAX_ROW_MARGIN..=0).contains(&excess)
+                && row.terms().all(is_slow)
+                && accesses[at].last_round(along.counter).is_some()
+                && nests.is_regular(function, accesses[at].block, accesses[at].top);
+            walks.then_some((row, column))
+        };
+        let ((row_a, column_a), (row_b, column_b)) = split(0).zip(split(1))?;
+        let apart = row_a.distance_from(&row_b)?;
+        (apart.unsigned_abs() <= MAX_ROW_STEP && row_a.terms().count() == 1)
+            .then_some([[row_a, row_b], [column_a, column_b]])
+    }
+}
+
+/// The two subscripts of each stride, if different subscripts are sure to choose different words.
+fn dimensions(accesses: [&Access; 2]) -> Option<Vec<[Polynomial; 2]>> {
+    let mut strides: Vec<u32> = accesses
+        .iter()
+        .flat_map(|it| &it.subscripts)
+        .map(|it| it.stride)
+        .collect();
+    strides.sort_unstable();
+    strides.dedup();
+    let of_stride = |stride| accesses.map(|it| it.subscripts.iter().find(|it| it.stride == stride));
+    let stays_below = |pair: &[u32]| {
+        of_stride(pair[0]).iter().flatten().all(|it| {
+            it.extent
+                .is_some_and(|extent| u64::from(extent) * u64::from(pair[0]) <= pair[1].into())
+        })
+    };
+    (accesses.iter().all(|it| it.is_element) && strides.windows(2).all(stays_below)).then(|| {
+        let indices =
+            |&stride| of_stride(stride).map(|it| it.map(|it| it.index.clone()).unwrap_or_default());
+        strides.iter().map(indices).collect()
+    })
+}

@@ -1,0 +1,9 @@
+//! Passes that prove what a whole loop or recursion computes, and compute that directly.
+//!
+//! A proof often holds only for some inputs, such as those that are not negative. The loop then
+//! stays, behind a test, for the others.
+
+pub(crate) mod bits;
+pub(crate) mod modular;
+pub(crate) mod recurrences;
+mod results;

@@ -1,0 +1,173 @@
+//! `loop-distribute`: gives the code before and after an inner loop outer loops of its own.
+//!
+//! That leaves a perfect nest, so it is done where the nest should then be interchanged. The outer
+//! loop is copied for each part, each copy loses the stores of the other parts, and `dce` removes
+//! what only those needed.
+
+use super::edit::prepend_copy;
+use super::locality::{is_short, prefers_swapped};
+use super::planner::{Planner, Refusal, plan_nests};
+use crate::analysis::{Access, CountedLoop, Level, Nests};
+use crate::ir::{Block, Function, Inst, InstData};
+use crate::pass::Context;
+use crate::transform::scalar::{dce, simplifycfg};
+use crate::transform::support::Region;
+use rustc_hash::FxHashSet;
+
+/// Where in the round of an outer loop a block is, with regard to the one loop inside it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Part {
+    Before,
+    Within,
+    After,
+}
+
+impl Part {
+    pub(super) fn of(nests: &Nests, inner: &CountedLoop, block: Block) -> Part {
+        match nests.tree.dominates(inner.header, block) {
+            true if nests.loops.contains(inner.id, block) => Part::Within,
+            true => Part::After,
+            false => Part::Before,
+        }
+    }
+}
+
+struct Plan {
+    outer: CountedLoop,
+    blocks: Vec<Block>,
+    /// The blocks of each part that stores, in order.
+    parts: Vec<Vec<Block>>,
+}
+
+pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+    let plans = plan_nests(function, context, "distributed", plan);
+    if !plans.is_empty() {
+        context.count("loops distributed", plans.len());
+        plans.into_iter().for_each(|plan| apply(function, plan));
+        dce::run(function, context);
+        function.remove_unreachable_blocks();
+        simplifycfg::run(function, context);
+    }
+}
+
+fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Plan>, Refusal> {
+    let (function, nests) = (planner.function, planner.nests);
+    let inner = nests.rectangular_child(function, outer);
+    let Some(inner) = inner.filter(|it| !is_short(function, outer) && !is_short(function, it))
+    else {
+        return Ok(None);
+    };
+    let blocks = nests.loops.blocks(outer.id).to_vec();
+    let part_of = |block| Part::of(nests, inner, block);
+    let parts = [Part::Before, Part::Within, Part::After].map(|part| {
+        blocks
+            .iter()
+            .copied()
+            .filter(|&it| part_of(it) == part)
+            .collect::<Vec<Block>>()
+    });
+    let stores = parts
+        .each_ref()
+        .map(|it| !stores_in(function, it).is_empty());
+    if !stores[1] || stores == [false, true, false] {
+        return Ok(None);
+    }
+    let tops = [outer.id];
+    let dependences = planner.dependences(&tops)?;
+    if !prefers_swapped(&dependences, outer, inner) {
+        return Ok(None);
+    }
+    if outer
+        .carried(function)
+        .chain(inner.carried(function))
+        .next()
+        .is_some()
+    {
+        return Err("it carries a value from round to round".into());
+    }
+    // Each copy computes for itself what it needs of the other parts, so that must not change.
+    let mut unsettled: FxHashSet<Inst> = dependences
+        .accesses
+        .iter()
+        .filter(|it| dependences.may_change(it))
+        .map(|it| it.inst)
+        .collect();
+    for inst in nests.insts(function, outer.id) {
+        let is_join = function.data(inst).is_phi() && inst != outer.phi && inst != inner.phi;
+        for source in function
+            .data(inst)
+            .operands()
+            .filter_map(|it| function.def_inst(it))
+        {
+            if is_join || unsettled.contains(&source) {
+                if unsettled.contains(&source)
+                    && part_of(function.block_of(source)) != part_of(function.block_of(inst))
+                {
+                    return Err("one part needs a value that another has loaded".into());
+                }
+                unsettled.insert(inst);
+            }
+        }
+    }
+    let later = [Level::later(outer.counter)];
+    let swapped = [Level::later(outer.counter), Level::earlier(inner.counter)];
+    let overtakes = |a: &Access, b: &Access| part_of(a.block) > part_of(b.block);
+    let is_within =
+        |a: &Access, b: &Access| [a, b].iter().all(|it| part_of(it.block) == Part::Within);
+    if let Some(pair) = dependences
+        .conflicts(&later, overtakes)
+        .chain(dependences.conflicts(&swapped, is_within))
+        .next()
+    {
+        return Err(Refusal::conflict(function, pair));
+    }
+    planner.context.applied(
+        outer.span,
+        "distributed, so that the nest can be interchanged",
+    );
+    let parts = parts
+        .into_iter()
+        .zip(stores)
+        .filter(|it| it.1)
+        .map(|it| it.0)
+        .collect();
+    Ok(Some(Plan {
+        outer: *outer,
+        blocks,
+        parts,
+    }))
+}
+
+fn apply(
+    function: &mut Function,
+    Plan {
+        mut outer,
+        blocks,
+        parts,
+    }: Plan,
+) {
+    let (region, start) = (Region::capture(function, &blocks), outer.start);
+    for kept in 0..parts.len() {
+        let mut others: Vec<Block> = [&parts[..kept], &parts[kept + 1..]].concat().concat();
+        if kept + 1 < parts.len() {
+            let (_, map) = prepend_copy(function, &mut outer, &region);
+            function.set_phi_input(outer.phi, outer.preheader, start);
+            others.iter_mut().for_each(|it| *it = map.block(*it));
+        }
+        stores_in(function, &others)
+            .into_iter()
+            .for_each(|it| function.remove_inst(it));
+    }
+}
+
+fn stores_in(function: &Function, blocks: &[Block]) -> Vec<Inst> {
+    let insts = blocks.iter().flat_map(|&it| function.insts(it));
+    insts
+        .filter(|&it| {
+            matches!(
+                function.data(it),
+                InstData::Store { .. } | InstData::Clear { .. }
+            )
+        })
+        .collect()
+}

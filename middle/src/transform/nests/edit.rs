@@ -1,0 +1,211 @@
+//! Edits of counted loops, from which the nest passes are built.
+
+use crate::analysis::CountedLoop;
+use crate::ir::{
+    BinaryOp, Block, Builder, Function, Inst, InstData, Predicate, Type, UnaryOp, Value, ValueList,
+};
+use crate::transform::support::{CloneMap, LIKELY, Region, remove_if_dead, retarget, set_odds_of};
+
+/// The instructions from the start of `first` to the end of `last`, if no branch is among them.
+pub(super) fn straight_path(function: &Function, first: Block, last: Block) -> Option<Vec<Inst>> {
+    let (mut insts, mut block) = (Vec::new(), first);
+    loop {
+        insts.extend(
+            function
+                .insts(block)
+                .filter(|&it| !function.data(it).is_terminator()),
+        );
+        match *function.successors(block) {
+            _ if block == last => return Some(insts),
+            [next] if function.predecessors(next).len() == 1 => block = next,
+            _ => return None,
+        }
+    }
+}
+
+/// What `counted` became in a copy. Its preheader and exit are only those of the copy if they were copied.
+pub(super) fn mapped(function: &Function, counted: &CountedLoop, map: &CloneMap) -> CountedLoop {
+    let counter = map.value(counted.counter);
+    CountedLoop {
+        preheader: map.block(counted.preheader),
+        header: map.block(counted.header),
+        body: map.block(counted.body),
+        latch: map.block(counted.latch),
+        exit: map.block(counted.exit),
+        phi: function.def_inst(counter).expect("a counter is a phi"),
+        counter,
+        start: map.value(counted.start),
+        bound: map.value(counted.bound),
+        ..*counted
+    }
+}
+
+/// Puts a copy of a loop before it. The loop itself then goes on from where the copy stops.
+pub(super) fn prepend_copy(
+    function: &mut Function,
+    counted: &mut CountedLoop,
+    region: &Region,
+) -> (CountedLoop, CloneMap) {
+    let map = region.instantiate(function, counted.preheader, CloneMap::default());
+    let mut copy = mapped(function, counted, &map);
+    retarget(function, counted.preheader, counted.header, copy.header);
+    copy.exit = function.add_block_before(counted.header, "rest");
+    function.redirect_edge(copy.header, counted.exit, copy.exit);
+    Builder::at_end(function, copy.exit)
+        .at(counted.span)
+        .jump(counted.header);
+    let reached: ValueList = function
+        .phis(counted.header)
+        .map(|(_, it)| map.value(it))
+        .collect();
+    function.set_edge_values(copy.exit, counted.header, &reached);
+    (copy.start, counted.start, counted.preheader) = (counted.start, copy.counter, copy.exit);
+    (copy, map)
+}
+
+/// Makes a loop run only if `condition` holds, and a copy of it otherwise.
+pub(super) fn guard_with_copy(
+    function: &mut Function,
+    counted: &mut CountedLoop,
+    blocks: &[Block],
+    condition: Value,
+) {
+    let results: Vec<Value> = function.phis(counted.header).map(|(_, it)| it).collect();
+    let is_later = |function: &Function, inst| !blocks.contains(&function.block_of(inst));
+    let later_uses: Vec<Vec<_>> = results
+        .iter()
+        .map(|&it| {
+            function
+                .uses(it)
+                .iter()
+                .copied()
+                .filter(|it| is_later(function, it.inst()))
+                .collect()
+        })
+        .collect();
+    let (test, join) = (counted.preheader, counted.exit);
+    let map =
+        Region::capture(function, blocks).instantiate(function, counted.latch, CloneMap::default());
+    counted.preheader = function.split_edge(test, counted.header, "apart");
+    let fallback = function.add_block_before(map.block(counted.header), "overlap");
+    Builder::at_end(function, fallback)
+        .at(counted.span)
+        .jump(map.block(counted.header));
+    let initial = function.edge_values(counted.preheader, counted.header);
+    function.set_edge_values(fallback, map.block(counted.header), &initial);
+    Builder::at_end(function, test).branch(condition, counted.preheader, fallback);
+    set_odds_of(function, test, counted.preheader, LIKELY);
+    counted.exit = function.split_edge(counted.header, join, "loop.exit");
+    for (result, uses) in results
+        .into_iter()
+        .zip(later_uses)
+        .filter(|it| !it.1.is_empty())
+    {
+        let inputs = [
+            (counted.exit, result),
+            (map.block(counted.header), map.value(result)),
+        ];
+        let ty = function.type_of(result);
+        let merged = Builder::at_end(function, join).phi(ty, &inputs);
+        uses.into_iter()
+            .for_each(|it| function.set_operand(it.inst(), it.position(), merged));
+    }
+}
+
+/// Makes a loop go on while `counter predicate bound`.
+pub(super) fn set_test(
+    function: &mut Function,
+    counted: &CountedLoop,
+    predicate: Predicate,
+    bound: Value,
+) {
+    let old = function
+        .terminator_data(counted.header)
+        .and_then(|it| it.operand(0));
+    let mut builder = Builder::at_end(function, counted.header);
+    let condition = builder
+        .at(counted.span)
+        .compare(predicate, counted.counter, bound);
+    builder.branch(condition, counted.body, counted.exit);
+    old.into_iter().for_each(|it| remove_if_dead(function, it));
+}
+
+/// Makes each round add `step` to the counter.
+pub(super) fn set_step(function: &mut Function, counted: &CountedLoop, step: i64) {
+    let old = function.phi_input(counted.phi, counted.latch);
+    let next =
+        Builder::at_end(function, counted.latch).binary_with(BinaryOp::Add, counted.counter, step);
+    function.name_value_after(next, counted.counter);
+    function.set_phi_input(counted.phi, counted.latch, next);
+    remove_if_dead(function, old);
+}
+
+/// Runs each round of `second` directly after that round of `first`, which counts alike. What stood
+/// between them then follows both, so `second` must not need any of it.
+pub(super) fn fuse(function: &mut Function, first: &mut CountedLoop, second: &CountedLoop) {
+    let mut next_values: Vec<(Inst, Value)> = function
+        .phis(first.header)
+        .map(|(phi, _)| (phi, function.phi_input(phi, first.latch)))
+        .collect();
+    function.replace_uses(second.counter, first.counter);
+    for (old, value) in second.carried(function).collect::<Vec<_>>() {
+        let (phi, moved) =
+            function.add_phi(first.header, function.type_of(value), function.span(old));
+        function.name_value_after(moved, value);
+        function.set_phi_input(
+            phi,
+            first.preheader,
+            function.phi_input(old, second.preheader),
+        );
+        function.replace_uses(value, moved);
+        next_values.push((phi, value));
+    }
+    // Phis may name each other, so their next values are read once all have moved.
+    for (_, next) in &mut next_values {
+        if let Some(old) = function
+            .def_inst(*next)
+            .filter(|_| function.def_block(*next) == Some(second.header))
+        {
+            *next = function.phi_input(old, second.latch);
+        }
+    }
+    function.set_jump(first.latch, second.body);
+    function.set_jump(second.latch, first.header);
+    next_values
+        .into_iter()
+        .for_each(|(phi, next)| function.set_phi_input(phi, second.latch, next));
+    function.set_jump(second.preheader, second.exit);
+    function.remove_block(second.header);
+    first.latch = second.latch;
+}
+
+pub(super) fn widened(builder: &mut Builder<'_>, value: Value) -> Value {
+    match builder.function().as_integer(value) {
+        Some(constant) => builder.constant(constant),
+        None => builder.unary(UnaryOp::SExt, Type::I64, value),
+    }
+}
+
+/// Emits `a` if `a predicate b`, and otherwise `b`.
+pub(super) fn extreme(
+    builder: &mut Builder<'_>,
+    predicate: Predicate,
+    a: Value,
+    b: Value,
+) -> Value {
+    let condition = builder.compare(predicate, a, b);
+    builder.value(InstData::Select {
+        condition,
+        if_true: a,
+        if_false: b,
+    })
+}
+
+/// Emits the `i32` that is nearest to an `i64`.
+pub(super) fn saturated(builder: &mut Builder<'_>, mut wide: Value) -> Value {
+    for (predicate, limit) in [(Predicate::Sgt, i32::MIN), (Predicate::Slt, i32::MAX)] {
+        let limit = builder.constant(i64::from(limit));
+        wide = extreme(builder, predicate, wide, limit);
+    }
+    builder.unary(UnaryOp::Trunc, Type::I32, wide)
+}

@@ -1,0 +1,269 @@
+//! `loop-jam`: unrolls an outer loop and fuses the copies of the loop inside it.
+//!
+//! Several results are then computed side by side, each in its own order, so it is exact for floats
+//! too. A load that the outer counter does not move serves them all, a walk down a column uses more
+//! of each line, and long chains overlap. The original nest does the rounds that are left over.
+
+use super::distribute::Part;
+use super::edit::{
+    fuse, mapped, prepend_copy, saturated, set_step, set_test, straight_path, widened,
+};
+use super::locality::{Motion, is_short};
+use super::overlap::OverlapTest;
+use super::planner::{Planner, Refusal, plan_nests};
+use crate::Target;
+use crate::analysis::{Access, CountedLoop, Dependences, Level, Nests};
+use crate::ir::{
+    BinaryOp, Block, Builder, Function, Inst, InstData, Odds, Position, Predicate, Type, Value,
+};
+use crate::pass::Context;
+use crate::transform::support::{CloneMap, Region, loop_size, retarget, set_odds_of};
+use rustc_hash::FxHashSet;
+
+/// The numbers of copies that are tried. The largest uses a whole cache line of each row.
+const FACTORS: [u32; 4] = [16, 8, 4, 2];
+/// The largest fused loop, and the largest nest, in machine instructions.
+const MAX_INNER_SIZE: u32 = 160;
+const MAX_NEST_SIZE: u32 = 400;
+/// The registers of each class that are left for pointers, bounds and partial results.
+const WORKING_REGISTERS: u32 = 8;
+const REST_REPEATS: Odds = Odds::from_percent(60);
+
+struct Plan {
+    outer: CountedLoop,
+    inner: CountedLoop,
+    blocks: Vec<Block>,
+    factor: u32,
+    test: OverlapTest,
+}
+
+pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+    for plan in plan_nests(function, context, "unrolled and jammed", plan) {
+        context.count("loops jammed", 1);
+        apply(function, plan);
+    }
+}
+
+fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Plan>, Refusal> {
+    let (function, nests) = (planner.function, planner.nests);
+    let inner = nests.rectangular_child(function, outer);
+    let Some(inner) =
+        inner.filter(|it| nests.loops.children(it.id).is_empty() && !is_short(function, it))
+    else {
+        return Ok(None);
+    };
+    let tops = [outer.id];
+    let dependences = planner.dependences(&tops)?;
+    let within: Vec<&Access> = dependences
+        .accesses
+        .iter()
+        .filter(|it| nests.loops.contains(inner.id, it.block))
+        .collect();
+    let motions = |access| [outer, inner].map(|it| Motion::of(&dependences, access, it.counter));
+    let descends = within
+        .iter()
+        .any(|it| matches!(motions(it), [Motion::Along(_), Motion::Across]));
+    let shares = within.iter().any(|it| {
+        matches!(
+            motions(it),
+            [Motion::Still, Motion::Along(_) | Motion::Across]
+        )
+    });
+    let waits = inner
+        .carried(function)
+        .any(|(_, it)| function.type_of(it) == Type::F32);
+    if !descends && !shares && !waits {
+        return Err("its rounds have nothing to share".into());
+    }
+    check_independence(function, nests, outer, inner)?;
+    let most = outer.most_rounds(function, planner.ranges());
+    let needs = registers_per_copy(&dependences, planner.context.target(), outer, inner);
+    let [nest_size, inner_size] = [outer, inner].map(|it| loop_size(function, &nests.loops, it.id));
+    let fits = |&factor: &u32| {
+        let has_room = |(ty, count): (Type, u32)| {
+            count * factor + WORKING_REGISTERS <= planner.context.target().register_count(ty)
+        };
+        (descends || factor <= FACTORS[2])
+            && i64::from(factor) <= most
+            && inner_size * factor <= MAX_INNER_SIZE
+            && nest_size * factor <= MAX_NEST_SIZE
+            && needs.into_iter().all(has_room)
+    };
+    let factor = FACTORS
+        .into_iter()
+        .find(fits)
+        .ok_or("the copies would be too large, or need too many registers")?;
+    let part_of = |access: &Access| Part::of(nests, inner, access.block);
+    let nearby = Level {
+        distance: 1..=i64::from(factor) - 1,
+        ..Level::later(outer.counter)
+    };
+    let (across_parts, swapped) = ([nearby.clone()], [nearby, Level::earlier(inner.counter)]);
+    let conflicts = dependences
+        .conflicts(&across_parts, |a, b| part_of(a) > part_of(b))
+        .chain(dependences.conflicts(&swapped, |a, b| [a, b].map(part_of) == [Part::Within; 2]));
+    let test = OverlapTest::ruling_out(&dependences, conflicts)?;
+    planner.context.applied(
+        outer.span,
+        format_args!("unrolled by {factor}, with the copies of the loop inside it fused"),
+    );
+    Ok(Some(Plan {
+        outer: *outer,
+        inner: *inner,
+        blocks: nests.loops.blocks(outer.id).to_vec(),
+        factor,
+        test,
+    }))
+}
+
+/// Checks that a round can get through its inner loop before the previous round has ended.
+fn check_independence(
+    function: &Function,
+    nests: &Nests,
+    outer: &CountedLoop,
+    inner: &CountedLoop,
+) -> Result<(), Refusal> {
+    straight_path(function, outer.body, inner.preheader)
+        .ok_or("it branches before the loop inside it")?;
+    let is_early = |user: Inst| {
+        let block = function.block_of(user);
+        block != outer.header
+            && nests.loops.contains(outer.id, block)
+            && Part::of(nests, inner, block) != Part::After
+    };
+    if outer
+        .carried(function)
+        .any(|(_, it)| function.users(it).any(is_early))
+    {
+        return Err("the loop inside it needs a result of the previous round".into());
+    }
+    let branches = nests
+        .insts(function, inner.id)
+        .filter(|&it| function.data(it).targets().len() > 1);
+    let has_call = nests
+        .insts(function, inner.id)
+        .any(|it| matches!(function.data(it), InstData::Call { .. }));
+    match has_call || branches.count() > 2 {
+        true => Err("the loop inside it calls or branches too much to gain".into()),
+        false => Ok(()),
+    }
+}
+
+/// The registers of each class that each copy of the inner loop holds from round to round.
+fn registers_per_copy(
+    dependences: &Dependences<'_>,
+    target: &dyn Target,
+    outer: &CountedLoop,
+    inner: &CountedLoop,
+) -> [(Type, u32); 2] {
+    let (function, nests) = (dependences.scope.function, dependences.scope.nests);
+    let mut held: FxHashSet<Value> = inner.carried(function).map(|(_, it)| it).collect();
+    let body = nests.insts(function, inner.id).filter(|&it| {
+        function.data(it).is_pure() && !matches!(function.data(it), InstData::Elem { .. })
+    });
+    let is_of_outer = |&it: &Value| {
+        it != outer.counter
+            && nests.is_invariant(function, inner.id, it)
+            && !nests.is_invariant(function, outer.id, it)
+    };
+    held.extend(
+        body.flat_map(|it| function.data(it).operands())
+            .filter(is_of_outer),
+    );
+    let mut pointers = FxHashSet::default();
+    for access in dependences
+        .accesses
+        .iter()
+        .filter(|it| nests.loops.contains(inner.id, it.block))
+    {
+        let stride = access.offset().divided_by(outer.counter).0.as_constant();
+        match [outer, inner].map(|it| Motion::of(dependences, access, it.counter)) {
+            [Motion::Still, _] | [_, Motion::Erratic] => {}
+            [_, Motion::Still] => held.extend(function.result(access.inst)),
+            _ if stride.is_some_and(|it| {
+                target.is_legal_offset(i64::from(it) * i64::from(FACTORS[1]))
+            }) => {}
+            _ => _ = pointers.insert((access.root, access.offset().without_constant())),
+        }
+    }
+    let floats = held
+        .iter()
+        .filter(|&&it| function.type_of(it) == Type::F32)
+        .count();
+    [
+        (Type::F32, floats as u32),
+        (Type::I32, (held.len() - floats + pointers.len()) as u32),
+    ]
+}
+
+fn apply(function: &mut Function, mut plan: Plan) {
+    plan.test.guard(function, &mut plan.outer);
+    let (region, model) = (Region::capture(function, &plan.blocks), plan.outer);
+    let (mut fast, map) = prepend_copy(function, &mut plan.outer, &region);
+    let mut fused = mapped(function, &plan.inner, &map);
+    for copy in 1..i64::from(plan.factor) {
+        let map = region.instantiate(function, fast.latch, CloneMap::default());
+        let (outer, inner) = (
+            mapped(function, &model, &map),
+            mapped(function, &plan.inner, &map),
+        );
+        append_round(function, &mut fast, &outer, copy * i64::from(model.step));
+        for inst in
+            straight_path(function, outer.header, inner.preheader).expect("the plan checked it")
+        {
+            function.move_inst(inst, Position::End(fused.preheader));
+        }
+        fuse(function, &mut fused, &inner);
+    }
+    let travel = i64::from(plan.factor) * i64::from(model.step);
+    set_step(function, &fast, travel);
+
+    // The first copy's counter must leave room for the last copy's.
+    let strictness = i64::from(!model.is_strict()) * i64::from(model.step.signum());
+    let mut builder = Builder::at_end(function, fast.preheader);
+    let bound = widened(builder.at(model.span), model.bound);
+    let limit = builder.binary_with(
+        BinaryOp::Add,
+        bound,
+        strictness - (travel - i64::from(model.step)),
+    );
+    let limit = saturated(&mut builder, limit);
+    set_test(
+        function,
+        &fast,
+        if model.step > 0 {
+            Predicate::Slt
+        } else {
+            Predicate::Sgt
+        },
+        limit,
+    );
+    set_odds_of(function, model.header, model.body, REST_REPEATS);
+}
+
+/// Makes `round`, a copy of the loop that nothing enters yet, the end of each round of `fast`.
+fn append_round(function: &mut Function, fast: &mut CountedLoop, round: &CountedLoop, ahead: i64) {
+    let next_values = function.edge_values(round.latch, round.header);
+    let phis: Vec<(Inst, Value)> = function.phis(round.header).collect();
+    retarget(function, fast.latch, fast.header, round.header);
+    let test = function
+        .terminator_data(round.header)
+        .and_then(|it| it.operand(0))
+        .and_then(|it| function.def_inst(it));
+    function.set_jump(round.header, round.body);
+    test.into_iter().for_each(|it| function.remove_inst(it));
+    function.redirect_edge(round.latch, round.header, fast.header);
+    function.set_edge_values(round.latch, fast.header, &next_values);
+    for (phi, _) in phis {
+        let value = match phi == round.phi {
+            true => Builder::at_end(function, round.header).binary_with(
+                BinaryOp::Add,
+                fast.counter,
+                ahead,
+            ),
+            false => function.phi_input(phi, fast.latch),
+        };
+        function.replace_with_value(phi, value);
+    }
+    fast.latch = round.latch;
+}

@@ -1,0 +1,17 @@
+//! Passes that reorder the rounds of loop nests.
+//!
+//! They run before `loop-rotate`, on [counted loops](crate::analysis::CountedLoop). Each asks the
+//! [dependence analysis](crate::analysis::Dependences) about exactly the pairs of rounds that it
+//! would swap. Integer sums may be reordered. The additions of a float sum never are.
+
+pub(crate) mod distribute;
+mod edit;
+pub(crate) mod fuse;
+pub(crate) mod interchange;
+pub(crate) mod jam;
+mod locality;
+mod overlap;
+mod perfect;
+mod planner;
+pub(crate) mod split;
+pub(crate) mod tile;

@@ -1,0 +1,127 @@
+//! What the nest passes share: one snapshot of the analyses, and how a refusal is reported.
+
+use crate::analysis::{Access, Aliasing, CountedLoop, Dependences, Loop, Nests, Ranges, Scope};
+use crate::ir::{Block, Function, InstData, Span};
+use crate::pass::Context;
+use crate::transform::support::{is_unlikely, spaced_nests};
+use cranelift_entity::SecondaryMap;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+/// Why a transformation that looked worthwhile was not made.
+pub(super) struct Refusal {
+    reason: &'static str,
+    /// The code that the last words of the reason point at.
+    cause: Option<Span>,
+}
+
+impl From<&'static str> for Refusal {
+    fn from(reason: &'static str) -> Refusal {
+        Refusal {
+            reason,
+            cause: None,
+        }
+    }
+}
+
+impl Refusal {
+    /// The order of two accesses would change.
+    pub(super) fn conflict(function: &Function, (a, b): (&Access, &Access)) -> Refusal {
+        let access = if a.is_write { b } else { a };
+        Refusal {
+            reason: "another round may touch the same element as",
+            cause: Some(function.span(access.inst)),
+        }
+    }
+}
+
+/// The analyses of a function before a pass edits it.
+pub(super) struct Planner<'a, 'c> {
+    pub(super) function: &'a Function,
+    pub(super) nests: &'a Nests,
+    pub(super) context: &'a mut Context<'c>,
+    facts: &'a OnceCell<(Rc<Ranges>, Aliasing)>,
+}
+
+impl<'a> Planner<'a, '_> {
+    pub(super) fn ranges(&mut self) -> &'a Ranges {
+        &self.facts().0
+    }
+
+    /// The dependences within one nest, or two that follow each other.
+    pub(super) fn dependences<'t>(&mut self, tops: &'t [Loop]) -> Result<Dependences<'t>, Refusal>
+    where
+        'a: 't,
+    {
+        let (function, (ranges, aliasing)) = (self.function, self.facts());
+        let scope = Scope {
+            function,
+            nests: self.nests,
+            ranges,
+            tops,
+        };
+        Dependences::new(scope, aliasing).map_err(|inst| match function.data(inst) {
+            InstData::Call { .. } => Refusal {
+                reason: "the order matters to",
+                cause: Some(function.span(inst)),
+            },
+            _ => "it has too many accesses to compare".into(),
+        })
+    }
+
+    fn facts(&mut self) -> &'a (Rc<Ranges>, Aliasing) {
+        self.facts.get_or_init(|| {
+            (
+                self.context.shallow_ranges(self.function),
+                self.context.aliasing(self.function),
+            )
+        })
+    }
+}
+
+/// Asks `plan` about each counted loop, inner ones first, but about none that holds a loop with a
+/// plan. So the plans do not disturb each other. A refusal is reported as "not `what`".
+pub(super) fn plan_nests<P>(
+    function: &mut Function,
+    context: &mut Context<'_>,
+    what: &str,
+    mut plan: impl FnMut(&mut Planner<'_, '_>, &CountedLoop) -> Result<Option<P>, Refusal>,
+) -> Vec<P> {
+    let (nests, facts) = (spaced_nests(function, context), OnceCell::new());
+    let mut planner = Planner {
+        function,
+        nests: &nests,
+        context,
+        facts: &facts,
+    };
+    let mut is_taken: SecondaryMap<Loop, bool> = SecondaryMap::new();
+    let mut is_cold: SecondaryMap<Loop, bool> = SecondaryMap::new();
+    for id in nests.loops.inner_first().rev() {
+        let is_seldom_entered = |preheader: Block| is_unlikely(function, preheader);
+        is_cold[id] = nests.loops.parent(id).is_some_and(|it| is_cold[it])
+            || nests
+                .loops
+                .preheader(function, id)
+                .is_some_and(is_seldom_entered);
+    }
+    let mut plans = Vec::new();
+    for id in nests.loops.inner_first() {
+        if let Some(counted) = nests.counted(id).filter(|_| !is_taken[id] && !is_cold[id]) {
+            match plan(&mut planner, counted) {
+                Ok(found) => {
+                    is_taken[id] = found.is_some();
+                    plans.extend(found);
+                }
+                Err(Refusal { reason, cause }) => planner.context.missed_because(
+                    counted.span,
+                    format_args!("not {what}: {reason}"),
+                    cause,
+                ),
+            }
+        }
+        if let Some(parent) = nests.loops.parent(id) {
+            is_taken[parent] |= is_taken[id];
+        }
+    }
+    plans
+}

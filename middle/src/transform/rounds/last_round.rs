@@ -1,0 +1,114 @@
+//! `loop-last-round`: runs only the last round of a loop whose rounds overwrite one another.
+//!
+//! They do if no round uses anything of an earlier one, and all write the same places. The counter
+//! may then affect what is written and the loop's results, and simply starts at its last value.
+
+use super::flow::computed_from;
+use super::memory::RoundMemory;
+use crate::analysis::{Aliasing, CountedLoop, Nests};
+use crate::ir::{BinaryOp, Builder, Function, InstData, Predicate};
+use crate::pass::Context;
+use crate::transform::support::spaced_nests;
+
+pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+    let nests = spaced_nests(function, context);
+    let aliasing = std::cell::OnceCell::new();
+    let mut chosen = Vec::new();
+    for counted in nests
+        .inner_first()
+        .filter(|it| carries_nothing(function, &nests, it))
+    {
+        if !writes_alike(function, &nests, counted, None) {
+            continue;
+        }
+        let aliasing = aliasing.get_or_init(|| context.aliasing(function));
+        match check_memory(function, context, aliasing, &nests, counted) {
+            Ok(()) => {
+                context.applied(
+                    counted.span,
+                    "only the last round runs: it overwrites all that the others do",
+                );
+                chosen.push(counted);
+            }
+            Err(reason) => context.missed(
+                counted.span,
+                format_args!("earlier rounds not skipped: {reason}"),
+            ),
+        }
+    }
+    context.count("loops cut to their last round", chosen.len());
+    for counted in chosen {
+        let mut builder = Builder::at_end(function, counted.preheader);
+        let back = i64::from(counted.step) * i64::from(counted.is_strict());
+        let last = builder
+            .at(counted.span)
+            .binary_with(BinaryOp::Sub, counted.bound, back);
+        let precedes = if counted.step > 0 {
+            Predicate::Slt
+        } else {
+            Predicate::Sgt
+        };
+        let runs = builder.compare(precedes, counted.start, counted.bound);
+        let start = builder.select(runs, last, counted.start);
+        function.set_phi_input(counted.phi, counted.preheader, start);
+    }
+}
+
+fn carries_nothing(function: &Function, nests: &Nests, counted: &CountedLoop) -> bool {
+    let is_inside = |user| nests.loops.contains(counted.id, function.block_of(user));
+    counted.step.abs() == 1
+        && counted.rounds(function).is_none_or(|it| it > 1)
+        && counted
+            .carried(function)
+            .all(|(_, it)| !function.users(it).any(is_inside))
+}
+
+fn check_memory(
+    function: &Function,
+    context: &mut Context<'_>,
+    aliasing: &Aliasing,
+    nests: &Nests,
+    counted: &CountedLoop,
+) -> Result<(), &'static str> {
+    let memory = RoundMemory::new(function, context, aliasing, nests, counted.id)
+        .ok_or("they do input or output")?;
+    if !memory.stale_reads.is_empty() || !memory.scalars.is_empty() {
+        return Err("a round may read what an earlier one wrote");
+    }
+    writes_alike(function, nests, counted, Some(&memory))
+        .then_some(())
+        .ok_or("they may write different places")
+}
+
+/// Whether every round writes the same places. Without `memory`, calls and fresh reads are ignored.
+fn writes_alike(
+    function: &Function,
+    nests: &Nests,
+    counted: &CountedLoop,
+    memory: Option<&RoundMemory>,
+) -> bool {
+    let mut varying = computed_from(function, nests, counted.id, [counted.counter]);
+    let stores = nests.insts(function, counted.id).filter(|&it| {
+        function.result(it).is_none() && function.data(it).accessed_address().is_some()
+    });
+    let writes = memory.map_or_else(|| stores.collect(), |it| it.writes.clone());
+    if let Some(memory) = memory
+        && writes
+            .iter()
+            .any(|&it| function.data(it).operands().any(|it| varying.contains(&it)))
+    {
+        let loaded = memory
+            .fresh_reads
+            .iter()
+            .filter_map(|&it| function.result(it));
+        varying.extend(computed_from(function, nests, counted.id, loaded));
+    }
+    let branches = nests.loops.blocks(counted.id)[1..]
+        .iter()
+        .filter_map(|&it| function.terminator(it));
+    let mut deciding = writes.iter().copied().chain(branches).flat_map(|inst| {
+        let is_store = matches!(function.data(inst), InstData::Store { .. });
+        function.data(inst).operands().skip(is_store.into())
+    });
+    writes.is_empty() || deciding.all(|it| !varying.contains(&it))
+}

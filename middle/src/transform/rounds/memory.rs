@@ -1,0 +1,170 @@
+//! What one round of a loop may read of what earlier rounds wrote.
+//!
+//! A read of an array that the loop writes is still *fresh* if the same round has certainly written
+//! that element before: by a store to the same address, or by a nest that fills a box around it.
+
+use crate::analysis::{Aliasing, CountedLoop, Loop, Nests, Origin, Origins};
+use crate::ir::{Contents, Function, GlobalId, Inst, InstData, Predicate, Type, Value};
+use crate::pass::Context;
+use smallvec::SmallVec;
+
+/// The most writes that are tried as the source of a read.
+const MAX_WRITES: usize = 32;
+
+#[derive(Default)]
+pub(super) struct RoundMemory {
+    /// The stores, the clears, and the calls that write.
+    pub(super) writes: Vec<Inst>,
+    pub(super) fresh_reads: Vec<Inst>,
+    /// The scalar globals that carry a value from round to round.
+    pub(super) scalars: Vec<(GlobalId, Type)>,
+    /// The loads and calls through which arrays may.
+    pub(super) stale_reads: Vec<Inst>,
+}
+
+impl RoundMemory {
+    /// There is none if the loop does input or output.
+    pub(super) fn new(
+        function: &Function,
+        context: &mut Context<'_>,
+        aliasing: &Aliasing,
+        nests: &Nests,
+        id: Loop,
+    ) -> Option<RoundMemory> {
+        let mut memory = RoundMemory::default();
+        let (mut written, mut reads) = (Origins::default(), Vec::new());
+        for inst in nests.insts(function, id) {
+            let (read, write) = match (
+                aliasing.call_effects(function, inst),
+                function.data(inst).accessed_address(),
+            ) {
+                (Some(effects), _) => effects
+                    .returns()
+                    .then(|| (effects.reads.clone(), effects.writes.clone()))?,
+                (_, Some(address)) if function.result(inst).is_some() => {
+                    (Origins::of(function, address), Origins::default())
+                }
+                (_, Some(address)) => (Origins::default(), Origins::of(function, address)),
+                _ => continue,
+            };
+            written.extend(write.iter());
+            memory.writes.extend((!write.is_empty()).then_some(inst));
+            reads.extend(read.iter().map(|origin| (inst, origin)));
+        }
+        reads.retain(|&(_, origin)| aliasing.may_share(&origin.into(), &written));
+        for (read, origin) in reads {
+            let mut writes = memory.writes.iter().take(MAX_WRITES);
+            if writes.any(|&write| supplies(function, context, nests, id, write, read)) {
+                memory.fresh_reads.push(read);
+            } else if let Origin::Global(global) = origin
+                && let Contents::Elements { ty, count: 1, .. } =
+                    context.module().global(global).contents
+            {
+                memory.scalars.push((global, ty));
+            } else {
+                memory.stale_reads.push(read);
+            }
+        }
+        memory.scalars.sort_by_key(|it| it.0);
+        memory.scalars.dedup();
+        Some(memory)
+    }
+}
+
+/// The root of an address, and each subscript with its stride.
+fn subscripts(function: &Function, mut address: Value) -> (Value, SmallVec<[(Value, u32); 3]>) {
+    let mut found = SmallVec::new();
+    while let Some(&InstData::Elem {
+        base,
+        index,
+        stride,
+        ..
+    }) = function.def_data(address)
+    {
+        found.push((index, stride));
+        address = base;
+    }
+    (address, found)
+}
+
+/// Whether in each round of the loop `id`, `write` has written whatever `read` then reads.
+fn supplies(
+    function: &Function,
+    context: &mut Context<'_>,
+    nests: &Nests,
+    id: Loop,
+    write: Inst,
+    read: Inst,
+) -> bool {
+    let InstData::Load { ty, address } = *function.data(read) else {
+        return false;
+    };
+    let Some((root, written)) = function
+        .data(write)
+        .accessed_address()
+        .map(|it| subscripts(function, it))
+    else {
+        return false;
+    };
+    let (source, wanted) = subscripts(function, address);
+    let [from, to] = [write, read].map(|it| function.block_of(it));
+    if root != source || !nests.is_invariant(function, id, root) {
+        return false;
+    }
+    let filling: SmallVec<[Loop; 3]> = nests.up_to(from, id).filter(|&it| it != id).collect();
+    let comes_first = match filling.last() {
+        Some(&top) => {
+            nests.is_regular(function, from, top)
+                && nests
+                    .counted(top)
+                    .is_some_and(|it| nests.tree.dominates(it.exit, to))
+        }
+        None if from == to => {
+            function.insts(from).find(|&it| it == write || it == read) == Some(write)
+        }
+        None => nests.tree.dominates(from, to),
+    };
+    match (function.data(write), function.def_data(root)) {
+        _ if !comes_first => return false,
+        (&InstData::Clear { bytes, .. }, Some(&InstData::Alloca { element, count })) => {
+            return filling.is_empty()
+                && written.is_empty()
+                && u64::from(bytes) == u64::from(element.bytes()) * u64::from(count);
+        }
+        (&InstData::Store { value, .. }, _)
+            if function.type_of(value) == ty && written.len() == wanted.len() => {}
+        _ => return false,
+    }
+    let mut unused: SmallVec<[&CountedLoop; 3]> =
+        filling.iter().filter_map(|&it| nests.counted(it)).collect();
+    let mut boxed: SmallVec<[(&CountedLoop, Value); 3]> = SmallVec::new();
+    for (&(own, own_stride), &(index, stride)) in written.iter().zip(&wanted) {
+        match unused
+            .iter()
+            .position(|it| it.counter == own && it.step.abs() == 1)
+        {
+            Some(at) if own_stride == stride => boxed.push((unused.remove(at), index)),
+            None if (own, own_stride) == (index, stride)
+                && nests.is_invariant(function, id, own) => {}
+            _ => return false,
+        }
+    }
+    unused.is_empty()
+        && boxed.iter().all(|&(counted, index)| {
+            let has_started = if counted.step > 0 {
+                Predicate::Sge
+            } else {
+                Predicate::Sle
+            };
+            let limits = [
+                (has_started, counted.start),
+                (counted.predicate, counted.bound),
+            ];
+            limits.iter().all(|&(predicate, limit)| {
+                context
+                    .ranges(function)
+                    .decide(function, predicate, (index, limit), to)
+                    == Some(true)
+            })
+        })
+}
