@@ -75,7 +75,7 @@ impl CountedLoop {
         let approaches = match predicate {
             Predicate::Slt | Predicate::Sle => step > 0,
             Predicate::Sgt | Predicate::Sge => step < 0 && step != i32::MIN,
-            _ => false,
+            _ => predicate == Predicate::Ne && step.unsigned_abs() == 1,
         };
         let is_bare = function
             .insts(header)
@@ -116,7 +116,7 @@ impl CountedLoop {
 
     /// Whether the counter stops before it reaches the bound.
     pub(crate) fn is_strict(&self) -> bool {
-        matches!(self.predicate, Predicate::Slt | Predicate::Sgt)
+        !matches!(self.predicate, Predicate::Sle | Predicate::Sge)
     }
 
     /// Whether both loops count through the same values.
@@ -182,12 +182,14 @@ impl Nests {
     }
 
     pub(crate) fn counted(&self, id: Loop) -> Option<&CountedLoop> {
-        self.counted[id].as_ref()
+        self.counted[id]
+            .as_ref()
+            .filter(|it| it.predicate != Predicate::Ne)
     }
 
-    /// The counted loops, each before those around it.
-    pub(crate) fn inner_first(&self) -> impl DoubleEndedIterator<Item = &CountedLoop> {
-        self.loops.inner_first().filter_map(|id| self.counted(id))
+    /// The counted loops, and those that step by one while `counter != bound`, and so may wrap.
+    pub(crate) fn counted_or_wrapping(&self) -> impl Iterator<Item = &CountedLoop> {
+        self.counted.values().flatten()
     }
 
     /// The counted loop whose counter is `value`.

@@ -24,6 +24,14 @@ impl KnownBits {
         bits
     }
 
+    /// These, with the bits of `mask` known to be zero too.
+    pub(crate) fn with_zeros(self, mask: i32) -> KnownBits {
+        KnownBits {
+            zeros: self.zeros | mask as u32,
+            ones: self.ones & !mask as u32,
+        }
+    }
+
     /// The value's bits within `mask`, if all of those are known.
     pub(crate) fn known_in(self, mask: i32) -> Option<i32> {
         ((self.zeros | self.ones) as i32 & mask == mask).then_some(self.ones as i32 & mask)

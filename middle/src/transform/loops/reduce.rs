@@ -205,7 +205,7 @@ fn apply(
     for (index, stream) in plan.streams.iter().enumerate() {
         let mut builder = Builder::at_end(function, plan.preheader);
         builder.at(builder.function().span(stream.accesses[0].0));
-        let start = displaced(&mut builder, stream.root, &stream.start);
+        let start = stream.emit_start(&mut builder);
         let step = widened(&mut builder, &stream.step);
         let (pointer, next) = add_variable(function, plan, start, step);
         function.name_value(pointer, "cursor");

@@ -6,7 +6,10 @@
 //! there. It has not if it was accessed in the round before, or if the loop is too short for that.
 
 use crate::analysis::{Inductions, Polynomial};
-use crate::ir::{Block, Builder, Function, Inst, InstData, MAX_OBJECT_BYTES, Type, UnaryOp, Value};
+use crate::ir::{
+    BinaryOp, Block, Builder, Function, Inst, InstData, MAX_OBJECT_BYTES, Type, UnaryOp, Value,
+    ValueDef,
+};
 use crate::pass::Context;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,6 +29,73 @@ pub(super) struct Stream {
     /// Whether no round completes without one of the accesses.
     pub(super) in_every_round: bool,
     executions: f32,
+    /// How to find the first address in 64 bits, if the pointer may stray too far for `start`.
+    anchor: Option<Anchor>,
+}
+
+/// The first value of a subscript that counts up by one, and is never negative where it is used. If
+/// it wraps, it stays negative for 2³¹ rounds, so it agrees with a pointer in any shorter loop.
+struct Anchor {
+    base: Value,
+    index: Polynomial,
+    /// The distance of that subscript's access within its stream, in which no other is ahead.
+    distance: i32,
+}
+
+impl Stream {
+    pub(super) fn emit_start(&self, builder: &mut Builder<'_>) -> Value {
+        let Some(Anchor {
+            base,
+            index,
+            distance,
+        }) = &self.anchor
+        else {
+            return displaced(builder, self.root, &self.start);
+        };
+        let index = widened(builder, index);
+        let bytes = builder.binary_with(BinaryOp::Mul, index, self.step.constant_term().into());
+        let bytes = builder.binary_with(BinaryOp::Sub, bytes, (*distance).into());
+        builder.ptr_add(*base, bytes)
+    }
+
+    fn find_anchor(&self, function: &Function, inductions: &Inductions<'_>) -> Option<Anchor> {
+        let anchor_of = |&(access, distance): &(Inst, i32)| {
+            let &InstData::Elem {
+                base,
+                index,
+                stride,
+                extent,
+            } = function.def_data(function.data(access).accessed_address()?)?
+            else {
+                return None;
+            };
+            let starts_object = matches!(function.def(base), ValueDef::Global(_))
+                || matches!(function.def_data(base), Some(InstData::Alloca { .. }));
+            let evolution = inductions.of(function, index)?;
+            let counts_up = evolution.step()?.as_constant() == Some(1)
+                && self.step.as_constant() == Some(stride as i32);
+            (counts_up
+                && (starts_object || extent.is_some())
+                && inductions.is_invariant(function, base))
+            .then(|| Anchor {
+                base,
+                index: evolution.start().clone(),
+                distance,
+            })
+        };
+        let first = anchor_of(self.accesses.iter().max_by_key(|it| it.1)?)?;
+        let is_beside = |other: Anchor| {
+            let apart = other
+                .index
+                .distance_from(&first.index)
+                .map(|it| i64::from(it) * i64::from(self.step.constant_term()));
+            other.base == first.base && apart == Some((other.distance - first.distance).into())
+        };
+        self.accesses
+            .iter()
+            .all(|it| anchor_of(it).is_some_and(is_beside))
+            .then_some(first)
+    }
 }
 
 pub(super) fn find_streams(
@@ -63,6 +133,7 @@ pub(super) fn find_streams(
                     accesses: Vec::new(),
                     in_every_round: false,
                     executions: 0.0,
+                    anchor: None,
                 });
                 streams.len() - 1
             });
@@ -83,7 +154,14 @@ pub(super) fn find_streams(
     if streams.iter().any(|it| !it.in_every_round) {
         let largest = context.program(function).largest_object();
         let most_rounds = most_rounds(function, context, inductions, &streams, largest);
-        streams.retain(|it| it.in_every_round || stays_near(it, most_rounds, largest));
+        streams.retain_mut(|it| {
+            it.in_every_round || stays_near(it, most_rounds, largest) || {
+                it.anchor = most_rounds
+                    .filter(|&it| it <= 1 << 31)
+                    .and_then(|_| it.find_anchor(function, inductions));
+                it.anchor.is_some()
+            }
+        });
     }
     // Each pointer takes a register for the whole loop.
     streams.sort_by(|a, b| b.executions.total_cmp(&a.executions));

@@ -4,7 +4,7 @@ use crate::analysis::CountedLoop;
 use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Predicate, Type, UnaryOp, Value, ValueList,
 };
-use crate::transform::support::{CloneMap, LIKELY, Region, remove_if_dead, retarget, set_odds_of};
+use crate::transform::support::{CloneMap, LIKELY, Region, retarget, set_odds_of};
 
 /// The instructions from the start of `first` to the end of `last`, if no branch is among them.
 pub(super) fn straight_path(function: &Function, first: Block, last: Block) -> Option<Vec<Inst>> {
@@ -127,7 +127,8 @@ pub(super) fn set_test(
         .at(counted.span)
         .compare(predicate, counted.counter, bound);
     builder.branch(condition, counted.body, counted.exit);
-    old.into_iter().for_each(|it| remove_if_dead(function, it));
+    old.into_iter()
+        .for_each(|it| remove_if_unused(function, it));
 }
 
 /// Makes each round add `step` to the counter.
@@ -137,7 +138,17 @@ pub(super) fn set_step(function: &mut Function, counted: &CountedLoop, step: i64
         Builder::at_end(function, counted.latch).binary_with(BinaryOp::Add, counted.counter, step);
     function.name_value_after(next, counted.counter);
     function.set_phi_input(counted.phi, counted.latch, next);
-    remove_if_dead(function, old);
+    remove_if_unused(function, old);
+}
+
+/// Its operands stay even if they are then unused, since a plan may name them.
+fn remove_if_unused(function: &mut Function, value: Value) {
+    if let Some(inst) = function
+        .def_inst(value)
+        .filter(|_| function.uses(value).is_empty())
+    {
+        function.remove_inst(inst);
+    }
 }
 
 /// Runs each round of `second` directly after that round of `first`, which counts alike. What stood
@@ -201,11 +212,16 @@ pub(super) fn extreme(
     })
 }
 
-/// Emits the `i32` that is nearest to an `i64`.
-pub(super) fn saturated(builder: &mut Builder<'_>, mut wide: Value) -> Value {
-    for (predicate, limit) in [(Predicate::Sgt, i32::MIN), (Predicate::Slt, i32::MAX)] {
+/// Emits the `i32` that is nearest to an `i64`, which can only be beyond the given `limits`.
+pub(super) fn saturated(builder: &mut Builder<'_>, mut wide: Value, limits: &[i32]) -> Value {
+    for &limit in limits {
+        let is_within = if limit < 0 {
+            Predicate::Sgt
+        } else {
+            Predicate::Slt
+        };
         let limit = builder.constant(i64::from(limit));
-        wide = extreme(builder, predicate, wide, limit);
+        wide = extreme(builder, is_within, wide, limit);
     }
     builder.unary(UnaryOp::Trunc, Type::I32, wide)
 }

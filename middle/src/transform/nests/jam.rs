@@ -17,14 +17,14 @@ use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Odds, Position, Predicate, Type, Value,
 };
 use crate::pass::Context;
-use crate::transform::support::{CloneMap, Region, loop_size, retarget, set_odds_of};
+use crate::transform::support::{CloneMap, Region, loop_size, retarget, set_odds_of, weight};
 use rustc_hash::FxHashSet;
 
 /// The numbers of copies that are tried. The largest uses a whole cache line of each row.
 const FACTORS: [u32; 4] = [16, 8, 4, 2];
 /// The largest fused loop, and the largest nest, in machine instructions.
-const MAX_INNER_SIZE: u32 = 160;
-const MAX_NEST_SIZE: u32 = 400;
+const MAX_INNER_SIZE: u32 = 100;
+const MAX_NEST_SIZE: u32 = 300;
 /// The registers of each class that are left for pointers, bounds and partial results.
 const WORKING_REGISTERS: u32 = 8;
 const REST_REPEATS: Odds = Odds::from_percent(60);
@@ -78,7 +78,20 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
     check_independence(function, nests, outer, inner)?;
     let most = outer.most_rounds(function, planner.ranges());
     let needs = registers_per_copy(&dependences, planner.context.target(), outer, inner);
-    let [nest_size, inner_size] = [outer, inner].map(|it| loop_size(function, &nests.loops, it.id));
+    // Subscripts become offsets, and the copies share the test and the loads that stand still.
+    let is_shared = |inst| {
+        matches!(function.data(inst), InstData::Elem { .. })
+            || within
+                .iter()
+                .any(|it| it.inst == inst && motions(it)[0] == Motion::Still)
+    };
+    let shared = 2 + nests
+        .insts(function, inner.id)
+        .filter(|&it| is_shared(it))
+        .map(|it| weight(function, it))
+        .sum::<u32>();
+    let [nest_size, inner_size] =
+        [outer, inner].map(|it| loop_size(function, &nests.loops, it.id).saturating_sub(shared));
     let fits = |&factor: &u32| {
         let has_room = |(ty, count): (Type, u32)| {
             count * factor + WORKING_REGISTERS <= planner.context.target().register_count(ty)
@@ -227,7 +240,11 @@ fn apply(function: &mut Function, mut plan: Plan) {
         bound,
         strictness - (travel - i64::from(model.step)),
     );
-    let limit = saturated(&mut builder, limit);
+    let limit = saturated(
+        &mut builder,
+        limit,
+        &[if model.step > 0 { i32::MIN } else { i32::MAX }],
+    );
     set_test(
         function,
         &fast,

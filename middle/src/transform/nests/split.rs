@@ -249,15 +249,31 @@ fn prepend_until(
     let bound = widened(builder.at(counted.span), counted.bound);
     let end = builder.binary_with(BinaryOp::Add, bound, (!counted.is_strict()).into());
     let end = extreme(&mut builder, Predicate::Slt, end, limit);
-    let end = saturated(&mut builder, end);
+    let end = saturated(
+        &mut builder,
+        end,
+        &[i32::MIN, i32::MAX][..=usize::from(!counted.is_strict())],
+    );
     let (copy, map) = prepend_copy(function, counted, region);
     set_test(function, &copy, Predicate::Slt, end);
     (copy, map)
 }
 
 fn cut_at(function: &mut Function, counted: &mut CountedLoop, region: &Region, test: &Test) {
-    let limit = test.emit_limit(Builder::at_end(function, counted.preheader).at(counted.span));
-    let (_, map) = prepend_until(function, counted, region, limit);
+    let mut builder = Builder::at_end(function, counted.preheader);
+    builder.at(counted.span);
+    // Each end, and whether the counter reaches it.
+    let (predicate, end) = match [(counted.bound, !counted.is_strict()), test.limit] {
+        [(a, true), (b, true)] => (Predicate::Sle, extreme(&mut builder, Predicate::Slt, a, b)),
+        [(a, false), (b, false)] => (Predicate::Slt, extreme(&mut builder, Predicate::Slt, a, b)),
+        [(last, true), (end, false)] | [(end, false), (last, true)] => {
+            let is_sooner = builder.compare(Predicate::Slt, last, end);
+            let after_last = builder.binary_with(BinaryOp::Add, last, 1);
+            (Predicate::Slt, builder.select(is_sooner, after_last, end))
+        }
+    };
+    let (copy, map) = prepend_copy(function, counted, region);
+    set_test(function, &copy, predicate, end);
     test.decide(function, &map, 0);
     test.decide(function, &CloneMap::default(), 1);
 }

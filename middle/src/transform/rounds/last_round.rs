@@ -6,7 +6,7 @@
 use super::flow::computed_from;
 use super::memory::RoundMemory;
 use crate::analysis::{Aliasing, CountedLoop, Nests};
-use crate::ir::{BinaryOp, Builder, Function, InstData, Predicate};
+use crate::ir::{BinaryOp, Builder, Function, InstData};
 use crate::pass::Context;
 use crate::transform::support::spaced_nests;
 
@@ -15,7 +15,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let aliasing = std::cell::OnceCell::new();
     let mut chosen = Vec::new();
     for counted in nests
-        .inner_first()
+        .counted_or_wrapping()
         .filter(|it| carries_nothing(function, &nests, it))
     {
         if !writes_alike(function, &nests, counted, None) {
@@ -43,12 +43,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         let last = builder
             .at(counted.span)
             .binary_with(BinaryOp::Sub, counted.bound, back);
-        let precedes = if counted.step > 0 {
-            Predicate::Slt
-        } else {
-            Predicate::Sgt
-        };
-        let runs = builder.compare(precedes, counted.start, counted.bound);
+        let runs = builder.compare(counted.predicate, counted.start, counted.bound);
         let start = builder.select(runs, last, counted.start);
         function.set_phi_input(counted.phi, counted.preheader, start);
     }
@@ -57,7 +52,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 fn carries_nothing(function: &Function, nests: &Nests, counted: &CountedLoop) -> bool {
     let is_inside = |user| nests.loops.contains(counted.id, function.block_of(user));
     counted.step.abs() == 1
-        && counted.rounds(function).is_none_or(|it| it > 1)
+        && counted.rounds(function) != Some(1)
         && counted
             .carried(function)
             .all(|(_, it)| !function.users(it).any(is_inside))

@@ -65,13 +65,40 @@ fn simplify(function: &Function, ranges: &Ranges, inst: Inst) -> Option<Rewrite>
                 Some(constant) => Some(Rewrite::Result(constant.into())),
                 None if left.is_empty() || right.is_empty() => None,
                 None => simplify_binary(op, left, right).or_else(|| {
-                    let bits = || KnownBits::of(function, lhs, left);
+                    let bits = || {
+                        KnownBits::of(function, lhs, left)
+                            .with_zeros(tested_zeros(function, ranges, lhs, block))
+                    };
                     simplify_by_bits(op, bits, right.as_constant()?)
                 }),
             }
         }
         _ => None,
     }
+}
+
+/// The bits of `value` that a test such as `x % 2 == 0` has shown to be zero in `block`.
+fn tested_zeros(function: &Function, ranges: &Ranges, value: Value, block: Block) -> i32 {
+    const MAX_USERS: usize = 8;
+    let masks =
+        function
+            .users(value)
+            .take(MAX_USERS)
+            .filter_map(|user| match *function.data(user) {
+                InstData::Binary {
+                    op: BinaryOp::And,
+                    rhs,
+                    ..
+                } if ranges
+                    .at(function, function.result(user)?, block)
+                    .as_constant()
+                    == Some(0) =>
+                {
+                    function.as_constant(rhs)
+                }
+                _ => None,
+            });
+    masks.fold(0, |all, mask| all | mask.as_i32())
 }
 
 fn simplify_binary(op: BinaryOp, left: Range, right: Range) -> Option<Rewrite> {

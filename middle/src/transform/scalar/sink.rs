@@ -2,16 +2,23 @@
 //!
 //! This is the late half of global code motion (Click); `licm` is the early half. An instruction may
 //! stand anywhere on the dominator path from its block to the common dominator of its uses. Users
-//! are placed before their operands, so whole expressions move.
+//! are placed before their operands, so whole expressions move. Calls without effects move like
+//! loads or arithmetic, and the clearing of a local array moves towards the first access to it.
 
 use crate::analysis::{Dominators, Frequencies, Loops};
-use crate::ir::{Block, Function, Inst, InstData};
+use crate::ir::{Block, Function, Inst, InstData, Type, Value};
 use crate::pass::Context;
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 /// A move must save this share of the executions, since it makes the operands live longer.
 const MIN_SAVING: f32 = 0.1;
 /// The most blocks considered for one instruction.
 const MAX_CANDIDATES: usize = 16;
+/// The most instructions that use an array whose clearing is moved.
+const MAX_USERS: usize = 400;
+
+type Blocks = SmallVec<[Block; 4]>;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let (tree, loops) = (context.dominators(function), context.loops(function));
@@ -24,13 +31,40 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         while let Some(inst) = cursor {
             cursor = function.previous_inst(inst);
             let data = function.data(inst);
-            memory_is_settled &= !data.may_have_effect();
-            let is_load = matches!(data, InstData::Load { .. }) && memory_is_settled;
+            let (is_pure, reads) = match *data {
+                InstData::Call { callee, .. } => {
+                    let program = context.program(function);
+                    (
+                        program.effects(callee).is_pure(),
+                        program.effects(callee).is_removable(),
+                    )
+                }
+                _ => (data.is_pure(), matches!(data, InstData::Load { .. })),
+            };
+            memory_is_settled &= reads || !data.may_have_effect();
+            let (users, moves_freely) = match *data {
+                InstData::Clear { address, .. } => (
+                    other_accesses(function, address, inst).filter(|_| loops.is_reducible()),
+                    true,
+                ),
+                _ => (
+                    function
+                        .result(inst)
+                        .filter(|_| is_pure || (reads && memory_is_settled))
+                        .map(|it| {
+                            function
+                                .uses(it)
+                                .iter()
+                                .map(|&it| function.use_block(it))
+                                .collect()
+                        }),
+                    is_pure,
+                ),
+            };
             // A load goes no further than the next block, so that it passes no store.
-            let allows = |target| data.is_pure() || function.predecessors(target) == [block];
-            if (data.is_pure() || is_load)
-                && let Some(target) =
-                    best_block(function, &tree, &loops, &frequencies, inst, allows)
+            let allows = |target| moves_freely || function.predecessors(target) == [block];
+            if let Some(users) = users
+                && let Some(target) = best_block(&tree, &loops, &frequencies, block, &users, allows)
             {
                 function.move_inst(inst, function.after_phis(target));
                 context.count("instructions sunk", 1);
@@ -39,22 +73,41 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     }
 }
 
+/// The blocks in which anything but `clear` accesses the local array `array`.
+fn other_accesses(function: &Function, array: Value, clear: Inst) -> Option<Blocks> {
+    matches!(function.def_data(array), Some(InstData::Alloca { .. })).then_some(())?;
+    let (mut blocks, mut addresses, mut seen) = (Blocks::new(), vec![array], FxHashSet::default());
+    while let Some(address) = addresses.pop() {
+        for user in function
+            .users(address)
+            .filter(|&it| it != clear && seen.insert(it))
+        {
+            match function
+                .result(user)
+                .filter(|&it| function.type_of(it) == Type::Ptr)
+            {
+                Some(derived) => addresses.push(derived),
+                None => blocks.push(function.block_of(user)),
+            }
+        }
+        (seen.len() <= MAX_USERS).then_some(())?;
+    }
+    Some(blocks)
+}
+
 fn best_block(
-    function: &Function,
     tree: &Dominators<Block>,
     loops: &Loops<Block>,
     frequencies: &Frequencies,
-    inst: Inst,
+    home: Block,
+    users: &[Block],
     allows: impl Fn(Block) -> bool,
 ) -> Option<Block> {
-    let home = function.block_of(inst);
-    let mut latest = None;
-    for &operand in function.uses(function.result(inst)?) {
-        let block = function.use_block(operand);
-        latest = Some(latest.map_or(block, |it| tree.common_dominator(it, block)))
-            .filter(|&it| it != home);
-        latest?;
-    }
+    let latest = users
+        .iter()
+        .copied()
+        .reduce(|a, b| tree.common_dominator(a, b))
+        .filter(|&it| tree.dominates(home, it));
     let path = tree
         .ancestors(latest?)
         .take_while(|&it| it != home)

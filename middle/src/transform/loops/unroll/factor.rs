@@ -7,7 +7,7 @@ use crate::Target;
 use crate::analysis::Inductions;
 use crate::ir::{BinaryOp, Function, Inst, InstData, Type, Value};
 use crate::pass::Context;
-use crate::transform::support::{loop_size, weight};
+use crate::transform::support::{is_unlikely, loop_size, weight};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The size that a body is grown to at most. By then the test is a small share of it.
@@ -16,6 +16,8 @@ const TARGET_SIZE: u32 = 64;
 const MAX_FACTOR: u32 = 4;
 /// A loop expected to run fewer rounds than this would seldom enter the fast loop.
 const MIN_EXPECTED_ROUNDS: f32 = 4.0;
+/// The blocks above a loop that are searched for a test that it is the fallback of.
+const GUARD_DEPTH: usize = 3;
 /// The registers that a round needs for its own results.
 const WORKING_REGISTERS: usize = 3;
 
@@ -42,6 +44,14 @@ pub(super) fn choose_factor(
         < MIN_EXPECTED_ROUNDS * frequencies.block(inductions.preheader)
     {
         return Err("it is expected to run few rounds");
+    }
+    let tree = context.dominators(function);
+    if tree
+        .ancestors(inductions.preheader)
+        .take(GUARD_DEPTH)
+        .any(|it| is_unlikely(function, it))
+    {
+        return Err("it is seldom reached");
     }
     let size = loop_size(function, loops, id).max(1);
     let fitting = (TARGET_SIZE / size).min(MAX_FACTOR);

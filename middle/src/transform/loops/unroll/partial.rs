@@ -45,6 +45,8 @@ struct Plan {
     latch: Block,
     counter: Counter,
     factor: u32,
+    /// Whether the number of rounds is a constant multiple of the factor.
+    is_even: bool,
 }
 
 pub(super) fn run(function: &mut Function, context: &mut Context<'_>) {
@@ -97,6 +99,7 @@ fn plan(
         blocks: loops.blocks(id).to_vec(),
         preheader: inductions.preheader,
         latch: inductions.latch,
+        is_even: constant_rounds(function, &counter).is_some_and(|it| it % i64::from(factor) == 0),
         counter,
         factor,
     })
@@ -139,6 +142,23 @@ fn find_counter(function: &Function, inductions: &Inductions<'_>) -> Option<Coun
     })
 }
 
+/// The number of rounds, if the counter lands exactly on a bound that is a constant distance away.
+fn constant_rounds(function: &Function, counter: &Counter) -> Option<i64> {
+    let distance = match &counter.before_first {
+        Start::Number(first) => {
+            function.as_integer(counter.bound)? - i64::from(first.as_constant()?)
+        }
+        Start::Address(first) => {
+            let [(base, start), (same_base, end)] =
+                [*first, counter.bound].map(|it| constant_offset(function, it));
+            end.checked_sub(start).filter(|_| base == same_base)?
+        }
+    };
+    let is_strict = matches!(counter.predicate, Predicate::Slt | Predicate::Sgt);
+    Some(distance / counter.step)
+        .filter(|&rounds| is_strict && rounds > 0 && distance % counter.step == 0)
+}
+
 fn why_uncounted(function: &Function, inductions: &Inductions<'_>) -> Refusal {
     let condition = function
         .terminator_data(inductions.latch)
@@ -172,6 +192,17 @@ fn apply(function: &mut Function, plan: &Plan, copies: &mut Copies) {
         function.set_jump(latch, next_header);
     }
 
+    if plan.is_even {
+        // No round is left over, so the copies are the whole loop.
+        retarget(function, plan.preheader, header, fast_header);
+        retarget(
+            function,
+            last.block(plan.latch),
+            last.block(header),
+            fast_header,
+        );
+        return;
+    }
     let mut builder = Builder::at_end(function, plan.preheader);
     let limit = emit_limit(&mut builder, counter, plan.factor);
     let first = match &counter.before_first {
