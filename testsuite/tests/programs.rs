@@ -69,7 +69,8 @@ fn main() -> ExitCode {
 fn folders() -> Vec<(PathBuf, bool)> {
     let own = [
         ("testsuite/programs", true),
-        ("examples", true),
+        ("testsuite/files/restructuring", true),
+("examples", true),
         ("benches/programs", false),
     ];
     let mut folders = own

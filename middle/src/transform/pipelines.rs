@@ -33,7 +33,7 @@ const SHORTCUTS: Stage = &[
     "licm",
     "loop-last-round",
     "loop-steady",
-    "loop-hoist",
+    "loop-hoist", "loop-sink",
     "recurrences",
     "bit-operations",
     "correlate",
@@ -62,7 +62,7 @@ const RECURSION: Stage = &[
 ];
 
 /// Loops are final now, so this is the time for the facts of the whole program.
-const CORRELATE: Stage = &["program-ranges", "jump-threading"];
+const CORRELATE: Stage = &["globals", "program-ranges", "jump-threading"];
 
 /// Takes work out of loops, and removes loops where it can.
 const LOOPS: Stage = &[

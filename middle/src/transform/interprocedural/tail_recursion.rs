@@ -1,8 +1,9 @@
 //! `tail-recursion`: turns a function's last call of itself into a jump to its start.
 //!
-//! The call's result may be returned as it is, or after one associative and commutative operation
-//! with something computed without it, as in `n * f(n - 1)`. Those operands are then gathered in an
-//! accumulator, which each remaining `ret` applies. Wrapping makes that exact for integers.
+//! The call's result may be returned as it is, or after sums and products with values computed
+//! without it, as in `n % 2 + 2 * f(n / 2)`. Those are then gathered into `offset + scale * result`,
+//! which each remaining `ret` applies. Wrapping makes that exact for integers. One bit operation may
+//! stand in place of the sums and products.
 
 use super::copies::calls_of;
 use crate::analysis::{Origin, Origins};
@@ -10,14 +11,24 @@ use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Position, Span, Type, Value, ValueList,
 };
 use crate::pass::Context;
+use crate::transform::scalar::instcombine;
 
 /// The most empty blocks followed from a call to its `ret`.
 const MAX_HOPS: usize = 8;
 
 struct TailCall {
     call: Inst,
-    /// The instruction that combines the result with something else.
-    combine: Option<(Inst, BinaryOp)>,
+    /// The instructions that combine the result with something else, in order.
+    combines: Vec<(Inst, BinaryOp)>,
+}
+
+impl TailCall {
+    /// Each operator that gathers its combinations: `add` for sums and products alike.
+    fn gatherers(&self) -> impl Iterator<Item = BinaryOp> {
+        self.combines
+            .iter()
+            .map(|&(_, op)| if op.is_bitwise() { op } else { BinaryOp::Add })
+    }
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
@@ -40,13 +51,14 @@ fn convert(function: &mut Function, context: &mut Context<'_>, calls: Vec<Inst>)
     for call in calls {
         let span = function.span(call);
         match classify(function, call) {
-            Ok(TailCall {
-                combine: Some((_, op)),
-                ..
-            }) if *operator.get_or_insert(op) != op => {
+            Ok(tail_call)
+                if tail_call
+                    .gatherers()
+                    .any(|op| *operator.get_or_insert(op) != op) =>
+            {
                 context.missed(
                     span,
-                    "recursion not made a loop: another call combines its result differently",
+                    "recursion not made a loop: its results are combined in ways that do not mix",
                 );
             }
             Ok(tail_call) => {
@@ -61,13 +73,15 @@ fn convert(function: &mut Function, context: &mut Context<'_>, calls: Vec<Inst>)
     context.count("calls made jumps", tail_calls.len());
     if !tail_calls.is_empty() {
         make_loop(function, &tail_calls, operator);
+        function.remove_unreachable_blocks();
+        instcombine::run(function, context);
     }
 }
 
 fn classify(function: &Function, call: Inst) -> Result<TailCall, &'static str> {
     const NOT_LAST: &str = "there is work to do after the call";
     let mut outcome = function.result(call);
-    let mut combine = None;
+    let mut combines = Vec::new();
     let after = std::iter::successors(function.next_inst(call), |&it| function.next_inst(it));
     for inst in after.filter(|&it| !function.data(it).is_terminator()) {
         let data = function.data(inst);
@@ -75,8 +89,8 @@ fn classify(function: &Function, call: Inst) -> Result<TailCall, &'static str> {
         let sole_use = outcome.is_some_and(|it| function.uses(it).len() == 1);
         match *data {
             _ if uses_outcome == 0 && data.is_pure() => {}
-            InstData::Binary { op, .. } if op.is_associative() && sole_use && combine.is_none() => {
-                combine = Some((inst, op));
+            InstData::Binary { op, .. } if op.is_associative() && sole_use => {
+                combines.push((inst, op));
                 outcome = function.result(inst);
             }
             _ => return Err(NOT_LAST),
@@ -93,7 +107,7 @@ fn classify(function: &Function, call: Inst) -> Result<TailCall, &'static str> {
     if addresses.any(|address| Origins::of(function, address).iter().any(is_local)) {
         return Err("it is passed a local array, which the next round would overwrite");
     }
-    Ok(TailCall { call, combine })
+    Ok(TailCall { call, combines })
 }
 
 /// Whether `outcome` is returned from the end of `block`, with nothing but phis in between.
@@ -126,41 +140,82 @@ fn make_loop(function: &mut Function, tail_calls: &[TailCall], operator: Option<
         function.set_phi_input(phi, entry, param);
         phis.push(phi);
     }
-    let accumulator = operator.zip(function.result_type()).map(|(op, ty)| {
-        let (phi, value) = function.add_phi(header, ty, Span::default());
-        let identity = function.integer(ty, identity_of(op));
-        function.name_value(value, "accumulator");
-        function.set_phi_input(phi, entry, identity);
-        phis.push(phi);
-        (op, value)
+    let gathered = operator.zip(function.result_type()).map(|(op, ty)| {
+        let [offset, scale] = [
+            ("accumulator", if op == BinaryOp::And { -1 } else { 0 }),
+            ("scale", 1),
+        ]
+        .map(|(name, identity)| {
+            let (phi, value) = function.add_phi(header, ty, Span::default());
+            let identity = function.integer(ty, identity);
+            function.name_value(value, name);
+            function.set_phi_input(phi, entry, identity);
+            phis.push(phi);
+            value
+        });
+        Gathered { op, offset, scale }
     });
-    for &TailCall { call, combine } in tail_calls {
-        let block = function.block_of(call);
-        let mut inputs: ValueList = function.data(call).operands().collect();
-        if let Some((_, so_far)) = accumulator {
-            let combined = combine.and_then(|(inst, _)| function.result(inst));
-            inputs.push(combined.unwrap_or(so_far));
-            function.replace_with_value(call, so_far);
-        } else {
-            function.remove_inst(call);
+    for TailCall { call, combines } in tail_calls {
+        let block = function.block_of(*call);
+        let mut inputs: ValueList = function.data(*call).operands().collect();
+        let chain: Vec<Inst> = [*call]
+            .into_iter()
+            .chain(combines.iter().map(|it| it.0))
+            .collect();
+        if let Some(mut next) = gathered {
+            for (&(inst, op), &inner) in combines.iter().zip(&chain).rev() {
+                let other = function
+                    .data(inst)
+                    .operands()
+                    .find(|&it| Some(it) != function.result(inner));
+                let (other, builder) = (
+                    other.expect("the result is used once"),
+                    &mut Builder::at_end(function, block),
+                );
+                match op {
+                    BinaryOp::Mul => next.scale = builder.binary(op, next.scale, other),
+                    _ => next.offset = next.apply(builder, other),
+                }
+            }
+            inputs.extend([next.offset, next.scale]);
         }
         function.set_jump(block, header);
+        chain
+            .into_iter()
+            .for_each(|inst| function.remove_inst(inst));
         for (&phi, input) in phis.iter().zip(inputs) {
             function.set_phi_input(phi, block, input);
         }
     }
-    let Some((op, so_far)) = accumulator else {
-        return;
-    };
     for ret in function
         .blocks()
         .filter_map(|it| function.terminator(it))
         .collect::<Vec<Inst>>()
     {
-        if let InstData::Return { value: Some(value) } = *function.data(ret) {
-            let total = Builder::before(function, ret).binary(op, so_far, value);
+        if let (Some(gathered), &InstData::Return { value: Some(value) }) =
+            (gathered, function.data(ret))
+        {
+            let total = gathered.apply(&mut Builder::before(function, ret), value);
             function.set_operand(ret, 0, total);
         }
+    }
+}
+
+/// What the calls that became jumps would have done to the result. Where one of the two values
+/// never changes, `instcombine` removes it.
+#[derive(Clone, Copy)]
+struct Gathered {
+    op: BinaryOp,
+    offset: Value,
+    scale: Value,
+}
+
+impl Gathered {
+    fn apply(self, builder: &mut Builder<'_>, mut result: Value) -> Value {
+        if self.op == BinaryOp::Add {
+            result = builder.binary(BinaryOp::Mul, result, self.scale);
+        }
+        builder.binary(self.op, self.offset, result)
     }
 }
 
@@ -180,12 +235,4 @@ pub(super) fn split_off_allocas(function: &mut Function, name: &str) -> Block {
         function.move_inst(alloca, Position::End(entry));
     }
     header
-}
-
-fn identity_of(op: BinaryOp) -> i64 {
-    match op {
-        BinaryOp::Mul => 1,
-        BinaryOp::And => -1,
-        _ => 0,
-    }
 }

@@ -4,4 +4,5 @@ mod flow;
 pub(crate) mod hoist;
 pub(crate) mod last_round;
 mod memory;
+pub(crate) mod sink;
 pub(crate) mod steady;

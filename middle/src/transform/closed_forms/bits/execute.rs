@@ -14,13 +14,14 @@ pub(super) const MAX_INPUTS: u32 = 3;
 /// A round for each bit, and the tests around them.
 const MAX_ROUNDS: u32 = 35;
 /// The steps that each round may take. Bits that mix as in a sum or a product soon need more.
-const FUEL_PER_ROUND: u32 = 2500;
+const FUEL_PER_ROUND: u32 = 2000;
 
-/// The input that a variable belongs to, and which of its bits it is.
+/// The input that a variable belongs to, and which of its bits it is. High bits are decided first,
+/// so a carry adds only a few nodes to the one before.
 pub(super) fn meaning(variable: Variable) -> (usize, i32) {
     (
         (variable % MAX_INPUTS) as usize,
-        (variable / MAX_INPUTS) as i32,
+        31 - (variable / MAX_INPUTS) as i32,
     )
 }
 
@@ -241,7 +242,7 @@ impl<'a> Execution<'a> {
                 self.inputs.push(value);
                 std::array::from_fn(|at| match at as u32 {
                     31 => Bit::ZERO,
-                    at => self.diagrams.variable(at * MAX_INPUTS + input),
+                    at => self.diagrams.variable((31 - at) * MAX_INPUTS + input),
                 })
             }
             _ => return None,

@@ -68,30 +68,17 @@ impl Diagrams {
 
     pub(super) fn compare(&mut self, predicate: Predicate, a: &Word, b: &Word) -> Option<Bit> {
         let holds = match predicate {
-            Predicate::Ne => (0..32).rev().fold(Bit::ZERO, |any, at| {
-                let differs = self.xor(a[at], b[at]);
-                self.or(differs, any)
-            }),
-            Predicate::Slt | Predicate::Ult => {
-                // From the top down, so that each step adds a node above the others.
-                let (mut less, mut not_more) = (Bit::ZERO, Bit::ONE);
-                for at in (0..32).rev() {
-                    let (a, b) = if at == 31 && predicate.is_signed() {
-                        (b[at], a[at])
-                    } else {
-                        (a[at], b[at])
-                    };
-                    let (if_set, if_clear) =
-                        (self.and(b, not_more), self.choose(b, not_more, less));
-                    let or_equal = self.choose(b, if_set, less);
-                    (less, not_more) = (
-                        self.choose(a, less, if_clear),
-                        self.choose(a, or_equal, not_more),
-                    );
-                }
-                less
-            }
-            Predicate::Sgt | Predicate::Ugt => self.compare(predicate.swapped(), b, a)?,
+            // The highest bit that differs decides.
+Predicate::Ne | Predicate::Slt | Predicate::Ult => (0..32).fold(Bit::ZERO, |below, at| {
+let differs = self.xor(a[at], b[at]);
+let verdict = match predicate {
+Predicate::Ne => Bit::ONE,
+Predicate::Slt if at == 31 => a[at],
+_ => b[at],
+};
+self.choose(differs, verdict, below)
+}),
+Predicate::Sgt | Predicate::Ugt => self.compare(predicate.swapped(), b, a)?,
             _ if predicate.is_float() => return None,
             _ => {
                 let fails = self.compare(predicate.negated()?, a, b)?;
