@@ -23,7 +23,7 @@ pub use values::{Range, Ranges};
 
 pub(crate) use flow::{Frontiers, ReversedFlow};
 pub(crate) use memory::{AccessSet, Origin, Origins, constant_offset, is_dereferenceable};
-pub(crate) use nests::{Access, CountedLoop, Dependences, Level, Nests, Scope};
+pub(crate) use nests::{Access, CountedLoop, Dependences, Level, Nests, Order, Scope};
 pub(crate) use program::{ArrayClass, ArrayClasses};
 pub(crate) use values::{
     Accumulation, CountedExit, Evolution, Inductions, KnownBits, Polynomial, TripCount,

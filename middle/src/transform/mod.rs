@@ -165,8 +165,13 @@ pub(crate) const PASSES: &[Pass] = &[
         "Run once an inner loop that always computes the same",
         rounds::hoist::run,
     ),
-    Pass::function("loop-sink", "Move a loop without effects to the branch that needs its results", rounds::sink::run),
-Pass::function( "recurrences",
+    Pass::function(
+        "loop-sink",
+        "Move a loop without effects to the branch that needs its results",
+        rounds::sink::run,
+    ),
+    Pass::function(
+        "recurrences",
         "Solve repeated halving, doubling and modular addition",
         closed_forms::recurrences::run,
     ),

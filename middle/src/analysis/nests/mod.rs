@@ -6,7 +6,9 @@
 mod access;
 mod counted;
 mod dependence;
+mod order;
 
 pub(crate) use access::{Access, Scope};
 pub(crate) use counted::{CountedLoop, Nests};
 pub(crate) use dependence::{Dependences, Level};
+pub(crate) use order::Order;

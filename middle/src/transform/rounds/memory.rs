@@ -3,8 +3,8 @@
 //! A read of an array that the loop writes is still *fresh* if the same round has certainly written
 //! that element before: by a store to the same address, or by a nest that fills a box around it.
 
-use crate::analysis::{Aliasing, CountedLoop, Loop, Nests, Origin, Origins};
-use crate::ir::{Contents, Function, GlobalId, Inst, InstData, Predicate, Type, Value};
+use crate::analysis::{Aliasing, CountedLoop, Loop, Nests, Order, Origin, Origins};
+use crate::ir::{Contents, Function, GlobalId, Inst, InstData, Type, Value};
 use crate::pass::Context;
 use smallvec::SmallVec;
 
@@ -151,20 +151,23 @@ fn supplies(
     }
     unused.is_empty()
         && boxed.iter().all(|&(counted, index)| {
-            let has_started = if counted.step > 0 {
-                Predicate::Sge
-            } else {
-                Predicate::Sle
+            let order = Order {
+                function,
+                nests,
+                ranges: &context.ranges(function),
+                block: to,
+                within: id,
             };
-            let limits = [
-                (has_started, counted.start),
-                (counted.predicate, counted.bound),
-            ];
-            limits.iter().all(|&(predicate, limit)| {
-                context
-                    .ranges(function)
-                    .decide(function, predicate, (index, limit), to)
-                    == Some(true)
-            })
+            let gap = counted.is_strict().into();
+            match counted.step > 0 {
+                true => {
+                    order.is_at_most(counted.start, 0, index)
+                        && order.is_at_most(index, gap, counted.bound)
+                }
+                false => {
+                    order.is_at_most(index, 0, counted.start)
+                        && order.is_at_most(counted.bound, gap, index)
+                }
+            }
         })
 }

@@ -6,7 +6,9 @@
 
 use super::bdd::{Bit, Diagrams, Variable};
 use super::word::{self, Word};
-use crate::ir::{Block, Function, Inst, InstData, Module, Type, UnaryOp, Value, ValueDef};
+use crate::ir::{
+    BinaryOp, Block, Function, Inst, InstData, Module, Type, UnaryOp, Value, ValueDef,
+};
 use crate::transform::closed_forms::results::PureLoop;
 use rustc_hash::FxHashMap;
 
@@ -30,7 +32,11 @@ pub(super) struct Execution<'a> {
     module: &'a Module,
     pure: &'a PureLoop<'a>,
     pub(super) diagrams: Diagrams,
-    /// The invariants that were read. Each is assumed not to be negative.
+    /// The low bits of an input that are unknown. The others are assumed to be zero.
+    width: u32,
+    /// Whether some sum may have wrapped, which it might not with narrower inputs.
+    pub(super) has_overflowed: bool,
+    /// The invariants that were read.
     pub(super) inputs: Vec<Value>,
     words: FxHashMap<Value, Word>,
     /// When a round takes each edge, given that it started.
@@ -42,8 +48,11 @@ impl<'a> Execution<'a> {
         function: &'a Function,
         module: &'a Module,
         pure: &'a PureLoop<'a>,
+        width: u32,
     ) -> Execution<'a> {
         Execution {
+            width,
+            has_overflowed: false,
             function,
             module,
             pure,
@@ -126,7 +135,11 @@ impl<'a> Execution<'a> {
         let word = match *function.data(inst) {
             InstData::Binary { op, lhs, rhs } => {
                 let (left, right) = (self.word(lhs)?, self.word(rhs)?);
-                self.diagrams.binary(op, &left, &right)?
+                let word = self.diagrams.binary(op, &left, &right)?;
+                self.has_overflowed |= op == BinaryOp::Add
+                    && word[31].as_constant().is_none()
+                    && [left[31], right[31]] == [Bit::ZERO; 2];
+                word
             }
             InstData::Compare {
                 predicate,
@@ -241,7 +254,7 @@ impl<'a> Execution<'a> {
                 let input = self.inputs.len() as u32;
                 self.inputs.push(value);
                 std::array::from_fn(|at| match at as u32 {
-                    31 => Bit::ZERO,
+                    at if at >= self.width => Bit::ZERO,
                     at => self.diagrams.variable((31 - at) * MAX_INPUTS + input),
                 })
             }

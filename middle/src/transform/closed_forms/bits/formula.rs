@@ -57,12 +57,12 @@ impl Formula {
         (groups.len() <= MAX_GROUPS).then_some(Formula(groups))
     }
 
-    /// None of `inputs` may be negative.
-    pub(super) fn emit(&self, builder: &mut Builder<'_>, inputs: &[Value]) -> Value {
+    /// Each of `inputs` fits in `width` bits.
+    pub(super) fn emit(&self, builder: &mut Builder<'_>, inputs: &[Value], width: u32) -> Value {
         let zero = builder.constant(0);
         self.0.iter().fold(zero, |others, (group, mask)| {
             let mut bits = group.emit(builder, inputs);
-            let is_confined = *mask == u32::MAX >> 1
+            let is_confined = *mask == (1 << width) - 1
                 && group.table & 1 == 0
                 && group.operands.iter().all(|it| it.1 == 0);
             if !is_confined {

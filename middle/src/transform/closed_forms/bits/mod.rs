@@ -20,6 +20,16 @@ use formula::Formula;
 /// The most loops of one function that are followed in vain, since each takes a millisecond or so.
 const MAX_FAILURES: usize = 16;
 
+/// The bits of an integer that is not negative.
+const FULL_WIDTH: u32 = 31;
+
+/// A formula for each result of a loop, which holds if the inputs fit in `width` bits.
+struct Solution {
+    inputs: Vec<Value>,
+    width: u32,
+    formulas: Vec<Formula>,
+}
+
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let loops = canonical_loops(function, context);
     let (mut plans, mut failures) = (Vec::new(), 0);
@@ -34,7 +44,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         {
             continue;
         }
-        match solve(function, context, &pure) {
+        match solve(function, context, &pure, FULL_WIDTH) {
             Ok(solution) => {
                 context.applied(
                     pure.span,
@@ -52,20 +62,31 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         }
     }
     context.count("loops replaced", plans.len());
-    for ((inputs, formulas), pure) in plans {
+    for (
+        Solution {
+            inputs,
+            width,
+            formulas,
+        },
+        pure,
+    ) in plans
+    {
         let mut builder = pure.before(function);
-        let signs = inputs
+        let all = inputs
             .iter()
             .copied()
             .reduce(|a, b| builder.binary(BinaryOp::Or, a, b));
-        let conditions = signs
-            .map(|it| builder.compare_with(Predicate::Sge, it, 0))
+        let conditions = all
             .into_iter()
+            .map(|all| match width {
+                FULL_WIDTH => builder.compare_with(Predicate::Sge, all, 0),
+                _ => builder.compare_with(Predicate::Ult, all, 1 << width),
+            })
             .collect();
         pure.bypass(function, conditions, |builder| {
             formulas
                 .iter()
-                .map(|it| it.emit(builder, &inputs))
+                .map(|it| it.emit(builder, &inputs, width))
                 .collect()
         });
     }
@@ -90,23 +111,30 @@ fn takes_bits_apart(
     }
 }
 
-/// The inputs of the loop, and a formula for each result.
 fn solve(
     function: &Function,
     context: &Context<'_>,
     pure: &PureLoop<'_>,
-) -> Result<(Vec<Value>, Vec<Formula>), &'static str> {
-    let mut execution = Execution::new(function, context.module(), pure);
-    let results = execution.results()?;
-    if execution.inputs.is_empty() {
-        return Err("it has no operands");
+    width: u32,
+) -> Result<Solution, &'static str> {
+    let mut execution = Execution::new(function, context.module(), pure, width);
+    let formulas = execution.results().and_then(|results| {
+        let formulas = results
+            .iter()
+            .map(|it| Formula::new(&execution.diagrams, it));
+        formulas
+            .collect::<Option<_>>()
+            .ok_or("the bits of its result follow no simple rule")
+    });
+    match formulas {
+        Err(_) if execution.has_overflowed && width == FULL_WIDTH => {
+            solve(function, context, pure, width - 1)
+        }
+        Ok(_) if execution.inputs.is_empty() => Err("it has no operands"),
+        formulas => Ok(Solution {
+            inputs: execution.inputs,
+            width,
+            formulas: formulas?,
+        }),
     }
-    let formulas: Option<Vec<Formula>> = results
-        .iter()
-        .map(|it| Formula::new(&execution.diagrams, it))
-        .collect();
-    Ok((
-        execution.inputs,
-        formulas.ok_or("the bits of its result follow no simple rule")?,
-    ))
 }

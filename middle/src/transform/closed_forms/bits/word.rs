@@ -69,16 +69,18 @@ impl Diagrams {
     pub(super) fn compare(&mut self, predicate: Predicate, a: &Word, b: &Word) -> Option<Bit> {
         let holds = match predicate {
             // The highest bit that differs decides.
-Predicate::Ne | Predicate::Slt | Predicate::Ult => (0..32).fold(Bit::ZERO, |below, at| {
-let differs = self.xor(a[at], b[at]);
-let verdict = match predicate {
-Predicate::Ne => Bit::ONE,
-Predicate::Slt if at == 31 => a[at],
-_ => b[at],
-};
-self.choose(differs, verdict, below)
-}),
-Predicate::Sgt | Predicate::Ugt => self.compare(predicate.swapped(), b, a)?,
+            Predicate::Ne | Predicate::Slt | Predicate::Ult => {
+                (0..32).fold(Bit::ZERO, |below, at| {
+                    let differs = self.xor(a[at], b[at]);
+                    let verdict = match predicate {
+                        Predicate::Ne => Bit::ONE,
+                        Predicate::Slt if at == 31 => a[at],
+                        _ => b[at],
+                    };
+                    self.choose(differs, verdict, below)
+                })
+            }
+            Predicate::Sgt | Predicate::Ugt => self.compare(predicate.swapped(), b, a)?,
             _ if predicate.is_float() => return None,
             _ => {
                 let fails = self.compare(predicate.negated()?, a, b)?;
