@@ -29,6 +29,7 @@ const SIMPLIFY: Stage = &["sccp", "simplifycfg", "instcombine", "cse"];
 
 /// Removes whole loops and rounds, while they are still as they were written.
 const SHORTCUTS: Stage = &[
+    "instcombine",
     "dce",
     "licm",
     "loop-last-round",

@@ -3,6 +3,7 @@
 
 use crate::analysis::constant_offset;
 use crate::ir::{BinaryOp, Builder, Function, Inst, InstData, Module, Odds, Value, ValueDef, eval};
+use smallvec::{SmallVec, smallvec};
 
 /// Moves a constant operand to the right, where the rules expect it.
 pub(super) fn order_operands(function: &mut Function, inst: Inst) {
@@ -76,6 +77,25 @@ pub(super) fn simplify(
     }
 }
 
+/// The one value that reaches `phi` through any number of other phis, as round a nest of loops.
+fn only_source(function: &Function, phi: Value) -> Option<Value> {
+    const MAX_PHIS: usize = 48;
+    let (mut web, mut source): (SmallVec<[Value; 8]>, _) = (smallvec![phi], None);
+    for at in 0..MAX_PHIS {
+        let Some(&member) = web.get(at) else {
+            return source;
+        };
+        for input in function.def_data(member)?.operands() {
+            if !function.def_data(input).is_some_and(InstData::is_phi) {
+                (*source.get_or_insert(input) == input).then_some(())?;
+            } else if !web.contains(&input) {
+                (web.len() < MAX_PHIS).then(|| web.push(input))?;
+            }
+        }
+    }
+    None
+}
+
 /// A phi whose inputs are one value, or one operation on the same operands, is that.
 fn simplify_phi(function: &mut Function, phi: Inst) -> Option<Value> {
     let (result, block) = (function.result(phi)?, function.block_of(phi));
@@ -83,6 +103,9 @@ fn simplify_phi(function: &mut Function, phi: Inst) -> Option<Value> {
     let first = inputs().next()?;
     if inputs().all(|input| input == first) {
         return Some(first);
+    }
+    if let Some(source) = only_source(function, result) {
+        return Some(source);
     }
     let data = function.def_data(first).filter(|it| it.is_pure())?;
     let same = (function.data(phi).operands()).all(|input| function.def_data(input) == Some(data));
