@@ -1,4 +1,4 @@
-//! The RISC-V back end of sysyc: from IR to RV64GC assembly.
+//! The RISC-V back end of sysyc: from IR to RV64GC assembly, objects and programs for the simulator.
 //!
 //! [`compile`] selects instructions, leaves SSA form, allocates registers, builds frames, schedules
 //! and lays out blocks; [`PASSES`] lists the steps.
@@ -24,6 +24,7 @@ mod analysis;
 mod constants;
 mod demote;
 mod emit;
+mod encode;
 mod forward_copies;
 mod frame;
 mod isel;
@@ -42,6 +43,7 @@ mod tests;
 mod union_find;
 mod verify;
 
+pub use encode::{Executable, LinkError};
 pub use mir::MachineModule;
 pub use options::{Allocator, Options, ParseOptionError};
 pub use pipeline::{PASSES, compile};

@@ -1,7 +1,7 @@
 /* The SysY runtime: the functions that a program can call without a declaration.
  *
  * sysyc embeds this file and compiles it into every executable. src/runtime/ does the same work
- * for the interpreter, and the two must agree. */
+ * for the interpreter and the simulator, and the two must agree. */
 
 #include <stdarg.h>
 #include <stdio.h>

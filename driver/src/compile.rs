@@ -16,42 +16,50 @@ use crate::arguments::Emit;
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::input::Input;
+use crate::profile::Heat;
 use crate::settings::Settings;
 use crate::watch::Watcher;
 
 pub(crate) fn run(settings: &Settings, console: &Console) -> Result<(), Failure> {
     let input = Input::read(settings, console)?;
-    let mut compilation = Compilation {
-        settings,
-        console,
-        input: &input,
-        watcher: Watcher::new(settings, console, &input.source),
-    };
+    let mut compilation = Compilation::new(&input, console);
     // Passes have guards of their own; this one catches a panic between them.
-    let text = guard("emit", None, || compilation.text())??;
+    let bytes = guard("emit", None, || compilation.output())??;
     if compilation.watcher.finish() {
         return Err(Failure::Refused);
     }
     if settings.emit == Emit::Exe {
+        let assembly = String::from_utf8(bytes).expect("assembly is text");
         let executable = settings
             .toolchain
-            .link(&text, settings.backend.isa, console)?;
+            .link(&assembly, settings.backend.isa, console)?;
         return settings.destination.write_executable(&executable);
     }
-    settings.destination.write_text(&text)
+    settings.destination.write_data(&bytes)
 }
 
-struct Compilation<'a> {
+pub(crate) struct Compilation<'a> {
     settings: &'a Settings,
     console: &'a Console,
     input: &'a Input<'a>,
     watcher: Watcher<'a>,
+    start: Instant,
 }
 
-impl Compilation<'_> {
-    /// The text that `--emit` asks for; for an executable, its assembly.
-    fn text(&mut self) -> Result<String, Failure> {
-        match self.settings.emit {
+impl<'a> Compilation<'a> {
+    pub(crate) fn new(input: &'a Input<'a>, console: &'a Console) -> Self {
+        Self {
+            settings: input.settings,
+            console,
+            input,
+            watcher: Watcher::new(input.settings, console, &input.source),
+            start: Instant::now(),
+        }
+    }
+
+    /// What `--emit` asks for; for an executable, its assembly.
+    fn output(&mut self) -> Result<Vec<u8>, Failure> {
+        let text = match self.settings.emit {
             Emit::Tokens => self.input.front_end(|source, diagnostics| {
                 Some(frontend::lex(source, diagnostics).to_string())
             }),
@@ -69,21 +77,31 @@ impl Compilation<'_> {
             Emit::Asm | Emit::Exe => {
                 let (machine, annotations) = (self.machine_code()?, self.settings.annotations);
                 if annotations == Annotations::default() {
-                    return Ok(machine.assembly());
+                    return Ok(machine.assembly().into_bytes());
                 }
                 Ok(annotations.apply(&machine.assembly_listings(), &self.input.source))
             }
+            Emit::Obj => return Ok(self.machine_code()?.object()),
             Emit::Html => {
                 let machine = self.machine_code()?;
-                Ok(self.watcher.take_page(&machine))
+                Ok(self.page(&machine, None))
             }
-        }
+        };
+        text.map(String::into_bytes)
+    }
+
+    /// The page of `--emit=html`, for a compilation that has made `machine`.
+    pub(crate) fn page(&mut self, machine: &MachineModule, heat: Option<&Heat<'_>>) -> String {
+        self.watcher.take_page(machine, heat)
     }
 
     fn optimised_ir(&mut self) -> Result<Module, Failure> {
-        let start = Instant::now();
-        let mut module = self.input.ir()?;
-        self.watcher.start(&module, start.elapsed());
+        self.optimise(self.input.ir()?)
+    }
+
+    /// Runs the passes on the IR of the input.
+    pub(crate) fn optimise(&mut self, mut module: Module) -> Result<Module, Failure> {
+        self.watcher.start(&module, self.start.elapsed());
         self.check_filter(&module)?;
         let target = self.settings.backend.target();
         let manager = PassManager::new(&target).verify_each(self.settings.verify_each);
@@ -98,8 +116,13 @@ impl Compilation<'_> {
 
     fn machine_code(&mut self) -> Result<MachineModule, Failure> {
         let module = self.optimised_ir()?;
+        self.generate(&module)
+    }
+
+    /// Runs the back end.
+    pub(crate) fn generate(&mut self, module: &Module) -> Result<MachineModule, Failure> {
         Ok(backend::compile(
-            &module,
+            module,
             &self.settings.backend,
             &mut self.watcher,
         )?)

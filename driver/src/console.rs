@@ -4,6 +4,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::sync::OnceLock;
 
 use clap::{ColorChoice, ValueEnum};
 use serde_json::{Value, json};
@@ -33,9 +34,21 @@ pub(crate) struct Console {
     pub(crate) color: ColorChoice,
     pub(crate) warnings: WarningPolicy,
     pub(crate) format: MessageFormat,
+    /// If present, nothing is shown, and the first error is kept here as one line.
+    pub(crate) kept: Option<OnceLock<String>>,
 }
 
 impl Console {
+    /// A console for one of many cases.
+    pub(crate) fn keeping_errors(&self) -> Self {
+        let kept = Some(OnceLock::new());
+        Self { kept, ..*self }
+    }
+
+    pub(crate) fn first_error(self) -> Option<String> {
+        self.kept?.into_inner()
+    }
+
     pub(crate) fn colors(&self, stream: impl IsTerminal) -> bool {
         match self.color {
             ColorChoice::Always => true,
@@ -65,6 +78,12 @@ impl Console {
                 _ => {}
             }
             has_error |= diagnostic.severity == Severity::Error;
+            if let Some(kept) = &self.kept {
+                if has_error {
+                    kept.get_or_init(|| one_line(&diagnostic, source));
+                }
+                continue;
+            }
             let _ = match self.format {
                 MessageFormat::Human => renderer.render(&diagnostic, &mut stderr),
                 MessageFormat::Json => writeln!(stderr, "{}", to_json(&diagnostic, source)),
@@ -98,6 +117,13 @@ impl Console {
 
     /// Passes on what another program wrote to its standard error.
     pub(crate) fn relay(&self, text: &str) {
+        if let Some(kept) = &self.kept {
+            let is_error = |line: &&str| line.contains("rror") || line.contains("undefined");
+            if let Some(line) = text.lines().find(is_error) {
+                kept.get_or_init(|| line.to_owned());
+            }
+            return;
+        }
         if self.format == MessageFormat::Human || text.is_empty() {
             return self.dump(text);
         }
@@ -107,6 +133,17 @@ impl Console {
 
     pub(crate) fn dump(&self, text: impl Display) {
         let _ = write!(BufWriter::new(io::stderr().lock()), "{text}");
+    }
+}
+
+fn one_line(diagnostic: &Diagnostic, source: Option<&Source>) -> String {
+    match source.zip(diagnostic.span()) {
+        Some((source, span)) => format!(
+            "error at line {}: {}",
+            source.line(span.start),
+            diagnostic.message
+        ),
+        None => format!("error: {}", diagnostic.message),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The ways that a run can fail, and the exit status of each.
 
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
@@ -11,6 +12,9 @@ use crate::console::Console;
 const STATUS_ERROR: u8 = 1;
 const STATUS_USAGE: u8 = 2;
 const STATUS_MISCOMPILED: u8 = 3;
+const STATUS_REGRESSED: u8 = 4;
+/// As `timeout` and `env` say that the status is not the program's own.
+const STATUS_STOPPED: u8 = 125;
 /// `EX_SOFTWARE` of `sysexits.h`.
 const STATUS_INTERNAL: u8 = 70;
 
@@ -26,6 +30,10 @@ pub(crate) enum Failure {
     Usage(clap::Error),
     /// `bisect` has found the compiler at fault, and has said where.
     Miscompiled,
+    /// `bench` has found a case slower than its baseline, and has said which.
+    Regressed,
+    /// A program did not run to its end, and the reason has been shown.
+    Stopped,
     /// The compiler is at fault.
     Internal(InternalError),
 }
@@ -35,6 +43,8 @@ impl Failure {
         ExitCode::from(match self {
             Self::Refused => STATUS_ERROR,
             Self::Miscompiled => STATUS_MISCOMPILED,
+            Self::Regressed => STATUS_REGRESSED,
+            Self::Stopped => STATUS_STOPPED,
             Self::Environment(error) => {
                 console.report(None, [error]);
                 STATUS_ERROR
@@ -55,6 +65,19 @@ impl Failure {
                 STATUS_INTERNAL
             }
         })
+    }
+
+    /// What went wrong, in one line.
+    pub(crate) fn summary(&self) -> String {
+        match self {
+            Self::Environment(error) => error.message.clone(),
+            Self::Internal(error) => format!("internal compiler error: {error}"),
+            _ => "the program is refused".to_owned(),
+        }
+    }
+
+    pub(crate) fn cannot_read(path: &Path, error: &std::io::Error) -> Self {
+        Self::cannot(format_args!("read {}", path.display()), error)
     }
 
     /// A failed operation on a file or a program, such as "read a.sy".

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::path::Path;
 
 use sysyc_frontend::limits::MAX_SOURCE_BYTES;
 use sysyc_frontend::{self as frontend, Diagnostic, Diagnostics, Source};
@@ -10,19 +11,31 @@ use sysyc_middle::pass::{InternalError, guard};
 
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::profile::BranchProfile;
 use crate::settings::{Language, Settings};
+use crate::stored::Stored;
 
 pub(crate) struct Input<'a> {
-    settings: &'a Settings,
+    pub(crate) settings: &'a Settings,
+    /// `None` for standard input.
+    path: Option<&'a Path>,
     console: &'a Console,
     pub(crate) source: Source,
 }
 
 impl<'a> Input<'a> {
     pub(crate) fn read(settings: &'a Settings, console: &'a Console) -> Result<Self, Failure> {
+        Self::read_from(settings.input.as_deref(), settings, console)
+    }
+
+    /// Reads another file than the one that `settings` name.
+    pub(crate) fn read_from(
+        path: Option<&'a Path>,
+        settings: &'a Settings,
+        console: &'a Console,
+    ) -> Result<Self, Failure> {
         // One byte past the limit shows that a file is too large, however large it is.
         const MOST: u64 = MAX_SOURCE_BYTES as u64 + 1;
-        let path = settings.input.as_deref();
         let name = path.map_or("<stdin>".to_owned(), |path| path.display().to_string());
         let mut bytes = Vec::new();
         let outcome = match path {
@@ -32,6 +45,7 @@ impl<'a> Input<'a> {
         outcome.map_err(|error| Failure::cannot(format_args!("read {name}"), &error))?;
         Ok(Self {
             settings,
+            path,
             console,
             source: Source::decode(name, &bytes).map_err(Failure::Environment)?,
         })
@@ -50,8 +64,28 @@ impl<'a> Input<'a> {
         result.filter(|_| !has_error).ok_or(Failure::Refused)
     }
 
+    /// The unoptimised IR, with the odds of any profile on its branches.
     pub(crate) fn ir(&self) -> Result<Module, Failure> {
-        if self.settings.language == Language::Ir {
+        let mut module = self.lower()?;
+        let Some(mut path) = self.settings.profile.clone() else {
+            return Ok(module);
+        };
+        if let Some(name) = self
+            .path
+            .and_then(Path::file_name)
+            .filter(|_| path.is_dir())
+        {
+            path.push(Path::new(name).with_extension("profile"));
+        }
+        let warning = BranchProfile::open(&path)?.apply(&mut module, &self.source);
+        match self.console.report(None, warning) {
+            true => Err(Failure::Refused),
+            false => Ok(module),
+        }
+    }
+
+    fn lower(&self) -> Result<Module, Failure> {
+        if Language::of(self.path) == Language::Ir {
             return guard("parse-ir", None, || ir::parse(self.source.text()))?.map_err(|error| {
                 self.console.report(Some(&self.source), [diagnostic(error)]);
                 Failure::Refused

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::failure::Failure;
 
 /// The permissions of a new file, before the umask.
-const TEXT_MODE: u32 = 0o666;
+const DATA_MODE: u32 = 0o666;
 const EXECUTABLE_MODE: u32 = 0o777;
 
 pub(crate) enum Destination {
@@ -17,7 +17,11 @@ pub(crate) enum Destination {
 
 impl Destination {
     pub(crate) fn write_text(&self, text: &str) -> Result<(), Failure> {
-        self.write(text.as_bytes(), TEXT_MODE)
+        self.write_data(text.as_bytes())
+    }
+
+    pub(crate) fn write_data(&self, bytes: &[u8]) -> Result<(), Failure> {
+        self.write(bytes, DATA_MODE)
     }
 
     pub(crate) fn write_executable(&self, bytes: &[u8]) -> Result<(), Failure> {

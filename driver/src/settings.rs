@@ -18,8 +18,9 @@ use crate::watch::{DumpRequests, Selector};
 pub(crate) struct Settings {
     /// `None` for standard input.
     pub(crate) input: Option<PathBuf>,
-    pub(crate) language: Language,
     pub(crate) pedantic: bool,
+    /// A profile, or a folder of them.
+    pub(crate) profile: Option<PathBuf>,
     pub(crate) pipeline: Pipeline,
     pub(crate) disabled: Vec<Selector>,
     /// How many optional passes may run.
@@ -42,6 +43,16 @@ pub(crate) struct Settings {
 pub(crate) enum Language {
     SysY,
     Ir,
+}
+
+impl Language {
+    /// `path` is `None` for standard input.
+    pub(crate) fn of(path: Option<&Path>) -> Self {
+        match path.and_then(Path::extension) {
+            Some(extension) if extension == "ir" => Self::Ir,
+            _ => Self::SysY,
+        }
+    }
 }
 
 /// The functions that the user wants to see.
@@ -79,11 +90,12 @@ impl Settings {
             ..
         } = arguments;
         let input = arguments.file.clone().filter(|file| file != "-");
-        let is_ir = input
-            .as_deref()
-            .and_then(Path::extension)
-            .is_some_and(|it| it == "ir");
-        let emit = output.emit.unwrap_or(Emit::Asm);
+        let is_ir = Language::of(input.as_deref()) == Language::Ir;
+        let emit = output.emit.unwrap_or(if output.object_file {
+            Emit::Obj
+        } else {
+            Emit::Asm
+        });
         refuse_contradictions(arguments, emit, is_ir)?;
         let level = level(arguments);
         let select = |names| selectors(names, registry);
@@ -96,12 +108,12 @@ impl Settings {
             None => registry.pipeline(level),
         };
         Ok(Self {
-            language: if is_ir { Language::Ir } else { Language::SysY },
+            profile: shared.optimisation.profile_use.clone(),
             pedantic: shared.messages.pedantic,
             disabled: droppable(select(&shared.optimisation.disable_pass)?, &pipeline)?,
             pipeline,
             bisect_limit: looking.opt_bisect_limit,
-            verify_each: looking.verify_each,
+            verify_each: shared.optimisation.verify_each,
             backend: backend_options(arguments, level),
             dumps: DumpRequests {
                 before: select(&looking.print_before)?,
@@ -120,7 +132,7 @@ impl Settings {
                 line_table: output.debug,
                 comments: output.verbose_asm,
             },
-            destination: destination(arguments, input.as_deref())?,
+            destination: destination(arguments, emit, input.as_deref())?,
             toolchain: Toolchain {
                 linker: shared.linking.linker.clone(),
                 runtime: shared.linking.runtime.clone(),
@@ -136,7 +148,7 @@ fn refuse_contradictions(
     is_ir: bool,
 ) -> Result<(), clap::Error> {
     let (output, linking) = (&arguments.output, &arguments.shared.linking);
-    let links = emit == Emit::Exe || matches!(arguments.task, Task::Bisect(_));
+    let links = emit == Emit::Exe || !matches!(arguments.task, Task::Compile | Task::Profile(_));
     let message = if is_ir && matches!(emit, Emit::Tokens | Emit::Ast) {
         "tokens and syntax trees are shown for SysY, not for IR text"
     } else if !links && (linking.runtime.is_some() || linking.linker.is_some()) {
@@ -151,7 +163,7 @@ fn refuse_contradictions(
 
 fn level(arguments: &Arguments) -> OptLevel {
     match arguments.shared.optimisation.level {
-        None if matches!(arguments.task, Task::Bisect(_)) => OptLevel::O2,
+        None if !matches!(arguments.task, Task::Compile) => OptLevel::O2,
         None | Some(0) => OptLevel::O0,
         // The judge asks for the best code with `-O1`.
         Some(1) if !arguments.is_run_by_judge => OptLevel::O1,
@@ -171,7 +183,7 @@ fn backend_options(arguments: &Arguments, level: OptLevel) -> backend::Options {
     options.core = chosen.mtune.unwrap_or_default();
     options.allocator = chosen.regalloc.unwrap_or(allocator);
     options.optimize = level != OptLevel::O0;
-    options.verify = arguments.looking.verify_each;
+    options.verify = chosen.verify_each;
     options
 }
 
@@ -238,25 +250,55 @@ fn unknown_pass(name: &str, nearest: Option<&str>) -> clap::Error {
     })
 }
 
-fn destination(arguments: &Arguments, input: Option<&Path>) -> Result<Destination, clap::Error> {
+fn destination(
+    arguments: &Arguments,
+    emit: Emit,
+    input: Option<&Path>,
+) -> Result<Destination, clap::Error> {
     let path = match (&arguments.output.path, input.and_then(Path::file_name)) {
-        (Some(path), _) if path == "-" => return Ok(Destination::Stdout),
-        (Some(path), _) => path.clone(),
-        (None, Some(name)) if arguments.output.assembly_file => Path::new(name).with_extension("s"),
-        (None, _) if arguments.output.emit == Some(Emit::Exe) => PathBuf::from("a.out"),
-        (None, _) => return Ok(Destination::Stdout),
+        (Some(path), _) if path == "-" => None,
+        (Some(path), _) => Some(path.clone()),
+        (None, Some(name)) if arguments.output.assembly_file => {
+            Some(Path::new(name).with_extension("s"))
+        }
+        (None, name) if emit == Emit::Obj => {
+            Some(Path::new(name.unwrap_or("a".as_ref())).with_extension("o"))
+        }
+        (None, _) if emit == Emit::Exe => Some(PathBuf::from("a.out")),
+        (None, _) => None,
     };
-    let mut inputs = input
-        .into_iter()
-        .chain(arguments.shared.linking.runtime.as_deref());
-    if let Ok(existing) = path.canonicalize()
-        && inputs
-            .any(|input| input.is_file() && input.canonicalize().is_ok_and(|it| it == existing))
-    {
-        return Err(Arguments::error(format!(
-            "the output would overwrite the input, {}",
-            path.display()
-        )));
+    let (mut outputs, mut inputs) = (
+        vec![path.as_deref()],
+        vec![input, arguments.shared.linking.runtime.as_deref()],
+    );
+    match &arguments.task {
+        Task::Profile(profile) => {
+            outputs.push(profile.save.as_deref());
+            inputs.push(profile.input.as_deref());
+        }
+        _ => inputs.push(arguments.shared.optimisation.profile_use.as_deref()),
     }
-    Ok(Destination::File(path))
+    refuse_overwriting(outputs.into_iter().flatten(), inputs.into_iter().flatten())?;
+    Ok(path.map_or(Destination::Stdout, Destination::File))
+}
+
+/// Checks that no output would replace an input.
+pub(crate) fn refuse_overwriting(
+    outputs: impl Iterator<Item = impl AsRef<Path>>,
+    inputs: impl Iterator<Item = impl AsRef<Path>>,
+) -> Result<(), clap::Error> {
+    let existing: Vec<PathBuf> = outputs
+        .filter_map(|it| it.as_ref().canonicalize().ok())
+        .filter(|it| it.is_file())
+        .collect();
+    let is_output = |input: &Path| {
+        !existing.is_empty() && input.canonicalize().is_ok_and(|it| existing.contains(&it))
+    };
+    match inputs.into_iter().find(|it| is_output(it.as_ref())) {
+        Some(input) => Err(Arguments::error(format!(
+            "the output would overwrite the input, {}",
+            input.as_ref().display()
+        ))),
+        None => Ok(()),
+    }
 }

@@ -78,6 +78,16 @@ impl Toolchain {
         self.linker.is_some() || self.run_linker(&["--version".into()]).is_ok()
     }
 
+    /// The name of the gcc that compiles for RISC-V.
+    pub(crate) fn gcc() -> Result<String, Failure> {
+        let found = GCC_NAMES
+            .into_iter()
+            .find(|it| Command::new(it).arg("--version").output().is_ok());
+        let help = "on Debian or Ubuntu, run `apt install g++-riscv64-linux-gnu`";
+        let error = Diagnostic::error("there is no gcc for RISC-V on PATH").help(help);
+        found.map(str::to_owned).ok_or(Failure::Environment(error))
+    }
+
     fn run_linker(&self, arguments: &[OsString]) -> Result<Output, Failure> {
         let run = |linker: &Path| {
             Command::new(linker)
@@ -97,8 +107,9 @@ impl Toolchain {
                 outcome => return outcome.map_err(|error| cannot_run(linker, error)),
             }
         }
-        let error =
-            Diagnostic::error("`--emit=exe` needs gcc for RISC-V, and there is none on PATH");
+        let error = Diagnostic::error(
+            "linking an executable needs gcc for RISC-V, and there is none on PATH",
+        );
         Err(Failure::Environment(error.help(INSTALL_HELP)))
     }
 }

@@ -73,7 +73,7 @@ fn listing(function: Option<&str>, write: impl FnOnce(&mut Listing) -> fmt::Resu
 }
 
 /// The symbol of something that only this module sees.
-struct Local<'a>(&'a str);
+pub(crate) struct Local<'a>(pub(crate) &'a str);
 
 impl Display for Local<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {

@@ -28,7 +28,7 @@ impl Selector<'_> {
         if_false: Value,
     ) -> Option<Reg> {
         // An in-order core loses less by a misprediction than by waiting for the addition.
-        if !self.program.options.core.model().is_out_of_order {
+        if !self.program.options.core.model().is_out_of_order() {
             return None;
         }
         let negates = |negation, value| {

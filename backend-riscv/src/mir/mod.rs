@@ -16,6 +16,7 @@ pub(crate) use function::{Block, BlockData, CallSite, Edge, Form, Function, Slot
 pub(crate) use inst::{Inst, Regions, Symbol, fits_immediate, split_offset};
 pub use module::MachineModule;
 pub(crate) use module::{Data, DataId, Names, Section};
-pub(crate) use opcode::{Format, Opcode, Unit};
+pub(crate) use opcode::{Format, Opcode};
 pub(crate) use print::{InstText, Labels};
 pub(crate) use reg::{Reg, RegClass, RegMap, RegSet};
+pub(crate) use sysyc_simulator::cores::Unit;

@@ -1,6 +1,10 @@
-//! The one table of opcodes: each one's mnemonic, operands and scheduling class.
+//! The one table of opcodes: each one's mnemonic, encoding, operands and scheduling class.
+//!
+//! The encoding is that of the instruction with every operand zero. A pseudo-instruction has that of
+//! the last instruction that it stands for.
 
 use super::RegClass::{self, Float, Int};
+use sysyc_simulator::cores::Unit;
 
 /// Which fields of an [`Inst`](super::Inst) an opcode uses, and the class of each register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,147 +44,131 @@ impl Format {
     }
 }
 
-/// The kind of work that an instruction is to a core: its scheduling class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Unit {
-    Alu,
-    Multiply,
-    Divide,
-    Load,
-    FloatLoad,
-    Store,
-    FloatArithmetic,
-    /// Moves, conversions and comparisons of floats.
-    FloatMove,
-    FloatDivide,
-    Branch,
-}
-
 macro_rules! opcodes {
-    ($($(#[$doc:meta])* $name:ident $mnemonic:literal $format:expr, $unit:ident;)*) => {
+    ($($(#[$doc:meta])* $name:ident $mnemonic:literal $bits:literal $format:expr, $unit:ident;)*) => {
         /// A machine instruction, or a pseudo-instruction that stands for a few.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum Opcode { $($(#[$doc])* $name,)* }
 
-        const TABLE: &[(&str, Format, Unit)] = {
+        const TABLE: &[(&str, Format, Unit, u32)] = {
             use Format::*;
-            &[$(($mnemonic, $format, Unit::$unit),)*]
+            &[$(($mnemonic, $format, Unit::$unit, $bits),)*]
         };
     };
 }
 
 opcodes! {
-    Add         "add"       Binary(Int, Int),       Alu;
-    Addw        "addw"      Binary(Int, Int),       Alu;
-    Sub         "sub"       Binary(Int, Int),       Alu;
-    Subw        "subw"      Binary(Int, Int),       Alu;
-    And         "and"       Binary(Int, Int),       Alu;
-    Or          "or"        Binary(Int, Int),       Alu;
-    Xor         "xor"       Binary(Int, Int),       Alu;
-    Sll         "sll"       Binary(Int, Int),       Alu;
-    Sllw        "sllw"      Binary(Int, Int),       Alu;
-    Srl         "srl"       Binary(Int, Int),       Alu;
-    Srlw        "srlw"      Binary(Int, Int),       Alu;
-    Sra         "sra"       Binary(Int, Int),       Alu;
-    Sraw        "sraw"      Binary(Int, Int),       Alu;
-    Slt         "slt"       Binary(Int, Int),       Alu;
-    Sltu        "sltu"      Binary(Int, Int),       Alu;
-    Addi        "addi"      Immediate,              Alu;
-    Addiw       "addiw"     Immediate,              Alu;
-    Andi        "andi"      Immediate,              Alu;
-    Ori         "ori"       Immediate,              Alu;
-    Xori        "xori"      Immediate,              Alu;
-    Slti        "slti"      Immediate,              Alu;
-    Sltiu       "sltiu"     Immediate,              Alu;
-    Slli        "slli"      Shift(64),              Alu;
-    Slliw       "slliw"     Shift(32),              Alu;
-    Srli        "srli"      Shift(64),              Alu;
-    Srliw       "srliw"     Shift(32),              Alu;
-    Srai        "srai"      Shift(64),              Alu;
-    Sraiw       "sraiw"     Shift(32),              Alu;
-    Lui         "lui"       Constant(Int),          Alu;
-    Mv          "mv"        Unary(Int, Int),        Alu;
+    Add         "add"       0x0000_0033 Binary(Int, Int),       Alu;
+    Addw        "addw"      0x0000_003b Binary(Int, Int),       Alu;
+    Sub         "sub"       0x4000_0033 Binary(Int, Int),       Alu;
+    Subw        "subw"      0x4000_003b Binary(Int, Int),       Alu;
+    And         "and"       0x0000_7033 Binary(Int, Int),       Alu;
+    Or          "or"        0x0000_6033 Binary(Int, Int),       Alu;
+    Xor         "xor"       0x0000_4033 Binary(Int, Int),       Alu;
+    Sll         "sll"       0x0000_1033 Binary(Int, Int),       Alu;
+    Sllw        "sllw"      0x0000_103b Binary(Int, Int),       Alu;
+    Srl         "srl"       0x0000_5033 Binary(Int, Int),       Alu;
+    Srlw        "srlw"      0x0000_503b Binary(Int, Int),       Alu;
+    Sra         "sra"       0x4000_5033 Binary(Int, Int),       Alu;
+    Sraw        "sraw"      0x4000_503b Binary(Int, Int),       Alu;
+    Slt         "slt"       0x0000_2033 Binary(Int, Int),       Alu;
+    Sltu        "sltu"      0x0000_3033 Binary(Int, Int),       Alu;
+    Addi        "addi"      0x0000_0013 Immediate,              Alu;
+    Addiw       "addiw"     0x0000_001b Immediate,              Alu;
+    Andi        "andi"      0x0000_7013 Immediate,              Alu;
+    Ori         "ori"       0x0000_6013 Immediate,              Alu;
+    Xori        "xori"      0x0000_4013 Immediate,              Alu;
+    Slti        "slti"      0x0000_2013 Immediate,              Alu;
+    Sltiu       "sltiu"     0x0000_3013 Immediate,              Alu;
+    Slli        "slli"      0x0000_1013 Shift(64),              Alu;
+    Slliw       "slliw"     0x0000_101b Shift(32),              Alu;
+    Srli        "srli"      0x0000_5013 Shift(64),              Alu;
+    Srliw       "srliw"     0x0000_501b Shift(32),              Alu;
+    Srai        "srai"      0x4000_5013 Shift(64),              Alu;
+    Sraiw       "sraiw"     0x4000_501b Shift(32),              Alu;
+    Lui         "lui"       0x0000_0037 Constant(Int),          Alu;
+    Mv          "mv"        0x0000_0013 Unary(Int, Int),        Alu;
 
-    Mul         "mul"       Binary(Int, Int),       Multiply;
-    Mulh        "mulh"      Binary(Int, Int),       Multiply;
-    Mulw        "mulw"      Binary(Int, Int),       Multiply;
-    Div         "div"       Binary(Int, Int),       Divide;
-    Divw        "divw"      Binary(Int, Int),       Divide;
-    Divu        "divu"      Binary(Int, Int),       Divide;
-    Divuw       "divuw"     Binary(Int, Int),       Divide;
-    Rem         "rem"       Binary(Int, Int),       Divide;
-    Remw        "remw"      Binary(Int, Int),       Divide;
-    Remu        "remu"      Binary(Int, Int),       Divide;
-    Remuw       "remuw"     Binary(Int, Int),       Divide;
+    Mul         "mul"       0x0200_0033 Binary(Int, Int),       Multiply;
+    Mulh        "mulh"      0x0200_1033 Binary(Int, Int),       Multiply;
+    Mulw        "mulw"      0x0200_003b Binary(Int, Int),       Multiply;
+    Div         "div"       0x0200_4033 Binary(Int, Int),       Divide;
+    Divw        "divw"      0x0200_403b Binary(Int, Int),       Divide;
+    Divu        "divu"      0x0200_5033 Binary(Int, Int),       Divide;
+    Divuw       "divuw"     0x0200_503b Binary(Int, Int),       Divide;
+    Rem         "rem"       0x0200_6033 Binary(Int, Int),       Divide;
+    Remw        "remw"      0x0200_603b Binary(Int, Int),       Divide;
+    Remu        "remu"      0x0200_7033 Binary(Int, Int),       Divide;
+    Remuw       "remuw"     0x0200_703b Binary(Int, Int),       Divide;
 
     // Zba.
-    Sh1add      "sh1add"    Binary(Int, Int),       Alu;
-    Sh2add      "sh2add"    Binary(Int, Int),       Alu;
-    Sh3add      "sh3add"    Binary(Int, Int),       Alu;
-    AddUw       "add.uw"    Binary(Int, Int),       Alu;
-    SlliUw      "slli.uw"   Shift(64),              Alu;
+    Sh1add      "sh1add"    0x2000_2033 Binary(Int, Int),       Alu;
+    Sh2add      "sh2add"    0x2000_4033 Binary(Int, Int),       Alu;
+    Sh3add      "sh3add"    0x2000_6033 Binary(Int, Int),       Alu;
+    AddUw       "add.uw"    0x0800_003b Binary(Int, Int),       Alu;
+    SlliUw      "slli.uw"   0x0800_101b Shift(64),              Alu;
     // Zbb.
-    Andn        "andn"      Binary(Int, Int),       Alu;
-    Orn         "orn"       Binary(Int, Int),       Alu;
-    Min         "min"       Binary(Int, Int),       Alu;
-    Minu        "minu"      Binary(Int, Int),       Alu;
-    Max         "max"       Binary(Int, Int),       Alu;
-    Maxu        "maxu"      Binary(Int, Int),       Alu;
+    Andn        "andn"      0x4000_7033 Binary(Int, Int),       Alu;
+    Orn         "orn"       0x4000_6033 Binary(Int, Int),       Alu;
+    Min         "min"       0x0a00_4033 Binary(Int, Int),       Alu;
+    Minu        "minu"      0x0a00_5033 Binary(Int, Int),       Alu;
+    Max         "max"       0x0a00_6033 Binary(Int, Int),       Alu;
+    Maxu        "maxu"      0x0a00_7033 Binary(Int, Int),       Alu;
 
-    Lw          "lw"        Load(Int, 4),           Load;
-    Ld          "ld"        Load(Int, 8),           Load;
-    Flw         "flw"       Load(Float, 4),         FloatLoad;
-    Fld         "fld"       Load(Float, 8),         FloatLoad;
-    Sw          "sw"        Store(Int, 4),          Store;
-    Sd          "sd"        Store(Int, 8),          Store;
-    Fsw         "fsw"       Store(Float, 4),        Store;
-    Fsd         "fsd"       Store(Float, 8),        Store;
+    Lw          "lw"        0x0000_2003 Load(Int, 4),           Load;
+    Ld          "ld"        0x0000_3003 Load(Int, 8),           Load;
+    Flw         "flw"       0x0000_2007 Load(Float, 4),         FloatLoad;
+    Fld         "fld"       0x0000_3007 Load(Float, 8),         FloatLoad;
+    Sw          "sw"        0x0000_2023 Store(Int, 4),          Store;
+    Sd          "sd"        0x0000_3023 Store(Int, 8),          Store;
+    Fsw         "fsw"       0x0000_2027 Store(Float, 4),        Store;
+    Fsd         "fsd"       0x0000_3027 Store(Float, 8),        Store;
 
-    Fadd        "fadd.s"    Binary(Float, Float),   FloatArithmetic;
-    Fsub        "fsub.s"    Binary(Float, Float),   FloatArithmetic;
-    Fmul        "fmul.s"    Binary(Float, Float),   FloatArithmetic;
-    Fdiv        "fdiv.s"    Binary(Float, Float),   FloatDivide;
-    Feq         "feq.s"     Binary(Int, Float),     FloatMove;
-    Flt         "flt.s"     Binary(Int, Float),     FloatMove;
-    Fle         "fle.s"     Binary(Int, Float),     FloatMove;
+    Fadd        "fadd.s"    0x0000_7053 Binary(Float, Float),   FloatArithmetic;
+    Fsub        "fsub.s"    0x0800_7053 Binary(Float, Float),   FloatArithmetic;
+    Fmul        "fmul.s"    0x1000_7053 Binary(Float, Float),   FloatArithmetic;
+    Fdiv        "fdiv.s"    0x1800_7053 Binary(Float, Float),   FloatDivide;
+    Feq         "feq.s"     0xa000_2053 Binary(Int, Float),     FloatMove;
+    Flt         "flt.s"     0xa000_1053 Binary(Int, Float),     FloatMove;
+    Fle         "fle.s"     0xa000_0053 Binary(Int, Float),     FloatMove;
     /// `rs1`, negated if `rs2` has its sign bit set.
-    Fsgnjx      "fsgnjx.s"  Binary(Float, Float),   FloatMove;
-    Fneg        "fneg.s"    Unary(Float, Float),    FloatMove;
+    Fsgnjx      "fsgnjx.s"  0x2000_2053 Binary(Float, Float),   FloatMove;
+    Fneg        "fneg.s"    0x2000_1053 Unary(Float, Float),    FloatMove;
     /// Copies all 64 bits, so it serves for the doubles of a variadic call too.
-    Fmv         "fmv.d"     Unary(Float, Float),    FloatMove;
-    FmvWX       "fmv.w.x"   Unary(Float, Int),      FloatMove;
-    FmvXW       "fmv.x.w"   Unary(Int, Float),      FloatMove;
-    FmvXD       "fmv.x.d"   Unary(Int, Float),      FloatMove;
-    FcvtSW      "fcvt.s.w"  Unary(Float, Int),      FloatMove;
+    Fmv         "fmv.d"     0x2200_0053 Unary(Float, Float),    FloatMove;
+    FmvWX       "fmv.w.x"   0xf000_0053 Unary(Float, Int),      FloatMove;
+    FmvXW       "fmv.x.w"   0xe000_0053 Unary(Int, Float),      FloatMove;
+    FmvXD       "fmv.x.d"   0xe200_0053 Unary(Int, Float),      FloatMove;
+    FcvtSW      "fcvt.s.w"  0xd000_7053 Unary(Float, Int),      FloatMove;
     /// Always rounds toward zero.
-    FcvtWS      "fcvt.w.s"  Unary(Int, Float),      FloatMove;
-    FcvtDS      "fcvt.d.s"  Unary(Float, Float),    FloatMove;
+    FcvtWS      "fcvt.w.s"  0xc000_1053 Unary(Int, Float),      FloatMove;
+    FcvtDS      "fcvt.d.s"  0x4200_0053 Unary(Float, Float),    FloatMove;
 
     /// Any integer.
-    Li          "li"        Constant(Int),          Alu;
-    /// The float whose bits are `imm`.
-    Fli         "fli"       Constant(Float),        FloatMove;
+    Li          "li"        0x0000_0013 Constant(Int),          Alu;
+    /// The float whose bits are `imm`. It is expanded before it could be encoded.
+    Fli         "fli"       0x0000_0000 Constant(Float),        FloatMove;
     /// The address of data, of a jump table or of a stack slot.
-    La          "lla"       Address,                Alu;
+    La          "lla"       0x0000_0013 Address,                Alu;
 
-    Beq         "beq"       Branch,                 Branch;
-    Bne         "bne"       Branch,                 Branch;
-    Blt         "blt"       Branch,                 Branch;
-    Bge         "bge"       Branch,                 Branch;
-    Bltu        "bltu"      Branch,                 Branch;
-    Bgeu        "bgeu"      Branch,                 Branch;
+    Beq         "beq"       0x0000_0063 Branch,                 Branch;
+    Bne         "bne"       0x0000_1063 Branch,                 Branch;
+    Blt         "blt"       0x0000_4063 Branch,                 Branch;
+    Bge         "bge"       0x0000_5063 Branch,                 Branch;
+    Bltu        "bltu"      0x0000_6063 Branch,                 Branch;
+    Bgeu        "bgeu"      0x0000_7063 Branch,                 Branch;
     /// Takes the block's only edge.
-    Jump        "j"         Control,                Branch;
+    Jump        "j"         0x0000_006f Control,                Branch;
     /// Like `Jump`, over any distance.
-    FarJump     "jump"      Control,                Branch;
+    FarJump     "jump"      0x0000_0067 Control,                Branch;
     /// Goes to the address in `rs1`, which came from the jump table that its symbol names.
-    JumpTable   "jr"        Control,                Branch;
+    JumpTable   "jr"        0x0000_0067 Control,                Branch;
     /// Makes the call that its symbol names; `rd` is the register of the result.
-    Call        "call"      Control,                Branch;
+    Call        "call"      0x0000_0067 Control,                Branch;
     /// Leaves the function by a call that returns to the caller.
-    TailCall    "tail"      Control,                Branch;
+    TailCall    "tail"      0x0000_0067 Control,                Branch;
     /// Leaves the function; `rs1` is the register of the result.
-    Ret         "ret"       Control,                Branch;
+    Ret         "ret"       0x0000_8067 Control,                Branch;
 }
 
 impl Opcode {
@@ -194,6 +182,11 @@ impl Opcode {
 
     pub(crate) fn unit(self) -> Unit {
         TABLE[self as usize].2
+    }
+
+    /// The bits of the encoding that do not depend on the operands.
+    pub(crate) fn bits(self) -> u32 {
+        TABLE[self as usize].3
     }
 
     pub(crate) fn is_load(self) -> bool {

@@ -1,5 +1,6 @@
 //! How long instructions are: which ones compress to two bytes, and what a constant expands to.
 
+use crate::encode::compress;
 use crate::mir::{Inst, Opcode, Reg, RegSet, Symbol, fits_immediate, split_offset};
 use smallvec::{SmallVec, smallvec};
 
@@ -16,7 +17,7 @@ pub(crate) struct Compression {
 }
 
 /// The condition on which `inst` compresses, if its opcode and immediate allow that at all.
-/// A branch is taken to be near enough.
+/// A branch is taken to be near enough. This guides the choice of registers; the encoder decides.
 pub(crate) fn compression(inst: &Inst) -> Option<Compression> {
     use Opcode::*;
     let is_small = (-32..32).contains(&inst.imm);
@@ -50,15 +51,7 @@ pub(crate) fn compression(inst: &Inst) -> Option<Compression> {
 
 /// Whether `inst`, whose registers are physical, has a two-byte form.
 pub(crate) fn compresses(inst: &Inst) -> bool {
-    compression(inst).is_some_and(|Compression { tied, compact }| {
-        let is_tied = inst.rd == inst.rs1 || (inst.op.is_commutative() && inst.rd == inst.rs2);
-        let is_compact = || {
-            inst.uses()
-                .chain(inst.def())
-                .all(|reg| COMPACT.contains(reg))
-        };
-        (!tied || is_tied) && (!compact || is_compact())
-    })
+    compress(inst).is_some()
 }
 
 /// The most bytes that a finished instruction can take.

@@ -6,8 +6,8 @@ pub(crate) mod encoding;
 mod isa;
 
 pub use cores::Core;
-pub(crate) use cores::{CoreModel, FETCH_BYTES, Port};
 pub use isa::Isa;
+pub(crate) use sysyc_simulator::cores::{CoreModel, FETCH_BYTES, Port};
 
 use crate::mir::{RegClass, Unit};
 use sysyc_middle::Target;
@@ -35,7 +35,7 @@ impl Target for Machine {
     }
 
     fn is_out_of_order(&self) -> bool {
-        self.model.is_out_of_order
+        self.model.is_out_of_order()
     }
 
     fn register_count(&self, ty: Type) -> u32 {

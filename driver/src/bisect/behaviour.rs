@@ -71,7 +71,8 @@ impl<'a> Reference<'a> {
                 }
                 // IR text may be optimised already, and then reads early what it never uses.
                 Err(trap)
-                    if trap.fault == Fault::Uninitialised && settings.language == Language::Ir =>
+                    if trap.fault == Fault::Uninitialised
+                        && Language::of(settings.input.as_deref()) == Language::Ir =>
                 {
                     let warning = Diagnostic::warning(trap.to_string())
                         .help("if the value is used, the fault is the program's and not a pass's");

@@ -11,11 +11,13 @@
 //! | `functions[].versions` | `step`; `rows`, as `[first, count]` runs; `changes` from the version before, as `[old start, old end, new start, new end]`; an index into `graphs` |
 //! | `graphs` | See [`graph`] |
 //! | `remarks` | With their functions, line and step |
+//! | `heat` | From `sysyc profile`: all `cycles`, and `lines` as `[line, cycles, instructions, mispredictions, misses]` |
 
 mod graph;
 
 use std::collections::HashMap;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 use sysyc_backend_riscv::MachineModule;
 use sysyc_frontend::Source;
@@ -25,6 +27,7 @@ use sysyc_middle::pass::Report;
 
 use self::graph::Graphs;
 use crate::diff;
+use crate::profile::Heat;
 use crate::settings::Settings;
 use crate::watch::{Code, PassRun, Remarks, Selector};
 
@@ -97,7 +100,12 @@ impl<'a> Page<'a> {
         }
     }
 
-    pub(crate) fn finish(mut self, machine: &MachineModule, remarks: &Remarks) -> String {
+    pub(crate) fn finish(
+        mut self,
+        machine: &MachineModule,
+        remarks: &Remarks,
+        heat: Option<&Heat<'_>>,
+    ) -> String {
         self.add_step("assembly", "What the assembler reads", Form::Assembly);
         self.add_code(machine.assembly_listings(), Form::Assembly, None);
         let remarks = remarks.of(&[Selector::Every]).into_iter().map(|it| {
@@ -112,6 +120,19 @@ impl<'a> Page<'a> {
         });
         let functions = self.histories.iter();
         let functions = functions.map(|it| json!({ "name": it.name, "versions": it.versions }));
+        let heat = heat.map(|heat| {
+            let lines = heat.by_line().into_iter();
+            let lines = lines.map(|(line, it)| {
+                [
+                    line.into(),
+                    it.cycles,
+                    it.instructions,
+                    it.mispredictions,
+                    it.misses,
+                ]
+            });
+            json!({ "cycles": heat.total.cycles, "lines": lines.collect::<Vec<_>>() })
+        });
         let data = json!({
             "file": self.source.name(),
             "source": self.source.text(),
@@ -120,14 +141,9 @@ impl<'a> Page<'a> {
             "functions": functions.collect::<Vec<_>>(),
             "graphs": self.graphs.drawings(),
             "remarks": remarks.collect::<Vec<_>>(),
+            "heat": heat,
         });
-        // With no `<`, nothing in the user's text can end the element that holds it. The data goes
-        // in last, so that it is never searched for a placeholder.
-        let data = data.to_string().replace('<', "\\u003c");
-        TEMPLATE
-            .replacen("/* STYLE */", STYLE, 1)
-            .replacen("/* SCRIPT */", SCRIPT, 1)
-            .replacen("/* DATA */", &data, 1)
+        fill_template(TEMPLATE, STYLE, SCRIPT, &data)
     }
 
     fn add_step(&mut self, name: &str, summary: &str, form: Form) {
@@ -201,4 +217,20 @@ impl<'a> Page<'a> {
                 self.rows.len() - 1
             })
     }
+}
+
+/// A page that needs no other file.
+pub(crate) fn fill_template(
+    template: &str,
+    style: &str,
+    script: &str,
+    data: &impl Serialize,
+) -> String {
+    // With no `<`, nothing in the user's text can end the element that holds it. The data goes
+    // in last, so that it is never searched for a placeholder.
+    let data = serde_json::to_string(data).expect("every key is a string");
+    template
+        .replacen("/* STYLE */", style, 1)
+        .replacen("/* SCRIPT */", script, 1)
+        .replacen("/* DATA */", &data.replace('<', "\\u003c"), 1)
 }

@@ -1,41 +1,84 @@
-//! The SysY runtime for the IR interpreter. Compiled programs link its twin in C.
+//! The SysY runtime for the IR interpreter and the simulator. Executables link its twin in C.
 
 mod format;
 mod scan;
+mod simulated;
+mod streams;
 
 use sysyc_middle::interpreter::{Fault, Host, Memory};
 use sysyc_middle::ir::{Constant, Type};
 
-use self::scan::Scanner;
+pub(crate) use self::simulated::FUNCTIONS;
+use self::simulated::Timers;
+pub(crate) use self::streams::{MAX_OUTPUT_BYTES, Streams, too_much_output};
 
-/// A [`Host`] with `getint`, `putf` and the rest, on input and output held in memory.
+/// A host with `getint`, `putf` and the rest, for the [interpreter](Host) and for the
+/// [simulator](sysyc_simulator::Host).
 ///
-/// The timers do nothing, since interpreted time says nothing of a program.
+/// In the interpreter the timers do nothing, since interpreted time says nothing of a program.
 pub struct Runtime<'a> {
-    input: Scanner<'a>,
-    output: Vec<u8>,
+    pub(crate) streams: Streams<'a>,
+    timers: Timers,
 }
 
 impl<'a> Runtime<'a> {
-    /// A runtime whose standard input is `input`.
+    /// A runtime whose standard input is `input`, and which keeps its output in memory.
     pub fn new(input: &'a [u8]) -> Self {
+        Self::on(Streams::in_memory(Some(input)))
+    }
+
+    pub(crate) fn on(streams: Streams<'a>) -> Self {
         Self {
-            input: Scanner::new(input),
-            output: Vec::new(),
+            streams,
+            timers: Timers::default(),
         }
     }
 
     /// What the program has written to standard output.
     pub fn output(&self) -> &[u8] {
-        &self.output
+        &self.streams.output
     }
 
-    fn read(&mut self, ty: Type) -> Constant {
-        if ty == Type::F32 {
-            self.input.float().into()
-        } else {
-            self.input.int().into()
+    fn read(&mut self, ty: Type) -> Result<Constant, String> {
+        self.streams.read_number(|input| match ty {
+            Type::F32 => input.float().into(),
+            _ => input.int().into(),
+        })
+    }
+
+    /// The next byte, or -1 at the end.
+    fn read_byte(&mut self) -> Result<i32, String> {
+        Ok(self
+            .streams
+            .read_bytes(1)?
+            .first()
+            .map_or(-1, |&byte| byte.into()))
+    }
+
+    fn print(&mut self, format: &[u8], values: &[Constant]) -> Result<(), String> {
+        let words = values.iter().map(|value| match value.ty() {
+            // RISC-V widens every NaN to the positive one.
+            Type::F32 if value.as_f32().is_nan() => f64::NAN.abs().to_bits(),
+            Type::F32 => f64::from(value.as_f32()).to_bits(),
+            _ => value.signed().cast_unsigned(),
+        });
+        format::printf(&mut self.streams.output, format, &words.collect::<Vec<_>>())?;
+        self.streams.wrote()
+    }
+
+    fn print_array(&mut self, count: Constant, elements: &[Constant]) -> Result<(), String> {
+        self.print(b"%d:", &[count])?;
+        for &element in elements {
+            self.print(
+                if element.ty() == Type::F32 {
+                    b" %a"
+                } else {
+                    b" %d"
+                },
+                &[element],
+            )?;
         }
+        self.print(b"\n", &[])
     }
 
     fn read_array(
@@ -44,37 +87,17 @@ impl<'a> Runtime<'a> {
         array: Constant,
         memory: &mut Memory,
     ) -> Result<Constant, Fault> {
-        let count = self.read(Type::I32);
+        let count = self.read(Type::I32).map_err(Fault::Host)?;
         for index in 0..count.signed() {
-            memory.store(self.read(ty), array, index * i64::from(ty.bytes()))?;
+            let element = self.read(ty).map_err(Fault::Host)?;
+            memory.store(element, array, index * i64::from(ty.bytes()))?;
         }
         Ok(count)
     }
+}
 
-    fn print(&mut self, format: &[u8], values: &[Constant]) -> Result<(), Fault> {
-        let words = values.iter().map(|value| match value.ty() {
-            // RISC-V widens every NaN to the positive one.
-            Type::F32 if value.as_f32().is_nan() => f64::NAN.abs().to_bits(),
-            Type::F32 => f64::from(value.as_f32()).to_bits(),
-            _ => value.signed().cast_unsigned(),
-        });
-        format::printf(&mut self.output, format, &words.collect::<Vec<_>>()).map_err(Fault::Host)
-    }
-
-    fn print_array(
-        &mut self,
-        ty: Type,
-        count: Constant,
-        array: Constant,
-        memory: &Memory,
-    ) -> Result<(), Fault> {
-        self.print(b"%d:", &[count])?;
-        for index in 0..count.signed() {
-            let element = memory.load(ty, array, index * i64::from(ty.bytes()))?;
-            self.print(if ty == Type::F32 { b" %a" } else { b" %d" }, &[element])?;
-        }
-        self.print(b"\n", &[])
-    }
+fn no_such_function(name: &str) -> String {
+    format!("the runtime has no such function as `{name}`")
 }
 
 impl Host for Runtime<'_> {
@@ -84,25 +107,31 @@ impl Host for Runtime<'_> {
         arguments: &[Constant],
         memory: &mut Memory,
     ) -> Result<Option<Constant>, Fault> {
-        match (name, arguments) {
-            ("getint", []) => return Ok(Some(self.read(Type::I32))),
-            ("getfloat", []) => return Ok(Some(self.read(Type::F32))),
-            ("getch", []) => return Ok(Some(self.input.byte().into())),
+        let load = |ty: Type, count: Constant, array| -> Result<Vec<_>, Fault> {
+            let offsets = (0..count.signed()).map(|index| index * i64::from(ty.bytes()));
+            offsets
+                .map(|offset| memory.load(ty, array, offset))
+                .collect()
+        };
+        let outcome = match (name, arguments) {
+            ("getint", []) => return self.read(Type::I32).map(Some).map_err(Fault::Host),
+            ("getfloat", []) => return self.read(Type::F32).map(Some).map_err(Fault::Host),
+            ("getch", []) => return Ok(Some(self.read_byte().map_err(Fault::Host)?.into())),
             ("getarray", &[array]) => return self.read_array(Type::I32, array, memory).map(Some),
             ("getfarray", &[array]) => return self.read_array(Type::F32, array, memory).map(Some),
-            ("putint", [_]) => self.print(b"%d", arguments)?,
-            ("putfloat", [_]) => self.print(b"%a", arguments)?,
-            ("putch", [_]) => self.print(b"%c", arguments)?,
-            ("putarray", &[count, array]) => self.print_array(Type::I32, count, array, memory)?,
-            ("putfarray", &[count, array]) => self.print_array(Type::F32, count, array, memory)?,
-            ("putf", [format, values @ ..]) => self.print(memory.c_string(*format)?, values)?,
-            ("_sysy_starttime" | "_sysy_stoptime", [_]) => {}
-            _ => {
-                return Err(Fault::Host(format!(
-                    "the runtime has no such function as `{name}`"
-                )));
+            ("putint", [_]) => self.print(b"%d", arguments),
+            ("putfloat", [_]) => self.print(b"%a", arguments),
+            ("putch", [_]) => self.print(b"%c", arguments),
+            ("putarray", &[count, array]) => {
+                self.print_array(count, &load(Type::I32, count, array)?)
             }
-        }
-        Ok(None)
+            ("putfarray", &[count, array]) => {
+                self.print_array(count, &load(Type::F32, count, array)?)
+            }
+            ("putf", [format, values @ ..]) => self.print(memory.c_string(*format)?, values),
+            ("_sysy_starttime" | "_sysy_stoptime", [_]) => Ok(()),
+            _ => Err(no_such_function(name)),
+        };
+        outcome.map(|()| None).map_err(Fault::Host)
     }
 }

@@ -13,9 +13,9 @@ impl<'a> Scanner<'a> {
         Self { rest: input }
     }
 
-    /// The next byte, or -1 at the end.
-    pub(super) fn byte(&mut self) -> i32 {
-        self.rest.split_off_first().map_or(-1, |&byte| byte.into())
+    /// The number of bytes that have not been read.
+    pub(super) fn remaining(&self) -> usize {
+        self.rest.len()
     }
 
     pub(super) fn int(&mut self) -> i32 {
@@ -116,9 +116,12 @@ mod tests {
 
     #[test]
     fn a_number_leaves_the_byte_after_it() {
-        let mut input = Scanner::new(b" \n-12x+7 2147483648");
-        assert_eq!((input.int(), input.byte(), input.int()), (-12, 120, 7));
-        assert_eq!((input.int(), input.int(), input.byte()), (i32::MIN, 0, -1));
+        let mut input = Scanner::new(b" \n-12+7 2147483648");
+        assert_eq!((input.int(), input.remaining(), input.int()), (-12, 13, 7));
+        assert_eq!(
+            (input.int(), input.int(), input.remaining()),
+            (i32::MIN, 0, 0)
+        );
     }
 
     #[test]

@@ -26,6 +26,7 @@ use self::statistics::Statistics;
 use crate::arguments::Emit;
 use crate::console::Console;
 use crate::page::Page;
+use crate::profile::Heat;
 use crate::settings::Settings;
 
 /// What passes work on: IR or machine IR.
@@ -107,9 +108,9 @@ impl<'a> Watcher<'a> {
     }
 
     /// The text of the page, which ends with the assembly of `machine`.
-    pub(crate) fn take_page(&mut self, machine: &MachineModule) -> String {
+    pub(crate) fn take_page(&mut self, machine: &MachineModule, heat: Option<&Heat<'_>>) -> String {
         let page = self.page.take().expect("a page is kept for `--emit=html`");
-        page.finish(machine, &self.remarks)
+        page.finish(machine, &self.remarks, heat)
     }
 
     /// Shows what was collected, and tells whether `-Werror` refuses the run.

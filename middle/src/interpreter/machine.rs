@@ -7,6 +7,10 @@ use crate::ir::{
 };
 use cranelift_entity::SecondaryMap;
 use std::rc::Rc;
+use std::time::Instant;
+
+/// The steps between two looks at the clock.
+const SLICE: u64 = 1 << 16;
 
 /// The contents of a value.
 #[derive(Clone, Copy)]
@@ -100,7 +104,11 @@ impl<'m, 'h> Machine<'m, 'h> {
     }
 
     fn run_from(&mut self, frame: &mut Frame<'m>) -> Result<Option<Constant>, Fault> {
-        for _ in 0..self.options.max_steps {
+        let start = Instant::now();
+        for step in 0..self.options.max_steps {
+            if step % SLICE == SLICE - 1 && start.elapsed() > self.options.max_time {
+                return Err(Fault::TimeLimit);
+            }
             match self.execute(frame)? {
                 Step::Next => frame.advance(),
                 Step::Enter(block) => self.enter(frame, block),
@@ -131,6 +139,11 @@ impl<'m, 'h> Machine<'m, 'h> {
             Cell { constant, .. } => Ok(constant),
         };
         let result: Cell = match *frame.function.data(frame.inst) {
+            InstData::Binary { op, rhs, .. }
+                if self.options.check_divisions && op.is_division() && read(rhs).is_zero() =>
+            {
+                return Err(Fault::DivisionByZero);
+            }
             InstData::Binary { op, lhs, rhs } => eval::binary(op, read(lhs), read(rhs)).into(),
             InstData::Unary { op, to, operand } => eval::unary(op, to, read(operand)).into(),
             InstData::Compare {

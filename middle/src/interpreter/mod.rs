@@ -10,6 +10,7 @@ pub use memory::Memory;
 
 use crate::ir::{Constant, FuncId, Module, Span};
 use std::fmt;
+use std::time::Duration;
 
 /// The world outside a module. `()` has no function.
 pub trait Host {
@@ -43,6 +44,10 @@ pub enum Fault {
     Uninitialised,
     /// A write to a constant global.
     WriteToConstant,
+    /// A division of integers by zero, if that is [checked](Interpreter::check_divisions).
+    DivisionByZero,
+    /// More time than allowed.
+    TimeLimit,
     /// More instructions than allowed.
     StepLimit,
     /// More memory than allowed, as in an endless recursion.
@@ -57,6 +62,8 @@ impl fmt::Display for Fault {
             Fault::OutOfBounds => "an access is out of bounds",
             Fault::Uninitialised => "an uninitialised value is read",
             Fault::WriteToConstant => "a constant is written",
+            Fault::DivisionByZero => "an integer is divided by zero",
+            Fault::TimeLimit => "the program runs past the time limit",
             Fault::StepLimit => "the program runs past the step limit",
             Fault::MemoryLimit => "the program needs more than the memory limit",
             Fault::Host(message) => message,
@@ -87,7 +94,9 @@ pub struct Interpreter<'m> {
     module: &'m Module,
     max_steps: u64,
     max_bytes: u64,
+    max_time: Duration,
     check_reads: bool,
+    check_divisions: bool,
 }
 
 impl<'m> Interpreter<'m> {
@@ -97,13 +106,33 @@ impl<'m> Interpreter<'m> {
             module,
             max_steps: u64::MAX,
             max_bytes: 4 << 30,
+            max_time: Duration::MAX,
             check_reads: false,
+            check_divisions: false,
         }
     }
 
     /// Limits the number of instructions executed.
     pub fn max_steps(mut self, steps: u64) -> Interpreter<'m> {
         self.max_steps = steps;
+        self
+    }
+
+    /// Limits the memory that the program's variables and calls take.
+    pub fn max_bytes(mut self, bytes: u64) -> Interpreter<'m> {
+        self.max_bytes = bytes;
+        self
+    }
+
+    /// Limits the time that a run takes.
+    pub fn max_time(mut self, time: Duration) -> Interpreter<'m> {
+        self.max_time = time;
+        self
+    }
+
+    /// Sets whether dividing an integer by zero is a fault. It has a result, but is seldom meant.
+    pub fn check_divisions(mut self, check: bool) -> Interpreter<'m> {
+        self.check_divisions = check;
         self
     }
 

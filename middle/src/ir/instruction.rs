@@ -150,22 +150,44 @@ pub enum InstData {
 
 /// How often a branch's condition holds. It guides optimisation and never changes meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Odds(u8);
+pub struct Odds {
+    percent: u8,
+    miss_percent: Option<u8>,
+}
 
 impl Odds {
     /// Odds of `percent` in a hundred; more than 100 counts as 100.
     pub const fn from_percent(percent: u8) -> Odds {
-        Odds(if percent > 100 { 100 } else { percent })
+        Odds {
+            percent: if percent > 100 { 100 } else { percent },
+            miss_percent: None,
+        }
+    }
+
+    /// The same odds, of a branch that was seen to be mispredicted `percent` times in a hundred.
+    pub fn with_miss_percent(self, percent: u8) -> Odds {
+        Odds {
+            miss_percent: Some(percent.min(100)),
+            ..self
+        }
     }
 
     /// The odds as a percentage.
     pub fn percent(self) -> u8 {
-        self.0
+        self.percent
+    }
+
+    /// How often the branch is mispredicted. It is known only if the odds were measured.
+    pub fn miss_percent(self) -> Option<u8> {
+        self.miss_percent
     }
 
     /// The odds of the opposite condition.
     pub fn opposite(self) -> Odds {
-        Odds(100 - self.0)
+        Odds {
+            percent: 100 - self.percent,
+            ..self
+        }
     }
 }
 

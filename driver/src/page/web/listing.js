@@ -89,6 +89,14 @@ class Listing {
     const made = element("div", `row ${row.kind}`);
     made.dataset.gutter = row.gutter ?? String(row.line || "");
     this.drawnRows.set(made, row);
+    const heat = heatOf(row.line);
+    if (heat) {
+      made.style.setProperty("--warmth", String(heat.warmth));
+      made.title = `Line ${row.line}: ${heat.detail}`;
+    }
+    if (data.heat && this.notation === "source") {
+      made.append(element("span", "heat", heat?.share ?? ""));
+    }
     if (row.step !== undefined || row.kind === "note") {
       made.append(row.text);
       return made;

@@ -25,9 +25,30 @@
 
 /**
  * @type {{file: string, source: string, rows: [string, number][], steps: Step[],
- *   functions: Func[], graphs: Drawing[], remarks: Remark[]}}
+ *   functions: Func[], graphs: Drawing[], remarks: Remark[],
+ *   heat: {cycles: number, lines: number[][]} | null}}
  */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+
+/** The cycles, instructions, mispredictions and misses of each source line, in a profile. */
+const costs = new Map(data.heat?.lines.map(([line, ...counts]) => [line, counts]));
+const hottest = [...costs.values()].reduce((most, [cycles]) => Math.max(most, cycles), 1);
+
+/**
+ * How hot a source line is: its `warmth` beside the hottest, from 0 to 1, and that in words.
+ * @param {number} line
+ * @returns {{warmth: number, share: string, detail: string} | undefined}
+ */
+function heatOf(line) {
+  const counts = costs.get(line);
+  if (!counts || !data.heat) return undefined;
+  const names = ["cycles", "instructions", "mispredictions", "misses"];
+  return {
+    warmth: counts[0] / hottest,
+    share: `${((100 * counts[0]) / data.heat.cycles).toFixed(1)}%`,
+    detail: counts.map((count, at) => `${count.toLocaleString("en")} ${names[at]}`).join(", "),
+  };
+}
 
 /** A remark is cut into rows of about this many characters. */
 const REMARK_WIDTH = 62;

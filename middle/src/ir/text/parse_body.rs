@@ -224,7 +224,13 @@ impl<'t> BodyParser<'t, '_> {
                 condition: self.operand(Type::I1)?,
                 if_true: self.next_label()?,
                 if_false: self.next_label()?,
-                odds: self.optional_attribute("odds")?.map(Odds::from_percent),
+                odds: match self.optional_attribute("odds")?.map(Odds::from_percent) {
+                    Some(odds) => {
+                        let misses = self.optional_attribute("misses")?;
+                        Some(misses.map_or(odds, |it| odds.with_miss_percent(it)))
+                    }
+                    None => None,
+                },
             },
             "br" => InstData::Jump {
                 target: self.label()?,

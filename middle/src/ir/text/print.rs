@@ -279,7 +279,9 @@ impl Printer<'_> {
                     label(if_true),
                     label(if_false)
                 )?;
-                odds.map_or(Ok(()), |odds| write!(out, ", odds {}", odds.percent()))
+                odds.map_or(Ok(()), |odds| write!(out, ", odds {}", odds.percent()))?;
+                let misses = odds.and_then(|odds| odds.miss_percent());
+                misses.map_or(Ok(()), |percent| write!(out, ", misses {percent}"))
             }
             InstData::Switch {
                 value,

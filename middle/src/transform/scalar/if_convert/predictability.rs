@@ -1,4 +1,4 @@
-//! Guesses how often a branch predictor gets a branch wrong.
+//! Guesses how often a branch predictor gets a branch wrong, unless a profile has measured that.
 //!
 //! Predictors learn what follows counters and invariants, and what nearly always goes one way. They
 //! cannot learn a comparison of data with data.
@@ -31,6 +31,9 @@ pub(super) fn miss_rate(
     else {
         return 0.0;
     };
+    if let Some(measured) = odds.and_then(|it| it.miss_percent()) {
+        return f32::from(measured) / 100.0;
+    }
     let rarer_side = odds.map_or(0.5, |it| {
         f32::from(it.percent().min(it.opposite().percent())) / 100.0
     });

@@ -1,5 +1,7 @@
 //! What can be typed on the command line.
 
+mod running;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -9,12 +11,17 @@ use clap_complete::Shell;
 use sysyc_backend_riscv::{Allocator, Core, Isa};
 use sysyc_middle::export::ANALYSES;
 
+pub(crate) use self::running::{Bench, Limits, Profile, ProfileView, Run, Running, Suite, Test};
 use crate::console::{Console, MessageFormat, WarningPolicy};
 
 const EXAMPLES: &str = "\
 PASSES is a list such as `mem2reg,cse#2`, where `cse#2` is the second run of `cse`.
 
 Examples:
+  sysyc run sort.sy < sort.in                 compile and run, with nothing else installed
+  sysyc test cases/                           run NAME.sy on NAME.in and compare with NAME.out
+  sysyc bench cases/ --against gcc            count cycles, beside those of another compiler
+  sysyc profile sort.sy < sort.in             where do the cycles go?
   sysyc -O2 -S sort.sy                        write sort.s
   sysyc -O2 --emit=exe sort.sy -o sort        link a RISC-V executable
   sysyc --passes=mem2reg --emit=ir sort.sy    run one pass and show the IR
@@ -28,7 +35,7 @@ Examples:
 #[command(name = "sysyc", version, after_help = EXAMPLES, args_override_self = true)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
 #[command(disable_help_subcommand = true)]
-#[command(override_usage = "sysyc [OPTIONS] FILE\n       sysyc COMMAND [OPTIONS] FILE")]
+#[command(override_usage = "sysyc [OPTIONS] FILE\n       sysyc COMMAND [OPTIONS] FILE|DIR...")]
 pub(crate) struct Arguments {
     /// A SysY program, IR text if it ends in `.ir`, or `-` for SysY on standard input
     #[arg(required_unless_present_any = ["list_passes", "print_pipeline", "completions"])]
@@ -54,6 +61,10 @@ pub(crate) struct Arguments {
     /// Whether the program was started under the name that the contest's judge uses.
     #[arg(skip)]
     pub(crate) is_run_by_judge: bool,
+
+    /// The command line that these were read from.
+    #[arg(skip)]
+    words: Vec<OsString>,
 }
 
 /// What the user wants done, with the options that only this task has.
@@ -61,6 +72,10 @@ pub(crate) struct Arguments {
 pub(crate) enum Task {
     #[default]
     Compile,
+    Run(Run),
+    Test(Test),
+    Bench(Bench),
+    Profile(Profile),
     Bisect(Bisect),
 }
 
@@ -68,6 +83,42 @@ pub(crate) enum Task {
 /// those of a plain compilation are, and leaves the rest as a [`Task`].
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Compile a program and run it
+    #[command(args_override_self = true)]
+    Run {
+        /// A SysY program, IR text if it ends in `.ir`, or a static RISC-V executable
+        file: PathBuf,
+        #[command(flatten)]
+        run: Run,
+        #[command(flatten)]
+        shared: Shared,
+    },
+    /// Run cases and compare their output with what is expected
+    #[command(args_override_self = true)]
+    Test {
+        #[command(flatten)]
+        test: Test,
+        #[command(flatten)]
+        shared: Shared,
+    },
+    /// Time cases, and compare with other compilers or with saved results
+    #[command(args_override_self = true)]
+    Bench {
+        #[command(flatten)]
+        bench: Bench,
+        #[command(flatten)]
+        shared: Shared,
+    },
+    /// Show where a program's cycles go
+    #[command(args_override_self = true)]
+    Profile {
+        /// A SysY program, or IR text if it ends in `.ir`
+        file: PathBuf,
+        #[command(flatten)]
+        profile: Profile,
+        #[command(flatten)]
+        shared: Shared,
+    },
     /// Name the pass that changes what a program does
     #[command(args_override_self = true)]
     Bisect {
@@ -93,7 +144,7 @@ pub(crate) struct Bisect {
     pub(crate) max_steps: u64,
 }
 
-/// The options that decide which code is made, and so matter to `bisect` too.
+/// The options that decide which code is made, and so matter to every command.
 #[derive(Debug, Args)]
 pub(crate) struct Shared {
     #[command(flatten)]
@@ -114,6 +165,10 @@ pub(crate) struct Output {
     /// Write assembly to NAME.s, unless -o is given
     #[arg(short = 'S', conflicts_with = "emit")]
     pub(crate) assembly_file: bool,
+
+    /// Write an object to NAME.o, unless -o is given
+    #[arg(short = 'c', conflicts_with_all = ["emit", "assembly_file"])]
+    pub(crate) object_file: bool,
 
     /// Write to FILE, not to standard output
     #[arg(short = 'o', value_name = "FILE")]
@@ -143,7 +198,7 @@ pub(crate) struct Linking {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Optimisation")]
 pub(crate) struct Optimisation {
-    /// 0: no pass; 1: the cheap passes; 2 and 3: every pass [default: 0; for bisect, 2]
+    /// 0: no pass; 1: the cheap passes; 2 and 3: every pass [default: 0; for a COMMAND, 2]
     #[arg(short = 'O', value_name = "LEVEL")]
     #[arg(value_parser = clap::value_parser!(u8).range(0..=3))]
     pub(crate) level: Option<u8>,
@@ -167,6 +222,14 @@ pub(crate) struct Optimisation {
     /// The core to tune for, `boom` or `u74`; also -mtune= [default: boom]
     #[arg(long, value_name = "CORE")]
     pub(crate) mtune: Option<Core>,
+
+    /// Optimise by what `profile --save` saved; in a folder, NAME.profile is for NAME.sy
+    #[arg(long, value_name = "PATH")]
+    pub(crate) profile_use: Option<PathBuf>,
+
+    /// Check the code after every pass
+    #[arg(long)]
+    pub(crate) verify_each: bool,
 }
 
 #[derive(Debug, Args)]
@@ -242,10 +305,6 @@ pub(crate) struct Looking {
     #[arg(long, help_heading = WHY)]
     pub(crate) stats: bool,
 
-    /// Check the code after every pass
-    #[arg(long, help_heading = FAULTS)]
-    pub(crate) verify_each: bool,
-
     /// Run only the first N optional passes, and list them all
     #[arg(long, value_name = "N", help_heading = FAULTS)]
     pub(crate) opt_bisect_limit: Option<usize>,
@@ -279,6 +338,8 @@ pub(crate) enum Emit {
     Mir,
     /// RV64GC assembly
     Asm,
+    /// An ELF object, made with no assembler
+    Obj,
     /// A statically linked executable
     Exe,
     /// A page that shows the source, each pass and the assembly side by side
@@ -296,8 +357,10 @@ impl Arguments {
     pub(crate) fn read(words: impl Iterator<Item = OsString>) -> Result<Self, clap::Error> {
         let mut words: Vec<OsString> = words.collect();
         // gcc writes these long options with one dash, which clap cannot.
+        let mut is_value = false;
         for word in words.iter_mut().take_while(|word| *word != "--") {
-            if let Some(text) = word.to_str()
+            if !std::mem::replace(&mut is_value, word == "--against")
+                && let Some(text) = word.to_str()
                 && ["-march=", "-mtune=", "-pedantic"]
                     .iter()
                     .any(|option| text.starts_with(option))
@@ -309,6 +372,19 @@ impl Arguments {
         arguments.is_run_by_judge = program_name(words.first()) == "compiler";
         if let Some(command) = arguments.command.take() {
             (arguments.task, arguments.file, arguments.shared) = match command {
+                Command::Run { file, run, shared } => (Task::Run(run), Some(file), shared),
+                Command::Test { test, shared } => (Task::Test(test), None, shared),
+                Command::Bench { bench, shared } => (Task::Bench(bench), None, shared),
+                Command::Profile {
+                    file,
+                    profile,
+                    shared,
+                } => {
+                    arguments.output.path.clone_from(&profile.path);
+                    arguments.output.emit =
+                        (profile.emit == ProfileView::Html).then_some(Emit::Html);
+                    (Task::Profile(profile), Some(file), shared)
+                }
                 Command::Bisect {
                     file,
                     bisect,
@@ -316,7 +392,22 @@ impl Arguments {
                 } => (Task::Bisect(bisect), Some(file), shared),
             };
         }
+        arguments.words = words;
         Ok(arguments)
+    }
+
+    /// The same command line with more options, which override those that it has.
+    pub(crate) fn followed_by(&self, options: &[String]) -> Result<Self, clap::Error> {
+        let end = self.words.iter().position(|word| word == "--");
+        let (before, after) = self.words.split_at(end.unwrap_or(self.words.len()));
+        let options = options.iter().map(OsString::from);
+        Self::read(
+            before
+                .iter()
+                .cloned()
+                .chain(options)
+                .chain(after.iter().cloned()),
+        )
     }
 
     /// An error about the command line that clap could not see.
@@ -337,6 +428,7 @@ impl Arguments {
             color: messages.color,
             warnings,
             format: messages.message_format,
+            kept: None,
         }
     }
 }

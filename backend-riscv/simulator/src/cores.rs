@@ -1,0 +1,197 @@
+//! The figures of each core. The timing models run on them, and a compiler can schedule by them.
+//!
+//! A core is data: adding one adds no code. BOOM's figures are those of its stock Medium
+//! configuration, and the U74's are those that LLVM and GCC tune by. Penalties and the costs of
+//! misses are estimates.
+
+/// The bytes of code that a core fetches in a cycle, from an address that they divide.
+pub const FETCH_BYTES: u64 = 8;
+
+/// The kind of work that an instruction is to a core: its scheduling class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    /// Integer arithmetic and logic that takes one cycle.
+    Alu,
+    /// Integer multiplication.
+    Multiply,
+    /// Integer division, which is not pipelined.
+    Divide,
+    /// A load into an integer register.
+    Load,
+    /// A load into a float register.
+    FloatLoad,
+    /// Any store.
+    Store,
+    /// Sums and products of floats.
+    FloatArithmetic,
+    /// Moves, conversions and comparisons of floats.
+    FloatMove,
+    /// Quotients and roots of floats, which are not pipelined.
+    FloatDivide,
+    /// Branches, jumps, calls and returns.
+    Branch,
+}
+
+/// A way into the core's units that takes one instruction in a cycle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Port {
+    /// The one that serves loads and stores.
+    Memory,
+    /// The one that serves floats, and on some cores whatever else a plain ALU cannot do.
+    Complex,
+}
+
+/// How a core runs the instructions of one [`Unit`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The cycles from issue to the result.
+    pub latency: u32,
+    /// The port that it needs, unless any issue slot will do.
+    pub port: Option<Port>,
+}
+
+/// What schedulers, cost models and the timing models know of a core.
+#[derive(Debug)]
+pub struct CoreModel {
+    /// The instructions that can start in one cycle.
+    pub width: u32,
+    /// The cycles that a mispredicted branch loses.
+    pub mispredict_penalty: u32,
+    /// How many cycles after their issue ALU operations and branches can still take an operand,
+    /// and stores their data, by running in a later stage of the pipeline.
+    pub late_operand_cycles: u32,
+    /// In the order of the variants of [`Unit`].
+    pub(crate) timings: [Timing; 10],
+    /// What lets it run instructions out of order, if it does.
+    pub(crate) window: Option<Window>,
+    pub(crate) caches: Caches,
+}
+
+/// How many instructions an out-of-order core holds at each stage.
+#[derive(Debug)]
+pub(crate) struct Window {
+    /// How many cycles fetching can be ahead of dispatch.
+    pub(crate) fetch_lead: u64,
+    pub(crate) reorder_buffer: usize,
+    /// For instructions that need no port, [`Port::Memory`] and [`Port::Complex`].
+    pub(crate) issue_queues: [usize; 3],
+    pub(crate) store_queue: usize,
+    pub(crate) misses_in_flight: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CacheShape {
+    pub(crate) kib: usize,
+    pub(crate) ways: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct Caches {
+    pub(crate) code: CacheShape,
+    pub(crate) data: CacheShape,
+    pub(crate) second_level: CacheShape,
+    /// What a miss costs if the second level has the line,
+    pub(crate) second_level_cycles: u64,
+    /// if it does not,
+    pub(crate) memory_cycles: u64,
+    /// and if the core has a stride prefetcher, which saw it coming.
+    pub(crate) prefetched_cycles: Option<u64>,
+}
+
+impl CoreModel {
+    /// Whether an instruction can start before an earlier one that waits.
+    pub fn is_out_of_order(&self) -> bool {
+        self.window.is_some()
+    }
+
+    /// How the core runs instructions of this kind.
+    pub fn timing(&self, unit: Unit) -> Timing {
+        self.timings[unit as usize]
+    }
+
+    /// The cycles from issue to the result.
+    pub fn latency(&self, unit: Unit) -> u32 {
+        self.timing(unit).latency
+    }
+}
+
+const fn on(port: Port, latency: u32) -> Timing {
+    Timing {
+        latency,
+        port: Some(port),
+    }
+}
+
+const fn anywhere(latency: u32) -> Timing {
+    Timing {
+        latency,
+        port: None,
+    }
+}
+
+const fn cache(kib: usize, ways: usize) -> CacheShape {
+    CacheShape { kib, ways }
+}
+
+/// BOOM v3 in its Medium configuration: two wide, out of order.
+pub static BOOM: CoreModel = CoreModel {
+    width: 2,
+    mispredict_penalty: 12,
+    late_operand_cycles: 0,
+    timings: [
+        anywhere(1),           // Alu
+        anywhere(6),           // Multiply
+        anywhere(22),          // Divide
+        on(Port::Memory, 4),   // Load
+        on(Port::Memory, 5),   // FloatLoad
+        on(Port::Memory, 1),   // Store
+        on(Port::Complex, 7),  // FloatArithmetic
+        on(Port::Complex, 7),  // FloatMove
+        on(Port::Complex, 24), // FloatDivide
+        anywhere(1),           // Branch
+    ],
+    window: Some(Window {
+        fetch_lead: 6,
+        reorder_buffer: 64,
+        issue_queues: [20, 12, 16],
+        store_queue: 16,
+        misses_in_flight: 2,
+    }),
+    caches: Caches {
+        code: cache(16, 4),
+        data: cache(16, 4),
+        second_level: cache(512, 8),
+        second_level_cycles: 24,
+        memory_cycles: 50,
+        prefetched_cycles: None,
+    },
+};
+
+/// SiFive U74: two wide, in order.
+pub static U74: CoreModel = CoreModel {
+    width: 2,
+    mispredict_penalty: 5,
+    late_operand_cycles: 2,
+    timings: [
+        anywhere(1),           // Alu
+        on(Port::Complex, 3),  // Multiply
+        on(Port::Complex, 20), // Divide
+        on(Port::Memory, 3),   // Load
+        on(Port::Memory, 2),   // FloatLoad
+        on(Port::Memory, 1),   // Store
+        on(Port::Complex, 5),  // FloatArithmetic
+        on(Port::Complex, 3),  // FloatMove
+        on(Port::Complex, 27), // FloatDivide
+        on(Port::Complex, 1),  // Branch
+    ],
+    window: None,
+    caches: Caches {
+        code: cache(32, 2),
+        data: cache(32, 4),
+        second_level: cache(2048, 16),
+        second_level_cycles: 25,
+        memory_cycles: 150,
+        prefetched_cycles: Some(8),
+    },
+};

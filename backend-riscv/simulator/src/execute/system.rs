@@ -1,0 +1,80 @@
+//! Atomic instructions, and the control registers of floats.
+
+use super::{Hart, extend};
+use crate::decode::{Inst, field};
+use crate::memory::Memory;
+
+const LOAD_RESERVED: u32 = 0x02;
+const STORE_CONDITIONAL: u32 = 0x03;
+
+/// Whether an instruction with the atomic opcode names an operation.
+pub(super) fn is_atomic(bits: u32) -> bool {
+    let funct5 = field(bits, 31, 27);
+    funct5 < 4 || funct5.is_multiple_of(4)
+}
+
+impl Hart {
+    #[inline(never)]
+    pub(super) fn atomic(&mut self, inst: &Inst, memory: &mut Memory) -> Option<u64> {
+        let (address, operand) = (self.get(inst.rs1), self.get(inst.rs2));
+        let is_word = field(inst.bits(), 14, 12) == 2;
+        // Extending both sides keeps their order, signed and unsigned.
+        let (old, operand) = if is_word {
+            (
+                extend(u32::from_le_bytes(memory.try_load(address)?)),
+                extend(operand as u32),
+            )
+        } else {
+            (u64::from_le_bytes(memory.try_load(address)?), operand)
+        };
+        let (new, result) = match field(inst.bits(), 31, 27) {
+            LOAD_RESERVED => {
+                self.reservation = Some(address);
+                return Some(old);
+            }
+            STORE_CONDITIONAL if self.reservation.take() == Some(address) => (operand, 0),
+            STORE_CONDITIONAL => return Some(1),
+            0x00 => (old.wrapping_add(operand), old),
+            0x01 => (operand, old),
+            0x04 => (old ^ operand, old),
+            0x08 => (old | operand, old),
+            0x0c => (old & operand, old),
+            0x10 => (old.cast_signed().min(operand.cast_signed()) as u64, old),
+            0x14 => (old.cast_signed().max(operand.cast_signed()) as u64, old),
+            0x18 => (old.min(operand), old),
+            0x1c => (old.max(operand), old),
+            _ => return None,
+        };
+        match is_word {
+            true => memory.try_store(address, (new as u32).to_le_bytes())?,
+            false => memory.try_store(address, new.to_le_bytes())?,
+        }
+        Some(result)
+    }
+
+    /// `fflags` and `frm` are fields of `fcsr`.
+    #[inline(never)]
+    pub(super) fn control_register(&mut self, inst: &Inst) -> Option<u64> {
+        let bits = inst.bits();
+        let (shift, mask) = match field(bits, 31, 20) {
+            1 => (0, 0x1f),
+            2 => (5, 0x07),
+            3 => (0, 0xff),
+            _ => return None,
+        };
+        let whole = self.rounding << 5 | self.float_flags;
+        let old = whole >> shift & mask;
+        let operand = match field(bits, 14, 14) {
+            0 => self.get(inst.rs1) as u32,
+            _ => field(bits, 19, 15),
+        };
+        let new = match field(bits, 13, 12) {
+            1 => operand,
+            2 => old | operand,
+            _ => old & !operand,
+        };
+        let whole = whole & !(mask << shift) | (new & mask) << shift;
+        (self.rounding, self.float_flags) = (whole >> 5, whole & 0x1f);
+        Some(old.into())
+    }
+}

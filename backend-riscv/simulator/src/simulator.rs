@@ -1,0 +1,223 @@
+//! One run of a program: its limits, its calls of the outside, and which part of it is timed.
+
+use std::time::{Duration, Instant};
+
+use crate::blocks::Blocks;
+use crate::cores::CoreModel;
+use crate::decode::{RA, SP};
+use crate::execute::{Event, Hart, Observer};
+use crate::linux::Process;
+use crate::memory::Memory;
+use crate::timing::{InOrder, OutOfOrder, Pipeline, Timer};
+use crate::{Call, Counts, Fault, Host, Program, Trap};
+
+/// The steps between two looks at the clock.
+const SLICE: u64 = 1 << 20;
+/// No block starts at an odd address.
+const NEVER: u64 = u64::MAX;
+
+/// What a run that ended has to show.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The exit status.
+    pub status: u8,
+    /// The instructions that ran, timed or not.
+    pub steps: u64,
+    /// What the core counted, if the run was [timed](Simulator::timed_on).
+    pub counts: Counts,
+    /// The share of each instruction that ran, by its address, if the run was
+    /// [profiled](Simulator::profiled).
+    pub profile: Vec<(u64, Counts)>,
+}
+
+/// Runs a program.
+#[derive(Clone)]
+pub struct Simulator<'a> {
+    program: &'a Program,
+    max_steps: u64,
+    max_bytes: u64,
+    max_time: Duration,
+    core: Option<&'a CoreModel>,
+    is_profiled: bool,
+}
+
+impl<'a> Simulator<'a> {
+    /// A simulator with 4 GiB of memory, no other limit, and no timing.
+    pub fn new(program: &'a Program) -> Simulator<'a> {
+        Simulator {
+            program,
+            max_steps: u64::MAX,
+            max_bytes: 4 << 30,
+            max_time: Duration::MAX,
+            core: None,
+            is_profiled: false,
+        }
+    }
+
+    /// Stops the program at its first jump after this many instructions.
+    pub fn max_steps(self, max_steps: u64) -> Self {
+        Self { max_steps, ..self }
+    }
+
+    /// Limits memory. Of what the segments leave, the stack gets three quarters, up to 1 GiB.
+    pub fn max_bytes(self, max_bytes: u64) -> Self {
+        Self { max_bytes, ..self }
+    }
+
+    /// Limits the time that simulating takes.
+    pub fn max_time(self, max_time: Duration) -> Self {
+        Self { max_time, ..self }
+    }
+
+    /// Counts what `core` would do from the call of `main` to its return, or over the whole run if
+    /// there is no such function. A function of the host counts as one return instruction.
+    pub fn timed_on(self, core: &'a CoreModel) -> Self {
+        let core = Some(core);
+        Self { core, ..self }
+    }
+
+    /// Sets whether a timed run keeps counts for each instruction.
+    pub fn profiled(self, is_profiled: bool) -> Self {
+        Self {
+            is_profiled,
+            ..self
+        }
+    }
+
+    /// Runs the program from its start to its exit.
+    pub fn run(&self, host: &mut dyn Host) -> Result<Outcome, Trap> {
+        let mut run = Run::start(self, host).map_err(|fault| Trap { fault, address: 0 })?;
+        let mut outcome = Outcome::default();
+        if let Some(core) = self.core {
+            let mut end = NEVER;
+            if let Some(main) = self.program.address_of("main") {
+                run.until(main, &mut ())?;
+                end = run.hart.get(RA);
+            }
+            (outcome.counts, outcome.profile) = match &core.window {
+                Some(window) => run.timed(end, core, OutOfOrder::new(core, window))?,
+                None => run.timed(end, core, InOrder::new(core))?,
+            };
+        }
+        while run.status.is_none() {
+            run.until(NEVER, &mut ())?;
+        }
+        Ok(Outcome {
+            status: run.status.unwrap_or_default(),
+            steps: run.hart.steps,
+            ..outcome
+        })
+    }
+}
+
+struct Run<'a, 'h> {
+    options: &'a Simulator<'a>,
+    host: &'h mut dyn Host,
+    hart: Hart,
+    memory: Memory,
+    blocks: Blocks<'a>,
+    process: Process,
+    start: Instant,
+    /// The exit status, once there is one.
+    status: Option<u8>,
+}
+
+impl<'a, 'h> Run<'a, 'h> {
+    fn start(options: &'a Simulator<'a>, host: &'h mut dyn Host) -> Result<Self, Fault> {
+        let program = options.program;
+        let mut memory = Memory::new(program, options.max_bytes)?;
+        let mut hart = Hart::new(program.entry);
+        Ok(Run {
+            process: Process::start(program, &mut hart, &mut memory)?,
+            blocks: Blocks::new(program),
+            start: Instant::now(),
+            status: None,
+            options,
+            host,
+            hart,
+            memory,
+        })
+    }
+
+    fn timed(
+        &mut self,
+        stop: u64,
+        core: &CoreModel,
+        pipeline: impl Pipeline,
+    ) -> Result<(Counts, Vec<(u64, Counts)>), Trap> {
+        let profiled = self
+            .options
+            .is_profiled
+            .then(|| self.options.program.code());
+        let mut timer = Timer::new(core, pipeline, profiled.unwrap_or_default());
+        self.until(stop, &mut timer)?;
+        Ok(timer.finish())
+    }
+
+    /// Goes on until the program exits, or jumps to `stop`.
+    fn until(&mut self, stop: u64, observer: &mut impl Observer) -> Result<(), Trap> {
+        let Simulator {
+            max_steps,
+            max_time,
+            ..
+        } = *self.options;
+        let mut last_step = 0;
+        while self.status.is_none() && self.hart.pc != stop {
+            if self.hart.steps >= max_steps {
+                return Err(self.trap(Fault::StepLimit, 0));
+            }
+            if self.hart.steps >= last_step {
+                if self.start.elapsed() > max_time {
+                    return Err(self.trap(Fault::TimeLimit, 0));
+                }
+                last_step = max_steps.min(self.hart.steps + SLICE);
+            }
+            let bounds = (stop, last_step);
+            let event = self
+                .hart
+                .run(&mut self.blocks, &mut self.memory, bounds, observer);
+            let event = event.map_err(|fault| self.trap(fault, 0))?;
+            // By now `pc` is past the instruction that made the call.
+            self.serve(event).map_err(|fault| self.trap(fault, 1))?;
+        }
+        match self.status {
+            None if stop == NEVER => Err(self.trap(Fault::StrayJump(stop), 0)),
+            _ => Ok(()),
+        }
+    }
+
+    fn serve(&mut self, event: Event) -> Result<(), Fault> {
+        match event {
+            Event::Paused => {}
+            Event::SystemCall => {
+                self.status = self
+                    .process
+                    .serve(&mut self.hart, &mut self.memory, self.host)?;
+            }
+            Event::HostCall(address) => {
+                let mut call = Call::new(&mut self.hart, &mut self.memory);
+                self.host
+                    .call(&self.options.program.host_functions[&address], &mut call)?;
+                call.finish();
+            }
+        }
+        Ok(())
+    }
+
+    /// `fault`, placed this many bytes before `pc`.
+    fn trap(&self, fault: Fault, distance: u64) -> Trap {
+        let stack = &self.memory.stack;
+        let is_stray = matches!(fault, Fault::StrayRead(_) | Fault::StrayWrite(_));
+        let has_overflowed =
+            is_stray && self.hart.get(SP).cast_signed() < stack.start.cast_signed();
+        Trap {
+            fault: if has_overflowed {
+                Fault::StackOverflow(stack.end - stack.start)
+            } else {
+                fault
+            },
+            address: self.hart.pc.wrapping_sub(distance),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Tells how many cycles a core would take, by watching instructions retire.
+//!
+//! Nothing is simulated cycle by cycle. Each instruction is seen once, in program order, and gets
+//! the earliest cycle that its operands and the core's resources allow, given those before it. So
+//! a wrong path costs its penalty and has no other effect.
+
+mod caches;
+mod in_order;
+mod out_of_order;
+mod predictor;
+
+use std::ops::{AddAssign, Range};
+
+pub(crate) use self::in_order::InOrder;
+pub(crate) use self::out_of_order::OutOfOrder;
+pub use self::predictor::BranchPredictor;
+
+use self::caches::Hierarchy;
+use crate::cores::{CoreModel, Unit};
+use crate::decode::{Inst, Transfer};
+use crate::execute::Observer;
+
+/// What a core has done.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// An instruction's share is the time from the end of the one before to its own.
+    pub cycles: u64,
+    /// The instructions that retired.
+    pub instructions: u64,
+    /// The branches, jumps and returns that went another way than predicted.
+    pub mispredictions: u64,
+    /// The loads and stores that missed the first-level cache.
+    pub misses: u64,
+}
+
+impl AddAssign for Counts {
+    fn add_assign(&mut self, other: Counts) {
+        self.cycles += other.cycles;
+        self.instructions += other.instructions;
+        self.mispredictions += other.mispredictions;
+        self.misses += other.misses;
+    }
+}
+
+/// What the caches and the predictor made of one instruction.
+pub(crate) struct Luck {
+    /// The cycles spent waiting for its code.
+    fetch_delay: u64,
+    /// The address that it loads or stores,
+    accessed: u64,
+    /// and the cycles that fetching this line takes: 0 for a hit.
+    miss_delay: u64,
+    /// Whether the next instruction is not the one after it.
+    jumps: bool,
+    is_mispredicted: bool,
+}
+
+/// The part of a core between fetching and retiring.
+pub(crate) trait Pipeline {
+    /// The cycle in which `inst` is done with. It never decreases.
+    fn pass(&mut self, inst: &Inst, luck: &Luck) -> u64;
+}
+
+/// A whole core.
+pub(crate) struct Timer<P> {
+    pipeline: P,
+    caches: Hierarchy,
+    predictor: BranchPredictor,
+    total: Counts,
+    first_address: u64,
+    /// For each two bytes of the code that is profiled.
+    shares: Vec<Counts>,
+}
+
+impl<P: Pipeline> Timer<P> {
+    pub(crate) fn new(core: &CoreModel, pipeline: P, profiled: Range<u64>) -> Timer<P> {
+        Timer {
+            pipeline,
+            caches: Hierarchy::new(&core.caches),
+            predictor: BranchPredictor::default(),
+            total: Counts::default(),
+            first_address: profiled.start,
+            shares: vec![Counts::default(); ((profiled.end - profiled.start) / 2) as usize],
+        }
+    }
+
+    /// The total, and the share of each instruction that ran.
+    pub(crate) fn finish(self) -> (Counts, Vec<(u64, Counts)>) {
+        let shares = (self.first_address..).step_by(2).zip(self.shares);
+        (
+            self.total,
+            shares.filter(|(_, it)| it.instructions > 0).collect(),
+        )
+    }
+}
+
+impl<P: Pipeline> Observer for Timer<P> {
+    #[inline(never)]
+    fn retire(&mut self, inst: &Inst, accessed: u64, next: u64) {
+        let is_access = matches!(inst.unit, Unit::Load | Unit::FloatLoad | Unit::Store);
+        let luck = Luck {
+            fetch_delay: self.caches.fetch(inst.address.into()),
+            accessed,
+            miss_delay: if is_access {
+                self.caches.access(accessed)
+            } else {
+                0
+            },
+            jumps: next != inst.next_address(),
+            is_mispredicted: inst.transfer != Transfer::None && self.predictor.misses(inst, next),
+        };
+        let share = Counts {
+            cycles: self.pipeline.pass(inst, &luck) - self.total.cycles,
+            instructions: 1,
+            mispredictions: luck.is_mispredicted.into(),
+            misses: (luck.miss_delay > 0).into(),
+        };
+        self.total += share;
+        let slot = (u64::from(inst.address) - self.first_address) / 2;
+        if let Some(sum) = self.shares.get_mut(slot as usize) {
+            *sum += share;
+        }
+    }
+}

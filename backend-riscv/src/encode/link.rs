@@ -1,0 +1,228 @@
+//! Links a module for the simulator.
+//!
+//! The code is what GNU ld would leave, so that it is timed as it would run: a near call is one
+//! jump, small data is reached from the global pointer, and padding is no longer than it must be.
+
+use super::text::Layout;
+use super::unit::{Item, Label, LabelKind, Section, Unit};
+use super::word::{ECALL, auipc, word};
+use crate::mir::{Format, Inst, MachineModule, Opcode, Reg, fits_immediate, split_offset};
+use crate::target::FETCH_BYTES;
+use std::fmt;
+use sysyc_middle::ir::{Linkage, Span};
+use sysyc_simulator::{Access, Program};
+
+const FIRST_ADDRESS: u64 = 0x1_0000;
+const PAGE_BYTES: u64 = 4096;
+/// Where the global pointer points, within the small data.
+const GLOBAL_POINTER_OFFSET: i64 = 2048;
+const JUMP_REACH: u64 = 1 << 20;
+const GP: Reg = Reg::physical(3);
+const A7: Reg = Reg::physical(17);
+const EXIT: i64 = 93;
+
+/// A module that is ready to be simulated.
+pub struct Executable {
+    program: Program,
+    /// The address from which each span holds, in increasing order.
+    spans: Vec<(u64, Span)>,
+}
+
+impl Executable {
+    /// The program. Each function that the module only declares is left to the host.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// The source of the instruction at `address`. One that has none, as in a prologue, counts with
+    /// a neighbour in its function.
+    pub fn span_at(&self, address: u64) -> Span {
+        let after = self.spans.partition_point(|&(start, _)| start <= address);
+        self.spans[..after]
+            .last()
+            .map_or(Span::default(), |&(_, span)| span)
+    }
+}
+
+/// Why a module cannot be run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LinkError(&'static str);
+
+impl fmt::Display for LinkError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.0)
+    }
+}
+
+impl std::error::Error for LinkError {}
+
+impl MachineModule {
+    /// Links the module into a program that calls `main` and exits with its result.
+    pub fn executable(&self) -> Result<Executable, LinkError> {
+        let mut unit = Unit::new(self);
+        let externals = add_stubs(&mut unit);
+        let start = add_start(&mut unit)?;
+        let layout = relax(&mut unit);
+
+        let mut end = FIRST_ADDRESS;
+        let bases = Section::ALL.map(|section| {
+            let data = &unit.sections[section as usize];
+            let starts_page = matches!(section, Section::ReadOnly | Section::Writable);
+            let base = end.next_multiple_of(if starts_page {
+                PAGE_BYTES
+            } else {
+                data.alignment.max(1)
+            });
+            end = base + data.size;
+            base
+        });
+        let address = |label: Label| {
+            let label = &unit.labels[label];
+            label.section.map_or(0, |it| bases[it as usize]) + label.offset
+        };
+        let mut reaches = true;
+        let mut text = layout.bytes(&unit, |index, inst, target| {
+            let distance = address(target).wrapping_sub(FIRST_ADDRESS + layout.0[index]);
+            let (high, imm) = split_offset(distance.cast_signed() + inst.imm);
+            reaches &= i32::try_from(high).is_ok();
+            [auipc(inst.rs1, high), word(&Inst { imm, ..inst })]
+        });
+        if !reaches {
+            return Err(LinkError(
+                "the program's data is too large for its code to reach",
+            ));
+        }
+        // The back end has no opcode for it. The start-up code comes last, and ends with it.
+        text.extend(ECALL.to_le_bytes());
+        let tables = unit
+            .table_entries
+            .iter()
+            .flat_map(|&it| address(it).to_le_bytes())
+            .collect();
+
+        let mut program = Program::new(address(start));
+        for (id, label) in &unit.labels {
+            if matches!(label.kind, LabelKind::Function(_)) {
+                program.add_function(&label.name, address(id)..address(id) + label.size);
+            }
+        }
+        for label in externals {
+            program.leave_to_host(&unit.labels[label].name);
+        }
+        let spans = spans(&unit, &layout);
+        unit.sections[Section::Text as usize].bytes = text;
+        unit.sections[Section::Tables as usize].bytes = tables;
+        for ((section, data), base) in Section::ALL.into_iter().zip(unit.sections).zip(bases) {
+            let access = match section {
+                Section::Text => Access::Execute,
+                Section::ReadOnly | Section::Tables => Access::Read,
+                Section::Writable | Section::Small | Section::Zero => Access::Write,
+            };
+            program.add_segment(
+                base..base + data.size.max(data.bytes.len() as u64),
+                data.bytes,
+                access,
+            );
+        }
+        Ok(Executable { program, spans })
+    }
+}
+
+fn add_items(unit: &mut Unit, items: impl IntoIterator<Item = Item>) {
+    unit.items
+        .extend(items.into_iter().map(|item| (item, Span::default())));
+}
+
+/// Gives each external function an address, and returns their labels.
+fn add_stubs(unit: &mut Unit) -> Vec<Label> {
+    let is_external = |kind| matches!(kind, LabelKind::Function(linkage) if linkage.is_external());
+    let labels = unit.labels.iter().filter(|(_, it)| is_external(it.kind));
+    let labels: Vec<Label> = labels.map(|(label, _)| label).collect();
+    for &label in &labels {
+        add_items(
+            unit,
+            [
+                Item::Define(label),
+                Item::Plain(Inst::new(Opcode::Ret)),
+                Item::End(label),
+            ],
+        );
+    }
+    labels
+}
+
+/// Adds the code at which the program starts, all but its final `ecall`.
+fn add_start(unit: &mut Unit) -> Result<Label, LinkError> {
+    let mut labels = unit.labels.iter();
+    let main = labels
+        .find(|(_, it)| it.name == "main" && it.kind == LabelKind::Function(Linkage::Exported));
+    let (main, _) = main.ok_or(LinkError("there is no `main` to run"))?;
+    let small = unit.add_label(String::new(), LabelKind::Place, Some((Section::Small, 0)));
+    let start = unit.add_label(String::new(), LabelKind::Place, None);
+    let items = [
+        Item::Define(start),
+        Item::Far(
+            Inst::immediate(Opcode::La, GP, GP, GLOBAL_POINTER_OFFSET),
+            small,
+        ),
+        Item::Far(Inst::unary(Opcode::Call, Reg::RA, Reg::RA), main),
+        Item::Plain(Inst::li(A7, EXIT)),
+    ];
+    add_items(unit, items);
+    Ok(start)
+}
+
+/// Shortens what the linker would. Nothing grows, so what reached before still does.
+fn relax(unit: &mut Unit) -> Layout {
+    let long = Layout::relocatable(unit);
+    let mut sizes: Vec<Option<u64>> = Vec::new();
+    for (index, (item, _)) in unit.items.iter_mut().enumerate() {
+        let mut size = Some(long.size(index));
+        match *item {
+            Item::Align => size = None,
+            Item::Far(inst, target) if inst.op.format() == Format::Control => {
+                if unit.labels[target].offset.abs_diff(long.0[index]) < JUMP_REACH {
+                    *item = Item::Near(Inst::unary(Opcode::Jump, inst.rd, Reg::ZERO), target);
+                    size = Some(4);
+                }
+            }
+            Item::Far(inst, target) if inst.rd != GP => {
+                let target = &unit.labels[target];
+                let imm = target.offset.cast_signed() + inst.imm - GLOBAL_POINTER_OFFSET;
+                if target.section == Some(Section::Small) && fits_immediate(imm) {
+                    (*item, size) = (
+                        Item::Plain(Inst {
+                            rs1: GP,
+                            imm,
+                            ..inst
+                        }),
+                        Some(4),
+                    );
+                }
+            }
+            _ => {}
+        }
+        sizes.push(size);
+    }
+    Layout::place(unit, |index, offset| {
+        sizes[index].unwrap_or(offset.next_multiple_of(FETCH_BYTES) - offset)
+    })
+}
+
+fn spans(unit: &Unit, layout: &Layout) -> Vec<(u64, Span)> {
+    let mut spans = Vec::new();
+    // The first span of a function holds from its start.
+    let mut function_start = Some(0);
+    for ((item, span), &offset) in unit.items.iter().zip(&layout.0) {
+        if span.is_known() {
+            spans.push((
+                FIRST_ADDRESS + function_start.take().unwrap_or(offset),
+                *span,
+            ));
+        } else if matches!(item, Item::End(_)) {
+            spans.push((FIRST_ADDRESS + offset, Span::default()));
+            function_start = Some(offset);
+        }
+    }
+    spans
+}

@@ -1,0 +1,106 @@
+//! Gives each instruction its place and its bytes.
+//!
+//! Every branch that has a short form starts out in it, and grows if it does not reach. Growing
+//! pushes others out of reach, so this repeats. The long form always reaches, since the `relax` pass
+//! saw to that, and the linker only ever brings things closer.
+
+use super::compress::{SHORT_NOP, compress};
+use super::unit::{Item, Label, Section, Unit};
+use super::word::{NOP, word};
+use crate::mir::Inst;
+use crate::target::FETCH_BYTES;
+
+/// The most that an alignment takes. An object holds this much, and the linker drops the excess.
+pub(super) const MAX_PADDING: u64 = FETCH_BYTES - 2;
+
+/// The offset of each item of a unit, and then that of the end.
+pub(super) struct Layout(pub(super) Vec<u64>);
+
+impl Layout {
+    /// The layout of an object, in which nothing has been shortened by the linker.
+    pub(super) fn relocatable(unit: &mut Unit) -> Layout {
+        let size = |inst: &Inst| if compress(inst).is_some() { 2 } else { 4 };
+        let sizes = unit.items.iter().map(|(item, _)| match item {
+            Item::Define(_) | Item::End(_) => 0,
+            Item::Align => MAX_PADDING,
+            Item::Plain(inst) | Item::Near(inst, _) => size(inst),
+            Item::Far(..) => 8,
+        });
+        let mut sizes: Vec<u64> = sizes.collect();
+        loop {
+            let layout = Layout::place(unit, |index, _| sizes[index]);
+            let mut has_grown = false;
+            for (index, (item, _)) in unit.items.iter().enumerate() {
+                if let Item::Near(inst, target) = *item
+                    && sizes[index] < size(&layout.aim(unit, index, inst, target))
+                {
+                    (sizes[index], has_grown) = (4, true);
+                }
+            }
+            if !has_grown {
+                return layout;
+            }
+        }
+    }
+
+    /// Places the items and their labels. `size` is given the index and the offset of each item.
+    pub(super) fn place(unit: &mut Unit, size: impl Fn(usize, u64) -> u64) -> Layout {
+        let (mut offsets, mut offset) = (vec![0], 0);
+        for (index, (item, _)) in unit.items.iter().enumerate() {
+            match *item {
+                Item::Define(label) => {
+                    let label = &mut unit.labels[label];
+                    (label.section, label.offset) = (Some(Section::Text), offset);
+                }
+                Item::End(label) => unit.labels[label].size = offset - unit.labels[label].offset,
+                _ => offset += size(index, offset),
+            }
+            offsets.push(offset);
+        }
+        let text = &mut unit.sections[Section::Text as usize];
+        (text.size, text.alignment) = (offset, FETCH_BYTES);
+        Layout(offsets)
+    }
+
+    pub(super) fn size(&self, index: usize) -> u64 {
+        self.0[index + 1] - self.0[index]
+    }
+
+    /// `inst`, as the item at `index`, with the distance to `target` in the code as its immediate.
+    pub(super) fn aim(&self, unit: &Unit, index: usize, inst: Inst, target: Label) -> Inst {
+        let imm = unit.labels[target]
+            .offset
+            .wrapping_sub(self.0[index])
+            .cast_signed();
+        Inst { imm, ..inst }
+    }
+
+    /// The code. `far` gives the two words of an [`Item::Far`], by its index.
+    pub(super) fn bytes(
+        &self,
+        unit: &Unit,
+        mut far: impl FnMut(usize, Inst, Label) -> [u32; 2],
+    ) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for (index, (item, _)) in unit.items.iter().enumerate() {
+            let size = self.size(index) as usize;
+            let sized = |inst: Inst| match compress(&inst).filter(|_| size == 2) {
+                Some(half) => u64::from(half),
+                None => word(&inst).into(),
+            };
+            let bits = match *item {
+                Item::Define(_) | Item::End(_) => continue,
+                Item::Align if size == 4 => NOP.into(),
+                Item::Align => u64::from(SHORT_NOP) | u64::from(NOP) << 16,
+                Item::Plain(inst) => sized(inst),
+                Item::Near(inst, target) => sized(self.aim(unit, index, inst, target)),
+                Item::Far(inst, target) => {
+                    let [first, second] = far(index, inst, target);
+                    u64::from(first) | u64::from(second) << 32
+                }
+            };
+            bytes.extend_from_slice(&bits.to_le_bytes()[..size]);
+        }
+        bytes
+    }
+}

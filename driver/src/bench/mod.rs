@@ -1,0 +1,177 @@
+//! `sysyc bench`: times cases under several compilers, and compares them.
+//!
+//! `measure` gets one figure, `results` holds them all, and `report` sets them out.
+
+mod measure;
+mod report;
+mod results;
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use sysyc_backend_riscv as backend;
+use sysyc_frontend::Diagnostic;
+use sysyc_middle::pass::Registry;
+
+use self::measure::Stopwatch;
+use self::report::Report;
+use self::results::{Contender, Results};
+use crate::arguments::{Arguments, Bench};
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::output::Destination;
+use crate::runner::{Compiler, Launcher, Runner};
+use crate::settings::Settings;
+use crate::stored::Stored;
+use crate::suite::{in_parallel, named_cases};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
+
+pub(crate) fn run(
+    arguments: &Arguments,
+    settings: &Settings,
+    options: &Bench,
+    registry: &Registry,
+    console: &Console,
+) -> Result<(), Failure> {
+    let mut launcher = Launcher::chosen(&options.running, Some(DEFAULT_TIMEOUT))?;
+    if launcher.runner == Runner::Simulator {
+        launcher.core = Some(options.core.unwrap_or(settings.backend.core));
+    } else if options.core.is_some() {
+        return Err(Arguments::error("`--core` needs the runner `sim`").into());
+    }
+    let mut results = Results {
+        runner: launcher.runner.name().to_owned(),
+        core: launcher.core.map(|it| it.to_string()),
+        contenders: Vec::new(),
+        ablations: Vec::new(),
+    };
+    let baseline = baseline(options, &results)?;
+
+    // Each entrant's name and command.
+    let mut entrants = vec![("sysyc".to_owned(), String::new())];
+    entrants.extend(options.against.iter().map(|it| (it.clone(), it.clone())));
+    let passes = if options.ablate {
+        optional_passes(settings)
+    } else {
+        Vec::new()
+    };
+    entrants.extend(
+        passes
+            .iter()
+            .map(|&it| (it.to_owned(), format!("--disable-pass={it}"))),
+    );
+    let compilers = entrants
+        .iter()
+        .map(|(_, command)| Compiler::new(command, arguments, registry, &launcher));
+    let compilers = compilers.collect::<Result<Vec<_>, _>>()?;
+
+    let cases = named_cases(&options.suite, &[&options.save, &options.html])?;
+    let runs: Vec<_> = compilers
+        .iter()
+        .flat_map(|compiler| cases.iter().map(move |case| (compiler, case)))
+        .collect();
+    // Runs that share the machine would disturb each other's clocks.
+    let jobs = options
+        .suite
+        .jobs
+        .or(launcher.core.is_none().then_some(NonZeroUsize::MIN));
+    let stopwatch = Stopwatch::new(&launcher, options.repeats, console);
+    let measurements = in_parallel(&runs, jobs, |&(compiler, (name, case)), bar| {
+        bar.set_message(name.clone());
+        stopwatch.measure(case, compiler)
+    })?;
+    for ((name, _), measurements) in entrants.into_iter().zip(measurements.chunks(cases.len())) {
+        let names = cases.iter().map(|(name, _)| name.clone());
+        let cases = names.zip(measurements.iter().cloned()).collect();
+        results.contenders.push(Contender { name, cases });
+    }
+    results.ablations = results.contenders.split_off(1 + options.against.len());
+    deliver(&results, baseline.as_ref(), options)
+}
+
+/// Our own figures from the saved results.
+fn baseline(options: &Bench, current: &Results) -> Result<Option<Contender>, Failure> {
+    let Some(path) = &options.baseline else {
+        return Ok(None);
+    };
+    let saved = Results::open(path)?;
+    let refuse =
+        |reason| Failure::Environment(Diagnostic::error(format!("{} {reason}", path.display())));
+    if saved.method() != current.method() {
+        return Err(refuse(format!(
+            "was measured on {}, and this run is on {}",
+            saved.method(),
+            current.method()
+        )));
+    }
+    let own = saved
+        .contenders
+        .into_iter()
+        .next()
+        .ok_or_else(|| refuse("holds no results".to_owned()))?;
+    let name = "baseline".to_owned();
+    Ok(Some(Contender { name, ..own }))
+}
+
+/// The passes that can be left out, each once, in the order in which they first run.
+fn optional_passes(settings: &Settings) -> Vec<&'static str> {
+    let on_ir = settings.pipeline.passes().iter().map(|it| it.info());
+    let on_machine = backend::PASSES
+        .iter()
+        .copied()
+        .filter(|_| settings.backend.optimize);
+    let mut names = Vec::new();
+    for pass in on_ir.chain(on_machine) {
+        if pass.optional && !names.contains(&pass.name) {
+            names.push(pass.name);
+        }
+    }
+    names
+}
+
+fn deliver(
+    results: &Results,
+    baseline: Option<&Contender>,
+    options: &Bench,
+) -> Result<(), Failure> {
+    let own = &results.contenders[0];
+    let mut report = Report::new(results, baseline);
+    let mut has_regressed = false;
+    if let Some((baseline, percent)) = baseline.zip(options.fail_on_regression) {
+        for (case, slowness) in baseline
+            .speed_over(own)
+            .filter(|(_, it)| *it > 1.0 + percent / 100.0)
+        {
+            let excess = 100.0 * (slowness - 1.0);
+            report.notes.push(format!(
+                "REGRESSION {case}: {excess:.2}% slower than the baseline"
+            ));
+            has_regressed = true;
+        }
+        // A gate that compares nothing must not pass.
+        if own.speed_over(baseline).next().is_none() {
+            report
+                .notes
+                .push("REGRESSION: no case has a time both now and in the baseline".to_owned());
+            has_regressed = true;
+        }
+    }
+    Destination::Stdout.write_text(&report.to_string())?;
+    let saved = options
+        .save
+        .as_ref()
+        .map_or(Ok(()), |path| results.save(path));
+    if let Some(path) = &options.html {
+        Destination::File(path.clone()).write_text(&report.page())?;
+    }
+    saved?;
+    if own.failures().next().is_some() {
+        return Err(Failure::Refused);
+    }
+    if has_regressed {
+        Err(Failure::Regressed)
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,141 @@
+//! The runtime as the simulator calls it, with arguments in registers.
+
+use sysyc_middle::ir::{Constant, Type};
+use sysyc_simulator::{Call, Fault, Host, Stream};
+
+use super::{Runtime, format};
+
+/// The functions that the runtime has.
+pub(crate) const FUNCTIONS: [&str; 13] = [
+    "getint",
+    "getch",
+    "getfloat",
+    "getarray",
+    "getfarray",
+    "putint",
+    "putch",
+    "putfloat",
+    "putarray",
+    "putfarray",
+    "putf",
+    "_sysy_starttime",
+    "_sysy_stoptime",
+];
+
+/// The timers count a nanosecond for each instruction, so that they are the same on every run.
+const STEPS_PER_MICROSECOND: u64 = 1000;
+
+/// What `starttime` and `stoptime` have seen.
+#[derive(Default)]
+pub(super) struct Timers {
+    /// The line and the step of the last start.
+    start: Option<(i32, u64)>,
+    /// The lines of each start and stop, and the microseconds between.
+    finished: Vec<(i32, i32, u64)>,
+}
+
+impl Runtime<'_> {
+    /// Writes the timers to the program's standard error, as it does at its exit.
+    pub(crate) fn report_timers(&mut self) {
+        let duration = |microseconds: u64| {
+            let seconds = microseconds / 1_000_000;
+            let (hours, minutes, rest) =
+                (seconds / 3600, seconds / 60 % 60, microseconds % 1_000_000);
+            format!("{hours}H-{minutes}M-{}S-{rest}us", seconds % 60)
+        };
+        let timers = &self.timers.finished;
+        let lines = timers.iter().map(|&(start, stop, time)| {
+            format!("Timer@{start:04}-{stop:04}: {}\n", duration(time))
+        });
+        let total = timers.iter().map(|it| it.2).reduce(|a, b| a + b);
+        let total = total.map(|it| format!("TOTAL: {}\n", duration(it)));
+        self.streams
+            .errors
+            .extend(lines.chain(total).flat_map(String::into_bytes));
+    }
+
+    fn read_into(&mut self, ty: Type, call: &mut Call<'_>) -> Result<(), Fault> {
+        let (array, count) = (
+            call.word(0)?,
+            self.read(Type::I32).map_err(Fault::Host)?.as_i32(),
+        );
+        for address in elements(array, count) {
+            call.store(
+                address,
+                self.read(ty).map_err(Fault::Host)?.unsigned() as u32,
+            )?;
+        }
+        call.return_int(count);
+        Ok(())
+    }
+
+    fn print_from(&mut self, ty: Type, call: &Call<'_>) -> Result<(), Fault> {
+        let count = call.word(0)? as i32;
+        let values =
+            elements(call.word(1)?, count).map(|it| Ok(Constant::new(ty, call.load(it)?.into())));
+        let values = values.collect::<Result<Vec<_>, Fault>>()?;
+        self.print_array(count.into(), &values).map_err(Fault::Host)
+    }
+
+    fn print_formatted(&mut self, call: &Call<'_>) -> Result<(), Fault> {
+        let text = call.c_string(call.word(0)?)?;
+        let most = text.iter().filter(|byte| b"%*".contains(byte)).count();
+        let words: Vec<u64> = (1..=most).map_while(|it| call.word(it).ok()).collect();
+        let outcome = format::printf(&mut self.streams.output, text, &words);
+        outcome
+            .and_then(|()| self.streams.wrote())
+            .map_err(Fault::Host)
+    }
+}
+
+fn elements(array: u64, count: i32) -> impl Iterator<Item = u64> {
+    (0..i64::from(count)).map(move |index| array.wrapping_add_signed(4 * index))
+}
+
+impl Host for Runtime<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Fault> {
+        let bytes = self.streams.read_bytes(buffer.len()).map_err(Fault::Host)?;
+        buffer[..bytes.len()].copy_from_slice(bytes);
+        Ok(bytes.len())
+    }
+
+    fn write(&mut self, stream: Stream, bytes: &[u8]) -> Result<(), Fault> {
+        match stream {
+            Stream::Output => self.streams.output.extend(bytes),
+            Stream::Error => self.streams.errors.extend(bytes),
+        }
+        self.streams.wrote().map_err(Fault::Host)
+    }
+
+    fn call(&mut self, name: &str, call: &mut Call<'_>) -> Result<(), Fault> {
+        let first = call.word(0)?;
+        let outcome = match name {
+            "getint" => self.read(Type::I32).map(|it| call.return_int(it.as_i32())),
+            "getfloat" => self
+                .read(Type::F32)
+                .map(|it| call.return_float(it.as_f32())),
+            "getch" => self.read_byte().map(|it| call.return_int(it)),
+            "getarray" => return self.read_into(Type::I32, call),
+            "getfarray" => return self.read_into(Type::F32, call),
+            // Printing the whole register shows an argument that was not sign-extended.
+            "putint" => self.print(b"%ld", &[Constant::new(Type::I64, first.cast_signed())]),
+            "putch" => self.print(b"%c", &[(first as i32).into()]),
+            "putfloat" => self.print(b"%a", &[call.float().into()]),
+            "putarray" => return self.print_from(Type::I32, call),
+            "putfarray" => return self.print_from(Type::F32, call),
+            "putf" => return self.print_formatted(call),
+            "_sysy_starttime" => {
+                self.timers.start = Some((first as i32, call.steps()));
+                Ok(())
+            }
+            "_sysy_stoptime" => {
+                let (line, start) = self.timers.start.unwrap_or((0, call.steps()));
+                let time = (call.steps() - start) / STEPS_PER_MICROSECOND;
+                self.timers.finished.push((line, first as i32, time));
+                Ok(())
+            }
+            _ => Err(super::no_such_function(name)),
+        };
+        outcome.map_err(Fault::Host)
+    }
+}
