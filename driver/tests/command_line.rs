@@ -3,11 +3,17 @@
 
 #![cfg(unix)]
 
+#[path = "../../testsuite/src/tools.rs"]
+mod tools;
+
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Output, Stdio};
+
+const GCC: &str = "riscv64-linux-gnu-gcc";
+const QEMU: &str = "qemu-riscv64";
 
 const PROGRAM: &str = "// 求和\nint main() {\n  starttime();\n  int x = getint();\n  stoptime();\n  putf(\"%d\\n\", x + x);\n  return 3;\n}\n";
 
@@ -218,9 +224,12 @@ fn ir_text_is_input_too() {
 
 #[test]
 fn an_executable_runs_and_reports_its_timers() {
+    if tools::skips("--emit=exe", &[GCC, QEMU]) {
+        return;
+    }
     let folder = Folder::new();
     stdout(&mut folder.sysyc(&["a.sy", "--emit=exe"]));
-    let run = with_input(&mut folder.command("qemu-riscv64", &["a.out"]), "21");
+    let run = with_input(&mut folder.command(QEMU, &["a.out"]), "21");
     assert_eq!(
         (run.stdout.as_slice(), run.status.code()),
         (&b"42\n"[..], Some(3))
@@ -234,22 +243,24 @@ fn an_executable_runs_and_reports_its_timers() {
 
 #[test]
 fn a_course_can_link_its_own_runtime() {
+    if tools::skips("--runtime", &[GCC, QEMU]) {
+        return;
+    }
     let folder = Folder::new();
     folder.write("own.sy", "int main() { return getint(); }");
     folder.write("-own.c", "int getint(void) { return 17; }");
     stdout(&mut folder.sysyc(&["own.sy", "--emit=exe", "--runtime=-own.c", "-o", "own"]));
     assert_eq!(
-        folder
-            .command("qemu-riscv64", &["own"])
-            .status()
-            .unwrap()
-            .code(),
+        folder.command(QEMU, &["own"]).status().unwrap().code(),
         Some(17)
     );
 }
 
 #[test]
 fn an_executable_has_a_table_of_source_lines() {
+    if tools::skips("-g", &[GCC]) {
+        return;
+    }
     let folder = Folder::new();
     folder.write("\"é\\.sy", PROGRAM);
     stdout(&mut folder.sysyc(&["-g", "--verbose-asm", "--emit=exe", "\"é\\.sy"]));
@@ -261,6 +272,9 @@ fn an_executable_has_a_table_of_source_lines() {
 
 #[test]
 fn bisect_names_a_pass_of_the_back_end() {
+    if tools::skips("bisect with another linker", &[GCC]) {
+        return;
+    }
     // This linker spoils all code but `plain.s`, so the first pass to change that looks guilty.
     let linker = r#"#!/bin/sh
         for file; do

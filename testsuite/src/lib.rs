@@ -9,8 +9,14 @@ pub mod file_test;
 pub mod mutation;
 pub mod process;
 pub mod program_test;
+pub mod tools;
 
 use std::path::{Path, PathBuf};
+
+/// The RISC-V gcc.
+pub const GCC: &str = "riscv64-linux-gnu-gcc";
+/// The emulator.
+pub const QEMU: &str = "qemu-riscv64";
 
 /// The root of the workspace.
 pub fn workspace_root() -> &'static Path {
@@ -45,7 +51,7 @@ pub fn find_files(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
 }
 
 /// A unified diff, cut to a length that can be read.
-fn difference(expected: &str, actual: &str) -> String {
+pub fn difference(expected: &str, actual: &str) -> String {
     const MAX_LINES: usize = 60;
     let diff = similar::TextDiff::from_lines(expected, actual);
     let diff = diff.unified_diff().header("expected", "actual").to_string();

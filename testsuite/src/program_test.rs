@@ -1,20 +1,42 @@
-//! Whole programs: `NAME.sy`, with `NAME.in` as its input if there is one, must print `NAME.out`.
-//!
-//! As in the contest, `NAME.out` is the standard output, a line end if that lacks one, and the
-//! exit status. Carriage returns and white space at the end of a line do not count.
+//! Whole programs, which are found and judged by the code behind `sysyc test`.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use libtest_mimic::Failed;
-use sysyc::runtime::Runtime;
-use sysyc_frontend::{Diagnostics, Source};
-use sysyc_middle::interpreter::Interpreter;
-use sysyc_middle::ir;
+use sysyc::Case;
 
-use crate::{compiler, difference, process, workspace_root};
+use crate::{GCC, QEMU, compiler, process, workspace_root};
+
+/// The folders that `SYSYC_SUITES` lists.
+pub fn further_folders() -> Vec<PathBuf> {
+    let list = std::env::var_os("SYSYC_SUITES").unwrap_or_default();
+    std::env::split_paths(&list)
+        .filter(|folder| folder != Path::new(""))
+        .collect()
+}
+
+/// The name and the path of each program in `folder`.
+///
+/// # Panics
+/// If there is none.
+pub fn cases(folder: &Path) -> Vec<(String, PathBuf)> {
+    let cases = Case::find(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
+    assert!(
+        !cases.is_empty(),
+        "there is no case in {}",
+        folder.display()
+    );
+    let paths = cases.iter().map(Case::source);
+    let name = |path: &Path| {
+        path.strip_prefix(workspace_root())
+            .unwrap_or(path)
+            .display()
+            .to_string()
+    };
+    paths.map(|path| (name(path), path.to_owned())).collect()
+}
 
 /// Compiles the runtime into `folder`, which saves doing so for each program.
 ///
@@ -25,7 +47,7 @@ pub fn build_runtime(folder: &Path) -> io::Result<PathBuf> {
         workspace_root().join("driver/runtime/sylib.c"),
         folder.join("sylib.o"),
     );
-    let mut gcc = Command::new("riscv64-linux-gnu-gcc");
+    let mut gcc = Command::new(GCC);
     process::succeed(
         gcc.args(["-O1", "-Wall", "-Werror", "-c"])
             .arg(source)
@@ -35,20 +57,24 @@ pub fn build_runtime(folder: &Path) -> io::Result<PathBuf> {
     Ok(object)
 }
 
-/// Compiles a case with `options`, links it with `runtime`, and runs it under QEMU.
+/// Runs `sysyc test` on one case, with `options` and any `runtime`.
 ///
 /// # Errors
-/// If any step fails or the output is wrong.
-pub fn emulate(case: &Path, options: &[&str], runtime: &Path) -> Result<(), Failed> {
-    let folder = tempfile::tempdir()?;
-    let executable = folder.path().join("program");
+/// With what it says, if the case fails.
+pub fn test(case: &Path, options: &str, runtime: Option<&Path>) -> Result<(), Failed> {
     let mut sysyc = compiler::command();
     sysyc
-        .args(options)
-        .args(["--emit=exe", "--runtime"])
-        .arg(runtime);
-    process::succeed(sysyc.arg(case).arg("-o").arg(&executable))?;
-    run_executable(case, &executable)
+        .args(["test", "--timeout=240"])
+        .args(options.split(' '))
+        .arg(case);
+    if let Some(runtime) = runtime {
+        sysyc.arg("--runtime").arg(runtime);
+    }
+    let result = process::run(&mut sysyc)?;
+    if !result.status.success() || result.stdout != b"1 passed, 0 failed\n" {
+        return Err(String::from_utf8_lossy(&[result.stdout, result.stderr].concat()).into());
+    }
+    Ok(())
 }
 
 /// Runs an executable that was made from `case` under QEMU.
@@ -56,76 +82,15 @@ pub fn emulate(case: &Path, options: &[&str], runtime: &Path) -> Result<(), Fail
 /// # Errors
 /// If it is killed or its output is wrong.
 pub fn run_executable(case: &Path, executable: &Path) -> Result<(), Failed> {
-    let input =
-        if_present(File::open(case.with_extension("in")))?.map_or(Stdio::null(), Stdio::from);
+    let (case, mut input) = (Case::new(case), tempfile::tempfile()?);
+    input.write_all(&case.input()?)?;
+    input.rewind()?;
     // The contest's programs keep large arrays on the stack.
-    let mut qemu = Command::new("qemu-riscv64");
+    let mut qemu = Command::new(QEMU);
     let result = process::run(qemu.args(["-s", "1024M"]).arg(executable).stdin(input))?;
     let status = result
         .status
         .code()
         .ok_or(format!("the program ended with {}", result.status))?;
-    compare(case, &result.stdout, status)
-}
-
-/// Lowers a case and runs its unoptimised IR in the interpreter.
-///
-/// # Errors
-/// If it is refused, its IR is ill formed, it traps, or its output is wrong.
-pub fn interpret(case: &Path) -> Result<(), Failed> {
-    let source =
-        Source::decode(case.display().to_string(), &fs::read(case)?).map_err(|it| it.message)?;
-    let mut diagnostics = Diagnostics::default();
-    let module = sysyc_frontend::compile(&source, &mut diagnostics)
-        .ok_or_else(|| format!("{:#?}", diagnostics.into_sorted()))?;
-    ir::verify(&module)?;
-
-    let input = if_present(fs::read(case.with_extension("in")))?.unwrap_or_default();
-    let mut runtime = Runtime::new(&input);
-    let main = module.function_named("main").ok_or("there is no `main`")?;
-    let result = Interpreter::new(&module)
-        .run(main, &[], &mut runtime)
-        .map_err(|trap| {
-            let line = trap
-                .calls
-                .first()
-                .map_or(0, |(_, span)| source.line(span.start));
-            format!("line {line}: {trap}")
-        })?;
-    let status = result.ok_or("`main` gave no result")?.as_i32() & 0xFF;
-    compare(case, runtime.output(), status)
-}
-
-fn if_present<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
-    match outcome {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        other => other.map(Some),
-    }
-}
-
-fn compare(case: &Path, stdout: &[u8], status: i32) -> Result<(), Failed> {
-    let separator = if stdout.last().is_none_or(|&byte| byte == b'\n') {
-        ""
-    } else {
-        "\n"
-    };
-    let actual = normalise(&[stdout, format!("{separator}{status}").as_bytes()].concat());
-    let expected = normalise(&fs::read(case.with_extension("out"))?);
-    if actual != expected {
-        return Err(difference(&expected, &actual).into());
-    }
-    Ok(())
-}
-
-/// Drops what does not count, and escapes the bytes that are not printable ASCII.
-fn normalise(output: &[u8]) -> String {
-    let output: Vec<u8> = output
-        .iter()
-        .copied()
-        .filter(|&byte| byte != b'\r')
-        .collect();
-    let lines = output.trim_ascii_end().split(|&byte| byte == b'\n');
-    lines
-        .map(|line| format!("{}\n", line.trim_ascii_end().escape_ascii()))
-        .collect()
+    Ok(case.check(&result.stdout, status as u8)?)
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use libtest_mimic::{Failed, Trial};
 use sysyc::Registry;
 use sysyc_middle::pass::Pass;
-use sysyc_testsuite::{compiler, process, workspace_root};
+use sysyc_testsuite::{GCC, compiler, process, tools, workspace_root};
 
 fn main() -> ExitCode {
     let mut registry = Registry::default();
@@ -64,8 +64,14 @@ fn main() -> ExitCode {
             Ok(())
         })
     });
-    let machine = Trial::test("bisect_blames_machine_code", wrong_machine_code);
-    let trials = trials.into_iter().chain(bisections).chain([machine]);
+    let machine = || {
+        let is_skipped = tools::skips("bisect with another runtime", &[GCC]);
+        Trial::test("bisect_blames_machine_code", wrong_machine_code).with_ignored_flag(is_skipped)
+    };
+    let trials = trials
+        .into_iter()
+        .chain(bisections)
+        .chain(std::iter::once_with(machine));
     compiler::main_with(&registry, || trials.collect())
 }
 

@@ -12,7 +12,9 @@ use libtest_mimic::{Failed, Trial};
 use sysyc::runtime::Runtime;
 use sysyc_middle::interpreter::Interpreter;
 use sysyc_middle::ir::{self, BinaryOp, Type};
-use sysyc_testsuite::{compiler, find_files, process, program_test, workspace_root};
+use sysyc_testsuite::{
+    GCC, QEMU, compiler, find_files, process, program_test, tools, workspace_root,
+};
 
 /// Runs of `-O2` that leave IR of three kinds: fresh SSA, whole-program, and lowered.
 const DUMPED_RUNS: [&str; 3] = ["mem2reg#1", "licm#1", "strength-reduce#1"];
@@ -21,33 +23,56 @@ const DUMPED_RUNS: [&str; 3] = ["mem2reg#1", "licm#1", "strength-reduce#1"];
 const OLDEST_CLANG: u32 = 15;
 const NEWEST_CLANG: u32 = 30;
 
+/// What it takes to run LLVM IR.
 struct Tools {
     runtime: PathBuf,
-    clang: Option<String>,
+    clang: String,
     _folder: tempfile::TempDir,
+}
+
+impl Tools {
+    fn find() -> Option<Arc<Tools>> {
+        let mut clangs = (OLDEST_CLANG..=NEWEST_CLANG)
+            .rev()
+            .map(|it| format!("clang-{it}"));
+        let clang = clangs.find(|it| Command::new(it).arg("--version").output().is_ok());
+        let clang = clang.unwrap_or(format!("clang-{OLDEST_CLANG}"));
+        if tools::skips("LLVM IR", &[&clang, GCC, QEMU]) {
+            return None;
+        }
+        let folder = tempfile::tempdir().expect("a scratch folder");
+        let runtime = program_test::build_runtime(folder.path()).expect("the runtime compiles");
+        Some(Arc::new(Tools {
+            runtime,
+            clang,
+            _folder: folder,
+        }))
+    }
 }
 
 fn main() -> ExitCode {
     compiler::main(|| {
-        let folder = tempfile::tempdir().expect("a scratch folder");
-        let runtime = program_test::build_runtime(folder.path());
-        let mut clangs = (OLDEST_CLANG..=NEWEST_CLANG)
-            .rev()
-            .map(|it| format!("clang-{it}"));
-        let tools = Arc::new(Tools {
-            runtime: runtime.expect("`testsuite/run` installs the RISC-V tools"),
-            clang: clangs.find(|it| Command::new(it).arg("--version").output().is_ok()),
-            _folder: folder,
-        });
-        if tools.clang.is_none() {
-            eprintln!("LLVM IR is not tested: there is no `clang-{OLDEST_CLANG}` or later");
-        }
+        let tools = Tools::find();
         let mut trials: Vec<_> = cases().flat_map(|case| trials(&case, &tools)).collect();
-        let has_clang = tools.clang.is_some();
-        let operators = Trial::test("every_operator@llvm", move || every_operator(&tools));
-        trials.push(operators.with_ignored_flag(!has_clang));
+        trials.push(with_tools(
+            "every_operator@llvm".into(),
+            &tools,
+            every_operator,
+        ));
         trials
     })
+}
+
+fn with_tools(
+    name: String,
+    tools: &Option<Arc<Tools>>,
+    test: impl FnOnce(&Tools) -> Result<(), Failed> + Send + 'static,
+) -> Trial {
+    let (is_skipped, tools) = (tools.is_none(), tools.clone());
+    Trial::test(name, move || {
+        test(tools.as_deref().ok_or("a tool is missing")?)
+    })
+    .with_ignored_flag(is_skipped)
 }
 
 fn cases() -> impl Iterator<Item = PathBuf> {
@@ -58,24 +83,28 @@ fn cases() -> impl Iterator<Item = PathBuf> {
     (folders.into_iter()).flat_map(|folder| find_files(&folder, &["sy", "sysy"]))
 }
 
-fn trials(case: &Path, tools: &Arc<Tools>) -> Vec<Trial> {
-    type Test = fn(&Path, &str, &Tools) -> Result<(), Failed>;
-    let trial = |kind: &str, option: &'static str, test: Test| {
-        let name = case.strip_prefix(workspace_root()).unwrap_or(case);
-        let (case, tools) = (case.to_owned(), Arc::clone(tools));
-        let name = format!("{}@{kind}{option}", name.display());
-        Trial::test(name, move || test(&case, option, &tools))
-    };
-    let resumed = DUMPED_RUNS.map(|run| trial("after-", run, resume));
-    let exported = ["-O0", "-O2"]
-        .map(|level| trial("llvm", level, export).with_ignored_flag(tools.clang.is_none()));
+fn trials(case: &Path, tools: &Option<Arc<Tools>>) -> Vec<Trial> {
+    let name = case
+        .strip_prefix(workspace_root())
+        .unwrap_or(case)
+        .display();
+    let resumed = DUMPED_RUNS.map(|run| {
+        let case = case.to_owned();
+        Trial::test(format!("{name}@after-{run}"), move || resume(&case, run))
+    });
+    let exported = ["-O0", "-O2"].map(|level| {
+        let case = case.to_owned();
+        with_tools(format!("{name}@llvm{level}"), tools, move |tools| {
+            export(&case, level, tools)
+        })
+    });
     resumed.into_iter().chain(exported).collect()
 }
 
 /// Saves the dump after `run`, and finishes it with the passes that its heading names.
-fn resume(case: &Path, run: &str, tools: &Tools) -> Result<(), Failed> {
+fn resume(case: &Path, run: &str) -> Result<(), Failed> {
     let folder = tempfile::tempdir()?;
-    let [dump, executable] = ["dump.ir", "program"].map(|it| folder.path().join(it));
+    let dump = folder.path().join("dump.ir");
     let mut sysyc = compiler::command();
     sysyc.args(["-O2", "-w", "--emit=ir", "--print-after", run]);
     let text = String::from_utf8(process::run(sysyc.arg(case))?.stderr)?;
@@ -84,15 +113,16 @@ fn resume(case: &Path, run: &str, tools: &Tools) -> Result<(), Failed> {
     let rest = rest.ok_or_else(|| format!("there is no dump:\n{text}"))?;
     fs::write(&dump, &text)?;
 
-    let mut sysyc = compiler::command();
-    sysyc.args(["-O2", rest, "--emit=exe", "--runtime"]);
-    process::succeed(
-        sysyc
-            .args([&tools.runtime, &dump])
-            .arg("-o")
-            .arg(&executable),
-    )?;
-    program_test::run_executable(case, &executable)
+    for extension in ["in", "out"]
+        .into_iter()
+        .filter(|it| case.with_extension(it).exists())
+    {
+        fs::copy(
+            case.with_extension(extension),
+            dump.with_extension(extension),
+        )?;
+    }
+    program_test::test(&dump, rest, None)
 }
 
 /// clang optimises, so it makes the most of anything that the LLVM IR leaves undefined.
@@ -107,7 +137,7 @@ fn export(case: &Path, level: &str, tools: &Tools) -> Result<(), Failed> {
             .arg("-o")
             .arg(&ir),
     )?;
-    let mut clang = Command::new(tools.clang.as_ref().ok_or("there is no clang")?);
+    let mut clang = Command::new(&tools.clang);
     clang.args([
         "--target=riscv64-linux-gnu",
         "-march=rv64gc",
@@ -116,7 +146,7 @@ fn export(case: &Path, level: &str, tools: &Tools) -> Result<(), Failed> {
         "-o",
     ]);
     process::succeed(clang.args([&object, &ir]))?;
-    let mut gcc = Command::new("riscv64-linux-gnu-gcc");
+    let mut gcc = Command::new(GCC);
     process::succeed(
         gcc.args(["-static", "-o"])
             .args([&executable, &object, &tools.runtime]),

@@ -178,13 +178,12 @@ fn relax(unit: &mut Unit) -> Layout {
     let mut sizes: Vec<Option<u64>> = Vec::new();
     for (index, (item, _)) in unit.items.iter_mut().enumerate() {
         let mut size = Some(long.size(index));
+        let is_near = |it: Label| unit.labels[it].offset.abs_diff(long.0[index]) < JUMP_REACH;
         match *item {
             Item::Align => size = None,
-            Item::Far(inst, target) if inst.op.format() == Format::Control => {
-                if unit.labels[target].offset.abs_diff(long.0[index]) < JUMP_REACH {
-                    *item = Item::Near(Inst::unary(Opcode::Jump, inst.rd, Reg::ZERO), target);
-                    size = Some(4);
-                }
+            Item::Far(inst, target) if inst.op.format() == Format::Control && is_near(target) => {
+                *item = Item::Near(Inst::unary(Opcode::Jump, inst.rd, Reg::ZERO), target);
+                size = Some(4);
             }
             Item::Far(inst, target) if inst.rd != GP => {
                 let target = &unit.labels[target];

@@ -20,7 +20,8 @@ impl MachineModule {
         let text = layout.bytes(&unit, |_, inst, _| {
             [auipc(inst.rs1, 0), word(&Inst { imm: 0, ..inst })]
         });
-        unit.sections[Section::Text as usize].bytes = text;
+        let section = &mut unit.sections[Section::Text as usize];
+        (section.bytes, section.size) = (text, section.size.next_multiple_of(section.alignment));
 
         let mut writer = Writer::new(&mut unit);
         writer.add_attributes(self);

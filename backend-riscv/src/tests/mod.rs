@@ -5,13 +5,16 @@
 mod checkers;
 mod random_code;
 mod random_module;
+#[path = "../../../testsuite/src/tools.rs"]
+mod tools;
 
 use crate::mir::RegSet;
-use crate::{Allocator, Core, Options, compile};
+use crate::{Allocator, Core, MachineModule, Options, compile};
 use random_module::random_module;
 use std::process::Command;
 use sysyc_middle::interpreter::{Fault, Host, Interpreter, Memory};
 use sysyc_middle::ir::{Constant, Module, verify};
+use sysyc_simulator::{self as simulator, Call, Simulator};
 
 const LINKER: &str = "riscv64-linux-gnu-gcc";
 const EMULATOR: &str = "qemu-riscv64";
@@ -59,16 +62,7 @@ fn both_allocators_satisfy_the_checker_with_few_registers() {
 
 #[test]
 fn machine_code_prints_what_the_interpreter_does() {
-    if [LINKER, EMULATOR]
-        .iter()
-        .any(|tool| Command::new(tool).arg("--version").output().is_err())
-    {
-        assert!(
-            std::env::var_os("CI").is_none(),
-            "{LINKER} and {EMULATOR} are needed"
-        );
-        return eprintln!("skipped for want of {LINKER} or {EMULATOR}");
-    }
+    let has_qemu = !tools::skips("random IR under QEMU", &[LINKER, EMULATOR]);
     for seed in seeds(60) {
         let module = random_module(seed);
         let allocator = if seed % 3 == 0 {
@@ -77,11 +71,11 @@ fn machine_code_prints_what_the_interpreter_does() {
             Allocator::Coloring
         };
         let machine = compile(&module, &options_for(seed, allocator), &mut ()).unwrap();
-        assert_eq!(
-            emulate(&machine.assembly()),
-            interpret(&module),
-            "seed {seed}"
-        );
+        let expected = interpret(&module);
+        assert_eq!(simulate(&machine), expected, "seed {seed}");
+        if has_qemu {
+            assert_eq!(emulate(&machine.assembly()), expected, "seed {seed}");
+        }
     }
 }
 
@@ -98,6 +92,22 @@ impl Host for Output {
         self.0.push(char::from(arguments[0].as_i32() as u8));
         Ok(Some(arguments[0]))
     }
+}
+
+impl simulator::Host for Output {
+    fn call(&mut self, _: &str, call: &mut Call<'_>) -> Result<(), simulator::Fault> {
+        let character = call.word(0)?;
+        self.0.push(char::from(character as u8));
+        call.return_int(character as i32);
+        Ok(())
+    }
+}
+
+fn simulate(machine: &MachineModule) -> String {
+    let (executable, mut output) = (machine.executable().unwrap(), Output(String::new()));
+    let outcome = Simulator::new(executable.program()).run(&mut output);
+    assert_eq!(outcome.unwrap().status, 0);
+    output.0
 }
 
 fn interpret(module: &Module) -> String {

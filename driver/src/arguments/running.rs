@@ -21,7 +21,7 @@ pub(crate) struct Running {
     pub(crate) limits: Limits,
 }
 
-#[derive(Clone, Copy, Debug, Args)]
+#[derive(Clone, Copy, Debug, Default, Args)]
 #[command(next_help_heading = "Running")]
 pub(crate) struct Limits {
     /// Stop a program after this time [default: 60 for test, 600 for bench, else none]

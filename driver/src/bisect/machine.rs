@@ -1,34 +1,30 @@
 //! Tries the back end, on IR that is known to be right.
 //!
 //! Machine IR cannot be interpreted. So the back end first runs under its own checkers, and then
-//! its code is linked and run under QEMU, with one more optional pass each time.
+//! its code is linked and run, with one more optional pass each time. QEMU runs it if it is
+//! installed, so that the assembler and the runtime are tried too, and otherwise the simulator.
 
-use std::fs::{self, File};
-use std::io;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Duration;
 
 use sysyc_backend_riscv::{self as backend, MachineModule};
-use sysyc_frontend::Diagnostic;
 use sysyc_middle::export::Listing;
 use sysyc_middle::ir::Module;
 use sysyc_middle::pass::{Decision, InternalError, Observer, PassInfo, Report};
 
 use super::behaviour::{Behaviour, Reference};
 use super::{Accusation, Verdict};
+use crate::arguments::Limits;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::output::Destination;
+use crate::runner::{Built, Code, Launcher, Runner};
 use crate::settings::Settings;
 use crate::watch::{PassRun, Schedule};
 
 const EMULATOR: &str = "qemu-riscv64";
-/// The contest's programs keep large arrays on the stack.
-const STACK_SIZE: &str = "1024M";
 /// Machine code is far quicker than the interpreter. It gets the interpreter's time and this much
 /// more, for starting up on a busy machine, before it counts as endless.
 const GRACE: Duration = Duration::from_secs(10);
-const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
 pub(super) fn try_code(
     module: &Module,
@@ -37,7 +33,17 @@ pub(super) fn try_code(
     settings: &Settings,
     console: &Console,
 ) -> Result<Verdict, Failure> {
+    let runner = if has_tools(settings) {
+        Runner::Qemu
+    } else {
+        Runner::Simulator
+    };
+    let limits = Limits {
+        timeout: Some(reference.elapsed + GRACE),
+        ..Limits::default()
+    };
     let bench = Bench {
+        launcher: Launcher::new(runner, limits),
         module,
         reference,
         settings,
@@ -48,17 +54,8 @@ pub(super) fn try_code(
         Ok(code) => code,
         Err(error) => return Ok(whole.accuse_last(&error)),
     };
-    if !has_tools(settings) {
-        let message = format!("running machine code needs `{EMULATOR}` and gcc for RISC-V");
-        console.report(None, [Diagnostic::warning(message)]);
-        return Ok(Verdict::NoFault {
-            has_run_machine_code: false,
-        });
-    }
     if bench.misbehaviour(&code)?.is_none() {
-        return Ok(Verdict::NoFault {
-            has_run_machine_code: true,
-        });
+        return Ok(Verdict::NoFault);
     }
     let suspects = whole.schedule.runs().skip(schedule.runs().count());
     let suspects = suspects.filter(|run| run.pass.optional).map(Some);
@@ -127,6 +124,7 @@ impl Observer<MachineModule> for Trial<'_> {
 
 /// Builds and runs machine code for one module.
 struct Bench<'a> {
+    launcher: Launcher,
     module: &'a Module,
     reference: &'a Reference<'a>,
     settings: &'a Settings,
@@ -152,49 +150,23 @@ impl Bench<'_> {
 
     /// How `code` misbehaves, if it does.
     fn misbehaviour(&self, code: &MachineModule) -> Result<Option<String>, Failure> {
-        let Settings {
-            toolchain, backend, ..
-        } = self.settings;
-        let executable = toolchain.link(&code.assembly(), backend.isa, self.console)?;
-        let cannot_run = |error| Failure::cannot(format_args!("run {EMULATOR}"), &error);
-        let folder = tempfile::tempdir().map_err(cannot_run)?;
-        Destination::File(folder.path().join("program")).write_executable(&executable)?;
-        self.emulate(folder.path()).map_err(cannot_run)
-    }
-
-    fn emulate(&self, folder: &std::path::Path) -> io::Result<Option<String>> {
-        let (stdin, stdout) = (folder.join("stdin"), folder.join("stdout"));
-        fs::write(&stdin, &self.reference.stdin)?;
-        let mut child = Command::new(EMULATOR)
-            .args(["-s", STACK_SIZE, "./program"])
-            .current_dir(folder)
-            .stdin(File::open(&stdin)?)
-            .stdout(File::create(&stdout)?)
-            .stderr(Stdio::null())
-            .spawn()?;
-        let deadline = Instant::now() + self.reference.elapsed + GRACE;
-        let expected_length = self.reference.behaviour.output.len() as u64;
-        let status = loop {
-            if let Some(status) = child.try_wait()? {
-                break status;
-            }
-            let is_late = Instant::now() > deadline;
-            if is_late || stdout.metadata()?.len() > expected_length {
-                child.kill()?;
-                child.wait()?;
-                if is_late {
-                    return Ok(Some("The program no longer ends.".into()));
-                }
-                break Default::default();
-            }
-            std::thread::sleep(POLL_INTERVAL);
-        };
-        let Some(code) = status.code() else {
-            return Ok(Some(format!("The program is killed by {status}.")));
-        };
-        Ok(self.reference.compare(&Behaviour {
-            output: fs::read(stdout)?,
-            status: code as u8,
-        }))
+        let program = Built::foreign(Code::of(
+            code,
+            self.settings,
+            &self.launcher.runner,
+            self.console,
+        )?);
+        Ok(
+            match self.launcher.run(&program, Some(&self.reference.stdin)) {
+                Ok(finished) => self.reference.compare(&Behaviour {
+                    output: finished.output,
+                    status: finished.status,
+                }),
+                Err(stopped) => Some(format!(
+                    "The program now stops early: {}.",
+                    stopped.summary(None)
+                )),
+            },
+        )
     }
 }

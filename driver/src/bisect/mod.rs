@@ -4,7 +4,7 @@
 //!
 //! 1. the program, which may read what it never wrote or leave an array (`behaviour`);
 //! 2. each pass on the IR, by interpreting its result (`passes`);
-//! 3. the back end, by running the machine code under QEMU (`machine`).
+//! 3. the back end, by running the machine code (`machine`).
 //!
 //! Every pass is tried, not half of them: a later pass can hide a fault, so a binary search may
 //! miss the first.
@@ -28,10 +28,8 @@ use crate::settings::Settings;
 use crate::watch::PassRun;
 
 enum Verdict {
-    /// Every stage that could be run does what the unoptimised program does.
-    NoFault {
-        has_run_machine_code: bool,
-    },
+    /// Every stage does what the unoptimised program does.
+    NoFault,
     Pass(Accusation),
     MachinePass(Accusation),
     /// The machine code is wrong, as described, with no optional pass of the back end.
@@ -64,7 +62,7 @@ pub(crate) fn run(settings: &Settings, options: &Bisect, console: &Console) -> R
     let color = console.colors(std::io::stdout());
     settings.destination.write_text(&verdict.text(color))?;
     match verdict {
-        Verdict::NoFault { .. } => Ok(()),
+        Verdict::NoFault => Ok(()),
         _ => Err(Failure::Miscompiled),
     }
 }
@@ -73,13 +71,8 @@ impl Verdict {
     fn text(&self, color: bool) -> String {
         const IR_IS_RIGHT: &str = "The IR is right after every pass";
         match self {
-            Self::NoFault {
-                has_run_machine_code: true,
-            } => {
+            Self::NoFault => {
                 format!("No fault found. {IR_IS_RIGHT}, and so is the machine code.\n")
-            }
-            Self::NoFault { .. } => {
-                format!("No fault found. {IR_IS_RIGHT}; the machine code was not run.\n")
             }
             Self::Pass(accusation) => accusation.text(color),
             Self::MachinePass(accusation) => {

@@ -136,7 +136,7 @@ impl Built {
 }
 
 impl Code {
-    fn of(
+    pub(crate) fn of(
         machine: &MachineModule,
         settings: &Settings,
         runner: &Runner,

@@ -3,9 +3,10 @@
 #![cfg(unix)]
 
 mod browser;
+#[path = "../../../testsuite/src/tools.rs"]
+mod tools;
 
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
@@ -34,8 +35,7 @@ const CURRENT_TITLE: &str = ".column.current h2";
 fn the_page_works_in_a_browser() {
     let folder = tempfile::tempdir().unwrap();
     let Some(mut browser) = Browser::start(folder.path()) else {
-        // `eprintln!` would be captured.
-        writeln!(std::io::stderr(), "skipped: there is no Chromium").unwrap();
+        assert!(tools::skips("the pages in a browser", &["chromium"]));
         return;
     };
     let browser = &mut browser;
@@ -56,6 +56,59 @@ fn the_page_works_in_a_browser() {
     open(browser, folder.path(), "long", &long);
     a_long_function_is_drawn_as_it_comes_into_view(browser);
     nothing_failed_or_was_fetched(browser);
+
+    a_profile_shows_heat(browser, folder.path());
+    nothing_failed_or_was_fetched(browser);
+    a_benchmark_has_a_table_that_sorts_and_a_chart(browser, folder.path());
+    nothing_failed_or_was_fetched(browser);
+}
+
+fn sysyc(folder: &Path, arguments: &str) {
+    let mut sysyc = Command::new(env!("CARGO_BIN_EXE_sysyc"));
+    let output = sysyc
+        .args(arguments.split(' '))
+        .current_dir(folder)
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
+
+fn a_profile_shows_heat(browser: &mut Browser, folder: &Path) {
+    fs::write(folder.join("short.in"), "1000").unwrap();
+    sysyc(
+        folder,
+        "profile short.sy -O1 --input=short.in --emit=html -o heat.html",
+    );
+    browser.open(&folder.join("heat.html"));
+    assert!(
+        browser
+            .text(".source [data-gutter='7'] .heat")
+            .ends_with('%')
+    );
+    assert_eq!(browser.text(".source [data-gutter='1'] .heat"), "");
+    assert!(
+        browser
+            .text(".asm .row[title^='Line 7']")
+            .contains("call sy$square")
+    );
+}
+
+fn a_benchmark_has_a_table_that_sorts_and_a_chart(browser: &mut Browser, folder: &Path) {
+    for (name, input, output) in [("<b>", "100", "338350\n0"), ("one", "1", "1\n0")] {
+        for (extension, text) in [("sy", PROGRAM), ("in", input), ("out", output)] {
+            fs::write(folder.join(name).with_extension(extension), text).unwrap();
+        }
+    }
+    sysyc(
+        folder,
+        "bench <b>.sy one.sy -O0 --against=-O1 --html=bench.html",
+    );
+    browser.open(&folder.join("bench.html"));
+    let names = "table:first-of-type tbody td:first-child";
+    assert_eq!(browser.text(names), "<b>\none");
+    browser.click("th button", "cycles");
+    assert_eq!(browser.text(names), "one\n<b>");
+    assert_eq!(browser.text(".bar").lines().count(), 3);
 }
 
 fn open(browser: &mut Browser, folder: &Path, name: &str, program: &str) {

@@ -1,5 +1,8 @@
 //! The examples do what they say.
 
+#[path = "../../../testsuite/src/tools.rs"]
+mod tools;
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -53,6 +56,9 @@ fn the_own_pass_keeps_a_remainder_whose_sign_matters() {
 
 #[test]
 fn the_built_function_can_be_called_from_c() {
+    if tools::skips("a call from C", &["riscv64-linux-gnu-gcc", "qemu-riscv64"]) {
+        return;
+    }
     let folder = tempfile::tempdir().unwrap();
     let assembly = stdout(&mut Command::new(env!("CARGO_BIN_EXE_build-ir")), 0);
     let caller = "int factorial(int); int main(void) { return factorial(5) + factorial(0); }";

@@ -11,10 +11,12 @@ use std::{fmt, io};
 
 use fastrand::Rng;
 use sysyc::runtime::Runtime;
+use sysyc_backend_riscv::MachineModule;
 use sysyc_frontend::{Diagnostics, Severity, Source};
 use sysyc_middle::interpreter::Interpreter;
 use sysyc_middle::ir::{self, Module};
 use sysyc_middle::pass::{InternalError, OptLevel, PassManager, guard};
+use sysyc_simulator::Simulator;
 
 pub(crate) use self::configuration::Configuration;
 pub(crate) use self::coverage::Coverage;
@@ -26,6 +28,8 @@ use crate::syntax::Program;
 const MAX_STEPS: u64 = 5_000_000;
 /// Passes may add steps, by speculating or by expanding a division.
 const MAX_OPTIMISED_STEPS: u64 = 4 * MAX_STEPS;
+/// An instruction of the IR becomes several, and more if its values are spilled.
+const MAX_MACHINE_STEPS: u64 = 20 * MAX_OPTIMISED_STEPS;
 
 /// What a run showed.
 #[derive(Debug, PartialEq, Eq)]
@@ -51,7 +55,7 @@ pub(crate) enum Trial {
     Twin,
     /// The interpreter on optimised IR.
     Interpret(Configuration),
-    /// QEMU on our assembly.
+    /// QEMU on our assembly, and then the simulator on our own encoding of the same code.
     Emulate(Configuration),
 }
 
@@ -162,12 +166,27 @@ impl<'a> Subject<'a> {
                     interpret(&interpreter, &module, self.input)
                 })
             }
-            Trial::Emulate(configuration) => match self.assembly(configuration, coverage) {
-                Ok(assembly) => Ok(tools.emulate(&assembly, configuration.linking, self.input)?),
+            Trial::Emulate(configuration) => match self.machine_code(configuration, coverage) {
+                Ok((machine, assembly)) => {
+                    let emulated = tools.emulate(&assembly, configuration.linking, self.input)?;
+                    if emulated == self.expected {
+                        return Ok(self.check_simulated(&machine));
+                    }
+                    Ok(emulated)
+                }
                 Err(error) => Err(error),
             },
         };
         Ok(actual.map_or_else(|error| Some(Symptom::Crash(error)), |it| self.compare(&it)))
+    }
+
+    fn check_simulated(&self, machine: &MachineModule) -> Option<Symptom> {
+        match guard("simulate", None, || simulate(machine, self.input)) {
+            Ok(actual) => self.compare(&actual).map(|symptom| {
+                Symptom::Difference(format!("QEMU is right, but in the simulator {symptom}"))
+            }),
+            Err(error) => Some(Symptom::Crash(error)),
+        }
     }
 
     pub(crate) fn compare(&self, actual: &Behaviour) -> Option<Symptom> {
@@ -205,14 +224,16 @@ impl<'a> Subject<'a> {
         Ok(module)
     }
 
-    fn assembly(
+    /// The code, and its assembly.
+    fn machine_code(
         &self,
         configuration: &Configuration,
         coverage: &mut Coverage,
-    ) -> Result<String, InternalError> {
+    ) -> Result<(MachineModule, String), InternalError> {
         let module = self.optimise(configuration, coverage)?;
         let machine = sysyc_backend_riscv::compile(&module, &configuration.backend, coverage)?;
-        guard("emit", None, || machine.assembly())
+        let assembly = guard("emit", None, || machine.assembly())?;
+        Ok((machine, assembly))
     }
 }
 
@@ -227,6 +248,22 @@ fn lower(program: &Program) -> Result<Module, String> {
     };
     ir::verify(&module).map_err(|error| error.to_string())?;
     Ok(module)
+}
+
+fn simulate(machine: &MachineModule, input: &str) -> Behaviour {
+    let mut runtime = Runtime::new(input.as_bytes());
+    let status = machine
+        .executable()
+        .map_err(|it| it.to_string())
+        .and_then(|executable| {
+            let simulator = Simulator::new(executable.program()).max_steps(MAX_MACHINE_STEPS);
+            let outcome = simulator
+                .run(&mut runtime)
+                .map_err(|trap| trap.to_string())?;
+            Ok(outcome.status.into())
+        });
+    let output = String::from_utf8_lossy(runtime.output()).into_owned();
+    Behaviour { output, status }
 }
 
 fn interpret(interpreter: &Interpreter<'_>, module: &Module, input: &str) -> Behaviour {

@@ -1,0 +1,83 @@
+//! A few instructions at a time: their faults, and their cycles against the cores' figures.
+
+use sysyc_simulator::cores::{BOOM, CoreModel, U74};
+use sysyc_simulator::{Access, Fault, Program, Simulator};
+
+const START: u64 = 0x1_0000;
+const EXIT: [u32; 2] = [0x05d0_0893, 0x0000_0073];
+
+fn program(words: &[u32]) -> Program {
+    let bytes: Vec<u8> = words
+        .iter()
+        .chain(&EXIT)
+        .flat_map(|it| it.to_le_bytes())
+        .collect();
+    let mut program = Program::new(START);
+    program.add_segment(START..START + bytes.len() as u64, bytes, Access::Execute);
+    program
+}
+
+/// The cycles of one round of a loop that holds `body` eight times, its counter and its branch.
+fn cycles_per_round(core: &CoreModel, body: u32) -> u64 {
+    const ROUNDS: u64 = 4096;
+    // lui t0, 1; nop; then addi t0, t0, -1; bnez t0, -36
+    let words = [
+        &[0x0000_12b7, 0x13][..],
+        &[body; 8],
+        &[0xfff2_8293, 0xfc02_9ee3],
+    ]
+    .concat();
+    let counts = Simulator::new(&program(&words))
+        .timed_on(core)
+        .run(&mut ())
+        .unwrap()
+        .counts;
+    assert_eq!(counts.instructions, 10 * ROUNDS + 4);
+    counts.cycles / ROUNDS
+}
+
+#[test]
+fn loops_take_the_time_that_the_figures_give() {
+    const INDEPENDENT: u32 = 0x0010_0513; // li a0, 1
+    const MULTIPLY: u32 = 0x02a5_0533; // mul a0, a0, a0
+    const FLOAT_ADD: u32 = 0x00a5_7553; // fadd.s fa0, fa0, fa0
+    const LOAD: u32 = 0x0001_2503; // lw a0, 0(sp)
+    let on = |core| [INDEPENDENT, MULTIPLY, FLOAT_ADD, LOAD].map(|it| cycles_per_round(core, it));
+    assert_eq!(on(&BOOM), [5, 8 * 6, 8 * 7, 8]);
+    assert_eq!(on(&U74), [5, 8 * 3, 8 * 5, 9]);
+}
+
+#[test]
+fn faults_name_their_instruction() {
+    let trap = |words: &[u32]| {
+        let trap = Simulator::new(&program(words))
+            .max_steps(1000)
+            .run(&mut ())
+            .unwrap_err();
+        (trap.fault, trap.address - START)
+    };
+    assert_eq!(trap(&[0x13, 0x0080_2503]), (Fault::StrayRead(8), 4)); // lw a0, 8(zero)
+    assert_eq!(trap(&[0x0517, 0x0005_2023]), (Fault::StrayWrite(START), 4)); // to its own code
+    assert_eq!(trap(&[0x13, 0x0000_0067]), (Fault::StrayJump(0), 4));
+    assert_eq!(
+        trap(&[0x13, 0xffff_ffff]),
+        (Fault::IllegalInstruction(u32::MAX), 4)
+    );
+    assert_eq!(trap(&[0x6f]), (Fault::StepLimit, 0));
+}
+
+#[test]
+fn no_bits_make_the_simulator_panic() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let outcomes = (0..3000).map(|_| {
+        let words: Vec<u32> = (0..4).map(|_| random.u32(..)).collect();
+        let program = program(&words);
+        Simulator::new(&program)
+            .max_bytes(1 << 20)
+            .max_steps(100)
+            .run(&mut ())
+    });
+    let ended = outcomes.filter(Result::is_ok).count();
+    assert!(ended > 0 && ended < 3000);
+    assert!(Program::from_elf(b"\x7fELF").is_err());
+}

@@ -1,0 +1,95 @@
+//! `sysyc bench`.
+
+use crate::{Folder, GCC, QEMU, tools};
+
+fn number(text: &str) -> f64 {
+    text.replace(',', "").parse().unwrap()
+}
+
+#[test]
+fn rivals_get_ratios_and_wrong_answers_get_no_time() {
+    let folder = Folder::new();
+    folder.write("cases/wrong.sy", "int main() { return 1; }");
+    folder.write("cases/wrong.out", "0");
+    let ran = folder.sysyc("bench cases --against -O0 --save=a.json");
+    let ran = ran.shows(1, &["FAIL wrong (sysyc): exit status", "(1 of 2)"]);
+    assert_eq!(ran.row("wrong"), ["wrong", "FAIL", "FAIL"]);
+    let slow = folder.sysyc("bench cases/sum.sy -O0").shows(0, &[]);
+    let ratio = number(slow.row("sum")[1]) / number(ran.row("sum")[1]);
+    assert_eq!(ran.row("sum")[5], format!("{ratio:.3}"));
+    assert_eq!(ran.row("100.0"), ["sysyc", "1", "100.0"]);
+    assert!(ran.stdout.contains(&format!(" {:.1}\n", 100.0 / ratio)));
+}
+
+#[test]
+fn a_baseline_catches_a_regression() {
+    let folder = Folder::new();
+    folder.sysyc("bench cases --save=a.json").shows(0, &[]);
+    let gate = "bench cases --baseline=a.json --fail-on-regression=0";
+    folder.sysyc(gate).shows(0, &["vs baseline", "1.000"]);
+    folder
+        .sysyc(&format!("{gate} -O0"))
+        .shows(4, &["REGRESSION sum"]);
+    folder
+        .sysyc(&format!("{gate} --core=u74"))
+        .shows(1, &["was measured on the model of boom"]);
+    folder.write(
+        "a.json",
+        &folder
+            .read("a.json")
+            .replace("\"version\": 1", "\"version\": 999"),
+    );
+    folder.sysyc(gate).shows(1, &["needs a newer sysyc"]);
+    folder.write("a.json", "[");
+    folder
+        .sysyc(gate)
+        .shows(1, &["not written by `sysyc bench --save`"]);
+}
+
+/// Never change these samples: users have files like them.
+#[test]
+fn results_of_version_1_open() {
+    let folder = Folder::new();
+    folder.write("a.json", include_str!("data/bench-1.json"));
+    let ran = folder.sysyc("bench cases --baseline=a.json").shows(0, &[]);
+    assert_eq!(
+        ran.row("sum")[5],
+        format!("{:.3}", 20_000.0 / number(ran.row("sum")[1]))
+    );
+    folder.write("a.json", include_str!("data/bench-1-clocked.json"));
+    let gate = "bench cases --runner=interp --baseline=a.json --fail-on-regression=50";
+    folder.sysyc(gate).shows(4, &["spread", "REGRESSION sum"]);
+}
+
+#[test]
+fn ablation_shows_what_a_pass_is_worth() {
+    let ran = Folder::new()
+        .sysyc("bench cases --ablate --passes=mem2reg,form-switch")
+        .shows(0, &[]);
+    assert!(number(ran.row("mem2reg")[2]) > 1.0, "{ran:?}");
+    assert_eq!(ran.row("form-switch"), ["form-switch", "1.000", "1.000"]);
+}
+
+#[test]
+fn any_compiler_can_be_a_rival() {
+    if tools::skips(
+        "bench against other compilers",
+        &[GCC, "riscv64-linux-gnu-g++", QEMU],
+    ) {
+        return;
+    }
+    let folder = Folder::new();
+    let itself = shlex::try_quote(env!("CARGO_BIN_EXE_sysyc")).unwrap();
+    let itself = format!("{itself} -O2");
+    let itself = shlex::try_quote(&itself).unwrap();
+    let ran = folder.sysyc(&format!(
+        "bench cases --against {itself} --against 'gcc -fwrapv' --against false"
+    ));
+    let ran = ran.shows(0, &["FAIL sum (false): the compiler exits with status 1"]);
+    // Our own linking is timed as that of GNU ld is, but for which cache lines start out cold.
+    assert!((0.9..1.1).contains(&number(ran.row("sum")[5])), "{ran:?}");
+    assert!(number(ran.row("sum")[6]) > 0.0);
+    folder
+        .sysyc("bench cases --runner=qemu --repeats=2")
+        .shows(0, &["milliseconds", "%"]);
+}

@@ -1,0 +1,68 @@
+//! `sysyc profile`, and `--profile-use`.
+
+use crate::{Folder, SUM};
+
+#[test]
+fn cycles_are_traced_to_functions_loops_and_lines() {
+    let ran = Folder::new()
+        .sysyc("profile cases/sum.sy -O0")
+        .shows(0, &["lines 13-16, in main"]);
+    let mispredictions = |text| ran.row(text)[3].parse::<u32>().unwrap();
+    assert!(mispredictions("6: if (seed > 1000)") > 300, "{ran:?}");
+    assert!(mispredictions("13: while (n > 0)") < 10, "{ran:?}");
+    // Inlined code still counts for the function that it was written in.
+    Folder::new()
+        .sysyc("profile cases/sum.sy")
+        .shows(0, &["  noise\n", "  main\n"]);
+}
+
+#[test]
+fn a_profile_gives_branches_their_odds() {
+    let folder = Folder::new();
+    folder
+        .sysyc("profile cases/sum.sy --save=cases/sum.profile")
+        .shows(0, &[]);
+    let ran = folder.sysyc("cases/sum.sy --emit=ir --profile-use=cases/sum.profile");
+    let ran = ran.shows(0, &["odds 99, misses 0"]);
+    folder.write("a.ir", &ran.stdout);
+    assert_eq!(folder.sysyc("a.ir --emit=ir").stdout, ran.stdout);
+    folder
+        .sysyc("test cases --profile-use=cases -Werror")
+        .shows(0, &["1 passed"]);
+
+    // A limit is guessed to be seldom passed. This one is, half the time.
+    let remarks = "-O2 -S cases/sum.sy --remarks=if-convert";
+    folder
+        .sysyc(&format!("{remarks} --profile-use=cases"))
+        .shows(0, &["replaced by selects"]);
+    folder.write(
+        "cases/sum.sy",
+        &SUM.replace("* 1103515245 + 12345", "+ n_0()")
+            .replace("int odd;", "int odd; int n_0() { return getch() + 2; }"),
+    );
+    folder
+        .sysyc("profile cases/sum.sy --save=cases/sum.profile")
+        .shows(0, &[]);
+    folder
+        .sysyc(&format!("{remarks} --profile-use=cases"))
+        .shows(0, &["should be predicted well"]);
+}
+
+/// Never change this sample: users have files like it.
+#[test]
+fn a_profile_of_version_1_opens_and_goes_stale() {
+    let folder = Folder::new();
+    folder.write("p", include_str!("data/profile-1.json"));
+    folder.write("moved.sy", &format!("// A new line.\n{SUM}"));
+    let ran = folder
+        .sysyc("moved.sy --emit=ir --profile-use=p")
+        .shows(0, &["odds 99"]);
+    assert_eq!(ran.stderr, "");
+    folder.write("changed.sy", &SUM.replace("seed > 1000", "seed < 5"));
+    folder
+        .sysyc("run changed.sy --profile-use=p")
+        .shows(0, &["500500", "stale, and is not used for `noise`\n"]);
+    folder
+        .sysyc("cases/sum.sy --profile-use=cases/sum.in")
+        .shows(1, &["not written by"]);
+}
