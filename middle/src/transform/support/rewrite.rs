@@ -142,7 +142,16 @@ pub(crate) fn is_unlikely(function: &Function, block: Block) -> bool {
     let &[from] = function.predecessors(block) else {
         return false;
     };
-    matches!(function.terminator_data(from), Some(&InstData::Branch { if_false, odds: Some(odds), .. }) if if_false == block && odds >= LIKELY)
+    let Some(&InstData::Branch {
+        if_false,
+        odds: Some(odds),
+        ..
+    }) = function.terminator_data(from)
+    else {
+        return false;
+    };
+    // Measured odds are as high for the test of a long loop, after which the code is sure to run.
+    if_false == block && odds >= LIKELY && odds.miss_percent().is_none()
 }
 
 /// Records how often the branch that ends `block` goes to `target`.

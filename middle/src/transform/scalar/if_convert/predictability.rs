@@ -1,4 +1,4 @@
-//! Guesses how often a branch predictor gets a branch wrong, unless a profile has measured that.
+//! Guesses how often a branch predictor gets a branch wrong.
 //!
 //! Predictors learn what follows counters and invariants, and what nearly always goes one way. They
 //! cannot learn a comparison of data with data.
@@ -19,21 +19,31 @@ const MAX_DEPTH: u32 = 4;
 
 /// The share of executions in which the branch that ends `head`, and whose sides meet at `join`,
 /// is mispredicted.
+///
+/// A profile can raise the guess, but lowers it only by showing one side to be rare. It was taken
+/// with every other branch in the predictor's history, and many of those become selects.
 pub(super) fn miss_rate(
     function: &Function,
     loops: &Loops<Block>,
     head: Block,
     join: Block,
 ) -> f32 {
+    let measured = match function.terminator_data(head) {
+        Some(InstData::Branch {
+            odds: Some(odds), ..
+        }) => odds.miss_percent(),
+        _ => None,
+    };
+    guess(function, loops, head, join).max(f32::from(measured.unwrap_or(0)) / 100.0)
+}
+
+fn guess(function: &Function, loops: &Loops<Block>, head: Block, join: Block) -> f32 {
     let Some(&InstData::Branch {
         condition, odds, ..
     }) = function.terminator_data(head)
     else {
         return 0.0;
     };
-    if let Some(measured) = odds.and_then(|it| it.miss_percent()) {
-        return f32::from(measured) / 100.0;
-    }
     let rarer_side = odds.map_or(0.5, |it| {
         f32::from(it.percent().min(it.opposite().percent())) / 100.0
     });
