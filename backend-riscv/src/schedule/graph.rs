@@ -19,10 +19,12 @@ pub(super) fn members(mut nodes: Nodes) -> impl Iterator<Item = usize> {
     })
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Node {
     /// The instructions that must come before this one.
     pub(super) after: Nodes,
+    /// The instructions that must come after this one.
+    pub(super) before: Nodes,
     /// The instructions that read its result, each with the cycles that must pass.
     pub(super) readers: SmallVec<[(u8, u32); 3]>,
     /// The cycles from its issue to the end of the longest chain that starts with it.
@@ -52,22 +54,23 @@ impl DependenceGraph {
 
     pub(super) fn build(&mut self, window: &[Inst], model: &CoreModel, is_last_fixed: bool) {
         self.nodes.clear();
-        self.nodes.resize(window.len(), Node::default());
-        // Each access so far, with the instruction that defined its base.
-        let mut memory: SmallVec<[(usize, Option<u8>); 32]> = SmallVec::new();
+        self.nodes.resize_with(window.len(), Node::default);
+        // The accesses so far, and for each the instruction that defined its base.
+        let (mut loads, mut stores): (Nodes, Nodes) = (0, 0);
+        let mut base_writers = [None; MAX_WINDOW];
         for (index, inst) in window.iter().enumerate() {
             if inst.op.access_bytes().is_some() {
                 let base = self.accesses[inst.rs1].writer;
-                for &(earlier, earlier_base) in &memory {
+                let is_store = inst.op.is_store();
+                for earlier in members(if is_store { loads | stores } else { stores }) {
                     let other = &window[earlier];
-                    let same_base = other.rs1 == inst.rs1 && earlier_base == base;
-                    if (inst.op.is_store() || other.op.is_store())
-                        && inst.may_overlap(other, same_base)
-                    {
+                    let same_base = other.rs1 == inst.rs1 && base_writers[earlier] == base;
+                    if inst.may_overlap(other, same_base) {
                         self.nodes[index].after |= 1 << earlier;
                     }
                 }
-                memory.push((index, base));
+                base_writers[index] = base;
+                *(if is_store { &mut stores } else { &mut loads }) |= 1 << index;
             }
             self.add_registers(window, index, model);
         }
@@ -131,6 +134,7 @@ impl DependenceGraph {
         }
     }
 
+    /// Also tells each node which others wait for it.
     fn compute_heights(&mut self, window: &[Inst], model: &CoreModel) {
         for (index, inst) in window.iter().enumerate().rev() {
             let node = &self.nodes[index];
@@ -140,7 +144,9 @@ impl DependenceGraph {
             let height = chains.fold(own.max(node.height), u32::max);
             self.nodes[index].height = height;
             for earlier in members(self.nodes[index].after) {
-                self.nodes[earlier].height = self.nodes[earlier].height.max(height);
+                let earlier = &mut self.nodes[earlier];
+                earlier.height = earlier.height.max(height);
+                earlier.before |= 1 << index;
             }
         }
     }

@@ -34,6 +34,11 @@ fn schedule(
     let mut live = values.map_or([0; 2], |it| it.live_at_start);
     let limits = values.map_or([usize::MAX; 2], |it| it.limits);
     let mut waiting: Nodes = Nodes::MAX >> (MAX_WINDOW - window.len());
+    let unblocked = |nodes: Nodes, waiting: Nodes| {
+        let free = members(nodes).filter(|&it| graph.nodes[it].after & waiting == 0);
+        free.fold(0, |set: Nodes, it| set | 1 << it)
+    };
+    let mut candidates = unblocked(waiting, waiting);
     let mut order = Vec::with_capacity(window.len());
     while waiting != 0 {
         let live_after = |index| values.map_or(live, |it| it.after(index, !waiting, live));
@@ -41,9 +46,9 @@ fn schedule(
             (0..2).any(|class| after[class] > live[class] && after[class] + margin > limits[class])
         };
         let start = |index: usize| slots.earliest(&window[index], ready_at[index]);
-        let candidates = members(waiting).filter(|&it| graph.nodes[it].after & waiting == 0);
         // When all would crowd the registers, the original order is the best guide.
-        let chosen = (candidates.filter(|&it| !crowds(live_after(it))))
+        let chosen = members(candidates)
+            .filter(|&it| !crowds(live_after(it)))
             .min_by_key(|&it| (start(it), Reverse(graph.nodes[it].height)))
             .unwrap_or(waiting.trailing_zeros() as usize);
         let cycle = start(chosen);
@@ -57,6 +62,7 @@ fn schedule(
             *ready = (cycle + latency).max(*ready);
         }
         waiting &= !(1 << chosen);
+        candidates = candidates & waiting | unblocked(graph.nodes[chosen].before, waiting);
         order.push(chosen);
     }
     Some(order)

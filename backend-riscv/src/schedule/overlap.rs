@@ -14,11 +14,12 @@
 
 use super::graph::{DependenceGraph, Nodes, members};
 use super::list;
-use super::timing::cycles_per_round;
-use crate::mir::{Block, Edge, Function, Inst, Opcode, Reg, RegClass, fits_immediate};
+use super::pressure::Counts;
+use super::timing::{cycles_per_round, fewest_cycles};
+use crate::mir::{Block, Edge, Function, Inst, Opcode, Reg, RegClass, RegMap, fits_immediate};
 use crate::optimize::remove_dead_code;
 use crate::target::{CoreModel, abi};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use sysyc_middle::ir::Span;
 
 /// The longest body that is tried. A longer one has enough to overlap within itself.
@@ -32,25 +33,28 @@ const TEMPORARIES: usize = 5;
 
 /// Gives the place of each loop that was pipelined, with its cycles for each round before and after.
 pub(crate) fn run(function: &mut Function, model: &CoreModel) -> Vec<(Span, u32, u32)> {
-    let mut graph = DependenceGraph::new(function);
+    let mut timer = Timer {
+        model,
+        graph: DependenceGraph::new(function),
+        ready: function.reg_map(),
+    };
     let mut changed = Vec::new();
     for block in function.order.clone() {
         let Some(body) = Body::of(function, block) else {
             continue;
         };
-        let before = body.cycles(&body.insts, &mut graph, model);
-        let best = (body.heads(&mut graph, model).into_iter())
+        let before = timer.cycles(&body, body.insts.clone());
+        let pays = |after: u32| after as f32 * MIN_SPEED_UP <= before as f32;
+        if !pays(fewest_cycles(&body.insts, model)) {
+            continue;
+        }
+        let inputs = body.inputs();
+        let best = (body.heads(&mut timer.graph, model).into_iter())
             .map(|head| body.split(head))
-            .filter(|stages| body.fits_registers(stages))
-            .map(|stages| {
-                (
-                    body.cycles(&body.kernel(&stages), &mut graph, model),
-                    stages,
-                )
-            })
+            .filter(|stages| stages.fit_registers(inputs))
+            .map(|stages| (timer.cycles(&body, body.kernel(&stages)), stages))
             .min_by_key(|&(cycles, _)| cycles);
-        if let Some((after, stages)) = best.filter(|it| it.0 as f32 * MIN_SPEED_UP <= before as f32)
-        {
+        if let Some((after, stages)) = best.filter(|it| pays(it.0)) {
             rebuild(function, block, &body, &stages);
             changed.push((body.branch().span, before, after));
         }
@@ -119,9 +123,11 @@ impl Body {
     }
 
     fn split(&self, in_head: Nodes) -> Stages {
-        let head: Vec<Inst> = members(in_head).map(|index| self.insts[index]).collect();
+        let mut head = Vec::with_capacity(in_head.count_ones() as usize);
+        head.extend(members(in_head).map(|index| self.insts[index]));
         let rest = members(!in_head).take_while(|&index| index < self.insts.len());
-        let mut tail: Vec<Inst> = rest.map(|index| self.insts[index]).collect();
+        let mut tail = Vec::with_capacity(self.insts.len() - head.len());
+        tail.extend(rest.map(|index| self.insts[index]));
         // Where the head has stepped a pointer on, the tail can use the new value.
         for step in head
             .iter()
@@ -150,43 +156,48 @@ impl Body {
             .collect()
     }
 
-    /// The cycles of a round of `insts`, once phis share registers and all is scheduled.
-    fn cycles(&self, insts: &[Inst], graph: &mut DependenceGraph, model: &CoreModel) -> u32 {
-        let mut insts = insts.to_vec();
-        for inst in &mut insts {
-            inst.map_uses(|reg| {
-                self.carried
-                    .iter()
-                    .find(|it| it.0 == reg)
-                    .map_or(reg, |it| it.1)
-            });
-        }
-        graph.build(&insts, model, true);
-        let order = list::best_order(&insts, graph, model, None).unwrap_or_default();
-        cycles_per_round(
-            &order.into_iter().map(|it| insts[it]).collect::<Vec<_>>(),
-            model,
-        )
+    /// How many registers the body reads without defining them.
+    fn inputs(&self) -> Counts {
+        let mut read: Vec<Reg> = self.insts.iter().flat_map(Inst::virtual_uses).collect();
+        read.sort_unstable();
+        read.dedup();
+        read.retain(|&reg| self.insts.iter().all(|it| it.rd != reg));
+        RegClass::ALL.map(|class| read.iter().filter(|reg| reg.class() == class).count())
     }
+}
 
-    /// Whether there are registers for all that is live between the head and the tail.
-    fn fits_registers(&self, stages: &Stages) -> bool {
-        let read = self.insts.iter().flat_map(Inst::virtual_uses);
-        let mut live: FxHashSet<Reg> = read
-            .filter(|&reg| self.insts.iter().all(|it| it.rd != reg))
-            .collect();
-        let passed_on = |reg: &Reg| stages.tail.iter().any(|it| it.reads(*reg));
-        live.extend(
-            stages
-                .head
-                .iter()
-                .filter_map(Inst::virtual_def)
-                .filter(passed_on),
-        );
-        RegClass::ALL.into_iter().all(|class| {
-            let needed = live.iter().filter(|reg| reg.class() == class).count();
-            needed + TEMPORARIES <= abi::ALLOCATABLE.in_class(class).len()
+impl Stages {
+    /// Whether there are registers for all that is live between the head and the tail: the body's
+    /// `inputs`, and what the head passes on.
+    fn fit_registers(&self, inputs: Counts) -> bool {
+        let mut live = inputs;
+        for reg in self.head.iter().filter_map(Inst::virtual_def) {
+            live[reg.class() as usize] += usize::from(self.tail.iter().any(|it| it.reads(reg)));
+        }
+        (RegClass::ALL.into_iter()).all(|class| {
+            live[class as usize] + TEMPORARIES <= abi::ALLOCATABLE.in_class(class).len()
         })
+    }
+}
+
+/// Times loops, with memory that is reused from one to the next.
+struct Timer<'a> {
+    model: &'a CoreModel,
+    graph: DependenceGraph,
+    ready: RegMap<u32>,
+}
+
+impl Timer<'_> {
+    /// The cycles of a round of `insts`, once the phis of `body` share registers and all is scheduled.
+    fn cycles(&mut self, body: &Body, mut insts: Vec<Inst>) -> u32 {
+        let next_value = |reg| body.carried.iter().find(|it| it.0 == reg).map(|it| it.1);
+        for inst in &mut insts {
+            inst.map_uses(|reg| next_value(reg).unwrap_or(reg));
+        }
+        self.graph.build(&insts, self.model, true);
+        let order = list::best_order(&insts, &self.graph, self.model, None).unwrap_or_default();
+        let scheduled: Vec<Inst> = order.into_iter().map(|it| insts[it]).collect();
+        cycles_per_round(&scheduled, self.model, &mut self.ready)
     }
 }
 

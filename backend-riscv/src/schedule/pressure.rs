@@ -32,13 +32,14 @@ impl Values {
     pub(super) fn new(window: &[Inst], live: &mut LiveSet, available: Counts) -> Values {
         let counts = |live: &LiveSet| RegClass::ALL.map(|class| live.count(class));
         let mut this = Values {
-            values: Vec::new(),
+            values: Vec::with_capacity(2 * window.len()),
             operands: vec![[None; 2]; window.len()],
             results: vec![None; window.len()],
             live_at_start: [0; 2],
             limits: available,
         };
         let mut current: FxHashMap<Reg, usize> = FxHashMap::default();
+        current.reserve(window.len());
         for (index, inst) in window.iter().enumerate().rev() {
             this.limits = [0, 1].map(|class| this.limits[class].max(counts(live)[class]));
             this.results[index] = live.remove(inst.rd).then_some(inst.rd.class());

@@ -1,8 +1,7 @@
 //! When an in-order core issues instructions.
 
-use crate::mir::{Inst, Reg, Unit};
+use crate::mir::{Inst, RegMap, Unit};
 use crate::target::{CoreModel, Port};
-use rustc_hash::FxHashMap;
 
 /// The issue slots of the core, as the instructions so far have filled them.
 pub(super) struct Slots<'a> {
@@ -47,18 +46,26 @@ impl Slots<'_> {
     }
 }
 
-/// The cycles that each round of a loop of one block takes, once it has settled.
-pub(super) fn cycles_per_round(body: &[Inst], model: &CoreModel) -> u32 {
+/// The cycles that a round of `body` takes at least, in any order, for want of slots and ports.
+pub(super) fn fewest_cycles(body: &[Inst], model: &CoreModel) -> u32 {
+    let mut demand = [0; 2];
+    for port in body.iter().filter_map(|it| model.timing(it.op.unit()).port) {
+        demand[port as usize] += 1;
+    }
+    (demand.into_iter()).fold((body.len() as u32).div_ceil(model.width), u32::max)
+}
+
+/// The cycles that each round of a loop of one block takes, once it has settled. `ready` is room
+/// to work in, which is all zero before and after.
+pub(super) fn cycles_per_round(body: &[Inst], model: &CoreModel, ready: &mut RegMap<u32>) -> u32 {
     const SETTLING_ROUNDS: usize = 2;
     let mut slots = Slots::new(model);
-    let mut ready: FxHashMap<Reg, u32> = FxHashMap::default();
     let mut round_start = 0;
     for _ in 0..=SETTLING_ROUNDS {
         round_start = slots.cycle;
         for inst in body {
             let unit = inst.op.unit();
-            let [first, second] =
-                [inst.rs1, inst.rs2].map(|it| ready.get(&it).copied().unwrap_or(0));
+            let (first, second) = (ready[inst.rs1], ready[inst.rs2]);
             let late = |cycle: u32| cycle.saturating_sub(model.late_operand_cycles);
             let needed = match unit {
                 Unit::Alu | Unit::Branch => late(first.max(second)),
@@ -72,13 +79,13 @@ pub(super) fn cycles_per_round(body: &[Inst], model: &CoreModel) -> u32 {
             } else {
                 0
             };
-            ready.extend(
-                inst.def()
-                    .map(|reg| (reg, cycle + delay + model.latency(unit))),
-            );
+            if let Some(reg) = inst.def() {
+                ready[reg] = cycle + delay + model.latency(unit);
+            }
         }
         // Nothing issues beside a branch that is taken.
         slots.issued = model.width;
     }
+    body.iter().for_each(|inst| ready[inst.rd] = 0);
     slots.cycle - round_start
 }
