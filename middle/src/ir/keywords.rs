@@ -21,7 +21,7 @@ macro_rules! keyword_enum {
             }
 
             pub(crate) fn from_keyword(word: &str) -> Option<$name> {
-                Self::ALL.iter().copied().find(|variant| variant.keyword() == word)
+                match word { $($keyword => Some($name::$variant),)* _ => None }
             }
         }
 

@@ -21,8 +21,8 @@ pub use values::{Use, ValueDef};
 
 use super::labels::{Label, Labels};
 use super::{Block, Inst, InstData, Signature, Span, Type, Value};
-use cranelift_entity::PrimaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -175,6 +175,21 @@ impl Function {
         self.placed_insts
     }
 
+    /// A table that has a row for each block already, and so need not grow step by step.
+    pub(crate) fn block_map<T: Clone + Default>(&self) -> SecondaryMap<Block, T> {
+        table(self.blocks.len())
+    }
+
+    /// The same for instructions.
+    pub(crate) fn inst_map<T: Clone + Default>(&self) -> SecondaryMap<Inst, T> {
+        table(self.insts.len())
+    }
+
+    /// The same for values.
+    pub(crate) fn value_map<T: Clone + Default>(&self) -> SecondaryMap<Value, T> {
+        table(self.values.len())
+    }
+
     /// Changes with every edit.
     pub(crate) fn revision(&self) -> Revision {
         Revision {
@@ -199,6 +214,12 @@ impl Function {
         self.edits += 1;
         self.edge_edits += 1;
     }
+}
+
+fn table<K: EntityRef, T: Clone + Default>(rows: usize) -> SecondaryMap<K, T> {
+    let mut table = SecondaryMap::new();
+    table.resize(rows);
+    table
 }
 
 impl BlockNode {

@@ -10,18 +10,20 @@ pub(crate) struct Worklist<T: EntityRef> {
     listed: SecondaryMap<T, bool>,
 }
 
-impl<T: EntityRef> Worklist<T> {
-    /// A list from which `items` come in their order.
-    pub(crate) fn new(items: impl IntoIterator<Item = T>) -> Worklist<T> {
+impl Worklist<Inst> {
+    /// A list from which these `insts` of `function` come in their order.
+    pub(crate) fn new(function: &Function, insts: impl Iterator<Item = Inst>) -> Self {
         let mut list = Worklist {
-            stack: Vec::new(),
-            listed: SecondaryMap::new(),
+            stack: Vec::with_capacity(function.size()),
+            listed: function.inst_map(),
         };
-        list.extend(items);
+        list.extend(insts);
         list.stack.reverse();
         list
     }
+}
 
+impl<T: EntityRef> Worklist<T> {
     pub(crate) fn push(&mut self, item: T) {
         if !std::mem::replace(&mut self.listed[item], true) {
             self.stack.push(item);

@@ -2,7 +2,7 @@
 
 use super::rule::{Literal, Operator, Query, Rule, Term, VARIABLES};
 use crate::Target;
-use crate::ir::{Builder, Constant, Function, Inst, Type, UnaryOp, Value, eval};
+use crate::ir::{Builder, Constant, Function, Inst, InstData, Type, UnaryOp, Value, eval};
 use smallvec::SmallVec;
 
 type Bindings = [Option<Value>; VARIABLES.len()];
@@ -74,28 +74,30 @@ impl Matcher<'_> {
                 {
                     return None;
                 }
-                let values: SmallVec<[Value; 3]> = data.operands().collect();
-                self.list(operands, &values, bindings, rest).or_else(|| {
-                    let swapped = || self.list(operands, &[values[1], values[0]], bindings, rest);
-                    operator.is_commutative().then(swapped)?
-                })
+                self.list(operands, data, &[0, 1, 2], bindings, rest)
+                    .or_else(|| {
+                        let swapped = || self.list(operands, data, &[1, 0], bindings, rest);
+                        operator.is_commutative().then(swapped)?
+                    })
             }
             Term::Query(..) => None,
         }
     }
 
+    /// Matches `terms` against the operands of `data` at `positions`.
     fn list(
         &self,
         terms: &[Term],
-        values: &[Value],
+        data: &InstData,
+        positions: &[usize],
         bindings: Bindings,
         rest: Rest<'_>,
     ) -> Option<Bindings> {
         match terms {
             [] => rest(bindings),
             [first, others @ ..] => {
-                let rest = |bindings| self.list(others, &values[1..], bindings, rest);
-                self.term(first, values[0], bindings, &rest)
+                let rest = |bindings| self.list(others, data, &positions[1..], bindings, rest);
+                self.term(first, data.operand(positions[0])?, bindings, &rest)
             }
         }
     }

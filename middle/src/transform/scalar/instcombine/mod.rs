@@ -14,16 +14,12 @@ use crate::analysis::Loops;
 use crate::ir::{Block, Function, Inst, Value};
 use crate::pass::Context;
 use crate::transform::support::Worklist;
-use rule::{Operator, RULES, Shape};
-use smallvec::SmallVec;
+use rule::{Operator, RULES, Traits};
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let (tree, loops) = (context.dominators(function), context.loops(function));
-    let mut worklist = Worklist::new(
-        tree.reverse_postorder()
-            .iter()
-            .flat_map(|&it| function.insts(it)),
-    );
+    let blocks = tree.reverse_postorder().iter();
+    let mut worklist = Worklist::new(function, blocks.flat_map(|&it| function.insts(it)));
     while let Some(inst) = worklist.pop() {
         if !function.has_inst(inst) {
             continue;
@@ -67,11 +63,10 @@ fn rewrite(
         (loops.innermost(function.block_of(operand))).is_none_or(|id| loops.contains(id, block))
     };
     let rules = RULES.get(&Operator::of(function.data(inst))?)?;
-    let operands = function.data(inst).operands();
-    let shapes: SmallVec<[Shape; 3]> = operands.map(|it| Shape::of(function, it)).collect();
+    let traits = Traits::of_operands(function, function.data(inst));
     rules
         .iter()
-        .filter(|rule| rule.may_match(&shapes))
+        .filter(|rule| rule.may_match(traits))
         .find_map(|rule| {
             let value = matching::apply(rule, function, inst, context.target(), &opens)?;
             Some((rule.text, value))

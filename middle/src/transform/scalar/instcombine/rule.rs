@@ -15,34 +15,75 @@ pub(super) struct Rule {
     pub(super) pattern: Term,
     pub(super) replacement: Term,
     pub(super) condition: Option<Term>,
-    /// The shapes that the pattern asks of the operands.
-    needs: Vec<Shape>,
+    /// What the pattern asks of the operands.
+    needs: Traits,
 }
 
-/// What an operand is at first sight. Comparing shapes rules out most rules without matching them.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Shape {
-    Constant,
-    Result(Operator),
-    Other,
-}
+/// What the operands of an instruction are at first sight, as a set of bits. Comparing these rules
+/// out most rules without matching them.
+#[derive(Clone, Copy)]
+pub(super) struct Traits(u64);
 
-impl Shape {
-    pub(super) fn of(function: &Function, value: Value) -> Shape {
-        match function.def(value) {
-            ValueDef::Constant(_) => Shape::Constant,
-            ValueDef::Inst(inst) => {
-                Operator::of(function.data(inst)).map_or(Shape::Other, Shape::Result)
+impl Traits {
+    const CONSTANT: u64 = 1;
+    const ZERO: u64 = 1 << 1;
+    const ONE: u64 = 1 << 2;
+    /// Two operands in a row are the same.
+    const REPEATED: u64 = 1 << 3;
+    /// Shifted by the index of an operator: an operand is its result.
+    const RESULT: u64 = 1 << 4;
+
+    pub(super) fn of_operands(function: &Function, data: &InstData) -> Traits {
+        let (mut traits, mut previous) = (0, None);
+        for value in data.operands() {
+            traits |= match function.def(value) {
+                ValueDef::Constant(constant) => match constant.unsigned() {
+                    0 => Traits::CONSTANT | Traits::ZERO,
+                    1 => Traits::CONSTANT | Traits::ONE,
+                    _ => Traits::CONSTANT,
+                },
+                ValueDef::Inst(inst) => {
+                    Operator::of(function.data(inst)).map_or(0, |it| Traits::RESULT << it.index())
+                }
+                _ => 0,
+            };
+            if previous.replace(value) == Some(value) {
+                traits |= Traits::REPEATED;
             }
-            _ => Shape::Other,
         }
+        Traits(traits)
+    }
+
+    fn of_patterns(operands: &[Term]) -> Traits {
+        let (mut traits, mut previous) = (0, None);
+        for operand in operands {
+            let before = previous.take();
+            traits |= match *operand {
+                Term::Apply { operator, .. } => Traits::RESULT << operator.index(),
+                Term::Literal(Literal::Number(0) | Literal::Bool(false)) => Traits::ZERO,
+                Term::Literal(Literal::Number(1) | Literal::Bool(true)) => Traits::ONE,
+                Term::Variable {
+                    slot,
+                    constant: false,
+                } => {
+                    previous = Some(slot);
+                    if before == previous {
+                        Traits::REPEATED
+                    } else {
+                        0
+                    }
+                }
+                _ => Traits::CONSTANT,
+            };
+        }
+        Traits(traits)
     }
 }
 
 impl Rule {
-    /// Whether the rule could match an instruction whose operands have these shapes.
-    pub(super) fn may_match(&self, shapes: &[Shape]) -> bool {
-        self.needs.iter().all(|needed| shapes.contains(needed))
+    /// Whether the rule could match an instruction whose operands have these traits.
+    pub(super) fn may_match(&self, traits: Traits) -> bool {
+        self.needs.0 & !traits.0 == 0
     }
 }
 
@@ -108,6 +149,20 @@ impl Operator {
             InstData::PtrAdd { .. } => Operator::PtrAdd,
             _ => return None,
         })
+    }
+
+    /// A number below 60 that no other operator has.
+    fn index(self) -> usize {
+        const UNARY: usize = 2 + BinaryOp::ALL.len();
+        const COMPARE: usize = UNARY + UnaryOp::ALL.len();
+        const { assert!(COMPARE + Predicate::ALL.len() <= 60) };
+        match self {
+            Operator::Select => 0,
+            Operator::PtrAdd => 1,
+            Operator::Binary(op) => 2 + op as usize,
+            Operator::Unary(op) => UNARY + op as usize,
+            Operator::Compare(predicate) => COMPARE + predicate as usize,
+        }
     }
 
     pub(super) fn is_commutative(self) -> bool {
@@ -218,16 +273,9 @@ fn parse_rule(text: &'static str) -> Option<Rule> {
     let Term::Apply { operands, .. } = &pattern else {
         return None;
     };
-    let needs = operands.iter().filter_map(|operand| match *operand {
-        Term::Apply { operator, .. } => Some(Shape::Result(operator)),
-        Term::Variable {
-            constant: false, ..
-        } => None,
-        _ => Some(Shape::Constant),
-    });
     rest.is_empty().then_some(Rule {
         text,
-        needs: needs.collect(),
+        needs: Traits::of_patterns(operands),
         pattern,
         replacement,
         condition,
@@ -236,11 +284,11 @@ fn parse_rule(text: &'static str) -> Option<Rule> {
 
 /// Reads one term, and returns it with the text after it.
 fn parse_term(text: &str) -> Option<(Term, &str)> {
-    let text = text.trim_start();
+    let text = text.trim_ascii_start();
     let inner = text.strip_prefix('(');
     let from_word = inner.unwrap_or(text);
-    let (word, mut rest) =
-        from_word.split_at(from_word.find([' ', ')']).unwrap_or(from_word.len()));
+    let end = from_word.bytes().position(|it| matches!(it, b' ' | b')'));
+    let (word, mut rest) = from_word.split_at(end.unwrap_or(from_word.len()));
     if inner.is_none() {
         return Some((parse_leaf(word)?, rest));
     }
