@@ -103,7 +103,8 @@ impl<'a> Explorer<'a> {
 
 /// For each register, the blocks that read it before they define it, and those that define it.
 fn exposed_uses_and_defs(function: &Function) -> (Groups<Block>, Groups<Block>) {
-    let (mut exposed, mut defs) = (Vec::new(), Vec::with_capacity(function.reg_bound()));
+    let bound = function.reg_bound();
+    let (mut exposed, mut defs) = (Vec::with_capacity(bound), Vec::with_capacity(bound));
     let mut last_seen: RegMap<Option<Block>> = function.reg_map();
     for (block, data) in function.iter() {
         let mut visit = |reg: Reg, is_def: bool| {
@@ -128,7 +129,6 @@ fn exposed_uses_and_defs(function: &Function) -> (Groups<Block>, Groups<Block>) 
                 .for_each(|&input| visit(input, false));
         }
     }
-    let bound = function.reg_bound();
     (Groups::new(bound, &exposed), Groups::new(bound, &defs))
 }
 

@@ -213,6 +213,11 @@ impl<T: Clone> RegMap<T> {
         }
     }
 
+    /// The number of registers that it has room for.
+    pub(crate) fn bound(&self) -> usize {
+        self.values.len()
+    }
+
     #[cold]
     fn grow(&mut self, bound: usize) {
         self.values.resize(bound, self.default.clone());

@@ -130,7 +130,9 @@ impl Graph {
             self.add_wish(inst, live, data.frequency);
             for reg in inst.virtual_uses().chain(inst.virtual_def()) {
                 let node = &mut self.nodes[reg];
-                node.exists = true;
+                if !std::mem::replace(&mut node.exists, true) {
+                    node.neighbors.reserve(2 * live.count(reg.class()));
+                }
                 node.spill_cost += data.frequency;
             }
             if let Some(reg) = inst.virtual_def() {

@@ -25,8 +25,8 @@ pub(super) fn run(graph: &Graph, registers: &Registers) -> Colors {
     let mut chooser = Chooser {
         graph,
         registers,
-        colors: RegMap::new(0),
-        claims: RegMap::new(0),
+        colors: RegMap::new(graph.nodes.bound()),
+        claims: RegMap::new(graph.nodes.bound()),
         saved: graph.already_saved,
     };
     for wish in graph.wishes.iter().filter(|wish| wish.is_copy) {
@@ -82,7 +82,7 @@ fn sorted_by(graph: &Graph, key: impl Fn(Reg) -> f32) -> Vec<Reg> {
 /// Takes out nodes with fewer neighbours than colours, or else the one that is cheapest to spill
 /// for its degree. In the reverse of that order, only the latter can fail to get a colour.
 fn by_simplification(graph: &Graph) -> Vec<Reg> {
-    let mut excess: RegMap<i64> = RegMap::new(0);
+    let mut excess: RegMap<i64> = RegMap::new(graph.nodes.bound());
     for &web in &graph.webs {
         let node = &graph.nodes[web];
         excess[web] = node.neighbors.len() as i64 - node.allowed.len() as i64;
@@ -135,33 +135,31 @@ impl Chooser<'_> {
         };
         let mut free = node.allowed;
         for &neighbor in &node.neighbors {
-            match (self.colors[neighbor], self.claims[neighbor]) {
-                (Some(color), _) => free.remove(color),
-                (None, (color, loss)) => gains.exact[color.index()] -= loss,
+            if let Some(color) = self.colors[neighbor] {
+                free.remove(color);
+            } else {
+                let (color, loss) = self.claims[neighbor];
+                gains.exact[color.index()] -= loss;
             }
         }
         for &index in &node.wishes {
             self.weigh(web, &self.graph.wishes[index as usize], &mut gains);
         }
         let frame_frequency = self.graph.frame_frequency;
+        let mut add = |colors: RegSet, gain: f32| {
+            (colors & free)
+                .iter()
+                .for_each(|color| gains.exact[color.index()] += gain);
+        };
+        add(COMPACT, gains.any_compact);
+        add(SAVED_IF_WRITTEN - self.saved, -SAVE_COST * frame_frequency);
+        if node.is_frameless {
+            add(SAVED_IF_WRITTEN, -FRAME_COST * (1.0 - frame_frequency));
+        }
         let mut best = (f32::NEG_INFINITY, None);
-        for &color in self
-            .registers
-            .preferred(web.class())
-            .iter()
-            .filter(|&&it| free.contains(it))
-        {
-            let mut gain = gains.exact[color.index()];
-            if COMPACT.contains(color) {
-                gain += gains.any_compact;
-            }
-            if (SAVED_IF_WRITTEN - self.saved).contains(color) {
-                gain -= SAVE_COST * frame_frequency;
-            }
-            if SAVED_IF_WRITTEN.contains(color) && node.is_frameless {
-                gain -= FRAME_COST * (1.0 - frame_frequency);
-            }
-            if gain > best.0 || best.1.is_none() {
+        for &color in self.registers.preferred(web.class()) {
+            let gain = gains.exact[color.index()];
+            if free.contains(color) && (gain > best.0 || best.1.is_none()) {
                 best = (gain, Some(color));
             }
         }

@@ -7,7 +7,6 @@
 use super::{Dominators, Loop, Loops};
 use crate::ir::{Block, Function, InstData, Predicate, Value};
 use cranelift_entity::SecondaryMap;
-use smallvec::{SmallVec, smallvec};
 
 /// The chance that an exit test leaves its loop: about 16 rounds.
 const EXIT: f32 = 1.0 / 16.0;
@@ -24,7 +23,10 @@ const RANGE: (f32, f32) = (1e-9, 1e18);
 #[derive(Clone, Debug)]
 pub struct Frequencies {
     blocks: SecondaryMap<Block, f32>,
-    probabilities: SecondaryMap<Block, SmallVec<[f32; 2]>>,
+    /// The chances of the successors of one block after another.
+    probabilities: Vec<f32>,
+    /// Where those of each block start and end.
+    places: SecondaryMap<Block, (u32, u32)>,
 }
 
 impl Frequencies {
@@ -35,11 +37,14 @@ impl Frequencies {
         loops: &Loops<Block>,
     ) -> Frequencies {
         let mut this = Frequencies {
-            blocks: SecondaryMap::new(),
-            probabilities: SecondaryMap::new(),
+            blocks: function.block_map(),
+            probabilities: Vec::with_capacity(2 * dominators.preorder().len()),
+            places: function.block_map(),
         };
         for &block in dominators.reverse_postorder() {
-            this.probabilities[block] = guess(function, loops, block);
+            let start = this.probabilities.len() as u32;
+            guess(function, loops, block, &mut this.probabilities);
+            this.places[block] = (start, this.probabilities.len() as u32);
         }
         let mut rounds: SecondaryMap<Loop, f32> = SecondaryMap::with_default(1.0);
         for id in loops.inner_first() {
@@ -84,7 +89,9 @@ impl Frequencies {
 
     /// The chance that `from` is followed by `to`.
     pub fn probability(&self, function: &Function, from: Block, to: Block) -> f32 {
-        let mut edges = (function.successors(from).iter()).zip(&self.probabilities[from]);
+        let (start, end) = self.places[from];
+        let chances = &self.probabilities[start as usize..end as usize];
+        let mut edges = function.successors(from).iter().zip(chances);
         (edges.find(|&(&target, _)| target == to)).map_or(0.0, |(_, &chance)| chance)
     }
 
@@ -94,8 +101,8 @@ impl Frequencies {
     }
 }
 
-/// The chance of each successor of `block`.
-fn guess(function: &Function, loops: &Loops<Block>, block: Block) -> SmallVec<[f32; 2]> {
+/// Adds the chance of each successor of `block` to `chances`.
+fn guess(function: &Function, loops: &Loops<Block>, block: Block, chances: &mut Vec<f32>) {
     let stays = |target| (loops.innermost(block)).is_none_or(|id| loops.contains(id, target));
     let Some(&InstData::Branch {
         condition,
@@ -107,7 +114,7 @@ fn guess(function: &Function, loops: &Loops<Block>, block: Block) -> SmallVec<[f
         let weight = |&target: &Block| if stays(target) { 1.0 } else { EXIT };
         let weights = function.successors(block).iter().map(weight);
         let total: f32 = weights.clone().sum();
-        return weights.map(|weight| weight / total).collect();
+        return chances.extend(weights.map(|weight| weight / total));
     };
     let enters = |target| enters_loop(function, loops, block, target);
     let chance = if let Some(odds) = odds {
@@ -123,7 +130,7 @@ fn guess(function: &Function, loops: &Loops<Block>, block: Block) -> SmallVec<[f
     } else {
         chance_of(function, condition)
     };
-    smallvec![chance, 1.0 - chance]
+    chances.extend([chance, 1.0 - chance]);
 }
 
 /// Whether `target` is the header or the preheader of a loop that `block` is not in.

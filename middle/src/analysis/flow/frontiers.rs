@@ -5,23 +5,24 @@
 
 use super::{Dominators, FlowGraph};
 use crate::ir::Block;
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
-pub(crate) struct Frontiers(SecondaryMap<Block, SmallVec<[Block; 4]>>);
+pub(crate) struct Frontiers(Vec<SmallVec<[Block; 4]>>);
 
 impl Frontiers {
     /// Walks up from each predecessor of a join to the join's dominator (Cooper, Harvey, Kennedy).
     pub(crate) fn new(graph: &impl FlowGraph<Node = Block>, tree: &Dominators<Block>) -> Frontiers {
-        let mut frontiers: SecondaryMap<Block, SmallVec<[Block; 4]>> = SecondaryMap::new();
+        let mut frontiers: Vec<_> = (0..graph.node_bound()).map(|_| SmallVec::new()).collect();
         for &join in tree.preorder() {
             let sources = graph.predecessors(join).iter();
             for &from in sources.filter(|&&from| tree.is_reachable(from)) {
                 for block in tree.ancestors(from) {
-                    if Some(block) == tree.parent(join) || frontiers[block].last() == Some(&join) {
+                    let frontier = &mut frontiers[block.index()];
+                    if Some(block) == tree.parent(join) || frontier.last() == Some(&join) {
                         break;
                     }
-                    frontiers[block].push(join);
+                    frontier.push(join);
                 }
             }
         }
@@ -29,6 +30,6 @@ impl Frontiers {
     }
 
     pub(crate) fn of(&self, block: Block) -> &[Block] {
-        &self.0[block]
+        self.0.get(block.index()).map_or(&[], |frontier| frontier)
     }
 }

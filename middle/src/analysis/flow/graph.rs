@@ -56,9 +56,11 @@ pub(super) fn search<G: FlowGraph>(graph: &G) -> Search<G::Node> {
     let entry = graph.entry();
     let mut seen = vec![false; graph.node_bound()];
     seen[entry.index()] = true;
-    let mut preorder = vec![(entry, 0)];
-    let mut postorder = Vec::new();
-    let mut stack = vec![(entry, 0, graph.successors(entry).iter())];
+    let mut preorder = Vec::with_capacity(seen.len());
+    let mut postorder = Vec::with_capacity(seen.len());
+    let mut stack = Vec::with_capacity(seen.len());
+    preorder.push((entry, 0));
+    stack.push((entry, 0, graph.successors(entry).iter()));
     while let Some((node, number, successors)) = stack.last_mut() {
         match successors.next_back() {
             Some(&next) if seen[next.index()] => {}

@@ -10,6 +10,7 @@
 use super::{Dominators, FlowGraph};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use smallvec::SmallVec;
 
 /// The most loops that lie one inside the other.
 const MAX_HEIGHT: u32 = 64;
@@ -35,7 +36,7 @@ struct LoopData<N> {
     depth: u32,
     /// 1 for an innermost loop, and else one more than its highest child.
     height: u32,
-    blocks: Vec<N>,
+    blocks: SmallVec<[N; 8]>,
     /// The loop's place in a preorder of the forest, and the number of loops in its subtree.
     start: u32,
     size: u32,
@@ -74,7 +75,7 @@ impl<N: EntityRef> Loops<N> {
 
     /// Walks backwards from the back edges of `header`, stepping over the loops found before.
     fn discover(&mut self, graph: &impl FlowGraph<Node = N>, tree: &Dominators<N>, header: N) {
-        let mut stack = Vec::new();
+        let mut stack: SmallVec<[N; 16]> = SmallVec::new();
         for &from in graph.predecessors(header) {
             if tree.dominates(header, from) {
                 stack.push(from);
@@ -91,7 +92,7 @@ impl<N: EntityRef> Loops<N> {
             children: Vec::new(),
             depth: 1,
             height: 1,
-            blocks: Vec::new(),
+            blocks: SmallVec::new(),
             start: 0,
             size: 1,
         });
@@ -108,8 +109,8 @@ impl<N: EntityRef> Loops<N> {
                     node = self.header(child);
                 }
             }
-            let sources = graph.predecessors(node).iter();
-            stack.extend(sources.filter(|&&from| tree.is_reachable(from)));
+            let sources = graph.predecessors(node).iter().copied();
+            stack.extend(sources.filter(|&from| tree.is_reachable(from)));
         }
     }
 

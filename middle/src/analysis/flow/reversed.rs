@@ -6,13 +6,12 @@
 use super::FlowGraph;
 use crate::ir::{Block, Function};
 use cranelift_entity::{EntityRef, SecondaryMap};
-use smallvec::SmallVec;
 
 pub(crate) struct ReversedFlow<'f> {
     function: &'f Function,
     before_exit: Vec<Block>,
     /// The successors of each block in `before_exit`, with the exit added.
-    extended: SecondaryMap<Block, SmallVec<[Block; 3]>>,
+    extended: SecondaryMap<Block, Vec<Block>>,
 }
 
 impl<'f> ReversedFlow<'f> {
@@ -22,7 +21,7 @@ impl<'f> ReversedFlow<'f> {
         let mut can_return = vec![false; function.block_bound()];
         while let Some(block) = stack.pop() {
             if !std::mem::replace(&mut can_return[block.index()], true) {
-                stack.extend(function.predecessors(block));
+                stack.extend_from_slice(function.predecessors(block));
             }
         }
         let mut graph = ReversedFlow {
@@ -36,8 +35,7 @@ impl<'f> ReversedFlow<'f> {
             .filter(|it| returns(it) || !can_return[it.index()])
         {
             graph.before_exit.push(block);
-            graph.extended[block] = function.successors(block).into();
-            graph.extended[block].push(exit);
+            graph.extended[block] = [function.successors(block), &[exit]].concat();
         }
         graph
     }

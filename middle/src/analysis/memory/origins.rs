@@ -37,13 +37,16 @@ impl Origins {
     pub(crate) fn of(function: &Function, address: Value) -> Origins {
         let mut origins = Origins::default();
         let mut merges: SmallVec<[Value; 8]> = SmallVec::new();
-        let mut stack: SmallVec<[Value; 8]> = smallvec![address];
-        while let Some(value) = stack.pop() {
+        let mut others: SmallVec<[Value; 8]> = SmallVec::new();
+        let mut next = Some(address);
+        while let Some(value) = next.take().or_else(|| others.pop()) {
             match function.def(value) {
                 ValueDef::Global(id) => _ = origins.insert(Origin::Global(id)),
                 ValueDef::Param(at) => _ = origins.insert(Origin::Param(at as u32)),
                 ValueDef::Inst(inst) => match *function.data(inst) {
-                    InstData::Elem { base, .. } | InstData::PtrAdd { base, .. } => stack.push(base),
+                    InstData::Elem { base, .. } | InstData::PtrAdd { base, .. } => {
+                        next = Some(base)
+                    }
                     InstData::Alloca { .. } => _ = origins.insert(Origin::Local(value)),
                     _ if merges.contains(&value) => {}
                     _ if merges.len() == MAX_MERGES => return Origin::Anything.into(),
@@ -51,7 +54,7 @@ impl Origins {
                     ref merge => {
                         merges.push(value);
                         let ty = function.type_of(value);
-                        stack.extend(merge.operands().filter(|&it| function.type_of(it) == ty));
+                        others.extend(merge.operands().filter(|&it| function.type_of(it) == ty));
                     }
                 },
                 ValueDef::Constant(_) | ValueDef::Pending(_) => {}
@@ -91,6 +94,10 @@ impl Origins {
 
     /// Adds an origin, and says whether the set grew.
     pub(crate) fn insert(&mut self, origin: Origin) -> bool {
+        if self.is_empty() {
+            self.0.push(origin);
+            return true;
+        }
         if self.covers(origin) {
             return false;
         }

@@ -32,6 +32,10 @@ impl CallGraph {
             component_of: SecondaryMap::new(),
             recursive: SecondaryMap::new(),
         };
+        let count = module.functions().count();
+        graph.calls.resize(count);
+        graph.callers.resize(count);
+        graph.component_of.resize(count);
         for (caller, body) in bodies.iter().filter_map(|(id, body)| Some((id, (*body)?))) {
             for inst in body.all_insts() {
                 if let InstData::Call { callee, .. } = *body.data(inst) {

@@ -4,8 +4,8 @@
 //! ends up thinly scattered over the arenas. In a large program each step of a walk then misses
 //! the cache, and each table with a row for every value is mostly empty.
 
-use super::{Function, ValueDef};
-use crate::ir::{Inst, Value};
+use super::{Function, InstNode, ValueDef};
+use crate::ir::{Inst, InstData, Value};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 
@@ -29,14 +29,14 @@ impl Function {
     /// to break ties.
     fn compact(&mut self) {
         let order: Vec<Inst> = self.all_insts().collect();
-        let mut new_inst: SecondaryMap<Inst, PackedOption<Inst>> = SecondaryMap::new();
+        let mut new_inst: SecondaryMap<Inst, PackedOption<Inst>> = self.inst_map();
         for (index, &inst) in order.iter().enumerate() {
             new_inst[inst] = Inst::new(index).into();
         }
         let renumber =
             |link: &mut PackedOption<Inst>| *link = link.map(|it| new_inst[it]).unwrap_or_default();
 
-        let mut new_value: SecondaryMap<Value, PackedOption<Value>> = SecondaryMap::new();
+        let mut new_value: SecondaryMap<Value, PackedOption<Value>> = self.value_map();
         let mut values: PrimaryMap<Value, _> =
             PrimaryMap::with_capacity(order.len() + self.leaves.len());
         for (value, mut node) in std::mem::take(&mut self.values) {
@@ -58,7 +58,12 @@ impl Function {
         }
 
         let nodes = order.iter().map(|&inst| {
-            let mut node = self.insts[inst].clone();
+            let old = &mut self.insts[inst];
+            let mut node = InstNode {
+                data: std::mem::replace(&mut old.data, InstData::Return { value: None }),
+                use_slots: std::mem::take(&mut old.use_slots),
+                ..*old
+            };
             node.data.map_operands(kept);
             node.result = node.result.map(kept).into();
             renumber(&mut node.previous);

@@ -201,7 +201,8 @@ impl Function {
     /// Removes the blocks that no path from the entry reaches.
     pub fn remove_unreachable_blocks(&mut self) {
         let mut reached = vec![false; self.block_bound()];
-        let mut stack = vec![self.entry()];
+        let mut stack = Vec::with_capacity(self.block_bound());
+        stack.push(self.entry());
         while let Some(block) = stack.pop() {
             if !std::mem::replace(&mut reached[block.index()], true) {
                 stack.extend_from_slice(self.successors(block));
@@ -236,7 +237,7 @@ impl Function {
         if self.successors(block) == new {
             return;
         }
-        let old = self.blocks[block].successors.clone();
+        let old = SmallVec::<[Block; 4]>::from_slice(self.successors(block));
         for &successor in old.iter().filter(|successor| !new.contains(successor)) {
             self.remove_predecessor(successor, self.edge_slot(block, successor));
         }
@@ -248,7 +249,7 @@ impl Function {
             }
         });
         self.blocks[block].edge_slots = slots.collect();
-        self.blocks[block].successors = new.into();
+        self.blocks[block].successors = SmallVec::from_slice(new);
         self.note_flow_edit();
     }
 

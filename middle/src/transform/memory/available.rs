@@ -58,7 +58,7 @@ pub(crate) struct Sources {
 
 impl MemoryIndex {
     pub(crate) fn new(function: &Function, aliasing: Aliasing) -> MemoryIndex {
-        let mut blocks: SecondaryMap<Block, Vec<Access>> = SecondaryMap::new();
+        let mut blocks: SecondaryMap<Block, Vec<Access>> = function.block_map();
         for inst in function.all_insts() {
             let (value, is_load) = match *function.data(inst) {
                 InstData::Load { .. } => (function.result(inst), true),

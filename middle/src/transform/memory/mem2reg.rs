@@ -37,7 +37,7 @@ pub(crate) fn promote(function: &mut Function, context: &mut Context<'_>, slots:
         return;
     }
     let tree = context.dominators(function);
-    let mut number_of: SecondaryMap<Value, Option<u32>> = SecondaryMap::new();
+    let mut number_of: SecondaryMap<Value, Option<u32>> = function.value_map();
     for (number, &slot) in slots.iter().enumerate() {
         number_of[slot] = Some(number as u32);
     }
@@ -52,7 +52,7 @@ pub(crate) fn promote(function: &mut Function, context: &mut Context<'_>, slots:
     by_slot.sort_by_key(|&(number, _)| number);
 
     let mut builder = SsaBuilder::new(function, &tree);
-    let mut loaded: SecondaryMap<Value, Option<Value>> = SecondaryMap::new();
+    let mut loaded: SecondaryMap<Value, Option<Value>> = function.value_map();
     for group in by_slot.chunk_by(|a, b| a.0 == b.0) {
         let slot = slots[group[0].0 as usize];
         let phis = resolve_loads(function, &mut builder, slot, group, &mut loaded);

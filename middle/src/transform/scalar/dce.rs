@@ -106,14 +106,9 @@ fn mark(
     deciders: &Frontiers,
     mut stack: Vec<Inst>,
 ) -> SecondaryMap<Inst, bool> {
-    let mut needed: SecondaryMap<Inst, bool> = SecondaryMap::new();
-    let mut must_run: SecondaryMap<Block, bool> = SecondaryMap::new();
-    let terminators = |blocks: &'_ [Block]| -> Vec<Inst> {
-        blocks
-            .iter()
-            .filter_map(|&it| function.terminator(it))
-            .collect()
-    };
+    let mut needed: SecondaryMap<Inst, bool> = function.inst_map();
+    let mut must_run: SecondaryMap<Block, bool> = function.block_map();
+    let terminator = |&block: &Block| function.terminator(block);
     while let Some(inst) = stack.pop() {
         if std::mem::replace(&mut needed[inst], true) {
             continue;
@@ -124,10 +119,10 @@ fn mark(
                 .filter_map(|operand| function.def_inst(operand)),
         );
         if data.is_phi() {
-            stack.extend(terminators(function.predecessors(block)));
+            stack.extend(function.predecessors(block).iter().filter_map(terminator));
         }
         if !std::mem::replace(&mut must_run[block], true) {
-            stack.extend(terminators(deciders.of(block)));
+            stack.extend(deciders.of(block).iter().filter_map(terminator));
         }
     }
     needed

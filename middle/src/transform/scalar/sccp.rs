@@ -30,8 +30,8 @@ impl State {
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let mut solver = Solver {
         function,
-        states: SecondaryMap::new(),
-        reached: SecondaryMap::new(),
+        states: function.value_map(),
+        reached: function.block_map(),
         taken: FxHashSet::default(),
         new_blocks: vec![function.entry()],
         changed_values: Vec::new(),

@@ -25,8 +25,9 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 
 fn sweep(function: &mut Function, context: &mut Context<'_>) {
     let order = reverse_postorder(function);
-    let mut is_header: SecondaryMap<Block, bool> = SecondaryMap::new();
+    let mut is_header: SecondaryMap<Block, bool> = function.block_map();
     let mut ranks: SecondaryMap<Block, usize> = SecondaryMap::with_default(usize::MAX);
+    ranks.resize(function.block_bound());
     for (rank, &block) in order.iter().enumerate() {
         is_header[block] = function
             .predecessors(block)

@@ -14,6 +14,9 @@ pub(crate) fn canonical_loops(
     let loops = context.loops(function);
     // New blocks are in no loop of the snapshot, so each header's sides are settled beforehand.
     let sides: Vec<(Block, Vec<Block>, Vec<Block>)> = (loops.inner_first())
+        .filter(|&id| {
+            loops.preheader(function, id).is_none() || loops.latch(function, id).is_none()
+        })
         .map(|id| {
             let header = loops.header(id);
             let sources = function.predecessors(header).iter();

@@ -87,6 +87,9 @@ impl Region {
         mut after: Block,
         mut map: CloneMap,
     ) -> CloneMap {
+        map.blocks.reserve(self.blocks.len());
+        map.values
+            .reserve(self.blocks.iter().map(|it| it.body.len()).sum());
         for block in &self.blocks {
             after = function.add_block_after(after, &block.name);
             map.blocks.insert(block.original, after);

@@ -48,7 +48,7 @@ impl<'t> SsaBuilder<'t> {
         SsaBuilder {
             tree,
             frontiers: Frontiers::new(function, tree),
-            last_site: SecondaryMap::new(),
+            last_site: function.block_map(),
             variables: 0,
         }
     }
@@ -112,7 +112,8 @@ fn site_at<'s>(
 
 /// Links each of the sorted `sites` to the one above, and lists where each subtree starts and ends.
 fn link_sites(tree: &Dominators<Block>, sites: &mut [Site]) -> Vec<(u32, Option<usize>)> {
-    let mut spans = vec![(0, None)];
+    let mut spans = Vec::with_capacity(2 * sites.len() + 1);
+    spans.push((0, None));
     let mut open: Option<usize> = None;
     for next in 0..=sites.len() {
         let start = sites

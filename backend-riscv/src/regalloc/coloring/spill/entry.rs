@@ -57,7 +57,9 @@ impl Spiller<'_> {
                 (2.0 * frequency >= total && self.restraints[reg] < Restraint::CrossEdges)
                     .then_some(held)
             });
-        usual.collect()
+        let mut arriving = Vec::with_capacity(self.allocatable.len());
+        arriving.extend(usual);
+        arriving
     }
 
     /// All that the loop uses, and as many of the values that only pass through as it has room for.
