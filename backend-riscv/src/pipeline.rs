@@ -201,11 +201,7 @@ pub fn compile(
         verify_pass(ISEL, &machine, None)?;
     }
     let mut clobbers = SecondaryMap::new();
-    let mut fingerprints: Vec<u64> = machine
-        .functions
-        .iter()
-        .map(Function::fingerprint)
-        .collect();
+    let mut fingerprints = observer.wants_changes().then(|| fingerprints_of(&machine));
     for pass in PIPELINE
         .iter()
         .filter(|it| options.optimize || !it.info.optional)
@@ -213,7 +209,7 @@ pub fn compile(
         let check = pass.check.filter(|_| options.verify);
         let before = check.map(|check| (check, machine.functions.clone()));
         run_observed(observer, pass.info, &mut machine, |machine, report| {
-            for (function, fingerprint) in machine.functions.iter_mut().zip(&mut fingerprints) {
+            for function in &mut machine.functions {
                 let (function_name, _) = machine.names.function(function.id);
                 let mut context = Context {
                     options,
@@ -224,8 +220,11 @@ pub fn compile(
                 guard(pass.info.name, Some(function_name), || {
                     (pass.run)(function, &mut context)
                 })?;
-                let new = function.fingerprint();
-                report.changed |= std::mem::replace(fingerprint, new) != new;
+            }
+            if let Some(old) = &mut fingerprints {
+                let new = fingerprints_of(machine);
+                report.changed = *old != new;
+                *old = new;
             }
             Ok(())
         })?;
@@ -234,6 +233,14 @@ pub fn compile(
         }
     }
     Ok(machine)
+}
+
+fn fingerprints_of(machine: &MachineModule) -> Vec<u64> {
+    machine
+        .functions
+        .iter()
+        .map(Function::fingerprint)
+        .collect()
 }
 
 /// Verifies what `pass` left, and compares it with the functions as they were, if given.

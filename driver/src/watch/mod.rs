@@ -151,6 +151,10 @@ impl<C: Code> Observer<C> for Watcher<'_> {
         self.page.is_some() || self.schedule.current().is_among(&self.settings.remarks)
     }
 
+    fn wants_changes(&self) -> bool {
+        self.page.is_some() || !self.settings.dumps.changed.is_empty()
+    }
+
     fn before(&mut self, pass: PassInfo, code: &C) -> Decision {
         let decision = self.schedule.start(pass);
         if self.settings.bisect_limit.is_some() && pass.optional {

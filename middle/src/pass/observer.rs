@@ -15,6 +15,11 @@ pub trait Observer<Unit> {
         false
     }
 
+    /// Whether it reads [`Report::changed`], which a back end takes time to find out.
+    fn wants_changes(&self) -> bool {
+        true
+    }
+
     /// Called before a pass. One that is not `optional` runs whatever the answer.
     fn before(&mut self, _pass: PassInfo, _unit: &Unit) -> Decision {
         Decision::Run
@@ -24,7 +29,11 @@ pub trait Observer<Unit> {
     fn after(&mut self, _pass: PassInfo, _unit: &Unit, _report: &Report) {}
 }
 
-impl<Unit> Observer<Unit> for () {}
+impl<Unit> Observer<Unit> for () {
+    fn wants_changes(&self) -> bool {
+        false
+    }
+}
 
 /// What users are told of a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +106,7 @@ pub struct Remark {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
-    /// Whether it edited anything.
+    /// Whether it edited anything, if the observer wanted to know.
     pub changed: bool,
     /// How long it took.
     pub elapsed: Duration,
