@@ -6,7 +6,8 @@ use crate::mir::{Function, Reg, RegMap};
 /// The function must be in SSA form.
 pub(crate) fn remove_dead_code(function: &mut Function) {
     let mut operands: Vec<(Reg, Reg)> = function.phi_inputs().collect();
-    let mut roots = Vec::new();
+    operands.reserve(2 * function.reg_bound());
+    let mut roots = Vec::with_capacity(function.reg_bound());
     for inst in function.insts() {
         match inst.is_removable() {
             true => operands.extend(inst.virtual_uses().map(|reg| (inst.rd, reg))),

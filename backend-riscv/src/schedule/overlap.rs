@@ -49,12 +49,20 @@ pub(crate) fn run(function: &mut Function, model: &CoreModel) -> Vec<(Span, u32,
             continue;
         }
         let inputs = body.inputs();
-        let best = (body.heads(&mut timer.graph, model).into_iter())
-            .map(|head| body.split(head))
-            .filter(|stages| stages.fit_registers(inputs))
-            .map(|stages| (timer.cycles(&body, body.kernel(&stages)), stages))
-            .min_by_key(|&(cycles, _)| cycles);
-        if let Some((after, stages)) = best.filter(|it| pays(it.0)) {
+        let mut best: Option<(u32, Stages)> = None;
+        for head in body.heads(&mut timer.graph, model) {
+            let stages = body.split(head);
+            let kernel = body.kernel(&stages);
+            let is_best = |cycles| pays(cycles) && best.as_ref().is_none_or(|it| cycles < it.0);
+            if is_best(fewest_cycles(&kernel, model))
+                && stages.fit_registers(inputs)
+                && let cycles = timer.cycles(&body, kernel)
+                && is_best(cycles)
+            {
+                best = Some((cycles, stages));
+            }
+        }
+        if let Some((after, stages)) = best {
             rebuild(function, block, &body, &stages);
             changed.push((body.branch().span, before, after));
         }

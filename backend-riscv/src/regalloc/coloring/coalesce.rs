@@ -3,7 +3,7 @@
 //! themselves hard to colour than it has colours.
 
 use super::graph::{Graph, Node};
-use crate::mir::{Function, Reg};
+use crate::mir::{Function, Reg, RegMap};
 use crate::union_find::UnionFind;
 
 /// Nodes with more neighbours are not tested, which keeps the time linear. Choosing colours still
@@ -29,9 +29,9 @@ pub(super) fn run(function: &Function, graph: &mut Graph) -> UnionFind {
     }
     if has_merged {
         graph.webs.retain(|&web| graph.nodes[web].exists);
+        relist_neighbors(function, graph, &mut merged);
         for &web in &graph.webs {
             let node = &mut graph.nodes[web];
-            rename(&mut node.neighbors, &mut merged);
             node.wishes.sort_unstable();
             node.wishes.dedup();
         }
@@ -40,6 +40,26 @@ pub(super) fn run(function: &Function, graph: &mut Graph) -> UnionFind {
         }
     }
     merged
+}
+
+/// Lists each node's neighbours by their new names, in order and once. Interference is mutual, so
+/// it is enough that each node in turn signs the lists of its own neighbours.
+fn relist_neighbors(function: &Function, graph: &mut Graph, merged: &mut UnionFind) {
+    let mut lists: RegMap<Vec<Reg>> = function.reg_map();
+    for &web in &graph.webs {
+        lists[web].reserve_exact(graph.nodes[web].neighbors.len());
+    }
+    for &web in &graph.webs {
+        for neighbor in std::mem::take(&mut graph.nodes[web].neighbors) {
+            let list = &mut lists[merged.find(neighbor)];
+            if list.last() != Some(&web) {
+                list.push(web);
+            }
+        }
+    }
+    for &web in &graph.webs {
+        graph.nodes[web].neighbors = std::mem::take(&mut lists[web]);
+    }
 }
 
 /// The neighbours that `a` and `b` would have together, if they may be merged.
@@ -56,16 +76,14 @@ fn merged_neighbors(graph: &Graph, merged: &mut UnionFind, a: Reg, b: Reg) -> Op
         return None;
     }
     let mut neighbors = [first.neighbors.as_slice(), &second.neighbors].concat();
-    rename(&mut neighbors, merged);
+    neighbors
+        .iter_mut()
+        .for_each(|reg| *reg = merged.find(*reg));
+    neighbors.sort_unstable();
+    neighbors.dedup();
     let is_hard = |&&reg: &&Reg| graph.nodes[reg].neighbors.len() >= graph.nodes[reg].allowed.len();
     let is_safe = neighbors.iter().filter(is_hard).count() < (first.allowed & second.allowed).len();
     (is_safe && neighbors.binary_search(&a).is_err()).then_some(neighbors)
-}
-
-fn rename(regs: &mut Vec<Reg>, merged: &mut UnionFind) {
-    regs.iter_mut().for_each(|reg| *reg = merged.find(*reg));
-    regs.sort_unstable();
-    regs.dedup();
 }
 
 fn absorb(node: &mut Node, mut other: Node, neighbors: Vec<Reg>) {

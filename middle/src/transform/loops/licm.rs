@@ -12,6 +12,7 @@ use crate::ir::{Block, Function, Inst, InstData, Position};
 use crate::pass::Context;
 use crate::spelling::counted;
 use crate::transform::support::{canonical_loops, loop_span};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
@@ -32,7 +33,8 @@ fn hoist_all(function: &mut Function, context: &mut Context<'_>) {
         let Some(preheader) = loops.preheader(function, id) else {
             continue;
         };
-        let summary = LoopSummary::new(function, &aliasing, &tree, &loops, id);
+        // Only an invariant load or call needs it, and most loops have none.
+        let summary = OnceCell::new();
         let mut hoisted = 0;
         let own_blocks = loops
             .blocks(id)
@@ -47,17 +49,18 @@ fn hoist_all(function: &mut Function, context: &mut Context<'_>) {
                 if !has_invariant_operands(function, &loops, id, inst) {
                     continue;
                 }
-                let is_certain = summary.is_certain(&tree, block);
+                let summarise = || LoopSummary::new(function, &aliasing, &tree, &loops, id);
                 let verdict = match *function.data(inst) {
                     InstData::Load { ty, address } => {
-                        check_load(function, &aliasing, &summary, inst).and_then(|()| {
+                        let summary = summary.get_or_init(summarise);
+                        check_load(function, &aliasing, summary, inst).and_then(|()| {
                             let module = context.module();
                             let range_of = |index| {
                                 let ranges =
                                     ranges.get_or_insert_with(|| context.shallow_ranges(function));
                                 Rc::as_ref(ranges).at(function, index, preheader)
                             };
-                            let safe = is_certain
+                            let safe = summary.is_certain(&tree, block)
                                 || is_dereferenceable(
                                     function,
                                     module,
@@ -69,7 +72,9 @@ fn hoist_all(function: &mut Function, context: &mut Context<'_>) {
                         })
                     }
                     InstData::Call { .. } => {
-                        check_call(function, &aliasing, &summary, inst, is_certain)
+                        let summary = summary.get_or_init(summarise);
+                        let is_certain = summary.is_certain(&tree, block);
+                        check_call(function, &aliasing, summary, inst, is_certain)
                     }
                     ref data if data.is_pure() => Ok(()),
                     _ => continue,

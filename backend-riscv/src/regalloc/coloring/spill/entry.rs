@@ -13,7 +13,7 @@ impl Spiller<'_> {
             return arriving;
         }
         let header_of = self.structure.loops.headed_by(block);
-        let mut entry = Vec::new();
+        let mut entry = Vec::with_capacity(self.allocatable.len());
         for class in RegClass::ALL {
             let arriving = arriving
                 .iter()
@@ -71,7 +71,7 @@ impl Spiller<'_> {
     ) -> Vec<Held> {
         let loops = &self.structure.loops;
         let beyond = loop_exit_distance(loops.depth(id));
-        let mut wanted = Vec::new();
+        let mut wanted = Vec::with_capacity(self.allocatable.len());
         let mut room = self.pressure.spare_in_loop(id, class);
         for (reg, next_use) in self.next_uses.all_at_start(loops.header(id)) {
             if reg.class() != class {

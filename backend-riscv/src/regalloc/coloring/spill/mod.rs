@@ -108,7 +108,9 @@ impl Spiller<'_> {
             let here = (block, index);
             self.fetch_operands(inst, here, busy);
             for (reg, next_use) in [inst.rs1, inst.rs2].into_iter().zip(step.operands) {
-                if let Some(position) = self.held.iter().position(|it| it.reg == reg) {
+                if reg.is_virtual()
+                    && let Some(position) = self.held.iter().position(|it| it.reg == reg)
+                {
                     self.held[position].next_use = next_use;
                     if next_use == DEAD {
                         self.held.swap_remove(position);

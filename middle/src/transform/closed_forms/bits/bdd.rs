@@ -66,15 +66,19 @@ impl Diagrams {
     }
 
     /// `if condition { a } else { b }`
+    #[inline]
     pub(super) fn choose(&mut self, condition: Bit, a: Bit, b: Bit) -> Bit {
         match (condition, a, b) {
-            (Bit::ONE, ..) => return a,
-            (Bit::ZERO, ..) => return b,
-            (_, Bit::ONE, Bit::ZERO) => return condition,
-            _ if a == b || self.fuel == 0 => return a,
-            _ => {}
+            (Bit::ONE, ..) => a,
+            (Bit::ZERO, ..) => b,
+            (_, Bit::ONE, Bit::ZERO) => condition,
+            _ if a == b || self.fuel == 0 => a,
+            _ => self.expand([condition, a, b]),
         }
-        let operands = [condition, a, b];
+    }
+
+    /// Works out a choice for each value of the first variable of its operands.
+    fn expand(&mut self, operands: [Bit; 3]) -> Bit {
         if let Some(&known) = self.choices.get(&operands) {
             return known;
         }
