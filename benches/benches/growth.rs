@@ -14,6 +14,10 @@ use sysyc_benches::shapes::{SHAPES, Shape};
 use sysyc_frontend::Diagnostics;
 use sysyc_middle::pass::{Observer, OptLevel, PassInfo, PassManager, Registry, Report};
 
+/// The one that `sysyc` uses.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const GROWTH: usize = 10;
 /// Leaves room for a logarithm and for caches, but none for a square.
 const MAX_RATIO: f64 = 15.0;
