@@ -32,20 +32,15 @@ fn a_profile_gives_branches_their_odds() {
 
     // A limit is guessed to be seldom passed. This one is, half the time.
     let remarks = "-O2 -S cases/sum.sy --remarks=if-convert";
-    folder
-        .sysyc(&format!("{remarks} --profile-use=cases"))
-        .shows(0, &["replaced by selects"]);
     folder.write(
         "cases/sum.sy",
-        &SUM.replace("* 1103515245 + 12345", "+ n_0()")
-            .replace("int odd;", "int odd; int n_0() { return getch() + 2; }"),
+        &SUM.replace("odd + 3", "odd * 5 + seed / 8"),
     );
+    folder.sysyc(remarks).shows(0, &["branch kept"]);
+    folder.sysyc("profile cases/sum.sy --save=p").shows(0, &[]);
     folder
-        .sysyc("profile cases/sum.sy --save=cases/sum.profile")
-        .shows(0, &[]);
-    folder
-        .sysyc(&format!("{remarks} --profile-use=cases"))
-        .shows(0, &["should be predicted well"]);
+        .sysyc(&format!("{remarks} --profile-use=p"))
+        .shows(0, &["replaced by selects"]);
 }
 
 /// Never change this sample: users have files like it.
@@ -65,4 +60,23 @@ fn a_profile_of_version_1_opens_and_goes_stale() {
     folder
         .sysyc("cases/sum.sy --profile-use=cases/sum.in")
         .shows(1, &["not written by"]);
+}
+
+#[test]
+fn a_loop_that_was_seen_to_be_long_is_unrolled_more() {
+    let folder = Folder::new();
+    let program = "int a[1000];\nint main() {\nint n = getint(), i = 0;\n\
+                   while (i < n) { a[i] = a[i] + i; i = i + 1; }\nputarray(n, a);\n}";
+    folder.write("a.sy", program);
+    let remarks = "-O2 -S a.sy --remarks=loop-unroll";
+    folder.sysyc(remarks).shows(0, &["unrolled by 4"]);
+    for (rounds, remark) in [("1000", "unrolled by 8"), ("1", "few rounds")] {
+        folder.write("rounds", rounds);
+        folder
+            .sysyc("profile a.sy --input=rounds --save=p")
+            .shows(0, &[]);
+        folder
+            .sysyc(&format!("{remarks} --profile-use=p"))
+            .shows(0, &[remark]);
+    }
 }

@@ -11,6 +11,7 @@ use super::unused::remove_unused;
 use crate::analysis::CallGraph;
 use crate::ir::{FuncId, Function, Inst, InstData, Linkage, Module};
 use crate::pass::{Context, ModuleContext};
+use crate::transform::support::is_profiled;
 use cranelift_entity::SecondaryMap;
 
 /// A body of this weight is about as large as the call that it replaces.
@@ -19,6 +20,8 @@ const TINY: u32 = 10;
 const SMALL: u32 = 150;
 /// The expected executions from which a call counts as running often.
 const OFTEN: f32 = 3.0;
+/// With a profile, a call that runs this many times takes a body of up to this weight.
+const HOT: (f32, u32) = (100.0, 500);
 /// A caller with this many instructions takes only tiny bodies: passes and caches suffer beyond it.
 const MAX_CALLER_SIZE: usize = 2500;
 /// The locals that a recursive caller may take on, since each level of it pays for them in stack.
@@ -37,6 +40,7 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
 fn inline_small(module: &mut Module, context: &mut ModuleContext<'_>) {
     let graph = CallGraph::new(module);
     let calls_of = hotness(module, &graph, context);
+    let has_profile = module.bodies().any(|(_, body)| is_profiled(body));
     let mut callees: SecondaryMap<FuncId, Option<std::rc::Rc<Callee>>> = SecondaryMap::new();
     for caller in graph
         .callees_first()
@@ -64,11 +68,14 @@ fn inline_small(module: &mut Module, context: &mut ModuleContext<'_>) {
                     continue;
                 };
                 let callee = callees[id].get_or_insert_with(|| Callee::new(body).into());
-                let often = frequency * calls_of[caller] >= OFTEN;
-                let limit = if often && function.size() < MAX_CALLER_SIZE {
-                    SMALL
-                } else {
+                let executions = frequency * calls_of[caller];
+                let often = executions >= OFTEN;
+                let limit = if !often || function.size() >= MAX_CALLER_SIZE {
                     TINY
+                } else if has_profile && executions >= HOT.0 {
+                    HOT.1
+                } else {
+                    SMALL
                 };
                 if callee.weight <= limit {
                     inline_if_frame_allows(function, context, &graph, call, callee);

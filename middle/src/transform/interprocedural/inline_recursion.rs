@@ -8,10 +8,13 @@ use super::splice::Callee;
 use crate::ir::Function;
 use crate::pass::Context;
 use crate::spelling::counted;
+use crate::transform::support::is_profiled;
 
 /// The size, in machine instructions, that a function may grow to in this way. The saved call is a
 /// small share of a larger body, and more values would have to be saved across the calls that stay.
 const MAX_WEIGHT: u32 = 140;
+/// The same when a profile tells which of the copies run, and so where to keep values in registers.
+const MAX_PROFILED_WEIGHT: u32 = 1000;
 /// The most levels added.
 const MAX_LEVELS: u32 = 3;
 
@@ -26,10 +29,15 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         &context.module().declaration(id).name,
     );
     let mut weight = body.weight;
+    let max_weight = if is_profiled(function) {
+        MAX_PROFILED_WEIGHT
+    } else {
+        MAX_WEIGHT
+    };
     let mut levels = 0;
     while levels < MAX_LEVELS && body.frame_bytes == 0 {
         weight = weight.saturating_add(body.weight.saturating_mul(calls.len() as u32));
-        if weight > MAX_WEIGHT {
+        if weight > max_weight {
             break;
         }
         context.count("calls inlined", calls.len());

@@ -153,7 +153,25 @@ pub(crate) fn is_unlikely(function: &Function, block: Block) -> bool {
         return false;
     };
     // Measured odds are as high for the test of a long loop, after which the code is sure to run.
-    if_false == block && odds >= LIKELY && odds.miss_percent().is_none()
+    if_false == block && odds >= LIKELY && !has_measured_odds(function, from)
+}
+
+/// Whether a profile saw the function run. Its frequencies are then measured, not guessed, and so
+/// can justify more growth.
+pub(crate) fn is_profiled(function: &Function) -> bool {
+    function
+        .blocks()
+        .any(|block| has_measured_odds(function, block))
+}
+
+/// Whether a profile saw how the branch that ends `block` goes.
+pub(crate) fn has_measured_odds(function: &Function, block: Block) -> bool {
+    match function.terminator_data(block) {
+        Some(InstData::Branch {
+            odds: Some(odds), ..
+        }) => odds.miss_percent().is_some(),
+        _ => false,
+    }
 }
 
 /// Records how often the branch that ends `block` goes to `target`.

@@ -7,7 +7,7 @@ use crate::Target;
 use crate::analysis::Inductions;
 use crate::ir::{BinaryOp, Function, Inst, InstData, Type, Value};
 use crate::pass::Context;
-use crate::transform::support::{is_unlikely, loop_size, weight};
+use crate::transform::support::{has_measured_odds, is_unlikely, loop_size, weight};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The size that a body is grown to at most. By then the test is a small share of it.
@@ -16,6 +16,8 @@ const TARGET_SIZE: u32 = 64;
 const MAX_FACTOR: u32 = 4;
 /// A loop expected to run fewer rounds than this would seldom enter the fast loop.
 const MIN_EXPECTED_ROUNDS: f32 = 4.0;
+/// A loop that a profile saw run this many rounds leaves few to the slow loop, and may grow twice as much.
+const LONG_ROUNDS: f32 = 24.0;
 /// The blocks above a loop that are searched for a test that it is the fallback of.
 const GUARD_DEPTH: usize = 3;
 /// The registers that a round needs for its own results.
@@ -54,7 +56,11 @@ pub(super) fn choose_factor(
         return Err("it is seldom reached");
     }
     let size = loop_size(function, loops, id).max(1);
-    let fitting = (TARGET_SIZE / size).min(MAX_FACTOR);
+    let is_long = has_measured_odds(function, inductions.latch)
+        && frequencies.block(inductions.header)
+            >= LONG_ROUNDS * frequencies.block(inductions.preheader);
+    let growth = if is_long { 2 } else { 1 };
+    let fitting = (growth * TARGET_SIZE / size).min(growth * MAX_FACTOR);
     if fitting < 2 {
         return Err("its body is large already");
     }
@@ -64,7 +70,7 @@ pub(super) fn choose_factor(
     let mut waits = function
         .phis(inductions.header)
         .map(|phi| recurrence(function, target, inductions, &insts, phi));
-    if target.is_out_of_order() && waits.any(|cycles| cycles > size) {
+    if target.is_out_of_order() && waits.any(|cycles| cycles > growth * size) {
         return Err("each round waits for a result of the one before");
     }
     Ok(1 << fitting.ilog2())
