@@ -17,7 +17,7 @@ pub use self::predictor::BranchPredictor;
 
 use self::caches::Hierarchy;
 use crate::cores::{CoreModel, Unit};
-use crate::decode::{Inst, Transfer};
+use crate::decode::Inst;
 use crate::execute::Observer;
 
 /// What a core has done.
@@ -96,9 +96,30 @@ impl<P: Pipeline> Timer<P> {
 }
 
 impl<P: Pipeline> Observer for Timer<P> {
-    #[inline(never)]
+    /// Each common unit gets a copy of the model, from which the compiler drops what only the others
+    /// need. That also leaves the host one branch to mispredict in place of several.
+    #[inline(always)]
     fn retire(&mut self, inst: &Inst, accessed: u64, next: u64) {
+        let known = |unit| Inst {
+            unit,
+            rs3: 0,
+            ..*inst
+        };
+        match inst.unit {
+            Unit::Alu => self.time(&known(Unit::Alu), accessed, next),
+            Unit::Load => self.time(&known(Unit::Load), accessed, next),
+            Unit::Store => self.time(&known(Unit::Store), accessed, next),
+            Unit::Branch => self.time(&known(Unit::Branch), accessed, next),
+            _ => self.time(inst, accessed, next),
+        }
+    }
+}
+
+impl<P: Pipeline> Timer<P> {
+    #[inline(always)]
+    fn time(&mut self, inst: &Inst, accessed: u64, next: u64) {
         let is_access = matches!(inst.unit, Unit::Load | Unit::FloatLoad | Unit::Store);
+        let is_transfer = inst.unit == Unit::Branch;
         let luck = Luck {
             fetch_delay: self.caches.fetch(inst.address.into()),
             accessed,
@@ -107,8 +128,8 @@ impl<P: Pipeline> Observer for Timer<P> {
             } else {
                 0
             },
-            jumps: next != inst.next_address(),
-            is_mispredicted: inst.transfer != Transfer::None && self.predictor.misses(inst, next),
+            jumps: is_transfer && next != inst.next_address(),
+            is_mispredicted: is_transfer && self.predictor.misses(inst, next),
         };
         let share = Counts {
             cycles: self.pipeline.pass(inst, &luck) - self.total.cycles,
@@ -117,9 +138,13 @@ impl<P: Pipeline> Observer for Timer<P> {
             misses: (luck.miss_delay > 0).into(),
         };
         self.total += share;
-        let slot = (u64::from(inst.address) - self.first_address) / 2;
-        if let Some(sum) = self.shares.get_mut(slot as usize) {
-            *sum += share;
+        if !self.shares.is_empty() {
+            self.charge(inst.address, share);
         }
+    }
+
+    #[cold]
+    fn charge(&mut self, address: u32, share: Counts) {
+        self.shares[((u64::from(address) - self.first_address) / 2) as usize] += share;
     }
 }

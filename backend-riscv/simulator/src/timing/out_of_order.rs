@@ -177,6 +177,12 @@ impl Pipeline for OutOfOrder<'_> {
         let (latency, is_store) = (u64::from(timing.latency), inst.unit == Unit::Store);
         self.fetch(inst, luck);
 
+        let divides = matches!(inst.unit, Unit::Divide | Unit::FloatDivide);
+        let has_unit = if divides {
+            self.units[inst.unit as usize]
+        } else {
+            0
+        };
         let queue = &mut self.queues[timing.port.map_or(0, |port| 1 + port as usize)];
         let has_room = (self.reorder_buffer.has_room())
             .max(queue.waiting.has_room())
@@ -192,11 +198,7 @@ impl Pipeline for OutOfOrder<'_> {
         let [first, second, third] =
             [inst.rs1, inst.rs2, inst.rs3].map(|it| self.ready[usize::from(it)]);
         let operands = first.max(if is_store { 0 } else { second }).max(third);
-        let issue = queue.issue(
-            operands
-                .max(dispatched + 1)
-                .max(self.units[inst.unit as usize]),
-        );
+        let issue = queue.issue(operands.max(dispatched + 1).max(has_unit));
         let mut done = issue + latency;
         let word = (luck.accessed / 4) as usize % RECENT;
         match inst.unit {
