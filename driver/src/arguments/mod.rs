@@ -82,6 +82,7 @@ pub(crate) enum Task {
 /// A subcommand as it is typed. [`Arguments::read`] moves its file and its shared options to where
 /// those of a plain compilation are, and leaves the rest as a [`Task`].
 #[derive(Debug, Subcommand)]
+// clap names a group after each variant, so a struct of the same name needs `#[group(skip)]`.
 enum Command {
     /// Compile a program and run it
     #[command(args_override_self = true)]
@@ -132,7 +133,6 @@ enum Command {
 }
 
 #[derive(Debug, Args)]
-// clap would make a group of this name, as it does for the variant of `Command`.
 #[group(skip)]
 pub(crate) struct Bisect {
     /// The program's standard input [default: none]

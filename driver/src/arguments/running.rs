@@ -38,6 +38,7 @@ pub(crate) struct Limits {
 }
 
 #[derive(Debug, Args)]
+#[group(skip)]
 pub(crate) struct Run {
     /// Stop at the first bad subscript, uninitialised read or division by zero
     #[arg(long, conflicts_with = "runner")]
@@ -64,6 +65,7 @@ pub(crate) struct Suite {
 }
 
 #[derive(Debug, Args)]
+#[group(skip)]
 pub(crate) struct Test {
     #[command(flatten)]
     pub(crate) suite: Suite,
@@ -81,6 +83,7 @@ pub(crate) struct Test {
 }
 
 #[derive(Debug, Args)]
+#[group(skip)]
 pub(crate) struct Bench {
     #[command(flatten)]
     pub(crate) suite: Suite,
@@ -122,6 +125,7 @@ pub(crate) struct Bench {
 }
 
 #[derive(Debug, Args)]
+#[group(skip)]
 pub(crate) struct Profile {
     /// The program's standard input [default: that of sysyc]
     #[arg(long, value_name = "FILE")]
