@@ -10,6 +10,12 @@ pub const MAX_SOURCE_BYTES: usize = 64 << 20;
 /// The contest reaches 200 blocks. Every phase recurses on nesting, so this bounds the stack.
 pub const MAX_NESTING: usize = 10_000;
 
+/// For how many combinations of shapes one function is compiled.
+pub const MAX_INSTANCES: usize = 1000;
+
+/// How many operations on numbers the constant tensor expressions of a program take together.
+pub const MAX_CONSTANT_OPERATIONS: u64 = 20_000_000;
+
 /// How many errors, and how many warnings, one run reports: nobody reads further.
 pub const MAX_DIAGNOSTICS: usize = 100;
 

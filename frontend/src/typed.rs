@@ -3,7 +3,11 @@
 //! Names are resolved to handles, every conversion is a node, operators are the IR's, constant
 //! expressions are folded, and initialisers are flat lists. A tree of this kind has no errors.
 
+use std::fmt;
+use std::rc::Rc;
+
 use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashSet;
 use sysyc_middle::ir::{BinaryOp, Constant, Predicate, Span, Type, UnaryOp};
 
 use crate::runtime::RuntimeFunction;
@@ -16,11 +20,12 @@ pub(crate) const ELEMENT_BYTES: u32 = 4;
 pub(crate) struct VariableId(u32);
 entity_impl!(VariableId, "variable");
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct FunctionId(u32);
 entity_impl!(FunctionId, "function");
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Within a function, an operand has a lower number than what is evaluated after it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ExprId(u32);
 entity_impl!(ExprId, "expr");
 
@@ -35,6 +40,8 @@ pub struct Program<'a> {
     pub(crate) functions: PrimaryMap<FunctionId, Function<'a>>,
     pub(crate) exprs: PrimaryMap<ExprId, Expr>,
     pub(crate) stmts: PrimaryMap<StmtId, Stmt>,
+    /// The size of all globals and constants.
+    pub(crate) global_bytes: u64,
 }
 
 #[derive(Debug)]
@@ -42,6 +49,7 @@ pub(crate) struct Variable<'a> {
     pub(crate) name: &'a str,
     pub(crate) span: Span,
     pub(crate) base: Scalar,
+    pub(crate) is_tensor: bool,
     /// Outermost first; empty for a scalar.
     pub(crate) dimensions: Vec<Dimension>,
     pub(crate) storage: Storage,
@@ -72,11 +80,56 @@ pub(crate) struct Function<'a> {
     pub(crate) name: &'a str,
     pub(crate) span: Span,
     pub(crate) params: Vec<VariableId>,
-    pub(crate) result: Option<Scalar>,
+    pub(crate) result: Returns,
     pub(crate) locals: Vec<VariableId>,
     pub(crate) body: Vec<StmtId>,
     /// The closing brace.
     pub(crate) end: Span,
+    pub(crate) footprint: Footprint,
+    /// Whether the body needs the first extent of a parameter. Then only its instances are lowered.
+    pub(crate) is_generic: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Returns {
+    Nothing,
+    Number(Scalar),
+    /// Once a `return` has been checked, with the shape and where it was first given.
+    Tensor(Scalar, Option<(Shape, Span)>),
+}
+
+/// What a function's own statements do that can reach its caller's arrays.
+#[derive(Debug, Default)]
+pub(crate) struct Footprint {
+    /// Its calls, in the order of evaluation.
+    pub(crate) calls: Vec<ExprId>,
+    /// The global arrays that it names.
+    pub(crate) globals: FxHashSet<VariableId>,
+    /// Whether it writes to an array that is not its own local.
+    pub(crate) writes_arrays: bool,
+    /// Whether it calls itself, or another instance of its definition.
+    pub(crate) is_recursive: bool,
+}
+
+/// The type of a tensor.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shape {
+    pub(crate) base: Scalar,
+    /// Outermost first; never empty.
+    pub(crate) extents: Rc<[u32]>,
+}
+
+/// How a tensor is computed. Its operands are tensors, converted to its own element type.
+#[derive(Clone, Debug)]
+pub(crate) enum TensorOp {
+    View(Place),
+    /// A number, evaluated once, for every element.
+    Broadcast(ExprId),
+    Unary(UnaryOp, ExprId),
+    Binary(BinaryOp, ExprId, ExprId),
+    Product(ExprId, ExprId),
+    /// What an [`ExprKind::Call`] returns.
+    Result(ExprId),
 }
 
 #[derive(Debug)]
@@ -87,6 +140,7 @@ pub(crate) struct Stmt {
 
 #[derive(Debug)]
 pub(crate) enum StmtKind {
+    /// The value is a tensor exactly if the place is one.
     Assign(Place, ExprId),
     /// Gives a local array its value.
     Initialise(VariableId, Elements<ExprId>),
@@ -105,7 +159,7 @@ pub(crate) enum StmtKind {
 }
 
 /// A variable, or a part of an array.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Place {
     pub(crate) variable: VariableId,
     pub(crate) subscripts: Vec<ExprId>,
@@ -114,7 +168,8 @@ pub(crate) struct Place {
 #[derive(Debug)]
 pub(crate) struct Expr {
     pub(crate) kind: ExprKind,
-    /// `i1` for the result of a test, `ptr` for an array or a string, `None` for a `void` call.
+    /// `i1` for the result of a test, `ptr` for an array, a tensor or a string, `None` for a call
+    /// that gives no number.
     pub(crate) ty: Option<Type>,
     pub(crate) span: Span,
 }
@@ -133,6 +188,7 @@ pub(crate) enum ExprKind {
     Not(ExprId),
     /// Two tests, of which the second may not run.
     Logical(Logical, ExprId, ExprId),
+    Tensor(Box<(Shape, TensorOp)>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -141,7 +197,58 @@ pub(crate) enum Callee {
     Runtime(&'static RuntimeFunction),
 }
 
+impl Program<'_> {
+    /// The shape of an expression and how it is computed, if it is a tensor.
+    pub(crate) fn tensor(&self, expr: ExprId) -> Option<&(Shape, TensorOp)> {
+        match &self.exprs[expr].kind {
+            ExprKind::Tensor(tensor) => Some(tensor),
+            _ => None,
+        }
+    }
+}
+
+impl Returns {
+    pub(crate) fn number(&self) -> Option<Scalar> {
+        match *self {
+            Self::Number(base) => Some(base),
+            _ => None,
+        }
+    }
+}
+
+impl Shape {
+    /// How many numbers it holds.
+    pub(crate) fn count(&self) -> u64 {
+        self.extents.iter().map(|&it| u64::from(it)).product()
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.count() * u64::from(ELEMENT_BYTES)
+    }
+
+    pub(crate) fn with_base(&self, base: Scalar) -> Self {
+        let extents = Rc::clone(&self.extents);
+        Self { base, extents }
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "`tensor {}", self.base)?;
+        (self.extents.iter()).try_for_each(|extent| write!(out, "[{extent}]"))?;
+        out.write_str("`")
+    }
+}
+
 impl Scalar {
+    /// The operators that multiply and add numbers of this type.
+    pub(crate) fn multiply_and_add(self) -> (BinaryOp, BinaryOp) {
+        match self {
+            Self::Int => (BinaryOp::Mul, BinaryOp::Add),
+            Self::Float => (BinaryOp::FMul, BinaryOp::FAdd),
+        }
+    }
+
     pub(crate) fn ty(self) -> Type {
         match self {
             Self::Int => Type::I32,

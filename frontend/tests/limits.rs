@@ -1,12 +1,16 @@
 //! Large programs. These run on a test thread's small stack, which no input may overflow.
 
-use sysyc_frontend::limits::{MAX_DIAGNOSTICS, MAX_NESTING};
+use sysyc_frontend::limits::{MAX_DIAGNOSTICS, MAX_INSTANCES, MAX_NESTING};
 use sysyc_frontend::{Diagnostics, Source, check, lex, lower, parse};
 
 /// The messages for a `main` with this body, after every phase that it can reach.
 fn messages(body: &str) -> Vec<String> {
-    let text =
-        format!("int f(int x) {{ return x; }} int main() {{ int x = getint(), a[1]; {body} }}");
+    messages_of(&format!(
+        "int f(int x) {{ return x; }} int main() {{ int x = getint(), a[1]; {body} }}"
+    ))
+}
+
+fn messages_of(text: &str) -> Vec<String> {
     let source = Source::decode("large.sy", text.as_bytes()).unwrap();
     let mut diagnostics = Diagnostics::default();
     if let Some(ast) = parse(&lex(&source, &mut diagnostics), &mut diagnostics) {
@@ -74,6 +78,34 @@ fn flat_chains_are_not_nesting() {
 }
 
 #[test]
+fn a_long_tensor_expression_is_not_nesting() {
+    for link in [" + t", " * 2.5", " @ t"] {
+        let body = format!(
+            "tensor int t[1][1] = x; t = t{};",
+            link.repeat(2 * MAX_NESTING)
+        );
+        assert_eq!(messages(&body), [""; 0], "{link}");
+    }
+}
+
+#[test]
+fn a_function_has_a_limited_number_of_shapes() {
+    let with_shapes = |count: usize| {
+        let calls: String = (1..=count)
+            .map(|it| format!("{{ tensor int t[{it}]; g(t); }}"))
+            .collect();
+        messages_of(&format!(
+            "void g(tensor int t[]) {{ t = 1; }} int main() {{ {calls} }}"
+        ))
+    };
+    assert_eq!(with_shapes(MAX_INSTANCES), [""; 0]);
+    assert_eq!(
+        with_shapes(MAX_INSTANCES + 5),
+        ["`g` passes the limit on shapes, 1000 for one function"]
+    );
+}
+
+#[test]
 fn a_flood_of_errors_is_cut_short() {
     let messages = messages(&"break;".repeat(10 * MAX_DIAGNOSTICS));
     assert_eq!(messages.len(), MAX_DIAGNOSTICS + 1);
@@ -91,7 +123,7 @@ fn an_error_deep_inside_is_reported_once() {
         ("if (x) ; else if (x) {", ";}"),
     ];
     for (open, close) in nestings {
-        let body = format!("{}@{};", open.repeat(depth), close.repeat(depth));
-        assert_eq!(messages(&body), ["unexpected character `@`"], "{open}");
+        let body = format!("{}${};", open.repeat(depth), close.repeat(depth));
+        assert_eq!(messages(&body), ["unexpected character `$`"], "{open}");
     }
 }

@@ -32,28 +32,17 @@ impl Checker<'_, '_> {
             .collect();
         let callee = self.callee(name, meaning?)?;
 
-        let (mut params, result): (Vec<_>, _) = match callee {
+        let mut params: Vec<_> = match callee {
             Callee::Defined(id) => {
-                let function = &self.program.functions[id];
-                (
-                    function
-                        .params
-                        .iter()
-                        .copied()
-                        .map(Param::Defined)
-                        .collect(),
-                    function.result,
-                )
+                let params = &self.program.functions[id].params;
+                params.iter().copied().map(Param::Defined).collect()
             }
-            Callee::Runtime(function) => (
-                function
-                    .params
-                    .iter()
-                    .copied()
-                    .map(Param::Runtime)
-                    .collect(),
-                function.result,
-            ),
+            Callee::Runtime(function) => function
+                .params
+                .iter()
+                .copied()
+                .map(Param::Runtime)
+                .collect(),
         };
         let takes_line = params.pop_if(|param| matches!(param, Param::Runtime(RuntimeParam::Line)));
         let is_variadic = matches!(params[..], [Param::Runtime(RuntimeParam::Format)]);
@@ -82,12 +71,36 @@ impl Checker<'_, '_> {
             let line = self.ast.source.line(span.start).cast_signed();
             passed.push(Some(self.add_constant(line, span)));
         }
-        let kind = ExprKind::Call(callee, passed.into_iter().collect::<Option<_>>()?);
-        Some(self.program.exprs.push(Expr {
-            kind,
-            ty: result.map(Scalar::ty),
+        let passed: Vec<_> = passed.into_iter().collect::<Option<_>>()?;
+        let (callee, result) = match callee {
+            Callee::Defined(definition) => {
+                let id = self.instance(definition, &passed, span)?;
+                (
+                    Callee::Defined(id),
+                    self.program.functions[id].result.clone(),
+                )
+            }
+            Callee::Runtime(function) => (
+                callee,
+                function.result.map_or(Returns::Nothing, Returns::Number),
+            ),
+        };
+        let call = self.program.exprs.push(Expr {
+            kind: ExprKind::Call(callee, passed),
+            ty: result.number().map(Scalar::ty),
             span,
-        }))
+        });
+        self.function.footprint.calls.push(call);
+        match result {
+            Returns::Tensor(_, Some((shape, _))) => {
+                Some(self.add_tensor(shape, TensorOp::Result(call), span))
+            }
+            Returns::Tensor(_, None) => {
+                self.function.gaps.result_shape = true;
+                None
+            }
+            _ => Some(call),
+        }
     }
 
     pub(super) fn void_as_number(&self, callee: Callee, span: Span) -> Diagnostic {
@@ -151,10 +164,14 @@ impl Checker<'_, '_> {
                 self.note_writes(array, param, span);
                 return Some(value);
             }
+            (ExprKind::Tensor(tensor), _) if self.tensor_fits(&tensor.0, param) => {
+                return Some(value);
+            }
             _ => {}
         }
 
         let found = match kind {
+            ExprKind::Tensor(tensor) => tensor.0.to_string(),
             ExprKind::Address(place) => self.describe_place(place),
             _ if dimensions.is_empty() || matches!(ty, None | Some(Type::Ptr)) => {
                 let value = self.require_number(value)?;
@@ -210,6 +227,16 @@ impl Checker<'_, '_> {
             && (matches!(param, Param::Runtime(_)) || self.dimensions_of(array)[1..] == *inner)
     }
 
+    /// Whether a computed tensor can be passed, by the address of a temporary.
+    fn tensor_fits(&self, shape: &Shape, param: Param) -> bool {
+        let (base, [_, inner @ ..]) = self.param_type(param) else {
+            return false;
+        };
+        let extents = shape.extents[1..].iter().map(|&extent| Some(extent));
+        base == shape.base
+            && (matches!(param, Param::Runtime(_)) || extents.eq(inner.iter().map(|it| it.extent)))
+    }
+
     /// Follows assignments through array parameters, to warn where they would reach a constant.
     fn note_writes(&mut self, array: VariableId, param: Param, span: Span) {
         let is_written = match param {
@@ -219,7 +246,7 @@ impl Checker<'_, '_> {
         if !is_written {
             return;
         }
-        self.written_arrays.insert(array);
+        self.note_write(array);
         let variable = &self.program.variables[array];
         if matches!(variable.storage, Storage::Constant(_)) {
             self.diagnostics.report(

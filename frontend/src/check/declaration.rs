@@ -6,7 +6,7 @@ use super::Checker;
 use super::scope::Meaning;
 use crate::diagnostic::Diagnostic;
 use crate::limits::MAX_OBJECT_BYTES;
-use crate::syntax::ast::{self, Declaration, Definition, Name, Scalar};
+use crate::syntax::ast::{self, Declaration, Definition, Init, Name, Scalar};
 use crate::typed::*;
 
 impl Checker<'_, '_> {
@@ -20,13 +20,17 @@ impl Checker<'_, '_> {
             let Definition {
                 name, dimensions, ..
             } = definition;
-            let Some(dimensions) = self.dimensions(*name, dimensions) else {
+            let dimensions = match dimensions[..] {
+                [] if declaration.is_tensor => self.fail(tensor_without_dimension(*name, "[3]")),
+                _ => self.dimensions(*name, dimensions),
+            };
+            let Some(dimensions) = dimensions else {
                 self.define(*name, Meaning::Poisoned);
                 continue;
             };
             match body.as_deref_mut() {
                 Some(body) if !declaration.is_const => {
-                    body.extend(self.local(definition, declaration.base, dimensions));
+                    body.extend(self.local(definition, declaration, dimensions));
                 }
                 _ => self.global_or_constant(definition, declaration, dimensions),
             }
@@ -36,22 +40,41 @@ impl Checker<'_, '_> {
     fn local(
         &mut self,
         definition: &Definition,
-        base: Scalar,
+        declaration: &Declaration,
         dimensions: Vec<Dimension>,
     ) -> Option<StmtId> {
-        let name = definition.name;
+        let (name, base) = (definition.name, declaration.base);
         if passes_limit(&mut self.function.frame_bytes, &dimensions) {
             self.diagnostics
                 .report(too_large("the locals of one function together", name.span));
         }
         // As in C, the name is in scope in its own initialiser.
-        let variable = self.add_variable(name, base, dimensions.clone(), Storage::Local);
+        let variable = self.add_variable(
+            name,
+            base,
+            declaration.is_tensor,
+            dimensions.clone(),
+            Storage::Local,
+        );
         self.function.locals.push(variable);
         if dimensions.is_empty() {
             self.function.uninitialised.declare(variable);
         }
 
         let init = definition.init?;
+        let span = name.span.to(self.ast.init_span(init));
+        if let (&Init::Expr(value), true) = (&self.ast.inits[init], declaration.is_tensor) {
+            let value = self.tensor_initialiser(name, base, &dimensions, value)?;
+            let subscripts = Vec::new();
+            let kind = StmtKind::Assign(
+                Place {
+                    variable,
+                    subscripts,
+                },
+                value,
+            );
+            return Some(self.program.stmts.push(Stmt { kind, span }));
+        }
         let elements = self.initialiser(init, base, &dimensions, &mut |checker, expr| {
             checker.converted(expr, base.ty())
         });
@@ -66,7 +89,6 @@ impl Checker<'_, '_> {
             ),
             elements => StmtKind::Initialise(variable, elements.to_vec()),
         };
-        let span = name.span.to(self.ast.init_span(init));
         Some(self.program.stmts.push(Stmt { kind, span }))
     }
 
@@ -77,7 +99,7 @@ impl Checker<'_, '_> {
         dimensions: Vec<Dimension>,
     ) {
         let (name, base) = (definition.name, declaration.base);
-        if passes_limit(&mut self.global_bytes, &dimensions) {
+        if passes_limit(&mut self.program.global_bytes, &dimensions) {
             self.diagnostics
                 .report(too_large("all globals and constants together", name.span));
         }
@@ -87,6 +109,13 @@ impl Checker<'_, '_> {
             "the initial value of a global"
         };
         let elements = match definition.init {
+            Some(init)
+                if declaration.is_tensor
+                    && let Init::Expr(value) = self.ast.inits[init] =>
+            {
+                let value = self.tensor_initialiser(name, base, &dimensions, value);
+                value.and_then(|value| self.constant_tensor(value, what))
+            }
             Some(init) => self.initialiser(init, base, &dimensions, &mut |checker, expr| {
                 checker.constant(expr, what, |checker| checker.converted(expr, base.ty()))
             }),
@@ -105,13 +134,14 @@ impl Checker<'_, '_> {
             (true, None) => return self.define(name, Meaning::Poisoned),
             (false, elements) => Storage::Global(elements.unwrap_or_default()),
         };
-        self.add_variable(name, base, dimensions, storage);
+        self.add_variable(name, base, declaration.is_tensor, dimensions, storage);
     }
 
     pub(super) fn add_variable(
         &mut self,
         name: Name,
         base: Scalar,
+        is_tensor: bool,
         dimensions: Vec<Dimension>,
         storage: Storage,
     ) -> VariableId {
@@ -119,6 +149,7 @@ impl Checker<'_, '_> {
             name: self.ast.names[name.symbol],
             span: name.span,
             base,
+            is_tensor,
             dimensions,
             storage,
         };
@@ -171,11 +202,7 @@ impl Checker<'_, '_> {
         let value = check(self)?;
         self.as_constant(value).or_else(|| {
             let span = self.first_non_constant.unwrap_or(self.ast.exprs[expr].span);
-            self.fail(
-                Diagnostic::error(format!("{what} must be a constant expression"))
-                    .label(span, "this is not constant")
-                    .help("a constant expression is made of numbers, operators and `const` names"),
-            )
+            self.fail(not_constant(what, span))
         })
     }
 }
@@ -187,7 +214,19 @@ fn passes_limit(total_bytes: &mut u64, dimensions: &[Dimension]) -> bool {
     was_within && *total_bytes > MAX_OBJECT_BYTES
 }
 
-fn too_large(what: &str, span: Span) -> Diagnostic {
+pub(super) fn not_constant(what: &str, span: Span) -> Diagnostic {
+    Diagnostic::error(format!("{what} must be a constant expression"))
+        .label(span, "this is not constant")
+        .help("a constant expression is made of numbers, operators and `const` names")
+}
+
+pub(super) fn tensor_without_dimension(name: Name, example: &str) -> Diagnostic {
+    Diagnostic::error("a tensor needs at least one dimension")
+        .label(name.span, "this has none")
+        .help(format!("write it as in `tensor int a{example}`"))
+}
+
+pub(super) fn too_large(what: &str, span: Span) -> Diagnostic {
     let message =
         format!("this passes the limit on object size, {MAX_OBJECT_BYTES} bytes for {what}");
     Diagnostic::error(message).label(span, "too large")

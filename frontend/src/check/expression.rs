@@ -24,7 +24,7 @@ impl Checker<'_, '_> {
     /// Checks the condition of an `if` or a `while`.
     pub(super) fn condition(&mut self, expr: ast::ExprId) -> Option<ExprId> {
         self.syntax = Allowed::Tests;
-        let condition = self.converted(expr, Type::I1);
+        let condition = self.operand(expr).and_then(|value| self.test(value));
         self.syntax = Allowed::Arithmetic;
         condition
     }
@@ -36,7 +36,7 @@ impl Checker<'_, '_> {
         }
         let value = self.expr(expr)?;
         match self.program.exprs[value].ty {
-            Some(Type::Ptr) => self.require_number(value),
+            Some(Type::Ptr) => self.require_operand(value),
             _ => Some(value),
         }
     }
@@ -73,6 +73,8 @@ impl Checker<'_, '_> {
                     .label(expr.span, "a string")
             }
             ExprKind::Address(place) => self.array_as_number(place, expr.span),
+            ExprKind::Tensor(tensor) => Diagnostic::error("a tensor cannot be used as a number")
+                .label(expr.span, format!("this is {}", tensor.0)),
             ExprKind::Call(callee, _) if expr.ty.is_none() => {
                 self.void_as_number(*callee, expr.span)
             }
@@ -117,7 +119,14 @@ impl Checker<'_, '_> {
         if op == UnaryOp::Not && self.syntax == Allowed::Arithmetic {
             self.diagnostics.extension(span, "`!` outside a condition");
         }
-        let operand = self.number(operand)?;
+        let operand = self.operand(operand)?;
+        if op != UnaryOp::Not && self.program.tensor(operand).is_some() {
+            return Some(if op == UnaryOp::Minus {
+                self.negated_tensor(operand, span)
+            } else {
+                operand
+            });
+        }
         Some(match op {
             UnaryOp::Plus => operand,
             UnaryOp::Minus if self.is_float(operand) => {
@@ -129,7 +138,7 @@ impl Checker<'_, '_> {
                 self.add(ExprKind::Binary(Op::Sub, zero, operand), Type::I32, span)
             }
             UnaryOp::Not => {
-                let test = self.convert(operand, Type::I1);
+                let test = self.test(operand)?;
                 self.add(ExprKind::Not(test), Type::I1, span)
             }
         })
@@ -137,9 +146,11 @@ impl Checker<'_, '_> {
 
     fn chain(&mut self, id: ast::ExprId) -> Option<ExprId> {
         let (first, operations) = self.ast.chain(id);
-        let mut result = self.number(first);
+        let mut result = self.operand(first);
         for operation in operations {
-            if !matches!(operation.op, BinaryOp::Arithmetic(_)) && self.syntax != Allowed::Tests {
+            if !matches!(operation.op, BinaryOp::Arithmetic(_) | BinaryOp::Product)
+                && self.syntax != Allowed::Tests
+            {
                 let symbol = self.ast.source.slice(operation.op_span);
                 let place = match self.syntax {
                     Allowed::Negation => "within brackets",
@@ -148,7 +159,7 @@ impl Checker<'_, '_> {
                 self.diagnostics
                     .extension(operation.op_span, format_args!("`{symbol}` {place}"));
             }
-            let rhs = self.number(operation.rhs);
+            let rhs = self.operand(operation.rhs);
             result = result
                 .zip(rhs)
                 .and_then(|(lhs, rhs)| self.binary(operation, lhs, rhs));
@@ -157,14 +168,14 @@ impl Checker<'_, '_> {
     }
 
     fn binary(&mut self, operation: ast::Binary, lhs: ExprId, rhs: ExprId) -> Option<ExprId> {
+        let is_tensor = |expr| self.program.tensor(expr).is_some();
+        if operation.op == BinaryOp::Product || is_tensor(lhs) || is_tensor(rhs) {
+            return self.tensor_binary(operation, lhs, rhs);
+        }
         let span_of = |expr| self.ast.exprs[expr].span;
         let (lhs_span, rhs_span) = (span_of(operation.lhs), span_of(operation.rhs));
         let is_float = self.is_float(lhs) || self.is_float(rhs);
-        let float_span = if self.is_float(lhs) {
-            lhs_span
-        } else {
-            rhs_span
-        };
+        let operands = [lhs, rhs];
         let operand_type = match operation.op {
             BinaryOp::Logical(_) => Type::I1,
             _ if is_float => Type::F32,
@@ -181,20 +192,43 @@ impl Checker<'_, '_> {
                 Type::I1,
             ),
             BinaryOp::Arithmetic(op) => {
-                let Some(op) = arithmetic(op, is_float) else {
-                    let error = Diagnostic::error("`%` needs two `int` operands");
-                    return self.fail(error.label(float_span, "this is a `float`"));
-                };
-                if op.is_division() && self.as_constant(rhs).is_some_and(Constant::is_zero) {
-                    let warning =
-                        Diagnostic::warning("division by zero").label(rhs_span, "this is 0");
-                    self.diagnostics
-                        .report(warning.help("`x / 0` gives -1 and `x % 0` gives `x`"));
-                }
+                let op = self.operator(op, operation, operands)?;
                 (ExprKind::Binary(op, lhs, rhs), operand_type)
             }
+            BinaryOp::Product => unreachable!("`@` is an operation on tensors"),
         };
         Some(self.add(kind, ty, lhs_span.to(rhs_span)))
+    }
+
+    /// The IR's operator for `op` on these operands, which are not converted yet.
+    pub(super) fn operator(
+        &mut self,
+        op: Arithmetic,
+        operation: ast::Binary,
+        [lhs, rhs]: [ExprId; 2],
+    ) -> Option<Op> {
+        let span_of = |expr| self.ast.exprs[expr].span;
+        let is_float = self.is_float(lhs) || self.is_float(rhs);
+        let Some(op) = arithmetic(op, is_float) else {
+            let (float, syntax) = if self.is_float(lhs) {
+                (lhs, operation.lhs)
+            } else {
+                (rhs, operation.rhs)
+            };
+            let found = self
+                .program
+                .tensor(float)
+                .map_or("a `float`".to_owned(), |it| it.0.to_string());
+            let error = Diagnostic::error("`%` needs two `int` operands");
+            return self.fail(error.label(span_of(syntax), format!("this is {found}")));
+        };
+        if op.is_division() && self.as_constant(rhs).is_some_and(Constant::is_zero) {
+            let warning =
+                Diagnostic::warning("division by zero").label(span_of(operation.rhs), "this is 0");
+            self.diagnostics
+                .report(warning.help("`x / 0` gives -1 and `x % 0` gives `x`"));
+        }
+        Some(op)
     }
 
     /// The two signs of `++x` or `--x`, which SysY reads as `+(+x)` and `-(-x)`.

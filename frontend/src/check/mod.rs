@@ -3,26 +3,31 @@
 //! One walk over the syntax tree does it all, since a name must be defined before its use. A check
 //! that fails reports once and gives `None`; whatever is built from a `None` is `None` in silence,
 //! and a name whose definition failed is *poisoned*. So one fault gives one message.
+//! Only a function with tensors in its header may be walked again (`instance`).
 
 mod call;
 mod declaration;
 mod expression;
 mod function;
 mod initialiser;
+mod instance;
 mod operation;
 mod place;
 mod scope;
 mod statement;
+mod tensor;
+mod tensor_constant;
 mod uninitialised;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sysyc_middle::ir::Span;
 
 use self::function::FunctionState;
+use self::instance::Generic;
 use self::scope::{Meaning, Scopes};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::syntax::ast::{Ast, Item};
-use crate::typed::{Program, VariableId};
+use crate::typed::{FunctionId, Program, VariableId};
 
 struct Checker<'c, 'a> {
     ast: &'c Ast<'a>,
@@ -37,7 +42,9 @@ struct Checker<'c, 'a> {
     first_non_constant: Option<Span>,
     /// The arrays that are assigned to, directly or by a callee.
     written_arrays: FxHashSet<VariableId>,
-    global_bytes: u64,
+    generics: FxHashMap<FunctionId, Generic<'c>>,
+    /// The work that constant tensor expressions have taken.
+    constant_operations: u64,
 }
 
 /// Checks a file. The result is `None` if this or an earlier phase reported an error.
@@ -52,7 +59,8 @@ pub fn check<'a>(ast: &Ast<'a>, diagnostics: &mut Diagnostics) -> Option<Program
         syntax: expression::Allowed::default(),
         first_non_constant: None,
         written_arrays: FxHashSet::default(),
-        global_bytes: 0,
+        generics: FxHashMap::default(),
+        constant_operations: 0,
     };
     for item in &ast.items {
         match item {

@@ -6,7 +6,7 @@
 use sysyc_middle::ir::{Constant, Predicate, Span, Type, UnaryOp, eval};
 
 use super::Checker;
-use crate::syntax::ast::Logical;
+use crate::syntax::ast::{Logical, Scalar};
 use crate::typed::{Expr, ExprId, ExprKind};
 
 impl Checker<'_, '_> {
@@ -32,8 +32,12 @@ impl Checker<'_, '_> {
         }
     }
 
+    /// Whether it is a `float`, or a tensor of them.
     pub(super) fn is_float(&self, expr: ExprId) -> bool {
-        self.program.exprs[expr].ty == Some(Type::F32)
+        match self.program.tensor(expr) {
+            Some((shape, _)) => shape.base == Scalar::Float,
+            None => self.program.exprs[expr].ty == Some(Type::F32),
+        }
     }
 
     /// Converts among tests (`i1`), `int` and `float`.

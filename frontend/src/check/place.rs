@@ -46,17 +46,23 @@ impl Checker<'_, '_> {
             Diagnostic::error(format!("cannot assign to the constant `{}`", variable.name))
                 .label(span, "assigned here")
                 .label(variable.span, "defined as `const`")
-        } else if !self.dimensions_of(&place).is_empty() {
+        } else if !variable.is_tensor && !self.dimensions_of(&place).is_empty() {
             Diagnostic::error("cannot assign to a whole array")
                 .label(span, format!("this is {}", self.describe_place(&place)))
                 .help("assign its elements one by one, in a loop")
         } else {
-            if !place.subscripts.is_empty() {
-                self.written_arrays.insert(place.variable);
+            if !variable.dimensions.is_empty() {
+                self.note_write(place.variable);
             }
             return Some(place);
         };
         self.fail(error)
+    }
+
+    pub(super) fn note_write(&mut self, array: VariableId) {
+        self.written_arrays.insert(array);
+        let is_local = matches!(self.program.variables[array].storage, Storage::Local);
+        self.function.footprint.writes_arrays |= !is_local;
     }
 
     /// The dimensions that a place has no subscripts for.
@@ -65,17 +71,27 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn describe_place(&self, place: &Place) -> String {
-        describe(
-            self.program.variables[place.variable].base,
-            self.dimensions_of(place),
-        )
+        let variable = &self.program.variables[place.variable];
+        let mut dimensions = self.dimensions_of(place).to_vec();
+        if let Some(first) = dimensions.first_mut() {
+            first.extent = self.first_extent(place);
+        }
+        let array = describe(variable.base, &dimensions);
+        match variable.is_tensor {
+            true => array.replacen('`', "`tensor ", 1),
+            false => array,
+        }
     }
 
     pub(super) fn array_as_number(&self, place: &Place, span: Span) -> Diagnostic {
         let Variable {
-            name, dimensions, ..
+            name,
+            dimensions,
+            is_tensor,
+            ..
         } = &self.program.variables[place.variable];
-        Diagnostic::error("an array cannot be used as a number")
+        let what = if *is_tensor { "a tensor" } else { "an array" };
+        Diagnostic::error(format!("{what} cannot be used as a number"))
             .label(span, format!("this is {}", self.describe_place(place)))
             .help(format!(
                 "an element of `{name}` takes {}",
@@ -105,8 +121,12 @@ impl Checker<'_, '_> {
             dimensions,
             base,
             span,
+            storage,
             ..
         } = &self.program.variables[variable];
+        if !dimensions.is_empty() && matches!(storage, Storage::Global(_)) {
+            self.function.footprint.globals.insert(variable);
+        }
         if let Some(&extra) = subscripts.get(dimensions.len()) {
             let message = match dimensions.len() {
                 0 => format!("`{text}` is not an array"),
@@ -154,6 +174,14 @@ impl Checker<'_, '_> {
 
     /// The value of a `const`, or of an element of one whose subscripts are constant and in range.
     fn constant_element(&self, place: &Place) -> Option<Constant> {
+        let (elements, flat) = self.constant_part(place)?;
+        let zero = Constant::zero(self.program.variables[place.variable].base.ty());
+        let found = elements.binary_search_by_key(&flat, |&(index, _)| index);
+        Some(found.map_or(zero, |at| elements[at].1))
+    }
+
+    /// The elements of a `const`, and the flat index at which a constant place in it starts.
+    pub(super) fn constant_part(&self, place: &Place) -> Option<(&Elements<Constant>, u32)> {
         let variable = &self.program.variables[place.variable];
         let Storage::Constant(elements) = &variable.storage else {
             return None;
@@ -166,8 +194,7 @@ impl Checker<'_, '_> {
             }
             flat += index * dimension.stride;
         }
-        let found = elements.binary_search_by_key(&flat, |&(index, _)| index);
-        Some(found.map_or(Constant::zero(variable.base.ty()), |at| elements[at].1))
+        Some((elements, flat))
     }
 }
 

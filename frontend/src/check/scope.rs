@@ -36,7 +36,35 @@ pub(super) struct Scopes {
     starts: Vec<usize>,
 }
 
+/// The scopes of a function whose check is interrupted by that of another.
+pub(super) struct Suspended {
+    bindings: Vec<(Symbol, Option<Binding>)>,
+    starts: Vec<usize>,
+}
+
 impl Scopes {
+    /// Sets aside every scope but the global one.
+    pub(super) fn suspend(&mut self) -> Suspended {
+        let starts = std::mem::take(&mut self.starts);
+        let first = starts.first().copied().unwrap_or(self.hidden.len());
+        let undone = self.hidden.drain(first..).rev().map(|(symbol, hidden)| {
+            (
+                symbol,
+                std::mem::replace(&mut self.bindings[symbol], hidden),
+            )
+        });
+        let bindings = undone.collect();
+        Suspended { bindings, starts }
+    }
+
+    pub(super) fn resume(&mut self, suspended: Suspended) {
+        for (symbol, binding) in suspended.bindings.into_iter().rev() {
+            let hidden = std::mem::replace(&mut self.bindings[symbol], binding);
+            self.hidden.push((symbol, hidden));
+        }
+        self.starts = suspended.starts;
+    }
+
     pub(super) fn with_runtime(ast: &Ast<'_>) -> Self {
         let mut scopes = Self::default();
         for (symbol, &name) in &ast.names {

@@ -3,6 +3,7 @@
 use sysyc_middle::ir::Span;
 
 use super::Checker;
+use super::function::describe_result;
 use crate::diagnostic::Diagnostic;
 use crate::limits::with_stack;
 use crate::syntax::ast::{self, StmtKind as Syntax};
@@ -78,6 +79,14 @@ impl Checker<'_, '_> {
     fn assignment(&mut self, target: ast::ExprId, value: ast::ExprId) -> Option<StmtKind> {
         let place = self.assignable(target);
         let value = self.expr(value);
+        if let Some(place) = &place
+            && !self.dimensions_of(place).is_empty()
+        {
+            let span = self.ast.exprs[target].span;
+            let shape = self.shape_of(place, span)?;
+            let value = self.assigned_tensor(&shape, span, value?)?;
+            return Some(StmtKind::Assign(place.clone(), value));
+        }
         // After a wrong target, as in `row = other_row`, the value's type is no second fault.
         let (place, value) = (place?, self.require_number(value?)?);
         self.function
@@ -147,19 +156,22 @@ impl Checker<'_, '_> {
     fn return_statement(&mut self, value: Option<ast::ExprId>, span: Span) -> Option<StmtKind> {
         let function = &self.program.functions[self.function.id?];
         let (name, defined) = (function.name, function.span);
-        match (value, function.result) {
-            (None, None) => Some(StmtKind::Return(None)),
-            (Some(value), Some(result)) => {
+        match (value, function.result.clone()) {
+            (None, Returns::Nothing) => Some(StmtKind::Return(None)),
+            (Some(value), Returns::Tensor(base, _)) => {
+                Some(StmtKind::Return(Some(self.returned_tensor(value, base)?)))
+            }
+            (Some(value), Returns::Number(result)) => {
                 Some(StmtKind::Return(Some(self.converted(value, result.ty())?)))
             }
-            (None, Some(result)) => self.fail(
+            (None, result) => self.fail(
                 Diagnostic::error(format!("`{name}` must return a value"))
                     .label(span, "no value is given")
-                    .label(defined, format!("returns `{result}`")),
+                    .label(defined, format!("returns {}", describe_result(&result)?)),
             ),
             // The error for a `void main` says that it should return a value.
-            (Some(_), None) if name == "main" => None,
-            (Some(value), None) => self.fail(
+            (Some(_), Returns::Nothing) if name == "main" => None,
+            (Some(value), Returns::Nothing) => self.fail(
                 Diagnostic::error(format!("`{name}` cannot return a value"))
                     .label(self.ast.exprs[value].span, "a value is given")
                     .label(defined, "defined as `void`"),

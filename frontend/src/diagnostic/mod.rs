@@ -147,6 +147,10 @@ impl Diagnostics {
     }
 
     pub(crate) fn report(&mut self, diagnostic: Diagnostic) {
+        // A function is checked again for each shape of its tensors.
+        if diagnostic.severity == Severity::Warning && self.kept.contains(&diagnostic) {
+            return;
+        }
         let count = match diagnostic.severity {
             Severity::Error => &mut self.errors,
             Severity::Warning | Severity::Remark => &mut self.warnings,
@@ -154,6 +158,24 @@ impl Diagnostics {
         *count += 1;
         if *count <= MAX_DIAGNOSTICS {
             self.kept.push(diagnostic);
+        }
+    }
+
+    /// How many errors were reported so far.
+    pub(crate) fn error_count(&self) -> usize {
+        self.errors
+    }
+
+    /// Adds a label to the errors after the first `count`, unless they have many already.
+    pub(crate) fn label_errors_after(&mut self, count: usize, span: Span, message: &str) {
+        const MANY_LABELS: usize = 5;
+        let errors = (self.kept.iter_mut()).filter(|it| it.severity == Severity::Error);
+        for error in errors
+            .skip(count)
+            .filter(|it| it.labels.len() < MANY_LABELS)
+        {
+            let message = message.to_owned();
+            error.labels.push(Label { span, message });
         }
     }
 

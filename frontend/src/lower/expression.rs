@@ -18,17 +18,16 @@ impl Lowerer<'_, '_> {
     }
 
     /// Computes an expression, from left to right. Only a `void` call gives no value.
-    pub(super) fn evaluate(&mut self, expr: ExprId) -> Option<Value> {
+    pub(super) fn evaluate(&mut self, mut expr: ExprId) -> Option<Value> {
         let exprs = &self.program.exprs;
         let mut pending = SmallVec::<[&Expr; 8]>::new();
-        let mut expr = &exprs[expr];
         while let ExprKind::Unary(_, left)
         | ExprKind::Binary(_, left, _)
         | ExprKind::Compare(_, left, _)
-        | ExprKind::Not(left) = expr.kind
+        | ExprKind::Not(left) = exprs[expr].kind
         {
-            pending.push(expr);
-            expr = &exprs[left];
+            pending.push(&exprs[expr]);
+            expr = left;
         }
         with_stack(|| {
             let first = self.operand(expr)?;
@@ -40,7 +39,8 @@ impl Lowerer<'_, '_> {
         })
     }
 
-    fn operand(&mut self, &Expr { ref kind, ty, span }: &Expr) -> Option<Value> {
+    fn operand(&mut self, id: ExprId) -> Option<Value> {
+        let Expr { ref kind, ty, span } = self.program.exprs[id];
         Some(match *kind {
             ExprKind::Constant(constant) => self.builder.constant(constant),
             ExprKind::String(ref text) => {
@@ -56,14 +56,27 @@ impl Lowerer<'_, '_> {
                 let address = self.address(place, span);
                 self.builder.at(span).load(ty?, address)
             }
-            ExprKind::Call(callee, ref arguments) => {
-                let arguments: ValueList = arguments.iter().map(|&it| self.value(it)).collect();
-                let callee = self.symbols.callee(callee);
-                return self.builder.at(span).call(callee, ty, &arguments);
-            }
+            ExprKind::Call(..) => return self.call(id, None),
+            ExprKind::Tensor(_) => self.in_temporary(id).address,
             ExprKind::Logical(op, lhs, rhs) => self.logical_value(op, lhs, rhs, span),
             _ => unreachable!("an operator is applied to its left operand"),
         })
+    }
+
+    /// Makes a call. A function that returns a tensor is told where to put it.
+    pub(super) fn call(&mut self, call: ExprId, result: Option<Value>) -> Option<Value> {
+        let Expr {
+            kind: ExprKind::Call(callee, ref arguments),
+            ty,
+            span,
+        } = self.program.exprs[call]
+        else {
+            unreachable!("only a call is called");
+        };
+        let mut arguments: ValueList = arguments.iter().map(|&it| self.value(it)).collect();
+        arguments.extend(result);
+        let callee = self.symbols.callee(callee);
+        self.builder.at(span).call(callee, ty, &arguments)
     }
 
     /// Finishes an operation whose left operand is computed.

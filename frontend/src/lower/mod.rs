@@ -3,9 +3,15 @@
 //! The translation is direct. Each scalar local and parameter lives in an `alloca`, which
 //! `mem2reg` later turns into SSA values; conditions become branches; each subscript becomes one
 //! `elem`. Statements that control cannot reach are left out, so every block is reachable.
+//! An operation on tensors becomes a nest of loops (`tensor`).
 
 mod expression;
+mod overlap;
 mod statement;
+mod temporaries;
+mod tensor;
+
+use std::cell::OnceCell;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -14,15 +20,23 @@ use sysyc_middle::ir::{
     Value,
 };
 
+use self::overlap::Overlap;
+use self::temporaries::{Placement, Temporaries};
+use self::tensor::View;
+use crate::limits::MAX_OBJECT_BYTES;
 use crate::runtime::{RuntimeFunction, RuntimeParam};
 use crate::syntax::ast::Scalar;
 use crate::typed::*;
 
 /// Lowers a program to unoptimised IR, in which only `main` is exported.
 pub fn lower(program: &Program<'_>) -> Module {
-    let mut symbols = Symbols::default();
+    let mut symbols = Symbols {
+        spare_bytes: MAX_OBJECT_BYTES.saturating_sub(program.global_bytes),
+        ..Symbols::default()
+    };
+    let functions = || program.functions.iter().filter(|(_, it)| !it.is_generic);
     // Functions and globals come first, so that they keep their names.
-    for (id, function) in &program.functions {
+    for (id, function) in functions() {
         let linkage = if function.name == "main" {
             Linkage::Exported
         } else {
@@ -42,22 +56,53 @@ pub fn lower(program: &Program<'_>) -> Module {
             ));
         }
     }
-    for (id, function) in &program.functions {
-        let mut body = ir::Function::new(&signature(program, function));
-        let entry = body.entry();
-        let builder = Builder::at_end(&mut body, entry);
-        let mut lowerer = Lowerer {
-            program,
-            symbols: &mut symbols,
-            builder,
-            is_reachable: true,
-            loops: Vec::new(),
+    let overlap = Overlap::new(program);
+    for (id, function) in functions() {
+        let lower = |symbols: &mut Symbols, placement| {
+            lower_body(program, &overlap, symbols, function, placement)
         };
-        lowerer.function(function);
+        let body = if function.footprint.is_recursive {
+            let (body, large_bytes) = lower(&mut symbols, Placement::Stack);
+            match symbols.levels(function.name, signature(program, function), large_bytes) {
+                Some(levels) => {
+                    symbols.module.define(levels.beyond, body);
+                    lower(&mut symbols, Placement::Levels(levels)).0
+                }
+                None => body,
+            }
+        } else {
+            lower(&mut symbols, Placement::Static).0
+        };
         let declared = symbols.callee(Callee::Defined(id));
         symbols.module.define(declared, body);
     }
     symbols.module
+}
+
+/// The function's IR, and the size of its large temporaries.
+fn lower_body<'a>(
+    program: &Program<'a>,
+    overlap: &Overlap<'_, 'a>,
+    symbols: &mut Symbols,
+    source: &Function<'a>,
+    placement: Placement,
+) -> (ir::Function, u64) {
+    let mut body = ir::Function::new(&signature(program, source));
+    let entry = body.entry();
+    let mut lowerer = Lowerer {
+        program,
+        symbols,
+        builder: Builder::at_end(&mut body, entry),
+        is_reachable: true,
+        loops: Vec::new(),
+        overlap,
+        writing_calls: OnceCell::new(),
+        source,
+        temporaries: Temporaries::new(placement),
+    };
+    lowerer.function(source);
+    let large_bytes = lowerer.temporaries.large_bytes;
+    (body, large_bytes)
 }
 
 fn signature(program: &Program<'_>, function: &Function<'_>) -> Signature {
@@ -69,7 +114,10 @@ fn signature(program: &Program<'_>, function: &Function<'_>) -> Signature {
             Type::Ptr
         }
     });
-    Signature::new(params.collect::<Vec<_>>(), function.result.map(Scalar::ty))
+    // A tensor is returned through a last parameter.
+    let result = matches!(function.result, Returns::Tensor(..)).then_some(Type::Ptr);
+    let params: Vec<_> = params.chain(result).collect();
+    Signature::new(params, function.result.number().map(Scalar::ty))
 }
 
 /// Where a variable is stored.
@@ -87,6 +135,8 @@ struct Symbols {
     homes: SecondaryMap<VariableId, Option<Home>>,
     functions: SecondaryMap<FunctionId, Option<FuncId>>,
     runtime: FxHashMap<&'static str, FuncId>,
+    /// What the limit on all globals leaves for temporaries.
+    spare_bytes: u64,
 }
 
 impl Symbols {
@@ -149,6 +199,11 @@ struct Lowerer<'l, 'a> {
     /// Whether the builder is in an open block. If not, nothing may be added until `enter`.
     is_reachable: bool,
     loops: Vec<Loop>,
+    overlap: &'l Overlap<'l, 'a>,
+    /// The calls that may write to an array of this function, in the order of evaluation.
+    writing_calls: OnceCell<Vec<ExprId>>,
+    source: &'l Function<'a>,
+    temporaries: Temporaries,
 }
 
 impl Lowerer<'_, '_> {
@@ -171,14 +226,28 @@ impl Lowerer<'_, '_> {
             self.builder.at(span).store(value, address);
         }
 
+        self.enter_level(function.span);
         self.statements(&function.body);
         if self.is_reachable {
             // `main` must give 0 here, and for the others any value will do.
             let zero = function
                 .result
+                .number()
                 .map(|result| self.builder.constant(Constant::zero(result.ty())));
-            self.builder.at(function.end).ret(zero);
+            self.leave(zero, function.end);
         }
+    }
+
+    fn leave(&mut self, result: Option<Value>, span: ir::Span) {
+        self.leave_level(span);
+        self.builder.at(span).ret(result);
+        self.is_reachable = false;
+    }
+
+    /// Where the function puts the tensor that it returns.
+    fn result_view(&self) -> View {
+        let params = self.builder.function().params();
+        View::unshared(params[self.source.params.len()])
     }
 
     fn allocate(&mut self, id: VariableId) -> Value {

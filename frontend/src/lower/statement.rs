@@ -17,7 +17,17 @@ impl Lowerer<'_, '_> {
     }
 
     fn statement(&mut self, &Stmt { ref kind, span }: &Stmt) {
+        self.temporaries.release_all();
+        let is_tensor = |expr| self.program.tensor(expr).is_some();
         match *kind {
+            StmtKind::Assign(ref place, value) if is_tensor(value) => {
+                let target = self.view(place, span);
+                self.store_tensor(value, target);
+            }
+            StmtKind::Return(Some(value)) if is_tensor(value) => {
+                self.store_tensor(value, self.result_view());
+                self.leave(None, span);
+            }
             StmtKind::Assign(ref place, value) => self.assign(place, value, span),
             StmtKind::Initialise(array, ref elements) => self.initialise(array, elements, span),
             StmtKind::Evaluate(expr) => {
@@ -35,8 +45,7 @@ impl Lowerer<'_, '_> {
             StmtKind::Continue => self.jump(self.innermost_loop().condition, span),
             StmtKind::Return(value) => {
                 let value = value.map(|value| self.value(value));
-                self.builder.at(span).ret(value);
-                self.is_reachable = false;
+                self.leave(value, span);
             }
         }
     }

@@ -46,7 +46,7 @@ pub(crate) struct Name {
 }
 
 /// The type of a number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Scalar {
     Int,
     Float,
@@ -65,6 +65,7 @@ pub(crate) enum Item {
 #[derive(Debug)]
 pub(crate) struct Declaration {
     pub(crate) is_const: bool,
+    pub(crate) is_tensor: bool,
     pub(crate) base: Scalar,
     pub(crate) definitions: Vec<Definition>,
 }
@@ -86,6 +87,7 @@ pub(crate) enum Init {
 pub(crate) struct Function {
     /// `None` for `void`.
     pub(crate) result: Option<Scalar>,
+    pub(crate) returns_tensor: bool,
     pub(crate) name: Name,
     pub(crate) params: Result<Vec<Param>, Skipped>,
     pub(crate) body: Vec<StmtId>,
@@ -95,6 +97,7 @@ pub(crate) struct Function {
 
 #[derive(Debug)]
 pub(crate) struct Param {
+    pub(crate) is_tensor: bool,
     pub(crate) base: Scalar,
     pub(crate) name: Name,
     /// For an array, the dimensions after the first.
@@ -172,6 +175,8 @@ pub(crate) enum BinaryOp {
     Arithmetic(Arithmetic),
     Comparison(Comparison),
     Logical(Logical),
+    /// `@`, of two matrices.
+    Product,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

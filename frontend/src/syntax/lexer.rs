@@ -41,11 +41,24 @@ pub fn lex<'a>(source: &'a Source, diagnostics: &mut Diagnostics) -> Tokens<'a> 
     };
     for (piece, span) in pieces {
         if let Some(kind) = classify(piece, span, &mut tokens, diagnostics) {
+            if matches!(kind, TokenKind::Int | TokenKind::Float) {
+                recognise_tensor(&mut tokens, diagnostics);
+            }
             tokens.kinds.push(kind);
             tokens.spans.push(span);
         }
     }
     tokens
+}
+
+/// Makes the last token a keyword if it is the word `tensor`.
+fn recognise_tensor(tokens: &mut Tokens<'_>, diagnostics: &mut Diagnostics) {
+    if let (Some(kind), Some(&span)) = (tokens.kinds.last_mut(), tokens.spans.last())
+        && tokens.source.slice(span) == "tensor"
+    {
+        *kind = TokenKind::Tensor;
+        diagnostics.extension(span, "tensors");
+    }
 }
 
 fn pieces<'a>() -> impl Parser<'a, &'a str, Vec<(Piece, Span)>> {

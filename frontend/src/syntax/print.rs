@@ -15,6 +15,10 @@ impl fmt::Display for Ast<'_> {
     }
 }
 
+fn type_name(is_tensor: bool, base: Scalar) -> String {
+    format!("{}{base}", if is_tensor { "tensor " } else { "" })
+}
+
 struct Printer<'p, 'f> {
     ast: &'p Ast<'p>,
     out: &'p mut Formatter<'f>,
@@ -27,9 +31,9 @@ impl Printer<'_, '_> {
             Item::Error(_) => return self.line(0, "error", &[]),
             Item::Function(function) => function,
         };
-        let result = function
-            .result
-            .map_or("void".to_owned(), |base| base.to_string());
+        let result = function.result.map_or("void".to_owned(), |base| {
+            type_name(function.returns_tensor, base)
+        });
         writeln!(
             self.out,
             "function {result} {}",
@@ -39,7 +43,8 @@ impl Printer<'_, '_> {
             write!(
                 self.out,
                 "  param {} {}",
-                param.base, self.ast.names[param.name.symbol]
+                type_name(param.is_tensor, param.base),
+                self.ast.names[param.name.symbol]
             )?;
             if let Some(dimensions) = &param.inner_dimensions {
                 self.out.write_str("[]")?;
@@ -58,7 +63,8 @@ impl Printer<'_, '_> {
         for definition in &declaration.definitions {
             self.indent(depth)?;
             let name = self.ast.names[definition.name.symbol];
-            write!(self.out, "{keyword} {} {name}", declaration.base)?;
+            let base = type_name(declaration.is_tensor, declaration.base);
+            write!(self.out, "{keyword} {base} {name}")?;
             self.subscripts(&definition.dimensions)?;
             if let Some(init) = definition.init {
                 self.out.write_str(" = ")?;

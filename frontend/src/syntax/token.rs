@@ -13,6 +13,8 @@ pub(crate) enum TokenKind {
     Number,
     String,
     Const,
+    /// The word `tensor` directly before `int` or `float`. Anywhere else it is a name.
+    Tensor,
     Int,
     Float,
     Void,
@@ -36,6 +38,7 @@ pub(crate) enum TokenKind {
     Star,
     Slash,
     Percent,
+    At,
     Not,
     Less,
     LessEqual,
@@ -79,6 +82,7 @@ impl TokenKind {
             "*" => Self::Star,
             "/" => Self::Slash,
             "%" => Self::Percent,
+            "@" => Self::At,
             "!" => Self::Not,
             "<" => Self::Less,
             "<=" => Self::LessEqual,
@@ -93,7 +97,7 @@ impl TokenKind {
     }
 
     pub(crate) fn is_type(self) -> bool {
-        matches!(self, Self::Int | Self::Float | Self::Void)
+        matches!(self, Self::Tensor | Self::Int | Self::Float | Self::Void)
     }
 
     pub(crate) fn is_keyword(self) -> bool {
@@ -143,6 +147,7 @@ impl<'a> Tokens<'a> {
 
     /// Whether a function's header starts at `index`.
     pub(crate) fn starts_function(&self, index: usize) -> bool {
+        let index = index + usize::from(self.kind(index) == Some(TokenKind::Tensor));
         matches!(self.kinds[index..], [base, TokenKind::Name, TokenKind::OpenParen, ..] if base.is_type())
     }
 }

@@ -191,11 +191,15 @@ impl Site<'_> {
                 "only a function can be `void`",
                 "use `int` or `float`",
             ),
-            (_, [T::Int | T::Float | T::Const, ..]) if expects(T::If) && expects(T::Number) => (
-                self.at,
-                "a declaration cannot be the body of `if`, `else` or `while`",
-                "put it in braces",
-            ),
+            (_, [T::Int | T::Float | T::Const | T::Tensor, ..])
+                if expects(T::If) && expects(T::Number) =>
+            {
+                (
+                    self.at,
+                    "a declaration cannot be the body of `if`, `else` or `while`",
+                    "put it in braces",
+                )
+            }
             ([.., T::Name, T::OpenBracket], _) if expects(T::CloseBracket) => (
                 self.at,
                 "the first dimension of an array parameter must be empty",

@@ -39,10 +39,12 @@ fn name<'t, 'a: 't>() -> impl Rule<'t, 'a, Name> {
     build(just(T::Name), |state, _, range| state.name(range.start))
 }
 
-fn base<'t, 'a: 't>() -> impl Rule<'t, 'a, Scalar> {
-    just(T::Int)
+/// Whether `tensor` is written, and the type of the numbers.
+fn base<'t, 'a: 't>() -> impl Rule<'t, 'a, (bool, Scalar)> {
+    let scalar = just(T::Int)
         .to(Scalar::Int)
-        .or(just(T::Float).to(Scalar::Float))
+        .or(just(T::Float).to(Scalar::Float));
+    just(T::Tensor).or_not().map(|it| it.is_some()).then(scalar)
 }
 
 fn semicolon<'t, 'a: 't>() -> impl Rule<'t, 'a, ()> {
@@ -72,12 +74,14 @@ fn function<'t, 'a: 't>(
     let array = just(T::OpenBracket)
         .then(just(T::CloseBracket))
         .ignore_then(subscripts(expr));
-    let param =
-        group((base(), name(), array.or_not())).map(|(base, name, inner_dimensions)| Param {
+    let param = group((base(), name(), array.or_not())).map(
+        |((is_tensor, base), name, inner_dimensions)| Param {
+            is_tensor,
             base,
             name,
             inner_dimensions,
-        });
+        },
+    );
     let params = parenthesised(list(param))
         .map(Ok)
         .recover_with(via_parser(recovery::skip_parentheses().map(Err)));
@@ -85,7 +89,8 @@ fn function<'t, 'a: 't>(
     build(
         group((result, name(), params, body)),
         |state, (result, name, params, body), range| Function {
-            result,
+            result: result.map(|(_, base)| base),
+            returns_tensor: matches!(result, Some((true, _))),
             name,
             params,
             body,
@@ -120,11 +125,14 @@ fn declaration<'t, 'a: 't>(expr: impl Rule<'t, 'a, ExprId>) -> impl Rule<'t, 'a,
         .at_least(1)
         .collect();
     group((just(T::Const).or_not(), base(), definitions, semicolon()))
-        .map(|(keyword, base, definitions, ())| Declaration {
-            is_const: keyword.is_some(),
-            base,
-            definitions,
-        })
+        .map(
+            |(keyword, (is_tensor, base), definitions, ())| Declaration {
+                is_tensor,
+                is_const: keyword.is_some(),
+                base,
+                definitions,
+            },
+        )
         .boxed()
 }
 
@@ -222,7 +230,7 @@ fn statement<'t, 'a: 't>(
 
 /// The binary operators, from the tightest. All group to the left.
 const PRECEDENCE: [&[T]; 6] = [
-    &[T::Star, T::Slash, T::Percent],
+    &[T::Star, T::Slash, T::Percent, T::At],
     &[T::Plus, T::Minus],
     &[T::Less, T::LessEqual, T::Greater, T::GreaterEqual],
     &[T::Equal, T::NotEqual],
@@ -314,6 +322,7 @@ fn binary_op(kind: T) -> BinaryOp {
         T::Star => BinaryOp::Arithmetic(Arithmetic::Mul),
         T::Slash => BinaryOp::Arithmetic(Arithmetic::Div),
         T::Percent => BinaryOp::Arithmetic(Arithmetic::Rem),
+        T::At => BinaryOp::Product,
         T::Equal => BinaryOp::Comparison(Comparison::Equal),
         T::NotEqual => BinaryOp::Comparison(Comparison::NotEqual),
         T::Less => BinaryOp::Comparison(Comparison::Less),
