@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
-use crate::Arguments;
 use crate::check::{Coverage, Subject, Tools, Trial};
 use crate::generate::{Case, generate};
 use crate::shrink::Failure;
+use crate::{Arguments, tensors};
 
 /// Seeds whose twins share one run of the C compiler.
 const BATCH: u64 = 16;
@@ -98,6 +98,12 @@ impl Campaign<'_> {
     fn work(&self, activity: &Activity) -> io::Result<Coverage> {
         let (tools, mut coverage) = (Tools::new()?, Coverage::default());
         while let Some(seeds) = self.next_batch() {
+            if self.arguments.tensors {
+                for seed in seeds.take_while(|_| !self.is_stopped()) {
+                    self.test_tensors(seed, &tools, &mut coverage, activity)?;
+                }
+                continue;
+            }
             let cases = seeds.clone().map(generate);
             let cases = cases
                 .collect::<Result<Vec<_>, _>>()
@@ -147,6 +153,34 @@ impl Campaign<'_> {
             }
         }
         Ok(coverage)
+    }
+
+    fn test_tensors(
+        &self,
+        seed: u64,
+        tools: &Tools,
+        coverage: &mut Coverage,
+        activity: &Activity,
+    ) -> io::Result<()> {
+        self.tested.fetch_add(1, Relaxed);
+        let mut case = tensors::generate(seed);
+        let note = |it: Option<&Trial>| {
+            *activity.lock().expect("no holder panics") =
+                it.map(|it| (seed, it.clone(), Instant::now()));
+        };
+        let mut check = |case: &tensors::Case| case.check(seed, tools, coverage, note);
+        let Some(fault) = check(&case)? else {
+            return Ok(());
+        };
+        self.failed.fetch_add(1, Relaxed);
+        println!("seed {seed} fails {fault}");
+        if !self.arguments.no_shrink {
+            case.shrink(|case| Ok(check(case)?.is_some()))?;
+            let path = self.arguments.failures.join(format!("{seed}.sy"));
+            case.save(&path)?;
+            println!("seed {seed} is shrunk to {}", path.display());
+        }
+        Ok(())
     }
 
     fn report(&self, seed: u64, mut failure: Failure, tools: &Tools) -> io::Result<()> {

@@ -2,13 +2,14 @@
 //!
 //! `generate` makes a program from a seed, as a tree of `syntax`, and `twin` writes it in C. `check`
 //! runs it in several ways and compares them, `shrink` makes a failure small, and `campaign` does
-//! all that for a range of seeds.
+//! all that for a range of seeds. `tensors` makes and checks programs of tensor operations.
 
 mod campaign;
 mod check;
 mod generate;
 mod shrink;
 mod syntax;
+mod tensors;
 mod twin;
 
 use std::io::{self, Write};
@@ -25,6 +26,9 @@ struct Arguments {
     /// One seed, or a range such as 0..1000, whose end is left out
     #[arg(value_parser = parse_seeds)]
     seeds: Range<u64>,
+    /// Test programs of tensor operations, whose twins are in plain loops
+    #[arg(long)]
+    tensors: bool,
     /// Print this part of each case, and test nothing
     #[arg(long, value_name = "PART")]
     show: Option<Part>,
@@ -74,6 +78,7 @@ fn parse_seeds(text: &str) -> Result<Range<u64>, String> {
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match arguments.show {
+        Some(part) if arguments.tensors => show_tensors(arguments.seeds, part),
         Some(part) => show(arguments.seeds, part),
         None => test(&arguments),
     };
@@ -90,6 +95,18 @@ fn show(seeds: Range<u64>, part: Part) -> io::Result<ExitCode> {
             Part::Program => case.program.to_string(),
             Part::Input => case.input,
             Part::Twin => twin::translate(&[&case.program]),
+        };
+        io::stdout().write_all(text.as_bytes())?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show_tensors(seeds: Range<u64>, part: Part) -> io::Result<ExitCode> {
+    for case in seeds.map(tensors::generate) {
+        let text = match part {
+            Part::Program => case.text().tensor,
+            Part::Input => case.input,
+            Part::Twin => case.text().plain,
         };
         io::stdout().write_all(text.as_bytes())?;
     }

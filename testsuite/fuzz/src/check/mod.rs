@@ -123,7 +123,8 @@ pub(crate) struct Subject<'a> {
 impl<'a> Subject<'a> {
     /// Runs the reference. The error says why the program is no fair test.
     pub(crate) fn new(program: &'a Program, input: &'a str) -> Result<Self, String> {
-        let module = guard("front-end", None, || lower(program)).map_err(|it| it.to_string())??;
+        let module = guard("front-end", None, || lower(&program.to_string()))
+            .map_err(|it| it.to_string())??;
         let interpreter = Interpreter::new(&module)
             .check_reads(true)
             .max_steps(MAX_STEPS);
@@ -135,6 +136,12 @@ impl<'a> Subject<'a> {
             module,
             expected,
         })
+    }
+
+    /// Puts the trials to another program, which must behave like this one.
+    pub(crate) fn replace_source(&mut self, text: &str) -> Result<(), String> {
+        self.module = guard("front-end", None, || lower(text)).map_err(|it| it.to_string())??;
+        Ok(())
     }
 
     fn expected_status(&self) -> i32 {
@@ -237,9 +244,9 @@ impl<'a> Subject<'a> {
     }
 }
 
-fn lower(program: &Program) -> Result<Module, String> {
-    let source = Source::decode("generated.sy", program.to_string().as_bytes())
-        .map_err(|refusal| refusal.message)?;
+fn lower(text: &str) -> Result<Module, String> {
+    let source =
+        Source::decode("generated.sy", text.as_bytes()).map_err(|refusal| refusal.message)?;
     let mut diagnostics = Diagnostics::default();
     let Some(module) = sysyc_frontend::compile(&source, &mut diagnostics) else {
         let errors = diagnostics.into_sorted().into_iter();
