@@ -18,8 +18,10 @@ use crate::pass::Context;
 
 /// The rounds in a strip: two lines along a row, and few enough down a column to stay in the cache.
 const STRIP: i64 = 32;
-/// A loop of fewer rounds touches lines that stay in the cache anyway.
+/// A loop of fewer rounds touches lines that stay in the cache anyway, unless it holds a long loop.
 const MIN_ROUNDS: i64 = 4 * STRIP;
+/// The elements that fill a first-level cache of 32 KiB.
+const CACHED_ELEMENTS: i64 = 8 << 10;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     for (mut nest, test) in plan_nests(function, context, "tiled", plan) {
@@ -47,7 +49,17 @@ fn plan(
         .iter()
         .any(|it| comes_back(&dependences, it, &nest));
     let is_long = |it: &Access| it.last_round(inner).is_some_and(|last| last >= MIN_ROUNDS);
-    if !gains || !dependences.accesses.iter().any(is_long) {
+    let is_large = |it: &Access| {
+        comes_back(&dependences, it, &nest)
+            && it.last_round(inner).is_some_and(|last| last >= STRIP)
+            && elements_per_round(&dependences, it, outer) >= CACHED_ELEMENTS
+    };
+    if !gains
+        || !dependences
+            .accesses
+            .iter()
+            .any(|it| is_long(it) || is_large(it))
+    {
         return Err("its rounds reuse nothing that would fall out of the cache".into());
     }
     let test = nest.check_reordering(&dependences)?;
@@ -68,6 +80,16 @@ fn comes_back(dependences: &Dependences<'_>, access: &Access, nest: &PerfectNest
     descends
         && motion(inner) != Motion::Still
         && matches!(motion(outer), Motion::Still | Motion::Along(_))
+}
+
+/// The most elements that `access` visits in one round of `outer`.
+fn elements_per_round(dependences: &Dependences<'_>, access: &Access, outer: &CountedLoop) -> i64 {
+    let moving = access.rounds.iter().filter(|&&(counter, _)| {
+        counter != outer.counter && Motion::of(dependences, access, counter) != Motion::Still
+    });
+    moving.fold(1, |count, &(_, last)| {
+        count.saturating_mul(last.saturating_add(1))
+    })
 }
 
 fn tile(function: &mut Function, nest: &PerfectNest) {
