@@ -55,6 +55,8 @@ struct Plan {
     steps: Vec<(Step, Span, Scalar)>,
     /// Loops are blocked best with one inner loop, so further products get nests of their own.
     has_product: bool,
+    /// Whether that product may read elements of the target that are already stored.
+    reads_target: bool,
 }
 
 /// A loop whose body is being built.
@@ -101,8 +103,14 @@ impl<'l> Lowerer<'l, '_> {
                     target,
                     steps: Vec::new(),
                     has_product: false,
+                    reads_target: false,
                 };
                 self.plan(tensor, &mut plan);
+                if plan.reads_target {
+                    let result = View::unshared(self.temporary(shape, span));
+                    self.nest(shape, &plan.steps, result, span);
+                    plan.steps = vec![(Step::Element(result), span, shape.base)];
+                }
                 self.nest(shape, &plan.steps, target, span);
             }
         }
@@ -137,15 +145,14 @@ impl<'l> Lowerer<'l, '_> {
                 let depth = self.tensor(lhs).0.extents[1];
                 let [lhs, rhs] = [lhs, rhs].map(|it| self.in_memory(it, plan.root));
                 let product = Step::Product { lhs, rhs, depth };
-                if plan.has_product
-                    || self.may_share(lhs, plan.target)
-                    || self.may_share(rhs, plan.target)
-                {
+                if plan.has_product {
                     let result = View::unshared(self.temporary(shape, span));
                     self.nest(shape, &[(product, span, shape.base)], result, span);
                     Step::Element(result)
                 } else {
                     plan.has_product = true;
+                    plan.reads_target =
+                        self.may_share(lhs, plan.target) || self.may_share(rhs, plan.target);
                     product
                 }
             }
