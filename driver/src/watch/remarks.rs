@@ -60,7 +60,7 @@ pub(crate) struct Remarks<'a> {
     source: &'a Source,
     list: Vec<WordedRemark>,
     /// Each function of the input, by the offset of its first code in the source.
-    functions: BTreeMap<u32, String>,
+    functions: BTreeMap<u32, Vec<String>>,
 }
 
 impl<'a> Remarks<'a> {
@@ -77,8 +77,9 @@ impl<'a> Remarks<'a> {
         for (id, function) in module.bodies() {
             let spans = function.all_insts().map(|inst| function.span(inst));
             if let Some(start) = spans.filter(|it| it.is_known()).map(|it| it.start).min() {
-                self.functions
-                    .insert(start, module.declaration(id).name.clone());
+                // One definition may give several functions, as for each shape of its tensors.
+                let names = self.functions.entry(start).or_default();
+                names.push(module.declaration(id).name.clone());
             }
         }
     }
@@ -90,8 +91,8 @@ impl<'a> Remarks<'a> {
             }
             let written_in = self.functions.range(..=remark.span.start).next_back();
             let origin = written_in
-                .map(|(_, name)| name)
-                .filter(|&it| *it != remark.function)
+                .filter(|(_, names)| !names.contains(&remark.function))
+                .and_then(|(_, names)| names.first())
                 .cloned();
             self.list.push(WordedRemark {
                 run,
