@@ -78,7 +78,12 @@ impl<'a> Input<'a> {
             path.push(Path::new(name).with_extension("profile"));
         }
         let warning = BranchProfile::open(&path)?.apply(&mut module, &self.source);
-        match self.console.report(None, warning) {
+        // It is shown even among many cases, whose own warnings are not.
+        let console = Console {
+            kept: None,
+            ..*self.console
+        };
+        match console.report(None, warning) {
             true => Err(Failure::Refused),
             false => Ok(module),
         }

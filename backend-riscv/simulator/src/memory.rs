@@ -1,9 +1,12 @@
 //! The address space: the program's segments, then the heap, then the stack.
 //!
 //! An address is an index into one array, so an access is a look at its page's rights and a copy.
-//! The array is large, but the operating system backs only the pages that are touched.
+//! The array is large, so it comes straight from the operating system, which backs only the pages
+//! that are touched. An allocator might clear them all.
 
 use std::ops::Range;
+
+use memmap2::MmapMut;
 
 use crate::{Access, Fault, Program};
 
@@ -22,7 +25,7 @@ enum Rights {
 }
 
 pub(crate) struct Memory {
-    bytes: Vec<u8>,
+    bytes: MmapMut,
     pages: Vec<Rights>,
     /// Where the program may ask for more pages.
     pub(crate) heap: Range<u64>,
@@ -43,14 +46,12 @@ impl Memory {
         let stack_start = heap.end.saturating_add(GUARD_BYTES);
         let stack = stack_start..stack_start.saturating_add(stack_bytes);
 
-        // Only this way of asking reports a refusal, and only `vec!` leaves the pages untouched.
         let size = usize::try_from(stack.end).map_err(|_| Fault::MemoryLimit)?;
-        let is_granted = Vec::<u8>::new().try_reserve_exact(size).is_ok();
-        if stack.is_empty() || !is_granted {
+        if stack.is_empty() {
             return Err(Fault::MemoryLimit);
         }
         let mut memory = Memory {
-            bytes: vec![0; size],
+            bytes: MmapMut::map_anon(size).map_err(|_| Fault::MemoryLimit)?,
             pages: vec![Rights::None; size / PAGE_BYTES as usize],
             heap,
             stack: stack.clone(),

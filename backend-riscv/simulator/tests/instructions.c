@@ -69,7 +69,9 @@ static void integers(void) {
     BINARY("sh1add") BINARY("sh2add") BINARY("sh3add") BINARY("add.uw")
     BINARY("sh1add.uw") BINARY("sh2add.uw") BINARY("sh3add.uw")
     BINARY("andn") BINARY("orn") BINARY("xnor") BINARY("min") BINARY("minu") BINARY("max") BINARY("maxu")
-    UNARY("clz") UNARY("ctz") UNARY("cpop") UNARY("clzw") UNARY("ctzw") UNARY("cpopw")
+    UNARY("clz") UNARY("ctz") UNARY("cpop") UNARY("clzw") UNARY("cpopw")
+    /* QEMU 7.2 wrongly counts on into the upper half, so here that is clear. */
+    TRY(integer, "zext.w %0, %3; ctzw %0, %0")
     UNARY("sext.b") UNARY("sext.h") UNARY("zext.h") UNARY("orc.b") UNARY("rev8")
     WITH("addiw", -5) WITH("slti", -1) WITH("sltiu", -1) WITH("andi", -2048) WITH("xori", 2047)
     WITH("slli", 63) WITH("srli", 33) WITH("srai", 33) WITH("rori", 45) WITH("slli.uw", 37)

@@ -48,6 +48,13 @@ fn loops_take_the_time_that_the_figures_give() {
 }
 
 #[test]
+fn ctzw_ignores_the_upper_half() {
+    // li a0, 1; slli a0, a0, 40; ctzw a0, a0
+    let program = program(&[0x0010_0513, 0x0285_1513, 0x6015_151b]);
+    assert_eq!(Simulator::new(&program).run(&mut ()).unwrap().status, 32);
+}
+
+#[test]
 fn faults_name_their_instruction() {
     let trap = |words: &[u32]| {
         let trap = Simulator::new(&program(words))

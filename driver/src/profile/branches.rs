@@ -184,7 +184,8 @@ impl BranchProfile {
         };
         stale.truncate(MAX_NAMED);
         let warning = Diagnostic::warning(format!(
-            "the profile is stale, and is not used for {}{more}",
+            "the profile of {} is stale, and is not used for {}{more}",
+            source.name(),
             stale.join(", ")
         ));
         (!stale.is_empty()).then(|| warning.help("`sysyc profile --save` makes a new one"))

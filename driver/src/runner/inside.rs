@@ -23,6 +23,9 @@ impl Launcher {
             _ => unreachable!("an executable file needs a process"),
         };
         let flushed = runtime.streams.flush();
+        if runtime.streams.has_lost_reader {
+            return Ok(Finished::default());
+        }
         let finished = outcome?;
         flushed?;
         Ok(Finished {

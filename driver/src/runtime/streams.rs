@@ -21,6 +21,8 @@ pub(crate) struct Streams<'a> {
     pub(crate) errors: Vec<u8>,
     passes_on: bool,
     is_terminal: bool,
+    /// Whether the reader of the output has closed its pipe, as `head` does when it has enough.
+    pub(crate) has_lost_reader: bool,
 }
 
 impl<'a> Streams<'a> {
@@ -98,6 +100,8 @@ impl<'a> Streams<'a> {
             .and_then(|()| io::stdout().flush());
         // There is nowhere to report a failure to write there.
         let _ = io::stderr().write_all(&self.errors);
+        self.has_lost_reader |=
+            matches!(&outcome, Err(it) if it.kind() == io::ErrorKind::BrokenPipe);
         self.output.clear();
         self.errors.clear();
         outcome.map_err(|error| format!("cannot write the output: {error}"))

@@ -57,6 +57,10 @@ fn a_profile_of_version_1_opens_and_goes_stale() {
     folder
         .sysyc("run changed.sy --profile-use=p")
         .shows(0, &["500500", "stale, and is not used for `noise`\n"]);
+    folder.write("changed.out", "0\n0");
+    folder
+        .sysyc("test changed.sy --profile-use=p")
+        .shows(0, &["the profile of changed.sy is stale"]);
     folder
         .sysyc("cases/sum.sy --profile-use=cases/sum.in")
         .shows(1, &["not written by"]);

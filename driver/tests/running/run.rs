@@ -1,5 +1,7 @@
 //! `sysyc run` and `sysyc test`.
 
+use std::process::{Command, Stdio};
+
 use crate::{Folder, GCC, QEMU, tools};
 
 #[test]
@@ -22,6 +24,25 @@ fn a_program_has_its_own_streams_and_status() {
             "1000-1"
         );
     }
+}
+
+#[test]
+fn a_closed_pipe_ends_the_program_quietly() {
+    let folder = Folder::new();
+    folder.write("yes.sy", "int main() { while (1) putch(121); }");
+    let mut sysyc = Command::new(env!("CARGO_BIN_EXE_sysyc"));
+    sysyc.args(["run", "yes.sy"]).current_dir(&folder.0);
+    let mut child = sysyc
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{output:?}"
+    );
 }
 
 #[test]
