@@ -129,6 +129,21 @@ impl Access {
         self.rounds.iter().find(|it| it.0 == atom).map(|it| it.1)
     }
 
+    /// A number that the subscript stays below without being negative, from its dimension or else
+    /// from its loops: the first subscript of a parameter has none, even once it is known to be a row.
+    pub(crate) fn extent_of(&self, subscript: &Subscript) -> Option<u32> {
+        subscript.extent.or_else(|| {
+            let start = i128::from(subscript.index.constant_term());
+            let (mut least, mut most) = (start, start);
+            for (atoms, factor) in subscript.index.terms() {
+                let last = self.last_round(atoms[0]).filter(|_| atoms.len() == 1)?;
+                let travel = i128::from(factor) * i128::from(last);
+                (least, most) = (least + travel.min(0), most + travel.max(0));
+            }
+            (least >= 0 && most <= i32::MAX.into()).then_some(most as u32 + 1)
+        })
+    }
+
     /// The distance in bytes from the root.
     pub(crate) fn offset(&self) -> Polynomial {
         let mut offset = Polynomial::default();

@@ -227,9 +227,12 @@ fn dimensions(accesses: [&Access; 2]) -> Option<Vec<[Polynomial; 2]>> {
     strides.dedup();
     let of_stride = |stride| accesses.map(|it| it.subscripts.iter().find(|it| it.stride == stride));
     let stays_below = |pair: &[u32]| {
-        of_stride(pair[0]).iter().flatten().all(|it| {
-            it.extent
-                .is_some_and(|extent| u64::from(extent) * u64::from(pair[0]) <= pair[1].into())
+        let mut subscripts = accesses.iter().zip(of_stride(pair[0]));
+        subscripts.all(|(access, subscript)| {
+            subscript.is_none_or(|it| {
+                (access.extent_of(it))
+                    .is_some_and(|extent| u64::from(extent) * u64::from(pair[0]) <= pair[1].into())
+            })
         })
     };
     (accesses.iter().all(|it| it.is_element) && strides.windows(2).all(stays_below)).then(|| {
