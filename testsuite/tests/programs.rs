@@ -67,6 +67,7 @@ fn folders() -> impl Iterator<Item = (PathBuf, bool)> {
         ("testsuite/files/restructuring", true),
         ("examples", true),
         ("benches/programs", false),
+        ("benches/tensors", false),
     ];
     let own = own.map(|(folder, is_quick)| (workspace_root().join(folder), is_quick));
     let further = program_test::further_folders().into_iter();
