@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Twins;
-use super::program::{BUDGET, Function, Generator, MAX_EXTENT, MAX_LEVEL};
+use super::program::{BUDGET, Function, Generator, MAX_DEPTH, MAX_EXTENT, MAX_LEVEL};
 use crate::syntax::Type;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,8 +58,11 @@ pub(super) fn each_element(shape: &[Extent], body: impl FnOnce(&str) -> String) 
 impl Generator {
     pub(super) fn tensor(&mut self, ty: Type, shape: &[Extent], depth: u32) -> Twins {
         let is_matrix = shape.len() == 2 && self.cost < BUDGET;
+        let is_recursion_due = shape.len() == 2 && depth < MAX_DEPTH && !self.recursion.is_empty();
         match self.rng.u8(..12) {
             _ if depth == 0 => self.leaf(ty, shape),
+            // A recursive call as an operand keeps a temporary alive across levels.
+            ..9 if is_recursion_due && let Some(call) = self.call(ty, shape, depth) => call,
             0 => self.leaf(ty, shape),
             1 => {
                 let (sign, operand) = (

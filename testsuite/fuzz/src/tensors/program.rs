@@ -9,10 +9,12 @@ use super::{Case, Twins};
 use crate::syntax::Type;
 
 /// Both sides of what is unrolled fully, jammed, and kept on the stack.
-const EXTENTS: [u32; 8] = [1, 2, 3, 4, 7, 9, 10, 13];
+const EXTENTS: [u32; 10] = [1, 2, 3, 4, 7, 9, 10, 11, 12, 13];
 pub(super) const MAX_EXTENT: u32 = 13;
 /// Each variable is this many matrices, so that views of one may or may not be the same.
 const STACK: u32 = 2;
+/// The deepest expression.
+pub(super) const MAX_DEPTH: u32 = 3;
 /// The deepest recursion.
 pub(super) const MAX_LEVEL: u32 = 2;
 /// Operations on elements after which one body or statement gets no further products or calls.
@@ -214,7 +216,7 @@ impl Generator {
 
     fn return_statement(&mut self, shape: &[Extent]) -> Twins {
         let ty = self.ty();
-        let value = self.tensor(ty, shape, 3);
+        let value = self.tensor(ty, shape, MAX_DEPTH);
         let copy = each_element(shape, |at| format!("result{at} = {}{at};", value.plain));
         Twins {
             tensor: format!("return {};\n", value.tensor),
@@ -244,7 +246,7 @@ impl Generator {
                 each_element(shape, |at| format!("{target}{at} = {};", number.plain)),
             )
         } else {
-            let depth = self.rng.u32(1..4);
+            let depth = self.rng.u32(1..=MAX_DEPTH);
             let value = self.tensor(ty, shape, depth);
             (
                 value.tensor,
