@@ -40,6 +40,11 @@ pub trait Target {
         false
     }
 
+    /// Whether it can run the [vector operations](crate::ir::VectorOp) in parallel.
+    fn has_vectors(&self) -> bool {
+        false
+    }
+
     /// Whether one instruction computes the minimum or maximum of two integers.
     fn has_min_max(&self) -> bool {
         false

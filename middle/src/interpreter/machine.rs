@@ -1,11 +1,13 @@
 //! Executes instructions one at a time, on a stack of its own so that any recursion fits.
 
+use super::vector::{self, Lanes};
 use super::{Fault, Host, Interpreter, Memory, Trap};
 use crate::ir::{
     Block, Constant, FuncId, Function, GlobalId, Inst, InstData, MAX_OBJECT_BYTES, Type, Value,
     ValueDef, eval,
 };
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -59,6 +61,8 @@ pub(super) struct Machine<'m, 'h> {
     globals: SecondaryMap<GlobalId, i64>,
     layouts: SecondaryMap<FuncId, Option<Rc<FrameLayout>>>,
     cells: Vec<Cell>,
+    /// The lanes of each cell that holds a vector.
+    vectors: FxHashMap<usize, Lanes>,
     /// Arguments or phi inputs on their way to their slots.
     in_transit: Vec<Cell>,
     callers: Vec<Frame<'m>>,
@@ -78,6 +82,7 @@ impl<'m, 'h> Machine<'m, 'h> {
             globals,
             layouts: SecondaryMap::new(),
             cells: Vec::new(),
+            vectors: FxHashMap::default(),
             in_transit: Vec::new(),
             callers: Vec::new(),
         }
@@ -196,6 +201,22 @@ impl<'m, 'h> Machine<'m, 'h> {
                 self.in_transit.extend(arguments.iter().map(|&it| cell(it)));
                 return self.call(frame, callee);
             }
+            InstData::Vector {
+                op,
+                result,
+                ref operands,
+            } => {
+                let operands: Vec<Lanes> =
+                    operands.iter().map(|&it| self.lanes(frame, it)).collect();
+                let lanes = vector::execute(op, result, &operands, &mut self.memory)?;
+                self.vectors.extend(
+                    frame
+                        .function
+                        .result(frame.inst)
+                        .map(|it| (frame.slot(it), lanes)),
+                );
+                lanes[0].into()
+            }
             InstData::Phi { .. } => return Ok(Step::Next),
             InstData::Jump { target } => return Ok(Step::Enter(target)),
             ref data @ (InstData::Branch {
@@ -227,6 +248,15 @@ impl<'m, 'h> Machine<'m, 'h> {
         Ok(Step::Next)
     }
 
+    fn lanes(&self, frame: &Frame<'m>, value: Value) -> Lanes {
+        let (slot, ty) = (frame.slot(value), frame.function.type_of(value));
+        match self.vectors.get(&slot) {
+            _ if !ty.is_vector() => vector::splat(self.cells[slot].constant),
+            Some(&lanes) if frame.function.def_inst(value).is_some() => lanes,
+            _ => vector::splat(Constant::zero(ty.lane())),
+        }
+    }
+
     fn set_result(&mut self, frame: &Frame<'m>, cell: Option<Cell>) {
         if let Some((result, cell)) = frame.function.result(frame.inst).zip(cell) {
             self.cells[frame.slot(result)] = cell;
@@ -237,10 +267,15 @@ impl<'m, 'h> Machine<'m, 'h> {
     fn enter(&mut self, frame: &mut Frame<'m>, block: Block) {
         let function = frame.function;
         let from = function.block_of(frame.inst);
-        for (phi, _) in function.phis(block) {
+        let mut vectors = Vec::new();
+        for (phi, result) in function.phis(block) {
             let input = function.phi_input(phi, from);
+            if function.type_of(input).is_vector() {
+                vectors.push((frame.slot(result), self.lanes(frame, input)));
+            }
             self.in_transit.push(self.cells[frame.slot(input)]);
         }
+        self.vectors.extend(vectors);
         frame.inst = function
             .first_inst(block)
             .expect("a block has a terminator");

@@ -5,6 +5,7 @@
 
 mod machine;
 mod memory;
+mod vector;
 
 pub use memory::Memory;
 

@@ -3,7 +3,7 @@
 //! [`InstData`] is plain data: it can be matched, hashed and compared. Its operands are numbered
 //! in the order of its fields, which is how use lists refer to them.
 
-use super::{BinaryOp, Block, Constant, FuncId, Predicate, Type, UnaryOp, Value};
+use super::{BinaryOp, Block, Constant, FuncId, Predicate, Type, UnaryOp, Value, VectorOp};
 use smallvec::SmallVec;
 
 /// The operands of a call or a phi.
@@ -108,6 +108,15 @@ pub enum InstData {
         /// The arguments.
         arguments: ValueList,
     },
+    /// An operation on vectors. It depends on the machine's length, so it is never moved or merged.
+    Vector {
+        /// What it does.
+        op: VectorOp,
+        /// The type of its result.
+        result: Option<Type>,
+        /// The length, and then those that `op` lists.
+        operands: ValueList,
+    },
     /// The value that depends on which predecessor ran. Phis come first in their block.
     Phi {
         /// The type of the result and of each input.
@@ -200,6 +209,7 @@ macro_rules! operand_at {
                 Self::Call {
                     arguments: list, ..
                 }
+                | Self::Vector { operands: list, .. }
                 | Self::Phi { inputs: list, .. },
                 position,
             ) => list.$get(position),
@@ -365,7 +375,13 @@ impl InstData {
         self.is_terminator()
             || matches!(
                 self,
-                Self::Store { .. } | Self::Clear { .. } | Self::Call { .. }
+                Self::Store { .. }
+                    | Self::Clear { .. }
+                    | Self::Call { .. }
+                    | Self::Vector {
+                        op: VectorOp::Store,
+                        ..
+                    }
             )
     }
 
@@ -379,6 +395,18 @@ impl InstData {
         }
     }
 
+    /// The address that a vector load or store starts from, and whether it writes.
+    pub fn vector_access(&self) -> Option<(Value, bool)> {
+        match self {
+            Self::Vector {
+                op: op @ (VectorOp::Load | VectorOp::Store),
+                operands,
+                ..
+            } => Some((*operands.get(1)?, *op == VectorOp::Store)),
+            _ => None,
+        }
+    }
+
     /// The type of the result, given the types of the operands.
     pub(super) fn result_type(&self, type_of: impl Fn(Value) -> Type) -> Option<Type> {
         match *self {
@@ -388,7 +416,7 @@ impl InstData {
             Self::Unary { to: ty, .. } | Self::Load { ty, .. } | Self::Phi { ty, .. } => Some(ty),
             Self::Compare { .. } => Some(Type::I1),
             Self::Alloca { .. } | Self::Elem { .. } | Self::PtrAdd { .. } => Some(Type::Ptr),
-            Self::Call { result, .. } => result,
+            Self::Call { result, .. } | Self::Vector { result, .. } => result,
             Self::Store { .. }
             | Self::Clear { .. }
             | Self::Jump { .. }

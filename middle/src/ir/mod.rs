@@ -22,6 +22,7 @@ mod module;
 mod operators;
 mod text;
 mod types;
+mod vector;
 mod verify;
 
 pub use builder::Builder;
@@ -34,6 +35,7 @@ pub use module::{Declaration, Linkage, Module, Signature};
 pub use operators::{BinaryOp, Predicate, UnaryOp};
 pub use text::parse;
 pub use types::{Constant, Type};
+pub use vector::{MAX_LIVE_VECTORS, Reduction, VectorOp};
 pub use verify::{verify, verify_function};
 
 pub(crate) use function::Revision;

@@ -80,7 +80,7 @@ impl BinaryOp {
             Type::I32 => !self.is_float() && self != Self::MulHigh,
             Type::I64 => !self.is_float(),
             Type::F32 => self.is_float(),
-            Type::Ptr => false,
+            Type::Ptr | Type::VI1 | Type::VI32 | Type::VF32 => false,
         }
     }
 }
@@ -219,6 +219,7 @@ impl Predicate {
             Type::I1 => matches!(self, Self::Eq | Self::Ne),
             Type::I32 | Type::I64 | Type::Ptr => !self.is_float(),
             Type::F32 => self.is_float(),
+            Type::VI1 | Type::VI32 | Type::VF32 => false,
         }
     }
 }

@@ -17,15 +17,21 @@ keyword_enum! {
         /// An address. It is never stored, returned or converted to an integer. Objects lie
         /// between 0 and 2<sup>62</sup>.
         Ptr = "ptr",
+/// A mask: a [vector](super::VectorOp) of truth values.
+VI1 = "vi1",
+/// A vector of `i32`s.
+VI32 = "vi32",
+/// A vector of `f32`s.
+VF32 = "vf32",
     }
 }
 
 impl Type {
-    /// The width in bits.
+    /// The width in bits; of a vector, that of one lane.
     pub fn bits(self) -> u32 {
         match self {
-            Type::I1 => 1,
-            Type::I32 | Type::F32 => 32,
+            Type::I1 | Type::VI1 => 1,
+            Type::I32 | Type::F32 | Type::VI32 | Type::VF32 => 32,
             Type::I64 | Type::Ptr => 64,
         }
     }
@@ -38,6 +44,28 @@ impl Type {
     /// Whether this is `i1`, `i32` or `i64`.
     pub fn is_integer(self) -> bool {
         matches!(self, Type::I1 | Type::I32 | Type::I64)
+    }
+
+    /// Whether this is `vi1`, `vi32` or `vf32`.
+    pub fn is_vector(self) -> bool {
+        self.lane() != self
+    }
+
+    /// The type of each lane of a vector. Any other type gives itself.
+    pub fn lane(self) -> Type {
+        match self {
+            Type::VI1 => Type::I1,
+            Type::VI32 => Type::I32,
+            Type::VF32 => Type::F32,
+            _ => self,
+        }
+    }
+
+    /// The type of a vector whose lanes are like this, if there is one.
+    pub fn vector(self) -> Option<Type> {
+        [Type::VI1, Type::VI32, Type::VF32]
+            .into_iter()
+            .find(|it| it.lane() == self.lane())
     }
 
     /// Whether memory can hold a value of this type.
@@ -62,6 +90,8 @@ impl Constant {
             Type::I1 => bits & 1,
             Type::I32 | Type::F32 => i64::from(bits as i32),
             Type::I64 | Type::Ptr => bits,
+            // The only vector constant is one that nothing reads.
+            Type::VI1 | Type::VI32 | Type::VF32 => 0,
         };
         Constant { ty, bits }
     }
@@ -135,7 +165,7 @@ impl fmt::Display for Constant {
             // Rust prints the shortest decimal that reads back as the same float.
             Type::F32 if self.as_f32().is_finite() => write!(out, "{:?}", self.as_f32()),
             Type::F32 => write!(out, "{:#010x}", self.unsigned()),
-            Type::Ptr => out.write_str("null"),
+            Type::Ptr | Type::VI1 | Type::VI32 | Type::VF32 => out.write_str("null"),
         }
     }
 }

@@ -201,6 +201,11 @@ pub(crate) const PASSES: &[Pass] = &[
         nests::interchange::run,
     ),
     Pass::function(
+        "loop-vectorize",
+        "Run many rounds side by side, on a machine with vectors",
+        nests::vectorize::run,
+    ),
+    Pass::function(
         "loop-tile",
         "Run a nest in strips that stay in the cache",
         nests::tile::run,

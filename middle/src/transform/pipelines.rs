@@ -51,6 +51,7 @@ const NESTS: Stage = &[
     "loop-distribute",
     "loop-interchange",
     "array-layout",
+    "loop-vectorize",
     "loop-tile",
     "loop-jam",
     "loop-split",

@@ -59,8 +59,12 @@ impl Aliasing {
         )
     }
 
-    /// What a call does, in terms of the caller's objects.
+    /// What a call does, in terms of the caller's objects. A vector access counts as a call that
+    /// may touch any part of its object.
     pub(crate) fn call_effects(&self, function: &Function, inst: Inst) -> Option<Rc<Effects>> {
+        if let Some((address, writes)) = function.data(inst).vector_access() {
+            return Some(Effects::of_access(Origins::of(function, address), writes).into());
+        }
         let InstData::Call {
             callee, arguments, ..
         } = function.data(inst)

@@ -7,7 +7,7 @@
 
 use super::{Access, Scope};
 use crate::analysis::{Aliasing, Origins, Polynomial};
-use crate::ir::{Inst, Value};
+use crate::ir::{Inst, InstData, Value};
 use std::ops::RangeInclusive;
 
 /// The most accesses in a nest, since every pair of them is compared.
@@ -56,7 +56,9 @@ impl<'a> Dependences<'a> {
         let (mut accesses, mut calls, mut written) = (Vec::new(), Vec::new(), Origins::default());
         for &top in scope.tops {
             for inst in scope.nests.insts(scope.function, top) {
-                if let Some(effects) = aliasing.call_effects(scope.function, inst) {
+                if let InstData::Vector { .. } = scope.function.data(inst) {
+                    return Err(inst);
+                } else if let Some(effects) = aliasing.call_effects(scope.function, inst) {
                     if !effects.is_removable() {
                         return Err(inst);
                     }

@@ -52,6 +52,20 @@ impl Effects {
         )
     }
 
+    /// The effects of reading, or of writing, some part of `objects`.
+    pub(crate) fn of_access(objects: Origins, writes: bool) -> Effects {
+        match writes {
+            true => Effects {
+                writes: objects,
+                ..Effects::default()
+            },
+            false => Effects {
+                reads: objects,
+                ..Effects::default()
+            },
+        }
+    }
+
     /// These effects as `caller` sees them when it passes `arguments`.
     pub(crate) fn at_call(&self, caller: &Function, arguments: &[Value]) -> Effects {
         let translate = |origins: &Origins, all_arguments: bool| {
@@ -139,12 +153,15 @@ fn own_effects(module: &Module, function: &Function) -> Effects {
     };
     let can_change = |it: &Origin| !matches!(*it, Origin::Global(id) if module.global(id).constant);
     for data in function.all_insts().map(|inst| function.data(inst)) {
-        if let Some(address) = data.accessed_address() {
+        let scalar = data
+            .accessed_address()
+            .map(|it| (it, data.may_have_effect()));
+        if let Some((address, writes)) = scalar.or(data.vector_access()) {
             let origins = Origins::of(function, address);
             let origins = origins.iter().filter(outlives_call);
-            match data {
-                InstData::Load { .. } => effects.reads.extend(origins.filter(can_change)),
-                _ => effects.writes.extend(origins),
+            match writes {
+                false => effects.reads.extend(origins.filter(can_change)),
+                true => effects.writes.extend(origins),
             };
         }
     }

@@ -1,5 +1,6 @@
 //! One function as LLVM IR.
 
+use super::vector::Lowering;
 use super::{
     constant, function_symbol, global_symbol, helpers, param_type, result_type, starts_with_digit,
     type_name,
@@ -196,6 +197,29 @@ impl Writer<'_> {
                 ref arguments,
                 ..
             } => self.call(inst, callee, arguments),
+            InstData::Vector {
+                op,
+                result: ty,
+                ref operands,
+            } => {
+                let operands = operands
+                    .iter()
+                    .map(|&it| (self.function.type_of(it), self.bare(it)))
+                    .collect();
+                let mut lowering = Lowering {
+                    stem: format!("%{inst}"),
+                    operands,
+                    needed: self.needed,
+                    lines: Vec::new(),
+                };
+                let last = lowering.lower(op, ty);
+                lowering.lines.push(if ty.is_some() {
+                    format!("{result} = {last}")
+                } else {
+                    last
+                });
+                lowering.lines.join("\n")
+            }
             InstData::Phi { ty, .. } => {
                 let block = self.function.block_of(inst);
                 let inputs = self.function.phi_inputs(inst).flat_map(|(from, value)| {

@@ -14,6 +14,7 @@
 
 mod body;
 mod helpers;
+mod vector;
 
 use crate::ir::{Constant, Contents, FuncId, GlobalId, Linkage, Module, Type};
 use std::collections::BTreeSet;
@@ -142,6 +143,9 @@ fn starts_with_digit(name: &str) -> bool {
 fn type_name(ty: Type) -> &'static str {
     match ty {
         Type::F32 => "float",
+        Type::VI1 => "<4 x i1>",
+        Type::VI32 => "<4 x i32>",
+        Type::VF32 => "<4 x float>",
         _ => ty.keyword(),
     }
 }
@@ -160,6 +164,9 @@ fn result_type(ty: Option<Type>) -> &'static str {
 }
 
 fn constant(constant: Constant) -> String {
+    if constant.ty().is_vector() {
+        return "zeroinitializer".into();
+    }
     if constant.ty() != Type::F32 {
         return constant.to_string();
     }

@@ -8,7 +8,7 @@ use crate::ir::labels::is_name_character;
 use crate::ir::module::Symbol;
 use crate::ir::{
     BinaryOp, Block, Builder, FuncId, Function, Inst, InstData, Module, Odds, Predicate, Type,
-    UnaryOp, Value, ValueDef, ValueList,
+    UnaryOp, Value, ValueDef, ValueList, VectorOp,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -220,6 +220,13 @@ impl<'t> BodyParser<'t, '_> {
                 offset: self.next_operand(Type::I64)?,
             },
             "call" => self.call()?,
+            "vector" => InstData::Vector {
+                op: self
+                    .cursor
+                    .word("a vector operation", VectorOp::from_keyword)?,
+                result: self.cursor.result_type()?,
+                operands: self.operand_list()?,
+            },
             "br" if self.cursor.second_is(",") => InstData::Branch {
                 condition: self.operand(Type::I1)?,
                 if_true: self.next_label()?,
@@ -251,16 +258,20 @@ impl<'t> BodyParser<'t, '_> {
         let Some(callee) = self.module.function_named(name.text) else {
             return name.error(format!("there is no function `@{}`", name.text));
         };
-        let mut arguments = ValueList::new();
-        self.cursor.expect("(")?;
-        while self.cursor.continues(")", arguments.is_empty())? {
-            arguments.push(self.typed_operand()?);
-        }
         Ok(InstData::Call {
             callee,
             result,
-            arguments,
+            arguments: self.operand_list()?,
         })
+    }
+
+    fn operand_list(&mut self) -> Parsed<ValueList> {
+        let mut operands = ValueList::new();
+        self.cursor.expect("(")?;
+        while self.cursor.continues(")", operands.is_empty())? {
+            operands.push(self.typed_operand()?);
+        }
+        Ok(operands)
     }
 
     fn switch(&mut self) -> Parsed<InstData> {

@@ -257,6 +257,18 @@ impl Printer<'_> {
                 let arguments = listed(arguments.iter().copied().map(typed));
                 write!(out, "call {} @{name}({arguments})", result_type(result))
             }
+            InstData::Vector {
+                op,
+                result,
+                ref operands,
+            } => {
+                write!(
+                    out,
+                    "vector {op} {} ({})",
+                    result_type(result),
+                    listed(operands.iter().copied().map(typed))
+                )
+            }
             InstData::Phi { ty, .. } => {
                 let mut inputs: Vec<(Block, Value)> = self.function.phi_inputs(inst).collect();
                 inputs.sort_by_key(|&(from, _)| self.places[from]);

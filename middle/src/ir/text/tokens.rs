@@ -232,6 +232,8 @@ fn read_constant(ty: Type, text: &str) -> Option<Constant> {
             Some(bits) => Some(f32::from_bits(u32::from_str_radix(bits, 16).ok()?).into()),
             None => text.parse::<f32>().ok().map(Constant::from),
         },
-        Type::Ptr => (text == "null").then_some(Constant::zero(ty)),
+        Type::Ptr | Type::VI1 | Type::VI32 | Type::VF32 => {
+            (text == "null").then_some(Constant::zero(ty))
+        }
     }
 }

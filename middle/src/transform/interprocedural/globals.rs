@@ -75,6 +75,7 @@ fn follow(function: &Function, program: &ProgramFacts, address: Value, usage: &m
         for &operand in function.uses(address) {
             let (read, written) = match *function.data(operand.inst()) {
                 InstData::Load { .. } => (true, false),
+                ref data if let Some((_, writes)) = data.vector_access() => (!writes, writes),
                 InstData::Store { .. } | InstData::Clear { .. } => (false, true),
                 InstData::Call { callee, .. } => {
                     program.effects(callee).on_argument(operand.position())

@@ -121,6 +121,9 @@ impl<'m> Solver<'m> {
                 InstData::Store { address, .. } | InstData::Clear { address, .. } => {
                     unknown.push(address)
                 }
+                ref data if let Some((address, true)) = data.vector_access() => {
+                    unknown.push(address)
+                }
                 InstData::Return { value: Some(value) } if is_int(&value) => {
                     traffic.writes.push((value, block, Cell::Result(id)))
                 }

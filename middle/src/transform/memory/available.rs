@@ -64,6 +64,7 @@ impl MemoryIndex {
                 InstData::Load { .. } => (function.result(inst), true),
                 InstData::Store { value, .. } => (Some(value), false),
                 InstData::Clear { .. } | InstData::Call { .. } => (None, false),
+                ref data if data.vector_access().is_some() => (None, false),
                 _ => continue,
             };
             blocks[function.block_of(inst)].push(Access {

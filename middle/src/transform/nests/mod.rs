@@ -15,3 +15,4 @@ mod perfect;
 mod planner;
 pub(crate) mod split;
 pub(crate) mod tile;
+pub(crate) mod vectorize;

@@ -1,7 +1,7 @@
 //! What the nest passes share: one snapshot of the analyses, and how a refusal is reported.
 
 use crate::analysis::{Access, Aliasing, CountedLoop, Dependences, Loop, Nests, Ranges, Scope};
-use crate::ir::{Block, Function, InstData, Span};
+use crate::ir::{Block, Function, Inst, InstData, Span};
 use crate::pass::Context;
 use crate::transform::support::{is_unlikely, spaced_nests};
 use cranelift_entity::SecondaryMap;
@@ -25,13 +25,21 @@ impl From<&'static str> for Refusal {
 }
 
 impl Refusal {
+    pub(super) fn at(reason: &'static str, function: &Function, cause: Inst) -> Refusal {
+        Refusal {
+            reason,
+            cause: Some(function.span(cause)),
+        }
+    }
+
     /// The order of two accesses would change.
     pub(super) fn conflict(function: &Function, (a, b): (&Access, &Access)) -> Refusal {
         let access = if a.is_write { b } else { a };
-        Refusal {
-            reason: "another round may touch the same element as",
-            cause: Some(function.span(access.inst)),
-        }
+        Refusal::at(
+            "another round may touch the same element as",
+            function,
+            access.inst,
+        )
     }
 }
 
@@ -61,10 +69,8 @@ impl<'a> Planner<'a, '_> {
             tops,
         };
         Dependences::new(scope, aliasing).map_err(|inst| match function.data(inst) {
-            InstData::Call { .. } => Refusal {
-                reason: "the order matters to",
-                cause: Some(function.span(inst)),
-            },
+            InstData::Call { .. } => Refusal::at("the order matters to", function, inst),
+            InstData::Vector { .. } => "it is vectorised already".into(),
             _ => "it has too many accesses to compare".into(),
         })
     }

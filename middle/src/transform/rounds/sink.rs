@@ -78,8 +78,10 @@ impl Plan {
     fn new(function: &Function, nests: &Nests, id: Loop) -> Option<Plan> {
         let (loops, mut target) = (&nests.loops, None);
         for inst in nests.insts(function, id) {
-            (function.data(inst).is_terminator() || !function.data(inst).may_have_effect())
-                .then_some(())?;
+            let data = function.data(inst);
+            (data.is_terminator()
+                || !(data.may_have_effect() || matches!(data, InstData::Vector { .. })))
+            .then_some(())?;
             let uses = function
                 .result(inst)
                 .into_iter()

@@ -116,7 +116,10 @@ impl Plan {
             .phis(header)
             .partition(|(_, it)| active.contains(it));
         let counts = |&(phi, value): &(Inst, Value)| matches!(function.def_data(function.phi_input(phi, latch)), Some(&InstData::Binary { op: BinaryOp::Add, lhs, rhs }) if lhs == value && function.as_constant(rhs).is_some());
-        if state.iter().any(counts) || moving.len() > MAX_REPLAYED {
+        let has_vector = function
+            .phis(header)
+            .any(|(_, it)| function.type_of(it).is_vector());
+        if has_vector || state.iter().any(counts) || moving.len() > MAX_REPLAYED {
             return None;
         }
         let mut plan = Plan {

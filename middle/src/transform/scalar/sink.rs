@@ -23,6 +23,7 @@ type Blocks = SmallVec<[Block; 4]>;
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let (tree, loops) = (context.dominators(function), context.loops(function));
     let frequencies = context.frequencies(function);
+    let has_vectors = function.values().any(|it| function.type_of(it).is_vector());
     for &block in tree.reverse_postorder().iter().rev() {
         let mut memory_is_settled = true;
         let mut cursor = function
@@ -32,7 +33,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
             cursor = function.previous_inst(inst);
             let data = function.data(inst);
             let (is_pure, reads) = match *data {
-                InstData::Call { callee, .. } => {
+                // A vector may not be live across a call.
+                InstData::Call { callee, .. } if !has_vectors => {
                     let program = context.program(function);
                     (
                         program.effects(callee).is_pure(),

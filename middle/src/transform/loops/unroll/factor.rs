@@ -41,6 +41,12 @@ pub(super) fn choose_factor(
     {
         return Err("it makes a call, beside which its test costs little");
     }
+    if insts
+        .iter()
+        .any(|&it| matches!(function.data(it), InstData::Vector { .. }))
+    {
+        return Err("it works on vectors");
+    }
     let frequencies = context.frequencies(function);
     if frequencies.block(inductions.header)
         < MIN_EXPECTED_ROUNDS * frequencies.block(inductions.preheader)

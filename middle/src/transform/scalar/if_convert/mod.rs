@@ -124,7 +124,10 @@ impl Diamond {
                 || (stores.is_none() && matches!(function.data(inst), InstData::Load { .. }))
         };
         let movable = diamond.body(function).all(is_movable);
-        (movable && join != head).then_some(diamond)
+        let has_vector = function
+            .phis(join)
+            .any(|(_, it)| function.type_of(it).is_vector());
+        (movable && !has_vector && join != head).then_some(diamond)
     }
 
     /// The instructions that would run whatever the condition.

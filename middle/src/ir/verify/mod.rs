@@ -3,6 +3,8 @@
 //! The checks run in that order, and each may rely on those before it. Dominance is not required
 //! in unreachable blocks.
 
+mod vectors;
+
 use super::{
     Block, Contents, FuncId, Function, GlobalId, Inst, InstData, IrError, MAX_OBJECT_BYTES, Module,
     Span, Type, Value, ValueDef,
@@ -72,6 +74,14 @@ pub(super) fn verify_declaration(module: &Module, id: FuncId) -> Checked {
         signature.result != Some(Type::Ptr),
         "`@{name}` may not return an address"
     );
+    require!(
+        !signature
+            .params
+            .iter()
+            .chain(&signature.result)
+            .any(|it| it.is_vector()),
+        "`@{name}` may not take or return a vector"
+    );
     let may_be_variadic = declaration.linkage.is_external();
     require!(
         !signature.variadic || may_be_variadic,
@@ -120,7 +130,8 @@ pub fn verify_function(module: &Module, id: FuncId, function: &Function) -> Resu
             fail(function.span(inst), format!("{message}, in `{text}`"))
         })?;
     }
-    check_use_lists(function).map_err(|message| fail(Span::default(), message))
+    check_use_lists(function).map_err(|message| fail(Span::default(), message))?;
+    vectors::check_liveness(function).map_err(|(inst, message)| fail(function.span(inst), message))
 }
 
 fn check_block(function: &Function, block: Block) -> Checked {
@@ -272,6 +283,10 @@ impl Verifier<'_> {
                 self.check_operand_types(inst, &[ty; 2])
             }
             InstData::Select { if_true, .. } => {
+                require!(
+                    !type_of(if_true).is_vector(),
+                    "vectors are chosen by `vector select`"
+                );
                 self.check_operand_types(inst, &[Type::I1, type_of(if_true), type_of(if_true)])
             }
             InstData::Alloca { element, count } => check_object(element, count),
@@ -308,11 +323,28 @@ impl Verifier<'_> {
                 );
                 let (given, wanted) = (arguments.len(), signature.params.len());
                 let enough = given == wanted || (signature.variadic && given > wanted);
+                require!(
+                    !arguments.iter().any(|&it| type_of(it).is_vector()),
+                    "a vector is passed"
+                );
                 require!(enough, "the callee takes {wanted} arguments, not {given}");
                 self.check_operand_types(inst, &signature.params)
             }
             InstData::Phi { ty, ref inputs } => {
                 self.check_operand_types(inst, &vec![ty; inputs.len()])
+            }
+            InstData::Vector {
+                op, ref operands, ..
+            } => {
+                let types: Vec<Type> = operands.iter().map(|&it| type_of(it)).collect();
+                require!(
+                    op.accepts(&types, result),
+                    "`vector {op}` does not have these types"
+                );
+                let is_given =
+                    |&it: &Value| !type_of(it).is_vector() || function.def_inst(it).is_some();
+                require!(operands.iter().all(is_given), "a null vector is read");
+                Ok(())
             }
             InstData::Jump { .. } => Ok(()),
             InstData::Branch { .. } => self.check_operand_types(inst, &[Type::I1]),

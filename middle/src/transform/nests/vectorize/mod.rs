@@ -1,0 +1,100 @@
+//! `loop-vectorize`: runs many rounds of a loop side by side, one in each lane of a vector.
+//!
+//! The loop keeps its header, and its body becomes a *strip*: it asks for as many lanes as there are
+//! rounds left, does the rounds that it gets, and steps on by that many. So there is no scalar tail,
+//! and the code suits any vector length. Branches become masks. Loops inside it stay loops, which all
+//! lanes go through together: that is how a float sum is vectorised across its outer loop.
+//!
+//! Each lane does exactly what its round did, so the results are the same bit for bit.
+
+mod carried;
+mod cost;
+mod division;
+mod emit;
+mod shape;
+
+use super::overlap::OverlapTest;
+use super::planner::{Planner, Refusal, plan_nests};
+use crate::analysis::{Access, CountedLoop, Level};
+use crate::ir::Function;
+use crate::pass::Context;
+use crate::transform::scalar::dce;
+use shape::Shape;
+
+/// Fewer rounds than this do not pay for setting up a strip.
+const MIN_ROUNDS: i64 = 8;
+/// How many times quicker than the scalar loop the strips must be expected to be.
+const MIN_GAIN: f32 = 1.25;
+
+struct Plan {
+    shape: Shape,
+    test: OverlapTest,
+    gain: f32,
+}
+
+pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+    if !context.target().has_vectors() {
+        return;
+    }
+    let plans = plan_nests(function, context, "vectorised", |planner, counted| {
+        let plan = plan(planner, counted)?;
+        let nests = planner.nests;
+        let outer = nests
+            .loops
+            .parent(counted.id)
+            .and_then(|it| nests.counted(it));
+        let is_only_child = |outer: &&CountedLoop| nests.loops.children(outer.id).len() == 1;
+        if outer
+            .filter(is_only_child)
+            .is_some_and(|outer| self::plan(planner, outer).is_ok_and(|it| it.gain > plan.gain))
+        {
+            return Err("the loop around it gains more".into());
+        }
+        planner.context.applied(counted.span, "vectorised");
+        Ok(Some(plan))
+    });
+    if plans.is_empty() {
+        return;
+    }
+    context.count("loops vectorised", plans.len());
+    for Plan {
+        mut shape, test, ..
+    } in plans
+    {
+        test.guard(function, &mut shape.counted);
+        emit::replace_body(function, &shape);
+    }
+    function.remove_unreachable_blocks();
+    dce::run(function, context);
+}
+
+fn plan(planner: &mut Planner<'_, '_>, counted: &CountedLoop) -> Result<Plan, Refusal> {
+    let (function, nests) = (planner.function, planner.nests);
+    let shape = Shape::new(function, nests, counted)?;
+    if counted.most_rounds(function, planner.ranges()) < MIN_ROUNDS {
+        return Err("it is too short".into());
+    }
+    let gain = cost::gain(function, &shape)?;
+    if gain < MIN_GAIN {
+        return Err("its scattered accesses would leave little gain".into());
+    }
+    // A strip does each access for all its rounds before the next, but an inner loop mixes them.
+    let tops = [counted.id];
+    let dependences = planner.dependences(&tops)?;
+    let place = |access: &Access| {
+        dependences
+            .accesses
+            .iter()
+            .position(|it| it.inst == access.inst)
+    };
+    let is_overtaken = |first: &Access, second: &Access| {
+        let home = nests.loops.innermost(first.block);
+        let is_ordered_scatter =
+            first.inst == second.inst && shape.walk(function, first.inst).is_none();
+        (home != Some(counted.id) && home == nests.loops.innermost(second.block))
+            || (place(second) <= place(first) && !is_ordered_scatter)
+    };
+    let later = [Level::later(counted.counter)];
+    let test = OverlapTest::ruling_out(&dependences, dependences.conflicts(&later, is_overtaken))?;
+    Ok(Plan { shape, test, gain })
+}

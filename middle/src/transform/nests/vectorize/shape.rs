@@ -1,0 +1,185 @@
+//! What each part of a loop's body becomes in a strip.
+//!
+//! A value is *uniform* if it is the same in every lane, and stays a number. The others are vectors.
+//! A block is *masked* if a round can get past it without running it.
+
+use super::carried::Carried;
+use crate::analysis::{CountedLoop, Nests, Polynomial};
+use crate::ir::{Block, Function, Inst, InstData, Type, UnaryOp, Value};
+use crate::transform::nests::planner::Refusal;
+use rustc_hash::FxHashSet;
+
+/// The largest body, in instructions.
+const MAX_INSTS: usize = 200;
+/// Under a mask the first lane's address may be far from the object. With steps up to this, it is
+/// still near enough to that of any lane in use for its offset not to wrap.
+const MAX_MASKED_STEP: u32 = 4096;
+
+pub(super) struct Shape {
+    pub(super) counted: CountedLoop,
+    /// The body, definitions before their uses, with each inner loop in one piece.
+    pub(super) blocks: Vec<Block>,
+    pub(super) inner: Vec<CountedLoop>,
+    /// Every phi of the header, the counter included.
+    pub(super) carried: Vec<(Inst, Value, Carried)>,
+    pub(super) varying: FxHashSet<Value>,
+    pub(super) masked: FxHashSet<Block>,
+    pub(super) repeated: FxHashSet<Block>,
+}
+
+/// The addresses `root + first + step * lane`, in bytes.
+pub(super) struct Walk {
+    pub(super) root: Value,
+    pub(super) first: Polynomial,
+    pub(super) step: Polynomial,
+}
+
+impl Shape {
+    pub(super) fn new(
+        function: &Function,
+        nests: &Nests,
+        counted: &CountedLoop,
+    ) -> Result<Shape, Refusal> {
+        let children = nests.loops.children(counted.id).iter();
+        let inner = children.map(|&id| {
+            nests.counted(id).copied().filter(|it| {
+                nests.loops.children(id).is_empty()
+                    && nests.tree.dominates(it.header, counted.latch)
+            })
+        });
+        let inner: Vec<CountedLoop> = inner
+            .collect::<Option<_>>()
+            .ok_or("a loop inside it is not a plain counted one")?;
+        if nests.insts(function, counted.id).nth(MAX_INSTS).is_some() {
+            return Err("it is too large".into());
+        }
+        let mut shape = Shape {
+            counted: *counted,
+            blocks: Vec::new(),
+            inner,
+            carried: Vec::new(),
+            varying: FxHashSet::default(),
+            masked: FxHashSet::default(),
+            repeated: FxHashSet::default(),
+        };
+        for &block in &nests.loops.blocks(counted.id)[1..] {
+            match nests.loops.innermost(block) {
+                Some(id) if id == counted.id => shape.blocks.push(block),
+                _ => shape.blocks.extend(
+                    nests
+                        .loops
+                        .headed_by(block)
+                        .into_iter()
+                        .flat_map(|id| nests.loops.blocks(id)),
+                ),
+            }
+        }
+        for (phi, value) in function.phis(counted.header) {
+            let carried = Carried::of(function, nests, counted, phi)
+                .ok_or("each round needs a result of the one before")?;
+            shape.carried.push((phi, value, carried));
+            shape.varying.insert(value);
+        }
+        for block in shape.blocks.clone() {
+            let home = shape
+                .inner
+                .iter()
+                .find(|it| nests.loops.contains(it.id, block));
+            shape.repeated.extend(home.map(|_| block));
+            shape.masked.extend(
+                (!nests.tree.dominates(block, home.unwrap_or(counted).latch)).then_some(block),
+            );
+            function
+                .insts(block)
+                .try_for_each(|inst| shape.classify(function, inst))?;
+        }
+        match shape
+            .inner
+            .iter()
+            .any(|it| shape.varies(it.start) || shape.varies(it.bound))
+        {
+            true => Err("the loop inside it runs differently in each round".into()),
+            false => Ok(shape),
+        }
+    }
+
+    pub(super) fn varies(&self, value: Value) -> bool {
+        self.varying.contains(&value)
+    }
+
+    fn classify(&mut self, function: &Function, inst: Inst) -> Result<(), Refusal> {
+        let data = function.data(inst);
+        let is_lane = |value| matches!(function.type_of(value), Type::I32 | Type::F32);
+        let varies = match data {
+            InstData::Phi { .. } => self.inner.iter().all(|it| it.phi != inst),
+            InstData::Load { .. } if self.masked.contains(&function.block_of(inst)) => true,
+            _ => data.operands().any(|it| self.varies(it)),
+        };
+        let result = function.result(inst);
+        let is_supported = match *data {
+            InstData::Jump { .. } | InstData::Branch { .. } => true,
+            InstData::Store { value, .. } => is_lane(value),
+            InstData::Load { .. } if !varies => true,
+            _ if data.is_pure() && !varies => true,
+            InstData::Elem { .. } => result.is_some_and(|it| {
+                function.users(it).all(|user| {
+                    matches!(
+                        function.data(user),
+                        InstData::Elem { .. } | InstData::Load { .. } | InstData::Store { .. }
+                    )
+                })
+            }),
+            InstData::Binary { lhs, .. } => function.type_of(lhs) != Type::I64,
+            InstData::Compare { lhs, .. } => is_lane(lhs),
+            InstData::Unary { op, .. } => {
+                result.is_some_and(is_lane)
+                    && !matches!(
+                        op,
+                        UnaryOp::FloatBits | UnaryOp::Misalignment | UnaryOp::Trunc
+                    )
+            }
+            InstData::Load { .. } | InstData::Select { .. } | InstData::Phi { .. } => {
+                result.is_some_and(is_lane)
+            }
+            _ => false,
+        };
+        self.varying.extend(result.filter(|_| varies));
+        is_supported
+            .then_some(())
+            .ok_or_else(|| Refusal::at("there is no vector form of", function, inst))
+    }
+
+    /// How the lanes of a load or a store lie, if evenly.
+    pub(super) fn walk(&self, function: &Function, access: Inst) -> Option<Walk> {
+        let (mut root, mut first) = (
+            function.data(access).accessed_address()?,
+            Polynomial::default(),
+        );
+        while let Some(&InstData::Elem {
+            base,
+            index,
+            stride,
+            ..
+        }) = function.def_data(root)
+        {
+            first.add_scaled(&Polynomial::of(function, index), stride as i32);
+            root = base;
+        }
+        let (mut step, mut rest) = (Polynomial::default(), first.clone());
+        for (_, value, carried) in &self.carried {
+            if let Carried::Induction(added) = carried {
+                let factor;
+                (factor, rest) = rest.divided_by(*value);
+                step = step
+                    + &factor
+                        .times(added)
+                        .filter(|_| !factor.atoms().any(|it| self.varies(it)))?;
+            }
+        }
+        let is_near = !self.masked.contains(&function.block_of(access))
+            || step
+                .as_constant()
+                .is_some_and(|it| it.unsigned_abs() <= MAX_MASKED_STEP);
+        (is_near && !rest.atoms().any(|it| self.varies(it))).then_some(Walk { root, first, step })
+    }
+}
