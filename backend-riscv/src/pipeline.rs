@@ -70,6 +70,12 @@ const ISEL: PassInfo = PassInfo::required(
 );
 
 const PIPELINE: &[Pass] = &[
+    Pass::required(
+        "vector-regalloc",
+        "Allocates vector registers, in the largest groups that fit",
+        |function, _| regalloc::vector::run(function),
+    )
+    .checked_by(verify::check_vectors),
     Pass::optional(
         "split-returns",
         "Gives each path a return of its own",

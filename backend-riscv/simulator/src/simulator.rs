@@ -39,6 +39,7 @@ pub struct Simulator<'a> {
     max_bytes: u64,
     max_time: Duration,
     core: Option<&'a CoreModel>,
+    vector_bits: u32,
     is_profiled: bool,
 }
 
@@ -51,6 +52,7 @@ impl<'a> Simulator<'a> {
             max_bytes: 4 << 30,
             max_time: Duration::MAX,
             core: None,
+            vector_bits: 128,
             is_profiled: false,
         }
     }
@@ -68,6 +70,15 @@ impl<'a> Simulator<'a> {
     /// Limits the time that simulating takes.
     pub fn max_time(self, max_time: Duration) -> Self {
         Self { max_time, ..self }
+    }
+
+    /// Sets the bits of a vector register, 128 by default. They are rounded to a power of two from
+    /// 128 to 65,536.
+    pub fn vector_bits(self, bits: u32) -> Self {
+        Self {
+            vector_bits: bits.clamp(128, 65_536).next_power_of_two(),
+            ..self
+        }
     }
 
     /// Counts what `core` would do from the call of `main` to its return, or over the whole run if
@@ -127,7 +138,7 @@ impl<'a, 'h> Run<'a, 'h> {
     fn start(options: &'a Simulator<'a>, host: &'h mut dyn Host) -> Result<Self, Fault> {
         let program = options.program;
         let mut memory = Memory::new(program, options.max_bytes)?;
-        let mut hart = Hart::new(program.entry);
+        let mut hart = Hart::new(program.entry, options.vector_bits);
         Ok(Run {
             process: Process::start(program, &mut hart, &mut memory)?,
             blocks: Blocks::new(program),

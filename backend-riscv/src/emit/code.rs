@@ -119,7 +119,9 @@ impl Labels for FunctionWriter<'_> {
             Symbol::Data(data) => Local(&self.module.data[data].name).fmt(out),
             Symbol::Table(table) => write!(out, ".L{}_{table}", self.number),
             Symbol::Call(call) => (self.function_symbol(self.function.calls[call].callee)).fmt(out),
-            Symbol::None | Symbol::Slot(_) => unreachable!("{symbol:?} has no label"),
+            Symbol::None | Symbol::Slot(_) | Symbol::VirtualVectors(_) | Symbol::Vectors(_) => {
+                unreachable!("{symbol:?} has no label")
+            }
         }
     }
 }

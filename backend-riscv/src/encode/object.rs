@@ -86,7 +86,11 @@ impl Writer {
     fn add_attributes(&mut self, module: &MachineModule) {
         const FILE_TAG: u8 = 1;
         const ARCHITECTURE_TAG: u8 = 5;
-        let extensions = [(module.isa.zba, "_zba1p0"), (module.isa.zbb, "_zbb1p0")];
+        let extensions = [
+            (module.isa.v, "_v1p0"),
+            (module.isa.zba, "_zba1p0"),
+            (module.isa.zbb, "_zbb1p0"),
+        ];
         let extensions: String = extensions.iter().filter(|it| it.0).map(|it| it.1).collect();
         let architecture = format!("rv64i2p0_m2p0_a2p0_f2p0_d2p0_c2p0{extensions}\0");
         let length = |bytes: usize| (bytes as u32).to_le_bytes();

@@ -1,6 +1,6 @@
 //! The four-byte form of an instruction: its opcode's fixed bits, with its operands filled in.
 
-use crate::mir::{Format, Inst, Opcode, Reg};
+use crate::mir::{Format, Inst, Opcode, Reg, Second, Symbol, VectorFormat, VectorReg};
 
 pub(super) const NOP: u32 = 0x13;
 pub(super) const ECALL: u32 = 0x73;
@@ -19,7 +19,7 @@ pub(super) fn scatter(imm: i64, pieces: &[(u32, u32, u32)]) -> u32 {
     pieces.iter().map(piece).sum()
 }
 
-/// Encodes `inst`, ignoring its symbol. A branch or a jump has its distance in `imm`, and one that
+/// Encodes `inst`, ignoring any symbol that names a place. A branch or a jump has its distance in `imm`, and one that
 /// needs an `auipc` is the `jalr` after it.
 pub(super) fn word(inst: &Inst) -> u32 {
     let (rd, rs1, rs2) = (
@@ -34,6 +34,7 @@ pub(super) fn word(inst: &Inst) -> u32 {
         (Opcode::Jump, _) => rd | imm(&[(20, 20, 31), (10, 1, 21), (11, 11, 20), (19, 12, 12)]),
         (Opcode::JumpTable, _) => rs1,
         (Opcode::Ret, _) => 0,
+        (_, Format::Vector(format)) => vector_fields(inst, format),
         (_, Format::Binary(..)) => rd | rs1 | rs2,
         (_, Format::Unary(..)) => rd | rs1,
         (_, Format::Store(..)) => rs1 | rs2 | imm(&[(11, 5, 25), (4, 0, 7)]),
@@ -51,6 +52,26 @@ pub(super) fn word(inst: &Inst) -> u32 {
         ) => rd | rs1 | imm(&[(11, 0, 20)]),
     };
     inst.op.bits() | operands
+}
+
+/// The fields of a vector instruction that has its registers.
+fn vector_fields(inst: &Inst, format: VectorFormat) -> u32 {
+    let scalars = number(inst.rd) << 7 | number(inst.rs1) << 15 | number(inst.rs2) << 20;
+    let (imm, operands) = match (format, inst.symbol) {
+        (VectorFormat::SetRounding, _) => return scatter(inst.imm, &[(4, 0, 15)]),
+        (VectorFormat::SetLength, _) => return scalars | scatter(inst.imm, &[(1, 0, 20)]),
+        (_, Symbol::Vectors(operands)) => (inst.imm, operands.map(VectorReg::number)),
+        _ => unreachable!("a vector has no register"),
+    };
+    // Beside the operand, these turn the kind in `funct3` from vectors to a scalar or an immediate.
+    let second = match operands.second {
+        Second::None => 0,
+        Second::Vector(number) => number << 15,
+        Second::Scalar => 4 << 12,
+        Second::Immediate => 3 << 12 | scatter(imm, &[(4, 0, 15)]),
+    };
+    let [result, first] = [operands.result, operands.first].map(Option::unwrap_or_default);
+    scalars | second | result << 7 | first << 20 | u32::from(operands.mask.is_none()) << 25
 }
 
 /// Adds `distance`, a multiple of 4,096, to the instruction's own address.

@@ -64,7 +64,11 @@ impl Selector<'_> {
     pub(super) fn fill_edges(&mut self) {
         for UnfilledEdge { from, edge, source } in std::mem::take(&mut self.unfilled_edges) {
             let values = self.source.edge_values(source.0, source.1);
-            let inputs = values.into_iter().map(|value| self.reg(value)).collect();
+            let source = self.source;
+            let scalars = values
+                .into_iter()
+                .filter(|&it| !source.type_of(it).is_vector());
+            let inputs = scalars.map(|value| self.reg(value)).collect();
             self.function.blocks[from].edges[edge].phi_inputs = inputs;
         }
     }

@@ -17,7 +17,9 @@ mod globals;
 mod memory;
 mod regions;
 mod select;
+mod strips;
 mod switch;
+mod vector;
 
 use crate::Options;
 use crate::mir::{
@@ -32,6 +34,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use globals::GlobalLayout;
 use regions::RegionMap;
 use rustc_hash::FxHashMap;
+use strips::Strips;
 use sysyc_middle::analysis::{Dominators, Frequencies, Loops};
 use sysyc_middle::ir::{self, Constant, FuncId, InstData, Module, Span, Type, Value, ValueDef};
 
@@ -93,6 +96,7 @@ impl<'a> Program<'a> {
             constants: Vec::new(),
             unfilled_edges: Vec::new(),
             outgoing: None,
+            strips: Strips::new(source, order),
         };
         selector.run(order)
     }
@@ -142,6 +146,7 @@ struct Selector<'a> {
     constants: Vec<Inst>,
     unfilled_edges: Vec<control::UnfilledEdge>,
     outgoing: Option<Slot>,
+    strips: Strips,
 }
 
 impl Selector<'_> {
@@ -152,6 +157,7 @@ impl Selector<'_> {
         for &block in order {
             self.source_block = block;
             self.current = self.block(block);
+            self.strips.start_block(block);
             for inst in self.source.insts(block) {
                 self.span = self.source.span(inst);
                 self.select_inst(inst);
@@ -167,6 +173,12 @@ impl Selector<'_> {
 
     fn select_inst(&mut self, inst: ir::Inst) {
         let data = self.source.data(inst);
+        match data {
+            _ if self.strips.is_empty() => {}
+            InstData::Call { .. } => self.strips.forget_length(),
+            _ if data.is_terminator() => self.pass_vectors(self.source_block),
+            _ => {}
+        }
         if let Some(result) = self.source.result(inst) {
             self.regs[result] = self.select_value(result, data);
             return;
@@ -181,6 +193,9 @@ impl Selector<'_> {
             } => {
                 self.call(callee, arguments, None);
             }
+            InstData::Vector {
+                op, ref operands, ..
+            } => _ = self.vector(op, None, operands),
             InstData::Jump { target } => self.jump(Destination::Source(target)),
             InstData::Branch {
                 condition,
@@ -239,6 +254,10 @@ impl Selector<'_> {
                 ref arguments,
                 ..
             } => self.call(callee, arguments, Some(class_of(ty))),
+            InstData::Vector {
+                op, ref operands, ..
+            } => self.vector(op, Some(result), operands),
+            InstData::Phi { .. } if ty.is_vector() => self.vector_phi(result),
             InstData::Phi { .. } => self.add_phi(self.current, class_of(ty)),
             _ => unreachable!("no rule selects {data:?}"),
         }

@@ -42,7 +42,9 @@ pub(super) fn speculate_edge_blocks(function: &mut Function) {
             let side = &function.blocks[middle];
             let is_cheap = side.body().iter().all(|inst| {
                 let is_reload = inst.op.is_load() && inst.rs1 == Reg::SP;
-                (inst.op.unit() == Unit::Alu || inst.is_copy() || is_reload) && inst.rd != Reg::SP
+                (inst.op.unit() == Unit::Alu || inst.is_copy() || is_reload)
+                    && !inst.is_vector()
+                    && inst.rd != Reg::SP
             });
             let chance = data.edges[edge].probability;
             let is_worthwhile = side.body().len() as f32 * (1.0 - chance) < chance * JUMP_SHARE;

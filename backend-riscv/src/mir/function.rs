@@ -1,6 +1,9 @@
 //! A machine function: its blocks, registers, stack slots, calls and jump tables.
 
-use super::{Inst, Opcode, Reg, RegClass, RegMap, RegSet, Symbol};
+use super::{
+    Inst, Opcode, Operands, OperandsId, Reg, RegClass, RegMap, RegSet, Room, Strip, Symbol,
+    VirtualVector,
+};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHasher;
 use smallvec::{SmallVec, smallvec};
@@ -181,6 +184,8 @@ pub(crate) struct Function {
     pub(crate) slots: PrimaryMap<Slot, SlotKind>,
     pub(crate) calls: PrimaryMap<CallId, CallSite>,
     pub(crate) tables: PrimaryMap<TableId, JumpTable>,
+    pub(crate) vectors: PrimaryMap<VirtualVector, (Strip, Room)>,
+    pub(crate) vector_operands: PrimaryMap<OperandsId, (Strip, Operands<VirtualVector>)>,
     /// The physical registers that hold parameters at the start.
     pub(crate) parameters: RegSet,
     virtual_regs: Vec<Reg>,
@@ -196,6 +201,8 @@ impl Function {
             slots: PrimaryMap::new(),
             calls: PrimaryMap::new(),
             tables: PrimaryMap::new(),
+            vectors: PrimaryMap::new(),
+            vector_operands: PrimaryMap::new(),
             parameters: RegSet::EMPTY,
             virtual_regs: Vec::new(),
         }
@@ -276,6 +283,17 @@ impl Function {
                 .for_each(|target| target.hash(&mut hasher));
         }
         hasher.finish()
+    }
+
+    /// The vector instructions of a block with their operands, while those are virtual.
+    pub(crate) fn virtual_vector_code<'f>(
+        &'f self,
+        data: &'f BlockData,
+    ) -> impl Iterator<Item = (&'f Inst, &'f Operands<VirtualVector>)> {
+        data.insts.iter().filter_map(|inst| match inst.symbol {
+            Symbol::VirtualVectors(id) => Some((inst, &self.vector_operands[id].1)),
+            _ => None,
+        })
     }
 
     /// Edits each block, in order.

@@ -2,7 +2,7 @@
 
 use super::function::{CallId, TableId};
 use super::module::DataId;
-use super::{Opcode, Reg, RegClass, Slot};
+use super::{Opcode, Operands, OperandsId, Reg, RegClass, Slot, VectorReg};
 use sysyc_middle::ir::Span;
 
 /// An instruction. The [`Format`](super::Format) of its opcode says which fields count; the
@@ -28,6 +28,9 @@ pub(crate) enum Symbol {
     Slot(Slot),
     Table(TableId),
     Call(CallId),
+    /// The vector operands, until they have registers.
+    VirtualVectors(OperandsId),
+    Vectors(Operands<VectorReg>),
 }
 
 /// A set of parts of memory. Two accesses whose sets are disjoint never touch the same byte.

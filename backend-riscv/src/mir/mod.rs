@@ -11,6 +11,7 @@ mod module;
 mod opcode;
 mod print;
 mod reg;
+mod vector;
 
 pub(crate) use function::{Block, BlockData, CallSite, Edge, Form, Function, Slot, SlotKind};
 pub(crate) use inst::{Inst, Regions, Symbol, fits_immediate, split_offset};
@@ -20,3 +21,6 @@ pub(crate) use opcode::{Format, Opcode};
 pub(crate) use print::{InstText, Labels};
 pub(crate) use reg::{Reg, RegClass, RegMap, RegSet};
 pub(crate) use sysyc_simulator::cores::Unit;
+pub(crate) use vector::{
+    Addressing, Operands, OperandsId, Room, Second, Strip, VectorFormat, VectorReg, VirtualVector,
+};

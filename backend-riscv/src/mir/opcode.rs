@@ -4,6 +4,7 @@
 //! the last instruction that it stands for.
 
 use super::RegClass::{self, Float, Int};
+use super::{Addressing, VectorFormat};
 use sysyc_simulator::cores::Unit;
 
 /// Which fields of an [`Inst`](super::Inst) an opcode uses, and the class of each register.
@@ -27,6 +28,8 @@ pub(crate) enum Format {
     Store(RegClass, u8),
     /// `rs1, rs2`; the block's first edge is taken if they compare so, and its second if not.
     Branch,
+    /// An instruction on vectors, or one that sets what those depend on.
+    Vector(VectorFormat),
     /// A call, jump or return, each described at its opcode.
     Control,
 }
@@ -51,7 +54,7 @@ macro_rules! opcodes {
         pub(crate) enum Opcode { $($(#[$doc])* $name,)* }
 
         const TABLE: &[(&str, Format, Unit, u32)] = {
-            use Format::*;
+            use {Addressing::*, Format::*, VectorFormat as V};
             &[$(($mnemonic, $format, Unit::$unit, $bits),)*]
         };
     };
@@ -144,6 +147,72 @@ opcodes! {
     FcvtWS      "fcvt.w.s"  0xc000_1053 Unary(Int, Float),      FloatMove;
     FcvtDS      "fcvt.d.s"  0x4200_0053 Unary(Float, Float),    FloatMove;
 
+    // V. An operation has the bits of its form on two vectors, with a mask.
+    Vadd        "vadd"         0x0000_0057 Vector(V::Binary(Int)),       Alu;
+    Vsub        "vsub"         0x0800_0057 Vector(V::Binary(Int)),       Alu;
+    Vrsub       "vrsub"        0x0c00_0057 Vector(V::Binary(Int)),       Alu;
+    Vand        "vand"         0x2400_0057 Vector(V::Binary(Int)),       Alu;
+    Vor         "vor"          0x2800_0057 Vector(V::Binary(Int)),       Alu;
+    Vxor        "vxor"         0x2c00_0057 Vector(V::Binary(Int)),       Alu;
+    Vsll        "vsll"         0x9400_0057 Vector(V::Binary(Int)),       Alu;
+    Vsrl        "vsrl"         0xa000_0057 Vector(V::Binary(Int)),       Alu;
+    Vsra        "vsra"         0xa400_0057 Vector(V::Binary(Int)),       Alu;
+    Vmul        "vmul"         0x9400_2057 Vector(V::Binary(Int)),       Alu;
+    Vmulh       "vmulh"        0x9c00_2057 Vector(V::Binary(Int)),       Alu;
+    Vdiv        "vdiv"         0x8400_2057 Vector(V::Binary(Int)),       Alu;
+    Vdivu       "vdivu"        0x8000_2057 Vector(V::Binary(Int)),       Alu;
+    Vrem        "vrem"         0x8c00_2057 Vector(V::Binary(Int)),       Alu;
+    Vremu       "vremu"        0x8800_2057 Vector(V::Binary(Int)),       Alu;
+    Vfadd       "vfadd"        0x0000_1057 Vector(V::Binary(Float)),     Alu;
+    Vfsub       "vfsub"        0x0800_1057 Vector(V::Binary(Float)),     Alu;
+    Vfrsub      "vfrsub"       0x9c00_1057 Vector(V::Binary(Float)),     Alu;
+    Vfmul       "vfmul"        0x9000_1057 Vector(V::Binary(Float)),     Alu;
+    Vfdiv       "vfdiv"        0x8000_1057 Vector(V::Binary(Float)),     Alu;
+    Vfrdiv      "vfrdiv"       0x8400_1057 Vector(V::Binary(Float)),     Alu;
+    Vfsgnjn     "vfsgnjn"      0x2400_1057 Vector(V::Binary(Float)),     Alu;
+    Vmseq       "vmseq"        0x6000_0057 Vector(V::Compare(Int)),      Alu;
+    Vmsne       "vmsne"        0x6400_0057 Vector(V::Compare(Int)),      Alu;
+    Vmsltu      "vmsltu"       0x6800_0057 Vector(V::Compare(Int)),      Alu;
+    Vmslt       "vmslt"        0x6c00_0057 Vector(V::Compare(Int)),      Alu;
+    Vmsleu      "vmsleu"       0x7000_0057 Vector(V::Compare(Int)),      Alu;
+    Vmsle       "vmsle"        0x7400_0057 Vector(V::Compare(Int)),      Alu;
+    Vmsgtu      "vmsgtu"       0x7800_0057 Vector(V::Compare(Int)),      Alu;
+    Vmsgt       "vmsgt"        0x7c00_0057 Vector(V::Compare(Int)),      Alu;
+    Vmfeq       "vmfeq"        0x6000_1057 Vector(V::Compare(Float)),    Alu;
+    Vmfle       "vmfle"        0x6400_1057 Vector(V::Compare(Float)),    Alu;
+    Vmflt       "vmflt"        0x6c00_1057 Vector(V::Compare(Float)),    Alu;
+    Vmfne       "vmfne"        0x7000_1057 Vector(V::Compare(Float)),    Alu;
+    Vmfgt       "vmfgt"        0x7400_1057 Vector(V::Compare(Float)),    Alu;
+    Vmfge       "vmfge"        0x7c00_1057 Vector(V::Compare(Float)),    Alu;
+    Vmerge      "vmerge"       0x5c00_0057 Vector(V::Merge(Int)),        Alu;
+    Vfmerge     "vfmerge"      0x5c00_1057 Vector(V::Merge(Float)),      Alu;
+    Vmv         "vmv"          0x5c00_0057 Vector(V::Splat(Int)),        Alu;
+    Vfmv        "vfmv"         0x5c00_1057 Vector(V::Splat(Float)),      Alu;
+    Vcopy       "vmv"          0x9c00_0057 Vector(V::Copy),              Alu;
+    Vmand       "vmand.mm"     0x6400_2057 Vector(V::Plain),             Alu;
+    Vmor        "vmor.mm"      0x6800_2057 Vector(V::Plain),             Alu;
+    Vmxor       "vmxor.mm"     0x6c00_2057 Vector(V::Plain),             Alu;
+    Vmnand      "vmnand.mm"    0x7400_2057 Vector(V::Plain),             Alu;
+    Vredsum     "vredsum.vs"   0x0000_2057 Vector(V::Plain),             Alu;
+    Vredmin     "vredmin.vs"   0x1400_2057 Vector(V::Plain),             Alu;
+    Vredmax     "vredmax.vs"   0x1c00_2057 Vector(V::Plain),             Alu;
+    Vfredosum   "vfredosum.vs" 0x0c00_1057 Vector(V::Plain),             Alu;
+    Vid         "vid.v"        0x5008_a057 Vector(V::Plain),             Alu;
+    VfcvtXF     "vfcvt.x.f.v"  0x4800_9057 Vector(V::Plain),             Alu;
+    VfcvtFX     "vfcvt.f.x.v"  0x4801_9057 Vector(V::Plain),             Alu;
+    VmvSX       "vmv.s.x"      0x4000_2057 Vector(V::FromScalar(Int)),   Alu;
+    VfmvSF      "vfmv.s.f"     0x4000_1057 Vector(V::FromScalar(Float)), Alu;
+    VmvXS       "vmv.x.s"      0x4000_2057 Vector(V::ToScalar(Int)),     Alu;
+    VfmvFS      "vfmv.f.s"     0x4000_1057 Vector(V::ToScalar(Float)),   Alu;
+    Vle         "vle32.v"      0x0000_6007 Vector(V::Load(Adjacent)),    Alu;
+    Vlse        "vlse32.v"     0x0800_6007 Vector(V::Load(Strided)),     Alu;
+    Vluxei      "vluxei32.v"   0x0400_6007 Vector(V::Load(Indexed)),     Alu;
+    Vse         "vse32.v"      0x0000_6027 Vector(V::Store(Adjacent)),   Alu;
+    Vsse        "vsse32.v"     0x0800_6027 Vector(V::Store(Strided)),    Alu;
+    Vsoxei      "vsoxei32.v"   0x0c00_6027 Vector(V::Store(Indexed)),    Alu;
+    Vsetvli     "vsetvli"      0x0d00_7057 Vector(V::SetLength),         Alu;
+    Fsrmi       "fsrmi"        0x0020_5073 Vector(V::SetRounding),       Alu;
+
     /// Any integer.
     Li          "li"        0x0000_0013 Constant(Int),          Alu;
     /// The float whose bits are `imm`. It is expanded before it could be encoded.
@@ -189,6 +258,13 @@ impl Opcode {
         TABLE[self as usize].3
     }
 
+    pub(crate) fn vector_format(self) -> Option<VectorFormat> {
+        match self.format() {
+            Format::Vector(format) => Some(format),
+            _ => None,
+        }
+    }
+
     pub(crate) fn is_load(self) -> bool {
         matches!(self.format(), Format::Load(..))
     }
@@ -215,7 +291,9 @@ impl Opcode {
 
     /// Whether the result depends on the operands alone, and is all that the instruction does.
     pub(crate) fn is_pure(self) -> bool {
-        self.unit() != Unit::Branch && self.access_bytes().is_none()
+        self.unit() != Unit::Branch
+            && self.access_bytes().is_none()
+            && self.vector_format().is_none()
     }
 
     /// Whether `rs1` and `rs2` may be swapped.

@@ -1,11 +1,18 @@
 //! Machine IR as text. An instruction reads as it does in assembly, which shares this code.
 
-use super::{Block, Format, Function, Inst, MachineModule, Opcode, Reg, SlotKind, Symbol};
+use super::{
+    Block, Format, Function, Inst, MachineModule, Opcode, Operands, Reg, SlotKind, Symbol,
+    VirtualVector,
+};
 use std::fmt::{self, Display, Formatter};
 
 /// Spells what an instruction refers to.
 pub(crate) trait Labels {
     fn symbol(&self, symbol: Symbol, out: &mut Formatter<'_>) -> fmt::Result;
+
+    fn virtual_vectors(&self, _: Symbol) -> Operands<VirtualVector> {
+        Operands::NONE
+    }
 }
 
 /// An instruction without the blocks that it may go to.
@@ -54,6 +61,10 @@ impl<L: Labels> Display for InstText<'_, L> {
                 self.address(out)
             }
             Format::Branch => write!(out, " {rs1}, {rs2},"),
+            Format::Vector(format) => match self.0.symbol {
+                Symbol::Vectors(operands) => operands.write(self.0, format, out),
+                symbol => self.1.virtual_vectors(symbol).write(self.0, format, out),
+            },
             Format::Control if op == Opcode::JumpTable => write!(out, " {rs1}"),
             Format::Control if self.0.symbol != Symbol::None => {
                 out.write_str(" ")?;
@@ -71,9 +82,16 @@ pub(crate) struct FunctionText<'a> {
 }
 
 impl Labels for FunctionText<'_> {
+    fn virtual_vectors(&self, symbol: Symbol) -> Operands<VirtualVector> {
+        match symbol {
+            Symbol::VirtualVectors(id) => self.function.vector_operands[id].1,
+            _ => Operands::NONE,
+        }
+    }
+
     fn symbol(&self, symbol: Symbol, out: &mut Formatter<'_>) -> fmt::Result {
         match symbol {
-            Symbol::None => Ok(()),
+            Symbol::None | Symbol::VirtualVectors(_) | Symbol::Vectors(_) => Ok(()),
             Symbol::Data(data) => write!(out, "@{}", self.module.data[data].name),
             Symbol::Slot(slot) => write!(out, "{slot}"),
             Symbol::Table(table) => write!(out, "{table}"),

@@ -9,6 +9,7 @@
 mod coloring;
 mod homes;
 mod linear;
+pub(crate) mod vector;
 
 use crate::mir::{Form, Function, Opcode, Reg, RegClass, RegSet};
 use crate::target::abi;

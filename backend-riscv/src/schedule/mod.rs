@@ -85,6 +85,7 @@ fn is_fixed(inst: &Inst, form: Form) -> bool {
     // The copies around a call stay there, so that the convention's registers are busy briefly.
     let is_convention = || inst.uses().chain(inst.def()).any(Reg::is_physical);
     inst.op == Opcode::Call
+        || inst.is_vector()
         || inst.op.is_terminator()
         || inst.rd == Reg::SP
         || (form == Form::Virtual && is_convention())

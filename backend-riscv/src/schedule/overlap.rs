@@ -95,7 +95,10 @@ impl Body {
         let is_simple = data.terminator().op.is_branch()
             && data.edges[1 - back_edge].target != block
             && data.insts.len().max(data.phis.len()) <= MAX_BODY
-            && data.insts.iter().all(|inst| inst.op != Opcode::Call);
+            && data
+                .insts
+                .iter()
+                .all(|inst| inst.op != Opcode::Call && !inst.is_vector());
         let inputs = data.edges[back_edge].phi_inputs.iter().copied();
         is_simple.then(|| Body {
             insts: data.insts.clone(),

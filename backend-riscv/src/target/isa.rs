@@ -13,12 +13,14 @@ pub struct Isa {
     pub zba: bool,
     /// Basic bit manipulation: `min`, `max`, `andn` and their kin.
     pub zbb: bool,
+    /// Vectors, version 1.0.
+    pub v: bool,
 }
 
 /// The single-letter extensions that all code needs.
 const REQUIRED_LETTERS: &str = "imafdc";
 /// Extensions that a machine may have, but that the compiler has no use for.
-const UNUSED: &[&str] = &["v", "zicsr", "zifencei", "zicond", "zbc", "zbs"];
+const UNUSED: &[&str] = &["zicsr", "zifencei", "zicond", "zbc", "zbs"];
 
 impl FromStr for Isa {
     type Err = ParseOptionError;
@@ -26,7 +28,7 @@ impl FromStr for Isa {
     fn from_str(text: &str) -> Result<Isa, ParseOptionError> {
         let fault = |what: String| {
             ParseOptionError(format!(
-                "{what}; expected `rv64gc`, with any of `_zba` and `_zbb` after it"
+                "{what}; expected `rv64gc` or `rv64gcv`, with any of `_zba` and `_zbb` after it"
             ))
         };
         let lower = text.to_ascii_lowercase();
@@ -41,6 +43,7 @@ impl FromStr for Isa {
         let mut isa = Isa::default();
         for extension in extra_letters.chain(parts) {
             match extension {
+                "v" => isa.v = true,
                 "zba" => isa.zba = true,
                 "zbb" => isa.zbb = true,
                 "b" => (isa.zba, isa.zbb) = (true, true),
@@ -56,7 +59,8 @@ impl fmt::Display for Isa {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let zba = if self.zba { "_zba" } else { "" };
         let zbb = if self.zbb { "_zbb" } else { "" };
-        write!(out, "rv64gc{zba}{zbb}")
+        let v = if self.v { "v" } else { "" };
+        write!(out, "rv64gc{v}{zba}{zbb}")
     }
 }
 
@@ -76,7 +80,7 @@ mod tests {
         assert_eq!(parse("rv64gc"), "rv64gc");
         assert_eq!(parse("RV64IMAFDC_zicsr_zbb"), "rv64gc_zbb");
         assert_eq!(parse("rv64gc_zbb_zba"), "rv64gc_zba_zbb");
-        assert_eq!(parse("rv64gcbv"), "rv64gc_zba_zbb");
+        assert_eq!(parse("rv64gcbv"), "rv64gcv_zba_zbb");
     }
 
     #[test]

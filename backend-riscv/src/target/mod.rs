@@ -46,6 +46,10 @@ impl Target for Machine {
         self.isa.zba && (1..=3).contains(&shift)
     }
 
+    fn has_vectors(&self) -> bool {
+        self.isa.v
+    }
+
     fn has_min_max(&self) -> bool {
         self.isa.zbb
     }

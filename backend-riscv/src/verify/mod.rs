@@ -3,6 +3,7 @@
 mod allocation;
 mod schedule;
 mod structure;
+mod vectors;
 
 pub(crate) use allocation::check_allocation;
 pub(crate) use schedule::check_schedule;
@@ -20,3 +21,4 @@ macro_rules! require {
     };
 }
 use require;
+pub(crate) use vectors::check_vectors;

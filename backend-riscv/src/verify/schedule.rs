@@ -67,7 +67,7 @@ fn base_definitions(function: &Function, insts: &[Inst]) -> Vec<(Reg, Option<usi
 
 fn are_independent(function: &Function, a: &Inst, b: &Inst, same_base: bool) -> bool {
     let disturbs = |writer: &Inst, other: &Inst| {
-        let is_fixed = writer.op == Opcode::Call || writer.op.is_terminator();
+        let is_fixed = writer.op == Opcode::Call || writer.is_vector() || writer.op.is_terminator();
         let overwrites_memory = writer.op.is_store()
             && other.op.access_bytes().is_some()
             && writer.may_overlap(other, same_base);

@@ -3,7 +3,7 @@
 use super::{Verdict, require};
 use crate::analysis::{Cfg, Liveness};
 use crate::mir::{Block, Form, Format, Function, Inst, Opcode, Reg, RegClass, RegMap, RegSet};
-use crate::mir::{Symbol, fits_immediate};
+use crate::mir::{Symbol, VectorFormat, fits_immediate};
 use cranelift_entity::EntitySet;
 
 pub(crate) fn check_structure(function: &Function) -> Verdict {
@@ -79,10 +79,12 @@ fn check_inst(form: Form, inst: &Inst, is_last: bool) -> Verdict {
         Format::Load(class, _) => [Some(class), Some(Int), None],
         Format::Store(class, _) => [None, Some(Int), Some(class)],
         Format::Branch => [None, Some(Int), Some(Int)],
+        Format::Vector(format) => vector_classes(format),
         Format::Control => [Some(inst.rd.class()), Some(inst.rs1.class()), None],
     };
     for (reg, class) in [inst.rd, inst.rs1, inst.rs2].into_iter().zip(classes) {
-        let fits = class.map_or(reg == Reg::ZERO, |class| reg.class() == class);
+        let fits = class.map_or(reg == Reg::ZERO, |class| reg.class() == class)
+            || (inst.is_vector() && reg == Reg::ZERO);
         require!(fits, "{reg} cannot be that operand");
         require!(
             reg.is_physical() || form < Form::Allocated,
@@ -97,12 +99,26 @@ fn check_inst(form: Form, inst: &Inst, is_last: bool) -> Verdict {
         _ if inst.op == Opcode::Lui => (0..1 << 20).contains(&inst.imm),
         _ if inst.op == Opcode::Li && form == Form::Framed => fits_immediate(inst.imm),
         Format::Constant(_) | Format::Address => true,
+        Format::Vector(_) => (-16..32).contains(&inst.imm),
         _ => inst.imm == 0,
     };
     require!(immediate_fits, "the immediate {} is out of range", inst.imm);
     let is_unexpanded = inst.slot().is_some() || inst.op == Opcode::Fli;
     require!(form < Form::Framed || !is_unexpanded, "it was not expanded");
     Ok(())
+}
+
+fn vector_classes(format: VectorFormat) -> [Option<RegClass>; 3] {
+    use {RegClass::Int, VectorFormat::*};
+    match format {
+        Binary(class) | Compare(class) | Merge(class) | Splat(class) | FromScalar(class) => {
+            [None, Some(class), None]
+        }
+        ToScalar(class) => [Some(class), None, None],
+        Load(_) | Store(_) => [None, Some(Int), Some(Int)],
+        SetLength => [Some(Int), Some(Int), None],
+        Plain | Copy | SetRounding => [None; 3],
+    }
 }
 
 fn check_single_definitions(function: &Function) -> Verdict {

@@ -249,11 +249,9 @@ impl<'m, 'h> Machine<'m, 'h> {
     }
 
     fn lanes(&self, frame: &Frame<'m>, value: Value) -> Lanes {
-        let (slot, ty) = (frame.slot(value), frame.function.type_of(value));
-        match self.vectors.get(&slot) {
-            _ if !ty.is_vector() => vector::splat(self.cells[slot].constant),
-            Some(&lanes) if frame.function.def_inst(value).is_some() => lanes,
-            _ => vector::splat(Constant::zero(ty.lane())),
+        match frame.function.type_of(value).is_vector() {
+            true => self.vectors[&frame.slot(value)],
+            false => vector::splat(self.cells[frame.slot(value)].constant),
         }
     }
 

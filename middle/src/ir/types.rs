@@ -90,7 +90,7 @@ impl Constant {
             Type::I1 => bits & 1,
             Type::I32 | Type::F32 => i64::from(bits as i32),
             Type::I64 | Type::Ptr => bits,
-            // The only vector constant is one that nothing reads.
+            // The verifier refuses these.
             Type::VI1 | Type::VI32 | Type::VF32 => 0,
         };
         Constant { ty, bits }

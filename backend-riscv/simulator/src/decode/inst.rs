@@ -34,7 +34,7 @@ pub(crate) enum Op {
     Beq, Bne, Blt, Bge, Bltu, Bgeu, Jal, Jalr,
     // The commonest float operations, which have a quick path.
     FaddS, FsubS, FmulS, FdivS,
-    Float, Atomic, Csr, Ecall, Illegal,
+    Float, Vector, Atomic, Csr, Ecall, Illegal,
     /// The whole of a function that the host runs, its return included.
     HostCall,
     /// No instruction: the code goes on in the block at this address.

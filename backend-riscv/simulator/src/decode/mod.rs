@@ -26,6 +26,7 @@ pub(crate) const FMSUB: u32 = 0x47;
 pub(crate) const FNMSUB: u32 = 0x4b;
 pub(crate) const FNMADD: u32 = 0x4f;
 pub(crate) const OP_FP: u32 = 0x53;
+const OP_V: u32 = 0x57;
 const BRANCH: u32 = 0x63;
 const JALR: u32 = 0x67;
 const JAL: u32 = 0x6f;
@@ -96,6 +97,10 @@ fn full(bits: u32) -> Option<Inst> {
             immediate,
         ),
         STORE => make(*[Sb, Sh, Sw, Sd].get(funct3)?, 0, rs1, rs2, store_offset),
+        LOAD_FP | STORE_FP if funct3 == 6 => {
+            make(Vector, 0, rs1, if at(27, 26) == 2 { rs2 } else { 0 }, whole)
+        }
+        OP_V => vector(bits, rd, rs1),
         LOAD_FP => {
             let op = *[Flw, Ld].get(funct3.checked_sub(2)?)?;
             make(op, FLOAT_REGS + rd, rs1, 0, immediate)
@@ -156,6 +161,19 @@ fn float(bits: u32, [rd, rs1, rs2]: [u8; 3]) -> Inst {
         unit,
         ..make(op, rd, rs1, rs2, bits.cast_signed())
     }
+}
+
+/// Finds the scalar registers. To the timing models, a vector instruction is like an addition.
+fn vector(bits: u32, rd: u8, rs1: u8) -> Inst {
+    let (rd, rs1) = match (field(bits, 14, 12), field(bits, 31, 26)) {
+        (7, _) => (rd, rs1),
+        (2, 0x10) => (rd, 0),
+        (1, 0x10) => (FLOAT_REGS + rd, 0),
+        (4 | 6, _) => (0, rs1),
+        (5, _) => (0, FLOAT_REGS + rs1),
+        _ => (0, 0),
+    };
+    make(Op::Vector, rd, rs1, 0, bits.cast_signed())
 }
 
 /// Fills in what the timing models want to know.

@@ -6,10 +6,12 @@
 mod float;
 mod soft_float;
 mod system;
+mod vector;
 
 pub(crate) use float::{box_single, unbox_single};
 
 use self::soft_float::Flags;
+use self::vector::VectorUnit;
 use crate::Fault;
 use crate::blocks::Blocks;
 use crate::cores::Unit;
@@ -46,10 +48,11 @@ pub(crate) struct Hart {
     rounding: u32,
     /// The address that the last `lr` reserved.
     reservation: Option<u64>,
+    vectors: VectorUnit,
 }
 
 impl Hart {
-    pub(crate) fn new(pc: u64) -> Hart {
+    pub(crate) fn new(pc: u64, vector_bits: u32) -> Hart {
         Hart {
             regs: [0; 256],
             pc,
@@ -57,6 +60,7 @@ impl Hart {
             float_flags: 0,
             rounding: 0,
             reservation: None,
+            vectors: VectorUnit::new(vector_bits),
         }
     }
 
@@ -131,7 +135,11 @@ impl Hart {
                     _ if op == Op::Atomic && system::is_atomic(inst.bits()) => {
                         Fault::StrayWrite(self.get(inst.rs1))
                     }
-                    _ => Fault::IllegalInstruction(inst.bits()),
+                    _ => self
+                        .vectors
+                        .fault
+                        .take()
+                        .unwrap_or(Fault::IllegalInstruction(inst.bits())),
                 };
                 (inst.address.into(), Err(fault))
             }
@@ -257,6 +265,7 @@ impl Hart {
             Op::FmulS => self.multiply_singles(inst, unbox_single(a), unbox_single(second))?,
             Op::FdivS => self.divide_singles(inst, unbox_single(a), unbox_single(second))?,
             Op::Float => self.float(inst)?,
+            Op::Vector => self.vector(inst, memory)?,
             Op::Atomic => self.atomic(inst, memory)?,
             Op::Csr => self.control_register(inst)?,
             Op::EndOfBlock => return Some(Step::EndOfBlock),

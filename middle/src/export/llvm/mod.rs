@@ -164,9 +164,6 @@ fn result_type(ty: Option<Type>) -> &'static str {
 }
 
 fn constant(constant: Constant) -> String {
-    if constant.ty().is_vector() {
-        return "zeroinitializer".into();
-    }
     if constant.ty() != Type::F32 {
         return constant.to_string();
     }

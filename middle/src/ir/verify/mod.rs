@@ -235,6 +235,9 @@ impl Verifier<'_> {
             ValueDef::Pending(_) => {
                 Err(format!("no value comes from `{}`", function.block_name(at)))
             }
+            ValueDef::Constant(constant) if constant.ty().is_vector() => {
+                Err("a vector is a constant".to_string())
+            }
             ValueDef::Global(id) if !self.module.has_global(id) => {
                 Err("a removed global is used".to_string())
             }
@@ -341,9 +344,7 @@ impl Verifier<'_> {
                     op.accepts(&types, result),
                     "`vector {op}` does not have these types"
                 );
-                let is_given =
-                    |&it: &Value| !type_of(it).is_vector() || function.def_inst(it).is_some();
-                require!(operands.iter().all(is_given), "a null vector is read");
+
                 Ok(())
             }
             InstData::Jump { .. } => Ok(()),

@@ -1,0 +1,133 @@
+//! Which vectors share a size of register group, and which length is set where.
+//!
+//! The length is state of the machine. It is known at the start of a block if every path leaves the
+//! same one set, and a call forgets it. So `vsetvli` is emitted only where it may change something.
+
+use crate::mir::{Block, Strip, VirtualVector};
+use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxHashMap;
+use sysyc_middle::ir::{self, InstData, Value, VectorOp};
+
+#[derive(Default)]
+pub(super) struct Strips {
+    /// The strip of each vector and of each length.
+    strips: FxHashMap<Value, Strip>,
+    at_start: SecondaryMap<ir::Block, Option<Value>>,
+    length: Option<Value>,
+    pub(super) vectors: FxHashMap<Value, VirtualVector>,
+    /// For each phi, the vector through which it gets its input.
+    pub(super) entrances: FxHashMap<Value, VirtualVector>,
+    /// The mask that was last copied for `v0`: where, which, and the copy.
+    pub(super) last_predicate: Option<(Block, Value, VirtualVector)>,
+}
+
+impl Strips {
+    /// `order` is the reverse postorder of `function`.
+    pub(super) fn new(function: &ir::Function, order: &[ir::Block]) -> Strips {
+        let mut this = Strips::default();
+        let lengths: Vec<Value> = function
+            .all_insts()
+            .filter_map(|it| length_of(function, it))
+            .collect();
+        if !lengths.is_empty() {
+            lengths
+                .iter()
+                .enumerate()
+                .for_each(|(number, &length)| this.spread(function, length, Strip::new(number)));
+            this.find_lengths(function, order);
+        }
+        this
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.strips.is_empty()
+    }
+
+    /// Puts in `strip` all that is connected to `length` by vector instructions and phis.
+    fn spread(&mut self, function: &ir::Function, length: Value, strip: Strip) {
+        let mut stack = vec![length];
+        while let Some(value) = stack.pop() {
+            if self.strips.contains_key(&value) {
+                continue;
+            }
+            self.strips.insert(value, strip);
+            for inst in function.users(value).chain(function.def_inst(value)) {
+                let values = function.data(inst).operands().chain(function.result(inst));
+                match function.data(inst) {
+                    InstData::Phi { .. } => stack.extend(values),
+                    InstData::Vector { .. } => stack.extend(
+                        values
+                            .filter(|&it| function.type_of(it).is_vector())
+                            .chain(length_of(function, inst)),
+                    ),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn find_lengths(&mut self, function: &ir::Function, order: &[ir::Block]) {
+        // A block that has not been visited yet does not count against its successors.
+        let mut at_end: SecondaryMap<ir::Block, Option<Option<Value>>> = SecondaryMap::new();
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            for &block in order {
+                let mut incoming = function
+                    .predecessors(block)
+                    .iter()
+                    .filter_map(|&it| at_end[it]);
+                let first = incoming.next().flatten();
+                let is_kept = at_end[block].is_none() || self.at_start[block] == first;
+                self.at_start[block] = first.filter(|&it| {
+                    is_kept
+                        && incoming.all(|other| other == first)
+                        && function.def_block(it) != Some(block)
+                });
+                let last = function
+                    .insts(block)
+                    .fold(self.at_start[block], |length, inst| {
+                        after(function, inst, length)
+                    });
+                has_changed |= at_end[block].replace(last) != Some(last);
+            }
+        }
+    }
+
+    pub(super) fn start_block(&mut self, block: ir::Block) {
+        self.length = self.at_start[block];
+    }
+
+    pub(super) fn forget_length(&mut self) {
+        self.length = None;
+    }
+
+    /// Makes `length` the one that is set, and says whether it was not already.
+    pub(super) fn enter(&mut self, length: Value) -> bool {
+        self.length.replace(length) != Some(length)
+    }
+
+    pub(super) fn current(&self) -> Strip {
+        self.strip_of(self.length.expect("a length is set"))
+    }
+
+    pub(super) fn strip_of(&self, value: Value) -> Strip {
+        self.strips[&value]
+    }
+}
+
+/// The length that `inst` leaves set, if it is a vector instruction.
+fn length_of(function: &ir::Function, inst: ir::Inst) -> Option<Value> {
+    match function.data(inst) {
+        InstData::Vector {
+            op: VectorOp::Length,
+            ..
+        } => function.result(inst),
+        InstData::Vector { operands, .. } => operands.first().copied(),
+        _ => None,
+    }
+}
+
+fn after(function: &ir::Function, inst: ir::Inst, before: Option<Value>) -> Option<Value> {
+    let is_call = matches!(function.data(inst), InstData::Call { .. });
+    length_of(function, inst).or(before.filter(|_| !is_call))
+}

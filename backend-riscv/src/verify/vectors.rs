@@ -1,0 +1,177 @@
+//! A symbolic checker of the allocation of vector registers.
+//!
+//! It follows the allocated code, and knows for each run of registers which virtual vectors it
+//! holds. Sizes come from the `vsetvli` that is in force, not from the allocator.
+
+use super::{Verdict, require};
+use crate::mir::{
+    Block, Function, Inst, Opcode, Operands, Room, Symbol, VectorFormat, VectorReg, VirtualVector,
+};
+use cranelift_entity::SecondaryMap;
+
+/// `size` registers from `first` on hold `vector`.
+#[derive(Clone, Copy, PartialEq)]
+struct Fact {
+    vector: VirtualVector,
+    first: u32,
+    size: u32,
+}
+
+impl Fact {
+    fn meets(&self, first: u32, size: u32) -> bool {
+        self.first < first + size && first < self.first + self.size
+    }
+}
+
+#[derive(Clone, Default, PartialEq)]
+struct State {
+    facts: Vec<Fact>,
+    group: Option<u32>,
+}
+
+pub(crate) fn check_vectors(before: &Function, after: &Function) -> Verdict {
+    let mut at_start: SecondaryMap<Block, Option<State>> = SecondaryMap::new();
+    at_start[after.entry()] = Some(State::default());
+    let mut pending = vec![after.entry()];
+    while let Some(block) = pending.pop().filter(|_| !before.vector_operands.is_empty()) {
+        let mut state = at_start[block].clone().unwrap_or_default();
+        state
+            .follow(
+                before,
+                &before.blocks[block].insts,
+                &after.blocks[block].insts,
+            )
+            .map_err(|it| format!("in {block}: {it}"))?;
+        for next in after.blocks[block].successors() {
+            let mut merged = at_start[next].clone().unwrap_or_else(|| state.clone());
+            merged.facts.retain(|it| state.facts.contains(it));
+            merged.group = merged.group.filter(|_| merged.group == state.group);
+            if at_start[next].replace(merged.clone()) != Some(merged) {
+                pending.push(next);
+            }
+        }
+    }
+    Ok(())
+}
+
+impl State {
+    fn follow(&mut self, function: &Function, old: &[Inst], new: &[Inst]) -> Verdict {
+        let mut new = new.iter().peekable();
+        for old in old {
+            // Either side may have copies that the other lacks.
+            while let Some(copy) = new.next_if(|it| it.op == Opcode::Vcopy) {
+                self.move_registers(copy)?;
+            }
+            let operands = match old.symbol {
+                Symbol::VirtualVectors(id) => function.vector_operands[id].1,
+                _ => Operands::NONE,
+            };
+            if let (Opcode::Vcopy, Some(to), Some(from)) = (old.op, operands.result, operands.first)
+            {
+                self.facts.retain(|it| it.vector != to);
+                let twins: Vec<Fact> = self
+                    .facts
+                    .iter()
+                    .filter(|it| it.vector == from)
+                    .map(|&it| Fact { vector: to, ..it })
+                    .collect();
+                self.facts.extend(twins);
+                continue;
+            }
+            let new = new
+                .next()
+                .filter(|it| it.op == old.op)
+                .ok_or("an instruction has changed")?;
+            match (new.op, new.symbol) {
+                (Opcode::Call, _) => *self = State::default(),
+                (Opcode::Vsetvli, _) => self.group = Some(1 << new.imm),
+                (_, Symbol::Vectors(assigned)) => {
+                    self.execute(function, new.op, operands, assigned)?
+                }
+                _ => require!(
+                    !new.is_vector(),
+                    "a `{}` has no registers",
+                    new.op.mnemonic()
+                ),
+            }
+        }
+        Ok(())
+    }
+
+    fn move_registers(&mut self, copy: &Inst) -> Verdict {
+        let Symbol::Vectors(Operands {
+            result: Some(to),
+            first: Some(from),
+            ..
+        }) = copy.symbol
+        else {
+            return Err("a copy has no registers".into());
+        };
+        let (first, size) = (to.number(), copy.imm as u32 + 1);
+        let moved = self
+            .facts
+            .iter()
+            .filter(|it| (it.first, it.size) == (from.number(), size));
+        let moved: Vec<Fact> = moved.map(|&it| Fact { first, ..it }).collect();
+        self.facts.retain(|it| !it.meets(first, size));
+        self.facts.extend(moved);
+        Ok(())
+    }
+
+    fn execute(
+        &mut self,
+        function: &Function,
+        op: Opcode,
+        operands: Operands<VirtualVector>,
+        assigned: Operands<VectorReg>,
+    ) -> Verdict {
+        let group = self.group.ok_or("no length is set")?;
+        let fact = |(vector, reg): (VirtualVector, VectorReg)| {
+            let size = if function.vectors[vector].1 == Room::Group {
+                group
+            } else {
+                1
+            };
+            Fact {
+                vector,
+                first: reg.number(),
+                size,
+            }
+        };
+        let reads: Vec<Fact> = operands.read(op).zip(assigned.read(op)).map(fact).collect();
+        for read in &reads {
+            require!(
+                self.facts.contains(read),
+                "v{} does not hold {} for `{}`",
+                read.first,
+                read.vector,
+                op.mnemonic()
+            );
+        }
+        require!(
+            assigned.mask.is_none_or(|it| it.number() == 0),
+            "a mask is not in v0"
+        );
+        if let Some(written) = operands.written(op).zip(assigned.written(op)).map(fact) {
+            let is_compare = matches!(op.vector_format(), Some(VectorFormat::Compare(_)));
+            let spoils = |it: &Fact| {
+                (is_compare || Some(it.vector) == operands.mask)
+                    && it.meets(written.first, written.size)
+            };
+            require!(
+                written.first % written.size == 0,
+                "v{} does not start a group",
+                written.first
+            );
+            require!(
+                !reads.iter().any(spoils),
+                "`{}` overwrites what it still reads",
+                op.mnemonic()
+            );
+            self.facts
+                .retain(|it| it.vector != written.vector && !it.meets(written.first, written.size));
+            self.facts.push(written);
+        }
+        Ok(())
+    }
+}
