@@ -2,6 +2,9 @@
 
 use crate::ir::{BinaryOp, Type};
 
+/// The size of a line of the data cache, on every machine of interest.
+pub(crate) const LINE_BYTES: u32 = 64;
+
 /// The costs and limits of one machine. Each default describes a plain 64-bit RISC core.
 pub trait Target {
     /// The cycles from the operands of `op` to its result.

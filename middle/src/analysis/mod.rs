@@ -22,7 +22,9 @@ pub use program::{CallGraph, Effects, ProgramFacts};
 pub use values::{Range, Ranges};
 
 pub(crate) use flow::{Frontiers, ReversedFlow};
-pub(crate) use memory::{AccessSet, Origin, Origins, constant_offset, is_dereferenceable};
+pub(crate) use memory::{
+    AccessSet, Origin, Origins, Subscripts, constant_offset, is_dereferenceable, starts_object,
+};
 pub(crate) use nests::{Access, CountedLoop, Dependences, Level, Nests, Order, Scope};
 pub(crate) use program::{ArrayClass, ArrayClasses};
 pub(crate) use values::{

@@ -5,6 +5,7 @@ mod aliasing;
 mod bounds;
 mod location;
 mod origins;
+mod subscripts;
 
 pub use aliasing::{Alias, Aliasing};
 pub use location::Location;
@@ -12,3 +13,4 @@ pub use location::Location;
 pub(crate) use access_set::AccessSet;
 pub(crate) use bounds::{constant_offset, is_dereferenceable};
 pub(crate) use origins::{Origin, Origins};
+pub(crate) use subscripts::{Subscripts, starts_object};

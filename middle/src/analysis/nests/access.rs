@@ -4,7 +4,7 @@
 //! from zero. So every loop goes upwards, and a start such as `j = i + 1` shows in the subscript.
 
 use super::{CountedLoop, Nests};
-use crate::analysis::{Loop, Origins, Polynomial, Ranges};
+use crate::analysis::{Loop, Origins, Polynomial, Ranges, Subscripts};
 use crate::ir::{Block, Function, Inst, InstData, Value};
 use smallvec::SmallVec;
 
@@ -28,7 +28,7 @@ impl Scope<'_> {
 
 /// The sum of all the subscripts of one stride.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Subscript {
+pub(crate) struct Dimension {
     pub(crate) index: Polynomial,
     pub(crate) stride: u32,
     /// The index is within `0..extent`, if that is known.
@@ -46,7 +46,7 @@ pub(crate) struct Access {
     pub(crate) root: Value,
     pub(crate) origins: Origins,
     /// Widest stride first.
-    pub(crate) subscripts: SmallVec<[Subscript; 2]>,
+    pub(crate) subscripts: SmallVec<[Dimension; 2]>,
     /// Whether it touches exactly the word that the subscripts choose from an invariant root.
     pub(crate) is_element: bool,
     /// The counters that stand for rounds, each with the last round that there can be.
@@ -56,44 +56,39 @@ pub(crate) struct Access {
 impl Access {
     pub(super) fn new(scope: Scope<'_>, top: Loop, inst: Inst) -> Option<Access> {
         let function = scope.function;
-        let (mut root, block) = (
+        let (address, block) = (
             function.data(inst).accessed_address()?,
             function.block_of(inst),
         );
+        let Subscripts { root, steps } = Subscripts::of(function, address);
         let around: SmallVec<[&CountedLoop; 4]> = scope
             .nests
             .up_to(block, top)
             .filter_map(|id| scope.nests.counted(id))
             .collect();
-        let mut subscripts: SmallVec<[Subscript; 2]> = SmallVec::new();
-        while let Some(&InstData::Elem {
-            base,
-            index,
-            stride,
-            extent,
-        }) = function.def_data(root)
-        {
+        let mut subscripts: SmallVec<[Dimension; 2]> = SmallVec::new();
+        for step in steps {
+            let (index, stride, extent) = (step.index, step.stride, step.extent);
             let own_extent = function
                 .as_integer(index)
                 .and_then(|it| u32::try_from(it + 1).ok());
             let extent = own_extent.filter(|&it| it > 0).or(extent);
             let index =
-                in_rounds(function, &around, index).unwrap_or_else(|| Polynomial::atom(root));
+                in_rounds(function, &around, index).unwrap_or_else(|| Polynomial::atom(address));
             match subscripts.iter_mut().find(|it| it.stride == stride) {
                 Some(same) => {
-                    *same = Subscript {
+                    *same = Dimension {
                         index: index + &same.index,
                         stride,
                         extent: None,
                     }
                 }
-                None => subscripts.push(Subscript {
+                None => subscripts.push(Dimension {
                     index,
                     stride,
                     extent,
                 }),
             }
-            root = base;
         }
         subscripts.sort_by_key(|it| std::cmp::Reverse(it.stride));
         let ty = match *function.data(inst) {

@@ -174,48 +174,69 @@ impl<'a> Dependences<'a> {
         constant.trailing_zeros() >= zeros && (least - 1) >> 32 != most >> 32
     }
 
-    /// Takes two subscripts of the form `row * n + column` apart, if each column is within `0..n`.
-    /// The products cannot wrap unnoticed, since the accesses walk their array a row at a time.
+    /// Takes two subscripts of the form `row * n + column` apart, so that rows and columns can be
+    /// compared by themselves.
+    ///
+    /// That is wrong if two rows can give one product by wrapping. But each access walks along most
+    /// of a row, so `n` is less than its array is long; and it moves only a row or two at a time
+    /// without leaving the array, so from one round to the next the product cannot wrap. Nor can it
+    /// from one access to the other, as they are only a row or two apart.
     fn rows_and_columns(
         &self,
         accesses: [&Access; 2],
         indices: &[Polynomial; 2],
     ) -> Option<[[Polynomial; 2]; 2]> {
+        let width = indices[0].terms().find_map(|(atoms, _)| match *atoms {
+            [a, b] if self.scope.is_invariant(a) != self.scope.is_invariant(b) => {
+                Some(if self.scope.is_invariant(a) { a } else { b })
+            }
+            _ => None,
+        })?;
+        let [(row_a, column_a), (row_b, column_b)] =
+            indices.each_ref().map(|it| it.divided_by(width));
+        let walks = |access: &Access, row, column| {
+            self.scope
+                .nests
+                .is_regular(self.scope.function, access.block, access.top)
+                && moves_row_by_row(access, row)
+                && self.fills_row(access, column, width) == Some(true)
+        };
+        let are_close = row_a.distance_from(&row_b)?.unsigned_abs() <= MAX_ROW_STEP;
+        (are_close
+            && walks(accesses[0], &row_a, &column_a)
+            && walks(accesses[1], &row_b, &column_b))
+        .then_some([[row_a, row_b], [column_a, column_b]])
+    }
+
+    /// Whether `column` counts up through all of `0..width` but for a small margin, and no further.
+    fn fills_row(&self, access: &Access, column: &Polynomial, width: Value) -> Option<bool> {
         let Scope {
             function, nests, ..
         } = self.scope;
-        let (product, _) = indices[0].terms().find(|(atoms, _)| {
-            atoms.len() == 2
-                && self.scope.is_invariant(atoms[0]) != self.scope.is_invariant(atoms[1])
-        })?;
-        let width = product[usize::from(!self.scope.is_invariant(product[0]))];
-        let split = |at: usize| {
-            let (row, column) = indices[at].divided_by(width);
-            let (atoms, _) = column.terms().next()?;
-            let first = i64::from(column.distance_from(&Polynomial::atom(atoms[0]))?);
-            let along = nests
-                .counted_by(function, atoms[0])
-                .filter(|it| it.step == 1)?;
-            let end =
-                Polynomial::of(function, along.bound) - &Polynomial::of(function, along.start);
-            let excess = first
-                + i64::from(end.distance_from(&Polynomial::atom(width))?)
-                + i64::from(!along.is_strict());
-            let is_slow = |(atoms, by): (&[Value], i32)| {
-                atoms.len() == 1 && by.unsigned_abs() <= MAX_ROW_STEP
-            };
-            let walks = (0..=MAX_ROW_MARGIN).contains(&first)
-                && (-MAX_ROW_MARGIN..=0).contains(&excess)
-                && row.terms().all(is_slow)
-                && accesses[at].last_round(along.counter).is_some()
-                && nests.is_regular(function, accesses[at].block, accesses[at].top);
-            walks.then_some((row, column))
-        };
-        let ((row_a, column_a), (row_b, column_b)) = split(0).zip(split(1))?;
-        let apart = row_a.distance_from(&row_b)?;
-        (apart.unsigned_abs() <= MAX_ROW_STEP && row_a.terms().count() == 1)
-            .then_some([[row_a, row_b], [column_a, column_b]])
+        let round = column
+            .atoms()
+            .next()
+            .filter(|&it| access.last_round(it).is_some())?;
+        let along = nests
+            .counted_by(function, round)
+            .filter(|it| it.step == 1)?;
+        let first = i64::from(column.distance_from(&Polynomial::atom(round))?);
+        let rounds = Polynomial::of(function, along.bound) - &Polynomial::of(function, along.start);
+        let excess = first
+            + i64::from(rounds.distance_from(&Polynomial::atom(width))?)
+            + i64::from(!along.is_strict());
+        Some((0..=MAX_ROW_MARGIN).contains(&first) && (-MAX_ROW_MARGIN..=0).contains(&excess))
     }
+}
+
+/// Whether `row` is a constant plus a small multiple of the round of one loop.
+fn moves_row_by_row(access: &Access, row: &Polynomial) -> bool {
+    let mut terms = row.terms();
+    let is_slow = |(atoms, by): (&[Value], i32)| {
+        matches!(*atoms, [round] if access.last_round(round).is_some())
+            && by.unsigned_abs() <= MAX_ROW_STEP
+    };
+    terms.next().is_some_and(is_slow) && terms.next().is_none()
 }
 
 /// The two subscripts of each stride, if different subscripts are sure to choose different words.

@@ -6,6 +6,7 @@
 mod access;
 mod counted;
 mod dependence;
+mod flow;
 mod order;
 
 pub(crate) use access::{Access, Scope};

@@ -95,7 +95,8 @@ impl<'l> PureLoop<'l> {
         builder
     }
 
-    /// Where all `conditions` hold, skips the loop and takes its results from `emit`.
+    /// Where all `conditions` hold, skips the loop and takes its results from `emit`. Later code
+    /// then uses new values, so plans that name the old ones must be applied first.
     pub(super) fn bypass(
         &self,
         function: &mut Function,

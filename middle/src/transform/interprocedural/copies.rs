@@ -1,6 +1,6 @@
-//! Copies of functions, and small bodies that choose between them.
+//! Copies of functions, and code that is put in front of a body.
 
-use crate::ir::{Builder, FuncId, Function, Inst, InstData, Linkage, Module};
+use crate::ir::{Block, Builder, FuncId, Function, Inst, InstData, Linkage, Module, Position};
 
 /// The calls of `id` in `function`.
 pub(crate) fn calls_of(function: &Function, id: FuncId) -> Vec<Inst> {
@@ -43,4 +43,22 @@ pub(crate) fn forward_to(builder: &mut Builder<'_>, callee: FuncId) {
     let arguments = builder.function().params().to_vec();
     let result = builder.call(callee, builder.function().result_type(), &arguments);
     builder.ret(result);
+}
+
+/// Leaves only the allocas in the entry block, and returns the block that has the rest.
+pub(super) fn split_off_allocas(function: &mut Function, name: &str) -> Block {
+    let entry = function.entry();
+    let first = function
+        .first_inst(entry)
+        .expect("a block has a terminator");
+    let header = function.split_block(first, name);
+    let is_alloca = |&inst: &Inst| matches!(function.data(inst), InstData::Alloca { .. });
+    for alloca in function
+        .insts(header)
+        .filter(is_alloca)
+        .collect::<Vec<Inst>>()
+    {
+        function.move_inst(alloca, Position::End(entry));
+    }
+    header
 }

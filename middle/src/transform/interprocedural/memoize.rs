@@ -8,7 +8,7 @@
 //! Memory, and parameters that are only passed on, cannot change during an outermost call. Where
 //! the result may depend on them, each outermost call gets a new stamp, which entries must bear.
 
-use super::copies::{calls_of, copy_function, forward_to, redirect, set_front};
+use super::copies::{calls_of, copy_function, forward_to, redirect, set_front, split_off_allocas};
 use super::splice::Callee;
 use crate::analysis::ProgramFacts;
 use crate::ir::{
@@ -244,7 +244,7 @@ impl Table {
             function.entry(),
             function.result_type().unwrap_or(Type::I32),
         );
-        let compute = super::tail_recursion::split_off_allocas(function, "compute");
+        let compute = split_off_allocas(function, "compute");
         let [hit, miss, off] =
             ["hit", "miss", "plain"].map(|it| function.add_block_before(compute, it));
         let params: Vec<Value> = plan.keys.iter().map(|&at| function.params()[at]).collect();

@@ -5,7 +5,7 @@
 //! which each remaining `ret` applies. Wrapping makes that exact for integers. One bit operation may
 //! stand in place of the sums and products.
 
-use super::copies::calls_of;
+use super::copies::{calls_of, split_off_allocas};
 use crate::analysis::{Origin, Origins};
 use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Position, Span, Type, Value, ValueList,
@@ -217,22 +217,4 @@ impl Gathered {
         }
         builder.binary(self.op, self.offset, result)
     }
-}
-
-/// Leaves only the allocas in the entry block, and returns the block that has the rest.
-pub(super) fn split_off_allocas(function: &mut Function, name: &str) -> Block {
-    let entry = function.entry();
-    let first = function
-        .first_inst(entry)
-        .expect("a block has a terminator");
-    let header = function.split_block(first, name);
-    let is_alloca = |&inst: &Inst| matches!(function.data(inst), InstData::Alloca { .. });
-    for alloca in function
-        .insts(header)
-        .filter(is_alloca)
-        .collect::<Vec<Inst>>()
-    {
-        function.move_inst(alloca, Position::End(entry));
-    }
-    header
 }

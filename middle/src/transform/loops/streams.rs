@@ -5,10 +5,9 @@
 //! is well under 2³¹ bytes, so they are equal if the pointer has not strayed about 2³¹ bytes from
 //! there. It has not if it was accessed in the round before, or if the loop is too short for that.
 
-use crate::analysis::{Inductions, Polynomial};
+use crate::analysis::{Inductions, Polynomial, Subscripts, starts_object};
 use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, MAX_OBJECT_BYTES, Type, UnaryOp, Value,
-    ValueDef,
 };
 use crate::pass::Context;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -69,13 +68,11 @@ impl Stream {
             else {
                 return None;
             };
-            let starts_object = matches!(function.def(base), ValueDef::Global(_))
-                || matches!(function.def_data(base), Some(InstData::Alloca { .. }));
             let evolution = inductions.of(function, index)?;
             let counts_up = evolution.step()?.as_constant() == Some(1)
                 && self.step.as_constant() == Some(stride as i32);
             (counts_up
-                && (starts_object || extent.is_some())
+                && (starts_object(function, base) || extent.is_some())
                 && inductions.is_invariant(function, base))
             .then(|| Anchor {
                 base,
@@ -191,18 +188,11 @@ pub(super) fn motion(
     inductions: &Inductions<'_>,
     access: Inst,
 ) -> Option<(Value, Polynomial, Polynomial)> {
-    let mut root = function.data(access).accessed_address()?;
-    let mut offset = Polynomial::default();
-    while let Some(&InstData::Elem {
-        base,
-        index,
-        stride,
-        ..
-    }) = function.def_data(root)
-    {
-        offset.add_scaled(&inductions.polynomial(function, index), stride as i32);
-        root = base;
-    }
+    let subscripts = Subscripts::of(function, function.data(access).accessed_address()?);
+    let (root, offset) = (
+        subscripts.root,
+        subscripts.offset(|it| inductions.polynomial(function, it)),
+    );
     let evolution = inductions.evolution(function, &offset)?;
     let step = evolution.step()?.clone();
     (inductions.is_invariant(function, root)).then(|| (root, evolution.start().clone(), step))

@@ -6,31 +6,13 @@
 
 use super::edit::prepend_copy;
 use super::locality::{is_short, prefers_swapped};
+use super::part::Part;
 use super::planner::{Planner, Refusal, plan_nests};
-use crate::analysis::{Access, CountedLoop, Level, Nests};
+use crate::analysis::{Access, CountedLoop, Dependences, Level};
 use crate::ir::{Block, Function, Inst, InstData};
 use crate::pass::Context;
 use crate::transform::scalar::{dce, simplifycfg};
 use crate::transform::support::Region;
-use rustc_hash::FxHashSet;
-
-/// Where in the round of an outer loop a block is, with regard to the one loop inside it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Part {
-    Before,
-    Within,
-    After,
-}
-
-impl Part {
-    pub(super) fn of(nests: &Nests, inner: &CountedLoop, block: Block) -> Part {
-        match nests.tree.dominates(inner.header, block) {
-            true if nests.loops.contains(inner.id, block) => Part::Within,
-            true => Part::After,
-            false => Part::Before,
-        }
-    }
-}
 
 struct Plan {
     outer: CountedLoop,
@@ -85,29 +67,8 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
     {
         return Err("it carries a value from round to round".into());
     }
-    // Each copy computes for itself what it needs of the other parts, so that must not change.
-    let mut unsettled: FxHashSet<Inst> = dependences
-        .accesses
-        .iter()
-        .filter(|it| dependences.may_change(it))
-        .map(|it| it.inst)
-        .collect();
-    for inst in nests.insts(function, outer.id) {
-        let is_join = function.data(inst).is_phi() && inst != outer.phi && inst != inner.phi;
-        for source in function
-            .data(inst)
-            .operands()
-            .filter_map(|it| function.def_inst(it))
-        {
-            if is_join || unsettled.contains(&source) {
-                if unsettled.contains(&source)
-                    && part_of(function.block_of(source)) != part_of(function.block_of(inst))
-                {
-                    return Err("one part needs a value that another has loaded".into());
-                }
-                unsettled.insert(inst);
-            }
-        }
+    if !are_parts_self_sufficient(&dependences, outer, inner) {
+        return Err("one part needs a value that another has loaded or chosen".into());
     }
     let later = [Level::later(outer.counter)];
     let swapped = [Level::later(outer.counter), Level::earlier(inner.counter)];
@@ -136,6 +97,36 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
         blocks,
         parts,
     }))
+}
+
+/// Each copy computes for itself what it needs of the other parts, at another time. That gives the
+/// same unless it rests on a load of what the nest writes, or on a branch, which might.
+fn are_parts_self_sufficient(
+    dependences: &Dependences<'_>,
+    outer: &CountedLoop,
+    inner: &CountedLoop,
+) -> bool {
+    let (function, nests) = (dependences.scope.function, dependences.scope.nests);
+    let loads = dependences
+        .accesses
+        .iter()
+        .filter(|it| dependences.may_change(it))
+        .map(|it| it.inst);
+    let joins = nests
+        .insts(function, outer.id)
+        .filter(|&it| function.data(it).is_phi() && it != outer.phi && it != inner.phi);
+    let unsettled = nests.computed_from(
+        function,
+        outer.id,
+        loads.chain(joins).filter_map(|it| function.result(it)),
+    );
+    let part_of = |block| Part::of(nests, inner, block);
+    unsettled.iter().all(|&value| {
+        let home = function.def_block(value).map(part_of);
+        function
+            .users(value)
+            .all(|user| Some(part_of(function.block_of(user))) == home)
+    })
 }
 
 fn apply(

@@ -4,12 +4,12 @@
 //! too. A load that the outer counter does not move serves them all, a walk down a column uses more
 //! of each line, and long chains overlap. The original nest does the rounds that are left over.
 
-use super::distribute::Part;
 use super::edit::{
     fuse, mapped, prepend_copy, saturated, set_step, set_test, straight_path, widened,
 };
 use super::locality::{Motion, is_short};
 use super::overlap::OverlapTest;
+use super::part::Part;
 use super::planner::{Planner, Refusal, plan_nests};
 use crate::Target;
 use crate::analysis::{Access, CountedLoop, Dependences, Level, Nests};

@@ -2,8 +2,8 @@
 
 use crate::analysis::{Access, CountedLoop, Dependences, Polynomial};
 use crate::ir::{Function, Value};
+use crate::target::LINE_BYTES;
 
-pub(super) const LINE_BYTES: u32 = 64;
 /// A loop of so few rounds touches too little to matter to the cache, and is better unrolled.
 const FEW_ROUNDS: i64 = 8;
 

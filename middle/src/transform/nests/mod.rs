@@ -11,6 +11,7 @@ pub(crate) mod interchange;
 pub(crate) mod jam;
 mod locality;
 mod overlap;
+mod part;
 mod perfect;
 mod planner;
 pub(crate) mod split;

@@ -86,7 +86,9 @@ impl<'a> Planner<'a, '_> {
 }
 
 /// Asks `plan` about each counted loop, inner ones first, but about none that holds a loop with a
-/// plan. So the plans do not disturb each other. A refusal is reported as "not `what`".
+/// plan. So no two plans edit the same blocks. They come later loops first and must be applied in that
+/// order, because an edit may give a loop's results new names, which plans for later loops hold.
+/// A refusal is reported as "not `what`".
 pub(super) fn plan_nests<P>(
     function: &mut Function,
     context: &mut Context<'_>,

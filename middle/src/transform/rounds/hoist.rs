@@ -29,7 +29,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let mut open: Vec<Loop> = nests
         .loops
         .inner_first()
-        .filter(|&it| nests.loops.depth(it) == 2)
+        .filter(|&it| nests.loops.is_reducible() && nests.loops.depth(it) == 2)
         .collect();
     while let Some(id) = open.pop() {
         let found = Plan::new(function, &nests, id).filter(|_| {

@@ -3,12 +3,12 @@
 //! They do if no round uses anything of an earlier one, and all write the same places. The counter
 //! may then affect what is written and the loop's results, and simply starts at its last value.
 
-use super::flow::computed_from;
 use super::memory::RoundMemory;
 use crate::analysis::{Aliasing, CountedLoop, Nests};
-use crate::ir::{BinaryOp, Builder, Function, InstData};
+use crate::ir::{BinaryOp, Builder, Function, Inst, InstData, Value};
 use crate::pass::Context;
 use crate::transform::support::spaced_nests;
+use rustc_hash::FxHashSet;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let nests = spaced_nests(function, context);
@@ -18,11 +18,22 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         .counted_or_wrapping()
         .filter(|it| carries_nothing(function, &nests, it))
     {
-        if !writes_alike(function, &nests, counted, None) {
+        // Most loops plainly store to a place of each round's own, which is quick to see.
+        let varying = nests.computed_from(function, counted.id, [counted.counter]);
+        let stores = nests
+            .insts(function, counted.id)
+            .filter(|&it| matches!(function.data(it), InstData::Store { .. }));
+        if !are_placed_alike(
+            function,
+            &nests,
+            counted,
+            &stores.collect::<Vec<Inst>>(),
+            &varying,
+        ) {
             continue;
         }
         let aliasing = aliasing.get_or_init(|| context.aliasing(function));
-        match check_memory(function, context, aliasing, &nests, counted) {
+        match check_memory(function, context, aliasing, &nests, counted, varying) {
             Ok(()) => {
                 context.applied(
                     counted.span,
@@ -64,40 +75,37 @@ fn check_memory(
     aliasing: &Aliasing,
     nests: &Nests,
     counted: &CountedLoop,
+    mut varying: FxHashSet<Value>,
 ) -> Result<(), &'static str> {
     let memory = RoundMemory::new(function, context, aliasing, nests, counted.id)
         .ok_or("they do input or output")?;
     if !memory.stale_reads.is_empty() || !memory.scalars.is_empty() {
         return Err("a round may read what an earlier one wrote");
     }
-    writes_alike(function, nests, counted, Some(&memory))
-        .then_some(())
-        .ok_or("they may write different places")
-}
-
-/// Whether every round writes the same places. Without `memory`, calls and fresh reads are ignored.
-fn writes_alike(
-    function: &Function,
-    nests: &Nests,
-    counted: &CountedLoop,
-    memory: Option<&RoundMemory>,
-) -> bool {
-    let mut varying = computed_from(function, nests, counted.id, [counted.counter]);
-    let stores = nests.insts(function, counted.id).filter(|&it| {
-        function.result(it).is_none() && function.data(it).accessed_address().is_some()
-    });
-    let writes = memory.map_or_else(|| stores.collect(), |it| it.writes.clone());
-    if let Some(memory) = memory
-        && writes
-            .iter()
-            .any(|&it| function.data(it).operands().any(|it| varying.contains(&it)))
-    {
+    let mut written = memory
+        .writes
+        .iter()
+        .flat_map(|&it| function.data(it).operands());
+    if written.any(|it| varying.contains(&it)) {
         let loaded = memory
             .fresh_reads
             .iter()
             .filter_map(|&it| function.result(it));
-        varying.extend(computed_from(function, nests, counted.id, loaded));
+        varying.extend(nests.computed_from(function, counted.id, loaded));
     }
+    are_placed_alike(function, nests, counted, &memory.writes, &varying)
+        .then_some(())
+        .ok_or("they may write different places")
+}
+
+/// Whether nothing that is `varying` decides where `writes` go, or whether they run.
+fn are_placed_alike(
+    function: &Function,
+    nests: &Nests,
+    counted: &CountedLoop,
+    writes: &[Inst],
+    varying: &FxHashSet<Value>,
+) -> bool {
     let branches = nests.loops.blocks(counted.id)[1..]
         .iter()
         .filter_map(|&it| function.terminator(it));

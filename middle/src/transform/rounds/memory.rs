@@ -3,9 +3,10 @@
 //! A read of an array that the loop writes is still *fresh* if the same round has certainly written
 //! that element before: by a store to the same address, or by a nest that fills a box around it.
 
-use crate::analysis::{Aliasing, CountedLoop, Loop, Nests, Order, Origin, Origins};
+use crate::analysis::{Aliasing, CountedLoop, Loop, Nests, Order, Origin, Origins, Subscripts};
 use crate::ir::{Contents, Function, GlobalId, Inst, InstData, Type, Value};
 use crate::pass::Context;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// The most writes that are tried as the source of a read.
@@ -51,9 +52,14 @@ impl RoundMemory {
             memory.writes.extend((!write.is_empty()).then_some(inst));
             reads.extend(read.iter().map(|origin| (inst, origin)));
         }
+        let places: FxHashMap<Inst, usize> = nests.insts(function, id).zip(0..).collect();
         reads.retain(|&(_, origin)| aliasing.may_share(&origin.into(), &written));
         for (read, origin) in reads {
-            let mut writes = memory.writes.iter().take(MAX_WRITES);
+            let mut writes = memory
+                .writes
+                .iter()
+                .take(MAX_WRITES)
+                .filter(|it| places[it] < places[&read]);
             if writes.any(|&write| supplies(function, context, nests, id, write, read)) {
                 memory.fresh_reads.push(read);
             } else if let Origin::Global(global) = origin
@@ -71,23 +77,8 @@ impl RoundMemory {
     }
 }
 
-/// The root of an address, and each subscript with its stride.
-fn subscripts(function: &Function, mut address: Value) -> (Value, SmallVec<[(Value, u32); 3]>) {
-    let mut found = SmallVec::new();
-    while let Some(&InstData::Elem {
-        base,
-        index,
-        stride,
-        ..
-    }) = function.def_data(address)
-    {
-        found.push((index, stride));
-        address = base;
-    }
-    (address, found)
-}
-
-/// Whether in each round of the loop `id`, `write` has written whatever `read` then reads.
+/// Whether in each round of the loop `id`, `write` has written whatever `read` then reads. It
+/// comes earlier in the order of the blocks.
 fn supplies(
     function: &Function,
     context: &mut Context<'_>,
@@ -99,14 +90,19 @@ fn supplies(
     let InstData::Load { ty, address } = *function.data(read) else {
         return false;
     };
-    let Some((root, written)) = function
-        .data(write)
-        .accessed_address()
-        .map(|it| subscripts(function, it))
-    else {
+    let Some(target) = function.data(write).accessed_address() else {
         return false;
     };
-    let (source, wanted) = subscripts(function, address);
+    let [
+        Subscripts {
+            root,
+            steps: written,
+        },
+        Subscripts {
+            root: source,
+            steps: wanted,
+        },
+    ] = [target, address].map(|it| Subscripts::of(function, it));
     let [from, to] = [write, read].map(|it| function.block_of(it));
     if root != source || !nests.is_invariant(function, id, root) {
         return false;
@@ -119,9 +115,7 @@ fn supplies(
                     .counted(top)
                     .is_some_and(|it| nests.tree.dominates(it.exit, to))
         }
-        None if from == to => {
-            function.insts(from).find(|&it| it == write || it == read) == Some(write)
-        }
+
         None => nests.tree.dominates(from, to),
     };
     match (function.data(write), function.def_data(root)) {
@@ -138,15 +132,15 @@ fn supplies(
     let mut unused: SmallVec<[&CountedLoop; 3]> =
         filling.iter().filter_map(|&it| nests.counted(it)).collect();
     let mut boxed: SmallVec<[(&CountedLoop, Value); 3]> = SmallVec::new();
-    for (&(own, own_stride), &(index, stride)) in written.iter().zip(&wanted) {
+    for (own, other) in written.iter().zip(&wanted) {
         match unused
             .iter()
-            .position(|it| it.counter == own && it.step.abs() == 1)
+            .position(|it| it.counter == own.index && it.step.abs() == 1)
         {
-            Some(at) if own_stride == stride => boxed.push((unused.remove(at), index)),
-            None if (own, own_stride) == (index, stride)
-                && nests.is_invariant(function, id, own) => {}
-            _ => return false,
+            _ if own.stride != other.stride => return false,
+            Some(at) => boxed.push((unused.remove(at), other.index)),
+            None if own.index == other.index && nests.is_invariant(function, id, own.index) => {}
+            None => return false,
         }
     }
     unused.is_empty()

@@ -1,6 +1,5 @@
 //! Passes that leave out rounds of a loop, or whole loops, whose work is done anyway.
 
-mod flow;
 pub(crate) mod hoist;
 pub(crate) mod last_round;
 mod memory;

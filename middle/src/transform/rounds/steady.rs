@@ -8,7 +8,6 @@
 //! A round may also read arrays that the loop writes, if that only feeds the sums: the same stores
 //! leave the same memory, so it is steady one round later.
 
-use super::flow::{computed_from, needed_by};
 use super::memory::RoundMemory;
 use crate::analysis::{Accumulation, Aliasing, Loop, Nests};
 use crate::ir::{
@@ -106,9 +105,8 @@ impl Plan {
         {
             return None;
         }
-        let active = needed_by(
+        let active = nests.needed_by(
             function,
-            nests,
             id,
             nests.insts(function, id).filter(|it| !is_arithmetic(it)),
         );
@@ -133,7 +131,7 @@ impl Plan {
             steps: Vec::new(),
             settles_late: false,
         };
-        let moves = computed_from(function, nests, id, plan.moving.iter().map(|it| it.1));
+        let moves = nests.computed_from(function, id, plan.moving.iter().map(|it| it.1));
         let next_values: Vec<Value> = plan
             .moving
             .iter()

@@ -8,7 +8,14 @@ use sysyc_middle::pass::{OptLevel, Pass, Pipeline, Registry};
 
 use super::tools::Linking;
 
-const ARCHITECTURES: [&str; 4] = ["rv64gc", "rv64gc_zba", "rv64gc_zbb", "rv64gc_zba_zbb"];
+const ARCHITECTURES: [&str; 6] = [
+    "rv64gc",
+    "rv64gc_zba",
+    "rv64gc_zbb",
+    "rv64gc_zba_zbb",
+    "rv64gcv",
+    "rv64gcv_zba_zbb",
+];
 const CORES: [&str; 2] = ["boom", "u74"];
 /// Long enough for most pairs of passes to meet, and short enough that unrolling stays in bounds.
 const MAX_RANDOM_PASSES: usize = 24;
@@ -37,6 +44,22 @@ impl Configuration {
             passes: None,
             backend,
             linking: Linking::Relaxed,
+        }
+    }
+
+    /// `-O2 -march=rv64gcv`.
+    pub(crate) fn vectorised() -> Self {
+        let mut configuration = Self::at(OptLevel::O2);
+        configuration.backend.isa.v = true;
+        configuration
+    }
+
+    /// The sizes of vector register that its code is run with.
+    pub(super) fn vector_bits(&self) -> &'static [u32] {
+        if self.backend.isa.v {
+            &[128, 256, 1024]
+        } else {
+            &[128]
         }
     }
 
@@ -83,7 +106,9 @@ impl Configuration {
             passes.extend(usual.passes().first().filter(|_| rng.u8(..8) > 0));
             passes.extend((0..rng.usize(1..=MAX_RANDOM_PASSES)).map(|_| any(rng)));
         }
-        Self::at(OptLevel::O2).with_passes(passes)
+        let mut configuration = Self::at(OptLevel::O2).with_passes(passes);
+        configuration.backend.isa.v = rng.bool();
+        configuration
     }
 
     pub(crate) fn with_passes(&self, passes: Vec<Pass>) -> Self {

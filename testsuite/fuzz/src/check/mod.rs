@@ -61,13 +61,18 @@ pub(crate) enum Trial {
 
 impl Trial {
     /// The trials of the compiler for this seed.
-    pub(crate) fn for_seed(seed: u64) -> [Trial; 3] {
+    pub(crate) fn for_seed(seed: u64) -> Vec<Trial> {
         let mut rng = Rng::with_seed(!seed);
-        [
+        let mut trials = vec![
             Trial::Emulate(Configuration::at(OptLevel::O2)),
             Trial::Emulate(Configuration::random_mix(&mut rng)),
             Trial::Interpret(Configuration::random_passes(&mut rng)),
-        ]
+        ];
+        trials.extend(
+            seed.is_multiple_of(2)
+                .then(|| Trial::Emulate(Configuration::vectorised())),
+        );
+        trials
     }
 }
 
@@ -175,11 +180,17 @@ impl<'a> Subject<'a> {
             }
             Trial::Emulate(configuration) => match self.machine_code(configuration, coverage) {
                 Ok((machine, assembly)) => {
-                    let emulated = tools.emulate(&assembly, configuration.linking, self.input)?;
-                    if emulated == self.expected {
-                        return Ok(self.check_simulated(&machine));
+                    let bits = configuration.vector_bits();
+                    let runs = tools.emulate(&assembly, configuration.linking, bits, self.input)?;
+                    let wrong = runs.into_iter().find(|it| *it != self.expected);
+                    match wrong {
+                        Some(wrong) => Ok(wrong),
+                        None => {
+                            return Ok(
+                                self.check_simulated(&machine, bits[self.input.len() % bits.len()])
+                            );
+                        }
                     }
-                    Ok(emulated)
                 }
                 Err(error) => Err(error),
             },
@@ -187,8 +198,10 @@ impl<'a> Subject<'a> {
         Ok(actual.map_or_else(|error| Some(Symptom::Crash(error)), |it| self.compare(&it)))
     }
 
-    fn check_simulated(&self, machine: &MachineModule) -> Option<Symptom> {
-        match guard("simulate", None, || simulate(machine, self.input)) {
+    fn check_simulated(&self, machine: &MachineModule, vector_bits: u32) -> Option<Symptom> {
+        match guard("simulate", None, || {
+            simulate(machine, vector_bits, self.input)
+        }) {
             Ok(actual) => self.compare(&actual).map(|symptom| {
                 Symptom::Difference(format!("QEMU is right, but in the simulator {symptom}"))
             }),
@@ -257,13 +270,15 @@ fn lower(text: &str) -> Result<Module, String> {
     Ok(module)
 }
 
-fn simulate(machine: &MachineModule, input: &str) -> Behaviour {
+fn simulate(machine: &MachineModule, vector_bits: u32, input: &str) -> Behaviour {
     let mut runtime = Runtime::new(input.as_bytes());
     let status = machine
         .executable()
         .map_err(|it| it.to_string())
         .and_then(|executable| {
-            let simulator = Simulator::new(executable.program()).max_steps(MAX_MACHINE_STEPS);
+            let simulator = Simulator::new(executable.program())
+                .vector_bits(vector_bits)
+                .max_steps(MAX_MACHINE_STEPS);
             let outcome = simulator
                 .run(&mut runtime)
                 .map_err(|trap| trap.to_string())?;

@@ -54,13 +54,14 @@ impl Tools {
         )
     }
 
-    /// Assembles, links and runs `assembly`.
+    /// Assembles and links `assembly`, and runs it with each size of vector register.
     pub(crate) fn emulate(
         &self,
         assembly: &str,
         linking: Linking,
+        vector_bits: &[u32],
         input: &str,
-    ) -> io::Result<Behaviour> {
+    ) -> io::Result<Vec<Behaviour>> {
         let link = match linking {
             Linking::Relaxed => "program.o runtime.o -o program",
             Linking::Unrelaxed => "program.o runtime.o -o program --no-relax",
@@ -74,11 +75,15 @@ impl Tools {
             ("riscv64-linux-gnu-ld", link),
         ] {
             if let Err(complaint) = self.build(tool, arguments)? {
-                return Ok(Behaviour::stopped(complaint));
+                return Ok(vec![Behaviour::stopped(complaint)]);
             }
         }
-        let arguments = ["-cpu", "rv64,zba=true,zbb=true", "program"];
-        self.run(Command::new("qemu-riscv64").args(arguments), input)
+        let runs = vector_bits.iter().map(|bits| {
+// Lanes that the code says it does not care about are spoilt.
+let cpu = format!("rv64,zba=true,zbb=true,v=true,vext_spec=v1.0,vlen={bits},rvv_ta_all_1s=true,rvv_ma_all_1s=true");
+self.run(Command::new("qemu-riscv64").args(["-cpu", &cpu, "program"]), input)
+});
+        runs.collect()
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -6,6 +6,7 @@
 
 use super::bdd::{Bit, Diagrams, Variable};
 use super::word::{self, Word};
+use crate::analysis::Subscripts;
 use crate::ir::{
     BinaryOp, Block, Function, Inst, InstData, Module, Type, UnaryOp, Value, ValueDef,
 };
@@ -215,21 +216,14 @@ impl<'a> Execution<'a> {
     }
 
     /// The element of a constant array at an address whose subscripts are constant in this round.
-    fn table_entry(&mut self, mut address: Value) -> Option<Word> {
-        let mut offset = 0i64;
-        while let Some(&InstData::Elem {
-            base,
-            index,
-            stride,
-            ..
-        }) = self.function.def_data(address)
-        {
-            offset = offset.checked_add(
-                i64::from(word::as_constant(&self.word(index)?)?) * i64::from(stride),
-            )?;
-            address = base;
-        }
-        let ValueDef::Global(id) = self.function.def(address) else {
+    fn table_entry(&mut self, address: Value) -> Option<Word> {
+        let Subscripts { root, steps } = Subscripts::of(self.function, address);
+        let offset = steps.iter().try_fold(0i64, |offset, it| {
+            offset.checked_add(
+                i64::from(word::as_constant(&self.word(it.index)?)?) * i64::from(it.stride),
+            )
+        })?;
+        let ValueDef::Global(id) = self.function.def(root) else {
             return None;
         };
         let table = Some(self.module.global(id)).filter(|it| it.constant)?;

@@ -10,11 +10,12 @@ use super::hotness::hotness;
 use crate::analysis::{CallGraph, Polynomial};
 use crate::ir::{Contents, FuncId, Function, Global, Inst, InstData, MAX_OBJECT_BYTES, Module};
 use crate::pass::ModuleContext;
+use crate::target::LINE_BYTES;
 use survey::{Uses, survey};
 
 /// Rows of a multiple of this use at most 4 of the 64 sets of the first-level cache.
 const COLLIDING_BYTES: u32 = 1024;
-const LINE_BYTES: u32 = 64;
+
 /// Fewer rows than this fit the ways of one set.
 const MIN_ROWS: u64 = 5;
 /// A smaller array stays in the cache however it is walked.

@@ -2,10 +2,10 @@
 
 use super::carried::Carried;
 use super::shape::Shape;
-use crate::analysis::{CountedLoop, Polynomial};
+use crate::analysis::{CountedLoop, Polynomial, Subscripts, starts_object};
 use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Odds, Predicate, Reduction, Type, UnaryOp,
-    Value, ValueDef, VectorOp,
+    Value, VectorOp,
 };
 use crate::transform::nests::edit::widened;
 use crate::transform::support::set_odds_of;
@@ -355,26 +355,22 @@ impl Strip<'_, '_> {
             };
             return [address, step];
         }
-        let mut root = function
+        let address = function
             .data(access)
             .accessed_address()
             .expect("it is an access");
-        let mut offsets = self.builder.constant(0);
-        while let Some(&InstData::Elem {
-            base,
-            index,
-            stride,
-            ..
-        }) = self.builder.function().def_data(root)
-        {
-            let bytes = self.binary_with(BinaryOp::Mul, self.value(index), stride as i32);
-            (offsets, root) = (self.binary(BinaryOp::Add, offsets, bytes), base);
-        }
-        let function = self.builder.function();
-        let starts_object = matches!(function.def(root), ValueDef::Global(_))
-            || matches!(function.def_data(root), Some(InstData::Alloca { .. }));
+        let Subscripts { root, steps } = Subscripts::of(function, address);
         // Offsets are unsigned, so any that may be negative are measured from 2³¹ bytes back.
-        let back = if starts_object { 0 } else { i32::MIN };
+        let back = if starts_object(function, root) {
+            0
+        } else {
+            i32::MIN
+        };
+        let mut offsets = self.builder.constant(0);
+        for step in steps {
+            let bytes = self.binary_with(BinaryOp::Mul, self.value(step.index), step.stride as i32);
+            offsets = self.binary(BinaryOp::Add, offsets, bytes);
+        }
         offsets = self.binary_with(BinaryOp::Add, offsets, back);
         if !self.type_of(offsets).is_vector() {
             offsets = self.operation(VectorOp::Splat, Type::VI32, &[offsets]);

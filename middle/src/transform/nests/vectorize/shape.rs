@@ -4,7 +4,7 @@
 //! A block is *masked* if a round can get past it without running it.
 
 use super::carried::Carried;
-use crate::analysis::{CountedLoop, Nests, Polynomial};
+use crate::analysis::{CountedLoop, Nests, Polynomial, Subscripts};
 use crate::ir::{Block, Function, Inst, InstData, Type, UnaryOp, Value};
 use crate::transform::nests::planner::Refusal;
 use rustc_hash::FxHashSet;
@@ -151,20 +151,11 @@ impl Shape {
 
     /// How the lanes of a load or a store lie, if evenly.
     pub(super) fn walk(&self, function: &Function, access: Inst) -> Option<Walk> {
-        let (mut root, mut first) = (
-            function.data(access).accessed_address()?,
-            Polynomial::default(),
+        let subscripts = Subscripts::of(function, function.data(access).accessed_address()?);
+        let (root, first) = (
+            subscripts.root,
+            subscripts.offset(|it| Polynomial::of(function, it)),
         );
-        while let Some(&InstData::Elem {
-            base,
-            index,
-            stride,
-            ..
-        }) = function.def_data(root)
-        {
-            first.add_scaled(&Polynomial::of(function, index), stride as i32);
-            root = base;
-        }
         let (mut step, mut rest) = (Polynomial::default(), first.clone());
         for (_, value, carried) in &self.carried {
             if let Carried::Induction(added) = carried {
