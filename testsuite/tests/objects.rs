@@ -12,7 +12,7 @@ use sysyc_testsuite::{
 
 const ASSEMBLER: &str = "riscv64-linux-gnu-as";
 const OBJDUMP: &str = "riscv64-linux-gnu-objdump";
-const CONFIGURATIONS: [&str; 2] = ["-O0", "-O2 -march=rv64gc_zba_zbb"];
+const CONFIGURATIONS: [&str; 3] = ["-O0", "-O2 -march=rv64gc_zba_zbb", "-O2 -march=rv64gcv"];
 
 fn main() -> ExitCode {
     compiler::main(|| {
@@ -21,7 +21,7 @@ fn main() -> ExitCode {
             &[ASSEMBLER, OBJDUMP, GCC, QEMU],
         );
         let mut trials = Vec::new();
-        let own = ["testsuite/programs", "benches/programs"].map(|it| workspace_root().join(it));
+        let own = ["testsuite/programs", "testsuite/files/restructuring", "benches/programs"].map(|it| workspace_root().join(it));
         for folder in own.into_iter().chain(program_test::further_folders()) {
             for (name, case) in program_test::cases(&folder) {
                 trials.extend(CONFIGURATIONS.map(|options| {

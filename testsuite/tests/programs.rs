@@ -19,12 +19,15 @@ const SIMULATED: &[(&str, &str)] = &[
         "O2-linear-u74",
         "-O2 --regalloc=linear -mtune=u74 -march=rv64gc_zba_zbb",
     ),
+    ("O2-vectors", "-O2 --verify-each -march=rv64gcv"),
 ];
-const INTERPRETED: (&str, &str) = ("interpreter", "-O0 --verify-each --runner=interp");
+const INTERPRETED: &[(&str, &str)] = &[("interpreter", "-O0 --verify-each --runner=interp"),
+ ("interpreter-vectors", "-O2 -march=rv64gcv --runner=interp")];
 /// These go through the assembly, the GNU tools and the runtime in C.
 const EMULATED: &[(&str, &str)] = &[
     ("O0-qemu", "-O0 --runner=qemu"),
     ("O2-qemu", "-O2 --runner=qemu"),
+    ("O2-vectors-qemu", "-O2 -march=rv64gcv --regalloc=linear --runner=qemu"),
 ];
 
 fn main() -> ExitCode {
@@ -39,7 +42,7 @@ fn main() -> ExitCode {
             for (name, case) in program_test::cases(&folder) {
                 for (configuration, options) in SIMULATED
                     .iter()
-                    .chain(is_interpreted.then_some(&INTERPRETED))
+                    .chain(INTERPRETED.iter().filter(|_| is_interpreted))
                 {
                     let (name, case) = (format!("{name}@{configuration}"), case.clone());
                     trials.push(Trial::test(name, move || {

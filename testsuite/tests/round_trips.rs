@@ -18,6 +18,7 @@ use sysyc_testsuite::{
 
 /// Runs of `-O2` that leave IR of three kinds: fresh SSA, whole-program, and lowered.
 const DUMPED_RUNS: [&str; 3] = ["mem2reg#1", "licm#1", "strength-reduce#1"];
+const VECTORS: &str = "-O2 -march=rv64gcv";
 
 /// The first LLVM whose pointers have no type.
 const OLDEST_CLANG: u32 = 15;
@@ -76,7 +77,7 @@ fn with_tools(
 }
 
 fn cases() -> impl Iterator<Item = PathBuf> {
-    let mut folders = vec![workspace_root().join("testsuite/programs")];
+    let mut folders = Vec::from(["testsuite/programs", "testsuite/files/restructuring"].map(|it| workspace_root().join(it)));
     if let Some(extra) = std::env::var_os("SYSYC_ROUND_TRIP_SUITES") {
         folders.extend(std::env::split_paths(&extra));
     }
@@ -88,25 +89,26 @@ fn trials(case: &Path, tools: &Option<Arc<Tools>>) -> Vec<Trial> {
         .strip_prefix(workspace_root())
         .unwrap_or(case)
         .display();
-    let resumed = DUMPED_RUNS.map(|run| {
+    let dumps = DUMPED_RUNS.map(|run| ("-O2", run)).into_iter().chain([(VECTORS, "loop-vectorize#1")]);
+    let resumed = dumps.map(|(options, run)| {
         let case = case.to_owned();
-        Trial::test(format!("{name}@after-{run}"), move || resume(&case, run))
+        Trial::test(format!("{name}@after-{run}"), move || resume(&case, options, run))
     });
-    let exported = ["-O0", "-O2"].map(|level| {
+    let exported = ["-O0", "-O2", VECTORS].map(|level| {
         let case = case.to_owned();
         with_tools(format!("{name}@llvm{level}"), tools, move |tools| {
             export(&case, level, tools)
         })
     });
-    resumed.into_iter().chain(exported).collect()
+    resumed.chain(exported).collect()
 }
 
 /// Saves the dump after `run`, and finishes it with the passes that its heading names.
-fn resume(case: &Path, run: &str) -> Result<(), Failed> {
+fn resume(case: &Path, options: &str, run: &str) -> Result<(), Failed> {
     let folder = tempfile::tempdir()?;
     let dump = folder.path().join("dump.ir");
     let mut sysyc = compiler::command();
-    sysyc.args(["-O2", "-w", "--emit=ir", "--print-after", run]);
+    sysyc.args(options.split(' ')).args(["-w", "--emit=ir", "--print-after", run]);
     let text = String::from_utf8(process::run(sysyc.arg(case))?.stderr)?;
     let mut lines = text.lines();
     let rest = lines.find_map(|it| it.strip_prefix("; go on with "));
@@ -122,7 +124,7 @@ fn resume(case: &Path, run: &str) -> Result<(), Failed> {
             dump.with_extension(extension),
         )?;
     }
-    program_test::test(&dump, rest, None)
+    program_test::test(&dump, &format!("{options} {rest}"), None)
 }
 
 /// clang optimises, so it makes the most of anything that the LLVM IR leaves undefined.
@@ -132,7 +134,7 @@ fn export(case: &Path, level: &str, tools: &Tools) -> Result<(), Failed> {
     let mut sysyc = compiler::command();
     process::succeed(
         sysyc
-            .args([level, "--emit=llvm"])
+            .args(level.split(' ')).arg("--emit=llvm")
             .arg(case)
             .arg("-o")
             .arg(&ir),

@@ -11,10 +11,10 @@ use super::{EXECUTABLE, Finished, Launcher, Runner, Stopped};
 use crate::output::Destination;
 use crate::runtime::{MAX_OUTPUT_BYTES, too_much_output};
 
-/// The contest's programs keep large arrays on the stack.
-const QEMU: [&str; 3] = ["qemu-riscv64", "-s", "1024M"];
+/// The contest's programs keep large arrays on the stack. The processor has every extension of `-march`.
+const QEMU: &[&str] = &["qemu-riscv64", "-s", "1024M", "-cpu", "rv64,v=true,vext_spec=v1.0,zba=true,zbb=true"];
 /// `exec` keeps the process the one that a time limit stops. The hard limit is mostly none.
-const NATIVE: [&str; 3] = ["sh", "-c", r#"ulimit -s "$(ulimit -H -s)"; exec "$0""#];
+const NATIVE: &[&str] = &["sh", "-c", r#"ulimit -s "$(ulimit -H -s)"; exec "$0""#];
 /// The status with which a shell says that a file cannot be run.
 const CANNOT_EXECUTE: u8 = 126;
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
@@ -28,10 +28,9 @@ pub(super) fn run_executable(
     let path = folder.path().join("program");
     let written = Destination::File(path.clone()).write_executable(bytes);
     written.map_err(|failure| failure.summary())?;
-    let before_path = |words: [&str; 3]| {
-        words
+    let before_path = |words: &[&str]| {
+        words.iter()
             .map(OsString::from)
-            .into_iter()
             .chain([path.clone().into()])
             .collect()
     };
