@@ -21,7 +21,12 @@ fn main() -> ExitCode {
             &[ASSEMBLER, OBJDUMP, GCC, QEMU],
         );
         let mut trials = Vec::new();
-        let own = ["testsuite/programs", "testsuite/files/restructuring", "benches/programs"].map(|it| workspace_root().join(it));
+        let own = [
+            "testsuite/programs",
+            "testsuite/files/restructuring",
+            "benches/programs",
+        ]
+        .map(|it| workspace_root().join(it));
         for folder in own.into_iter().chain(program_test::further_folders()) {
             for (name, case) in program_test::cases(&folder) {
                 trials.extend(CONFIGURATIONS.map(|options| {

@@ -21,13 +21,18 @@ const SIMULATED: &[(&str, &str)] = &[
     ),
     ("O2-vectors", "-O2 --verify-each -march=rv64gcv"),
 ];
-const INTERPRETED: &[(&str, &str)] = &[("interpreter", "-O0 --verify-each --runner=interp"),
- ("interpreter-vectors", "-O2 -march=rv64gcv --runner=interp")];
+const INTERPRETED: &[(&str, &str)] = &[
+    ("interpreter", "-O0 --verify-each --runner=interp"),
+    ("interpreter-vectors", "-O2 -march=rv64gcv --runner=interp"),
+];
 /// These go through the assembly, the GNU tools and the runtime in C.
 const EMULATED: &[(&str, &str)] = &[
     ("O0-qemu", "-O0 --runner=qemu"),
     ("O2-qemu", "-O2 --runner=qemu"),
-    ("O2-vectors-qemu", "-O2 -march=rv64gcv --regalloc=linear --runner=qemu"),
+    (
+        "O2-vectors-qemu",
+        "-O2 -march=rv64gcv --regalloc=linear --runner=qemu",
+    ),
 ];
 
 fn main() -> ExitCode {

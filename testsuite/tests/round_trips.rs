@@ -77,7 +77,9 @@ fn with_tools(
 }
 
 fn cases() -> impl Iterator<Item = PathBuf> {
-    let mut folders = Vec::from(["testsuite/programs", "testsuite/files/restructuring"].map(|it| workspace_root().join(it)));
+    let mut folders = Vec::from(
+        ["testsuite/programs", "testsuite/files/restructuring"].map(|it| workspace_root().join(it)),
+    );
     if let Some(extra) = std::env::var_os("SYSYC_ROUND_TRIP_SUITES") {
         folders.extend(std::env::split_paths(&extra));
     }
@@ -89,10 +91,15 @@ fn trials(case: &Path, tools: &Option<Arc<Tools>>) -> Vec<Trial> {
         .strip_prefix(workspace_root())
         .unwrap_or(case)
         .display();
-    let dumps = DUMPED_RUNS.map(|run| ("-O2", run)).into_iter().chain([(VECTORS, "loop-vectorize#1")]);
+    let dumps = DUMPED_RUNS
+        .map(|run| ("-O2", run))
+        .into_iter()
+        .chain([(VECTORS, "loop-vectorize#1")]);
     let resumed = dumps.map(|(options, run)| {
         let case = case.to_owned();
-        Trial::test(format!("{name}@after-{run}"), move || resume(&case, options, run))
+        Trial::test(format!("{name}@after-{run}"), move || {
+            resume(&case, options, run)
+        })
     });
     let exported = ["-O0", "-O2", VECTORS].map(|level| {
         let case = case.to_owned();
@@ -108,7 +115,9 @@ fn resume(case: &Path, options: &str, run: &str) -> Result<(), Failed> {
     let folder = tempfile::tempdir()?;
     let dump = folder.path().join("dump.ir");
     let mut sysyc = compiler::command();
-    sysyc.args(options.split(' ')).args(["-w", "--emit=ir", "--print-after", run]);
+    sysyc
+        .args(options.split(' '))
+        .args(["-w", "--emit=ir", "--print-after", run]);
     let text = String::from_utf8(process::run(sysyc.arg(case))?.stderr)?;
     let mut lines = text.lines();
     let rest = lines.find_map(|it| it.strip_prefix("; go on with "));
@@ -134,7 +143,8 @@ fn export(case: &Path, level: &str, tools: &Tools) -> Result<(), Failed> {
     let mut sysyc = compiler::command();
     process::succeed(
         sysyc
-            .args(level.split(' ')).arg("--emit=llvm")
+            .args(level.split(' '))
+            .arg("--emit=llvm")
             .arg(case)
             .arg("-o")
             .arg(&ir),

@@ -1,8 +1,8 @@
 //! Tests that each checker refuses the faults that it is there to find.
 
-use crate::mir::{Function, Inst, MachineModule, Opcode, Reg};
-use crate::verify::{check_allocation, check_schedule, check_structure};
-use crate::{Allocator, compile};
+use crate::mir::{Function, Inst, MachineModule, Opcode, Reg, Symbol, VectorReg};
+use crate::verify::{check_allocation, check_schedule, check_structure, check_vectors};
+use crate::{Allocator, Options, compile};
 use sysyc_middle::ir::parse;
 use sysyc_middle::pass::{Decision, Observer, PassInfo, Report};
 
@@ -26,6 +26,18 @@ done:
   ret i32 %sum
 }";
 
+const VECTOR_PROGRAM: &str = "
+define void @f(i64 %n, ptr %p, ptr %q) {
+entry:
+  %lanes = vector length i64 (i64 %n)
+  %a = vector load vi32 (i64 %lanes, ptr %p, i64 4)
+  %b = vector load vi32 (i64 %lanes, ptr %q, i64 4)
+  %less = vector slt vi1 (i64 %lanes, vi32 %a, vi32 %b)
+  %gap = vector sub vi32 (i64 %lanes, vi32 %a, vi32 %b)
+  vector store void (i64 %lanes, ptr %p, i64 4, vi32 %gap, vi1 %less)
+  ret void
+}";
+
 /// Keeps the function as it was before and after one pass.
 struct Snapshots(&'static str, Vec<Function>);
 
@@ -43,9 +55,12 @@ impl Observer<MachineModule> for Snapshots {
 }
 
 fn around(pass: &'static str, allocator: Allocator) -> [Function; 2] {
+    around_in(PROGRAM, pass, &super::options_for(8, allocator))
+}
+
+fn around_in(program: &str, pass: &'static str, options: &Options) -> [Function; 2] {
     let mut snapshots = Snapshots(pass, Vec::new());
-    let options = super::options_for(8, allocator);
-    compile(&parse(PROGRAM).unwrap(), &options, &mut snapshots).unwrap();
+    compile(&parse(program).unwrap(), options, &mut snapshots).unwrap();
     [snapshots.1[0].clone(), snapshots.1[1].clone()]
 }
 
@@ -98,6 +113,33 @@ fn the_allocation_checker_refuses_lost_and_misplaced_values() {
             check_allocation(&before, mutant).is_err(),
             "mutant {number}"
         );
+    }
+}
+
+#[test]
+fn the_vector_checker_refuses_misplaced_results() {
+    let options = Options {
+        isa: "rv64gcv".parse().unwrap(),
+        ..super::options_for(8, Allocator::Linear)
+    };
+    let [before, after] = around_in(VECTOR_PROGRAM, "vector-regalloc", &options);
+    assert_eq!(check_vectors(&before, &after), Ok(()));
+    let has_result = |inst: &Inst| match inst.symbol {
+        Symbol::Vectors(operands) => operands.written(inst.op).is_some(),
+        _ => false,
+    };
+    // The next register starts no group, and the next group is not the one that is read.
+    for distance in [1, 8] {
+        let misplace = |insts: &mut Vec<Inst>, index: usize| {
+            if let Symbol::Vectors(operands) = &mut insts[index].symbol {
+                operands.result = operands
+                    .result
+                    .map(|it| VectorReg::new(it.number() ^ distance));
+            }
+        };
+        for mutant in mutants(&after, has_result, misplace) {
+            assert!(check_vectors(&before, &mutant).is_err());
+        }
     }
 }
 

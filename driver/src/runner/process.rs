@@ -12,7 +12,13 @@ use crate::output::Destination;
 use crate::runtime::{MAX_OUTPUT_BYTES, too_much_output};
 
 /// The contest's programs keep large arrays on the stack. The processor has every extension of `-march`.
-const QEMU: &[&str] = &["qemu-riscv64", "-s", "1024M", "-cpu", "rv64,v=true,vext_spec=v1.0,zba=true,zbb=true"];
+const QEMU: &[&str] = &[
+    "qemu-riscv64",
+    "-s",
+    "1024M",
+    "-cpu",
+    "rv64,v=true,vext_spec=v1.0,zba=true,zbb=true",
+];
 /// `exec` keeps the process the one that a time limit stops. The hard limit is mostly none.
 const NATIVE: &[&str] = &["sh", "-c", r#"ulimit -s "$(ulimit -H -s)"; exec "$0""#];
 /// The status with which a shell says that a file cannot be run.
@@ -29,7 +35,8 @@ pub(super) fn run_executable(
     let written = Destination::File(path.clone()).write_executable(bytes);
     written.map_err(|failure| failure.summary())?;
     let before_path = |words: &[&str]| {
-        words.iter()
+        words
+            .iter()
             .map(OsString::from)
             .chain([path.clone().into()])
             .collect()

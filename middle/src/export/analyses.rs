@@ -24,16 +24,47 @@ pub struct AnalysisPrinter {
 }
 
 /// Every analysis that can be shown.
-#[rustfmt::skip]
 pub const ANALYSES: &[AnalysisPrinter] = &[
-    AnalysisPrinter { name: "dominators", summary: "The dominator tree", write: dominators },
-    AnalysisPrinter { name: "loops", summary: "The nest of loops, with their blocks and exits", write: loops },
-    AnalysisPrinter { name: "frequencies", summary: "How often each block is thought to run", write: frequencies },
-    AnalysisPrinter { name: "ranges", summary: "The bounds of each integer that has any", write: ranges },
-    AnalysisPrinter { name: "inductions", summary: "How values move from round to round, and trip counts", write: inductions },
-    AnalysisPrinter { name: "aliasing", summary: "Which loads and stores may overlap", write: aliasing },
-    AnalysisPrinter { name: "call-graph", summary: "Callers, callees and recursion", write: call_graph },
-    AnalysisPrinter { name: "effects", summary: "What a call reads and writes, and whether it returns", write: effects },
+    AnalysisPrinter {
+        name: "dominators",
+        summary: "The dominator tree",
+        write: dominators,
+    },
+    AnalysisPrinter {
+        name: "loops",
+        summary: "The nest of loops, with their blocks and exits",
+        write: loops,
+    },
+    AnalysisPrinter {
+        name: "frequencies",
+        summary: "How often each block is thought to run",
+        write: frequencies,
+    },
+    AnalysisPrinter {
+        name: "ranges",
+        summary: "The bounds of each integer that has any",
+        write: ranges,
+    },
+    AnalysisPrinter {
+        name: "inductions",
+        summary: "How values move from round to round, and trip counts",
+        write: inductions,
+    },
+    AnalysisPrinter {
+        name: "aliasing",
+        summary: "Which loads and stores may overlap",
+        write: aliasing,
+    },
+    AnalysisPrinter {
+        name: "call-graph",
+        summary: "Callers, callees and recursion",
+        write: call_graph,
+    },
+    AnalysisPrinter {
+        name: "effects",
+        summary: "What a call reads and writes, and whether it returns",
+        write: effects,
+    },
 ];
 
 impl AnalysisPrinter {

@@ -5,7 +5,7 @@
 
 use super::{Function, ValueNode};
 use crate::ir::labels::Label;
-use crate::ir::{Constant, GlobalId, Inst, InstData, Type, Value};
+use crate::ir::{BinaryOp, Constant, GlobalId, Inst, InstData, Type, Value};
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use std::fmt;
@@ -97,6 +97,18 @@ impl Function {
     pub fn as_integer(&self, value: Value) -> Option<i64> {
         let constant = self.as_constant(value)?;
         constant.ty().is_integer().then_some(constant.signed())
+    }
+
+    /// Whether `value` is `base` plus a constant.
+    pub(crate) fn is_step_from(&self, value: Value, base: Value) -> bool {
+        match self.def_data(value) {
+            Some(&InstData::Binary {
+                op: BinaryOp::Add,
+                lhs,
+                rhs,
+            }) => lhs == base && self.as_constant(rhs).is_some(),
+            _ => false,
+        }
     }
 
     /// The operands that name `value`, in no particular order.

@@ -4,7 +4,10 @@ use crate::ir::{Block, Builder, FuncId, Function, Inst, InstData, Linkage, Modul
 
 /// The calls of `id` in `function`.
 pub(crate) fn calls_of(function: &Function, id: FuncId) -> Vec<Inst> {
-    let is_wanted = |&inst: &Inst| matches!(*function.data(inst), InstData::Call { callee, .. } if callee == id);
+    let is_wanted = |&inst: &Inst| match *function.data(inst) {
+        InstData::Call { callee, .. } => callee == id,
+        _ => false,
+    };
     function.all_insts().filter(is_wanted).collect()
 }
 

@@ -144,7 +144,10 @@ fn merge_load(
 
 /// A cheaper operation is not worth a register and a move.
 fn is_costly(data: &InstData) -> bool {
-    matches!(*data, InstData::Binary { op, .. } if op == BinaryOp::Mul || op.is_division() || op.is_float())
+    match *data {
+        InstData::Binary { op, .. } => op == BinaryOp::Mul || op.is_division() || op.is_float(),
+        _ => false,
+    }
 }
 
 fn merge_arithmetic(

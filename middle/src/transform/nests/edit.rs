@@ -23,7 +23,7 @@ pub(super) fn straight_path(function: &Function, first: Block, last: Block) -> O
     }
 }
 
-/// What `counted` became in a copy. Its preheader and exit are only those of the copy if they were copied.
+/// What `counted` became in a copy. Its preheader and exit are new only if they were copied.
 pub(super) fn mapped(function: &Function, counted: &CountedLoop, map: &CloneMap) -> CountedLoop {
     let counter = map.value(counted.counter);
     CountedLoop {

@@ -77,7 +77,7 @@ fn is_settled(function: &Function, aliasing: &Aliasing, outer: &LoopSummary, ins
         (Some(effects), _) => {
             effects.is_removable() && !outer.writes.may_touch(aliasing, &effects.reads)
         }
-        // Overlap is asked of whole objects, since an address may differ from round to round of this loop.
+        // Overlap is asked of whole objects, since an address may differ from round to round.
         (_, Some(location)) => !outer.writes.may_touch(aliasing, &location.origins),
         _ => true,
     }

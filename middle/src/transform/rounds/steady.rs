@@ -113,7 +113,9 @@ impl Plan {
         let (state, moving): (Vec<_>, Vec<_>) = function
             .phis(header)
             .partition(|(_, it)| active.contains(it));
-        let counts = |&(phi, value): &(Inst, Value)| matches!(function.def_data(function.phi_input(phi, latch)), Some(&InstData::Binary { op: BinaryOp::Add, lhs, rhs }) if lhs == value && function.as_constant(rhs).is_some());
+        let counts = |&(phi, value): &(Inst, Value)| {
+            function.is_step_from(function.phi_input(phi, latch), value)
+        };
         let has_vector = function
             .phis(header)
             .any(|(_, it)| function.type_of(it).is_vector());

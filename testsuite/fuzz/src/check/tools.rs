@@ -78,11 +78,15 @@ impl Tools {
                 return Ok(vec![Behaviour::stopped(complaint)]);
             }
         }
+        const EXTENSIONS: &str = "rv64,zba=true,zbb=true,v=true,vext_spec=v1.0";
         let runs = vector_bits.iter().map(|bits| {
-// Lanes that the code says it does not care about are spoilt.
-let cpu = format!("rv64,zba=true,zbb=true,v=true,vext_spec=v1.0,vlen={bits},rvv_ta_all_1s=true,rvv_ma_all_1s=true");
-self.run(Command::new("qemu-riscv64").args(["-cpu", &cpu, "program"]), input)
-});
+            // Lanes that the code says it does not care about are spoilt.
+            let cpu = format!("{EXTENSIONS},vlen={bits},rvv_ta_all_1s=true,rvv_ma_all_1s=true");
+            self.run(
+                Command::new("qemu-riscv64").args(["-cpu", &cpu, "program"]),
+                input,
+            )
+        });
         runs.collect()
     }
 

@@ -133,7 +133,13 @@ fn transposed(
         .max()
         .filter(|it| it.0 >= LINE_BYTES)?;
     let size = module.global(uses.globals[0]).size();
-    let is_matrix = uses.subscripts.iter().all(|&(id, it)| module.body(id).is_some_and(|body| matches!(*body.data(it), InstData::Elem { stride, .. } if stride == 4 || stride == old_row_bytes)));
+    let is_matrix =
+        uses.subscripts.iter().all(
+            |&(id, it)| match module.body(id).map(|body| body.data(it)) {
+                Some(&InstData::Elem { stride, .. }) => stride == 4 || stride == old_row_bytes,
+                _ => false,
+            },
+        );
     if !is_matrix
         || size < MIN_TRANSPOSED_BYTES
         || uses

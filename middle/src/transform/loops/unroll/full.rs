@@ -99,8 +99,14 @@ fn reads_table(function: &Function, context: &Context<'_>, inductions: &Inductio
     let mut users = function
         .phis(inductions.header)
         .flat_map(|(_, it)| function.users(it));
+    let is_table = |base| match function.def(base) {
+        ValueDef::Global(id) => context.module().global(id).constant,
+        _ => false,
+    };
     users.any(|user| match *function.data(user) {
-        InstData::Elem { base, index, .. } => matches!(function.def(base), ValueDef::Global(id) if context.module().global(id).constant) && inductions.of(function, index).is_some(),
+        InstData::Elem { base, index, .. } => {
+            is_table(base) && inductions.of(function, index).is_some()
+        }
         _ => false,
     })
 }

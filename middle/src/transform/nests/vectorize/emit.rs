@@ -379,7 +379,7 @@ impl Strip<'_, '_> {
         [self.builder.ptr_add(self.value(root), back), offsets]
     }
 
-    /// Emits as an `i64` a polynomial in uniform values and in the header's phis, which are the first lane.
+    /// Emits as an `i64` a polynomial in uniform values and the header's phis, for the first lane.
     fn first_lane(&mut self, polynomial: &Polynomial) -> Value {
         let renamed = polynomial.substitute(|atom| {
             Some(Polynomial::atom(if self.shape.varies(atom) {

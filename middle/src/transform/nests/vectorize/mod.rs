@@ -19,6 +19,7 @@ use crate::analysis::{Access, CountedLoop, Level};
 use crate::ir::Function;
 use crate::pass::Context;
 use crate::transform::scalar::dce;
+use crate::transform::support::{loop_span, spaced_nests};
 use shape::Shape;
 
 /// Fewer rounds than this do not pay for setting up a strip.
@@ -35,6 +36,18 @@ struct Plan {
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     if !context.target().has_vectors() {
         return;
+    }
+    let nests = spaced_nests(function, context);
+    for id in nests
+        .loops
+        .inner_first()
+        .filter(|&it| nests.counted(it).is_none())
+    {
+        let span = loop_span(function, &nests.loops, id);
+        context.missed(
+            span,
+            "not vectorised: it does not count up or down to its only exit",
+        );
     }
     let plans = plan_nests(function, context, "vectorised", |planner, counted| {
         let plan = plan(planner, counted)?;

@@ -274,8 +274,14 @@ fn select_cost(
         } if rhs == base => Some(lhs),
         _ => None,
     };
-    let negates = |x, y| matches!(function.def_data(x), Some(&InstData::Unary { op: UnaryOp::FNeg, operand, .. }) if operand == y);
-    let is_extreme = matches!(function.def_data(condition), Some(&InstData::Compare { lhs, rhs, .. }) if [lhs, rhs] == [a, b] || [rhs, lhs] == [a, b]);
+    let negates = |x, y| match function.def_data(x) {
+        Some(&InstData::Unary { op, operand, .. }) => op == UnaryOp::FNeg && operand == y,
+        _ => false,
+    };
+    let is_extreme = match function.def_data(condition) {
+        Some(&InstData::Compare { lhs, rhs, .. }) => [lhs, rhs] == [a, b] || [rhs, lhs] == [a, b],
+        _ => false,
+    };
     match (
         function.as_integer(a),
         function.as_integer(b),

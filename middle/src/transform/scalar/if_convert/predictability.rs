@@ -104,7 +104,7 @@ fn is_regular(
         return true;
     }
     if data.is_phi() {
-        let steps = |input| matches!(function.def_data(input), Some(&InstData::Binary { op: BinaryOp::Add, lhs, rhs }) if lhs == value && function.as_constant(rhs).is_some());
+        let steps = |input| function.is_step_from(input, value);
         return data.operands().count() == 2 && data.operands().any(steps);
     }
     depth > 0
