@@ -7,7 +7,7 @@ use std::time::Instant;
 use sysyc_backend_riscv::{self as backend, MachineModule};
 use sysyc_frontend::{self as frontend, Diagnostic};
 use sysyc_middle::export;
-use sysyc_middle::ir::{FuncId, Module};
+use sysyc_middle::ir::{FuncId, Function, InstData, Module};
 use sysyc_middle::nearest_name;
 use sysyc_middle::pass::{PassManager, guard};
 
@@ -121,6 +121,14 @@ impl<'a> Compilation<'a> {
 
     /// Runs the back end.
     pub(crate) fn generate(&mut self, module: &Module) -> Result<MachineModule, Failure> {
+        let has_vectors = |body: &Function| {
+            body.all_insts()
+                .any(|it| matches!(body.data(it), InstData::Vector { .. }))
+        };
+        if !self.settings.backend.isa.v && module.bodies().any(|(_, body)| has_vectors(body)) {
+            let error = Diagnostic::error("the program uses vectors, which need `-march=rv64gcv`");
+            return Err(Failure::Environment(error));
+        }
         Ok(backend::compile(
             module,
             &self.settings.backend,

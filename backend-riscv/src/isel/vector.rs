@@ -22,7 +22,7 @@ impl Selector<'_> {
         self.require_length(operands[0]);
         let mask = op.mask_position().and_then(|at| operands.get(at)).copied();
         let ty = result.map(|it| self.source.type_of(it));
-        let is_float = ty.is_some_and(|it| it.lane() == Type::F32);
+
         let vector = match (op, &operands[1..]) {
             (VectorOp::Splat, &[number]) => self.whole(number),
             (VectorOp::Index, _) => {
@@ -37,14 +37,12 @@ impl Selector<'_> {
             (VectorOp::Unary(op), &[a]) => self.vector_unary(op, a),
             (VectorOp::Select, &[mask, if_true, if_false]) => {
                 let first = Some(self.whole(if_false));
-                let (inst, second) = self.second(
-                    if is_float {
-                        Opcode::Vfmerge
-                    } else {
-                        Opcode::Vmerge
-                    },
-                    if_true,
-                );
+                // Between two vectors, the integer form serves floats too.
+                let op = match self.source.type_of(if_true) {
+                    Type::F32 => Opcode::Vfmerge,
+                    _ => Opcode::Vmerge,
+                };
+                let (inst, second) = self.second(op, if_true);
                 let mask = Some(self.predicate(mask));
                 self.define_vector(
                     inst,

@@ -126,7 +126,7 @@ impl Access {
 
     /// A number that the subscript stays below without being negative, from its dimension or else
     /// from its loops: the first subscript of a parameter has none, even once it is known to be a row.
-    pub(crate) fn extent_of(&self, subscript: &Subscript) -> Option<u32> {
+    pub(crate) fn extent_of(&self, subscript: &Dimension) -> Option<u32> {
         subscript.extent.or_else(|| {
             let start = i128::from(subscript.index.constant_term());
             let (mut least, mut most) = (start, start);

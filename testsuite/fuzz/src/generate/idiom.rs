@@ -143,7 +143,11 @@ impl Generator {
                     true => format!("{counter} < {to}"),
                     false => format!("{counter} <= {to} - 1"),
                 };
-                self.line(format!("{{ int {counter} = {from}; while ({test}) {{"));
+                let head = match self.chance(85) {
+                    true => format!("while ({test}) {{"),
+                    false => format!("while (1) {{ if ({counter} >= {to}) break;"),
+                };
+                self.line(format!("{{ int {counter} = {from}; {head}"));
                 return Some(Open::Count(self.mark(), counter.into()));
             }
             ("end", _) => {}

@@ -16,7 +16,7 @@ mod shape;
 use super::overlap::OverlapTest;
 use super::planner::{Planner, Refusal, plan_nests};
 use crate::analysis::{Access, CountedLoop, Level};
-use crate::ir::Function;
+use crate::ir::{Function, Inst};
 use crate::pass::Context;
 use crate::transform::scalar::dce;
 use crate::transform::support::{loop_span, spaced_nests};
@@ -94,12 +94,12 @@ fn plan(planner: &mut Planner<'_, '_>, counted: &CountedLoop) -> Result<Plan, Re
     // A strip does each access for all its rounds before the next, but an inner loop mixes them.
     let tops = [counted.id];
     let dependences = planner.dependences(&tops)?;
-    let place = |access: &Access| {
-        dependences
-            .accesses
-            .iter()
-            .position(|it| it.inst == access.inst)
-    };
+    let emitted: Vec<Inst> = shape
+        .blocks
+        .iter()
+        .flat_map(|&it| function.insts(it))
+        .collect();
+    let place = |access: &Access| emitted.iter().position(|&it| it == access.inst);
     let is_overtaken = |first: &Access, second: &Access| {
         let home = nests.loops.innermost(first.block);
         let is_ordered_scatter =

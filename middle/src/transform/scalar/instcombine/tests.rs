@@ -11,6 +11,9 @@ use crate::ir::{
 use crate::operands::random_constant;
 use fastrand::Rng;
 
+/// The rules do not apply to vectors.
+const SCALARS: [Type; 5] = [Type::I1, Type::I32, Type::I64, Type::F32, Type::Ptr];
+
 /// The instances of each rule that must fire and agree.
 const INSTANCES: usize = 40;
 const INPUTS_PER_INSTANCE: usize = 50;
@@ -25,7 +28,7 @@ struct Instance<'a> {
 
 impl Instance<'_> {
     fn any_type(&mut self) -> Type {
-        Type::ALL[self.random.usize(..Type::ALL.len())]
+        SCALARS[self.random.usize(..SCALARS.len())]
     }
 
     fn build(&mut self, term: &Term, ty: Type) -> Option<Value> {
@@ -66,8 +69,8 @@ impl Instance<'_> {
 
 /// Two modules whose function returns an instance of the rule's pattern, and its rewriting.
 fn instantiate(rule: &Rule, random: &mut Rng) -> Option<(FuncId, [Module; 2])> {
-    let ty = Type::ALL[random.usize(..Type::ALL.len())];
-    let params: Vec<Type> = Type::ALL.iter().flat_map(|&ty| [ty; 3]).collect();
+    let ty = SCALARS[random.usize(..SCALARS.len())];
+    let params: Vec<Type> = SCALARS.iter().flat_map(|&ty| [ty; 3]).collect();
     let signature = Signature::new(params, Some(ty));
     let mut before = Function::new(&signature);
     let entry = before.entry();
