@@ -11,6 +11,7 @@ use sysyc_middle::pass::{InternalError, guard};
 
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::files::profile_of;
 use crate::profile::BranchProfile;
 use crate::settings::{Language, Settings};
 use crate::stored::Stored;
@@ -67,16 +68,10 @@ impl<'a> Input<'a> {
     /// The unoptimised IR, with the odds of any profile on its branches.
     pub(crate) fn ir(&self) -> Result<Module, Failure> {
         let mut module = self.lower()?;
-        let Some(mut path) = self.settings.profile.clone() else {
+        let Some(place) = &self.settings.profile else {
             return Ok(module);
         };
-        if let Some(name) = self
-            .path
-            .and_then(Path::file_name)
-            .filter(|_| path.is_dir())
-        {
-            path.push(Path::new(name).with_extension("profile"));
-        }
+        let path = profile_of(self.path, place);
         let warning = BranchProfile::open(&path)?.apply(&mut module, &self.source);
         // It is shown even among many cases, whose own warnings are not.
         let console = Console {

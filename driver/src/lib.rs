@@ -10,10 +10,11 @@
 //! }
 //! ```
 //!
-//! Inside, `arguments` says what can be typed and `settings` what it means. `compile` runs the
-//! phases on the `input` under the observer in `watch`, which feeds the `page`; `toolchain` and
-//! `output` deliver the result. `bisect` runs the same phases to find a fault. `runner` builds a
-//! program and runs it, for `run` and `profile` once, and for `suite` and `bench` case after case.
+//! Inside, `arguments` says what can be typed, `settings` what it means, and `files` whether it would
+//! lose a file. `compile` runs the phases on the `input` under the observer in `watch`, which feeds
+//! the `page`; `toolchain` and `output` deliver the result. `bisect` runs the same phases to find a
+//! fault. `runner` builds a program and runs it, for `run` and `profile` once, and for `suite` and
+//! `bench` case after case.
 
 mod annotate;
 mod arguments;
@@ -24,6 +25,7 @@ mod compile;
 mod console;
 mod diff;
 mod failure;
+mod files;
 mod input;
 mod outline;
 mod output;
@@ -63,7 +65,7 @@ pub fn main(registry: &Registry) -> ExitCode {
         Ok(arguments) => arguments,
         Err(error) => return Failure::Usage(error).report(&Console::default()),
     };
-    let console = arguments.console();
+    let console = arguments.shared.messages.console();
     failure::quieten_panics();
     match run(&arguments, registry, &console) {
         Ok(status) => ExitCode::from(status),

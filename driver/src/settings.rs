@@ -10,6 +10,7 @@ use sysyc_middle::pass::{OptLevel, Pipeline, Registry};
 use crate::annotate::Annotations;
 use crate::arguments::{Arguments, Emit, Task};
 use crate::catalogue::all_passes;
+use crate::files::Files;
 use crate::output::Destination;
 use crate::toolchain::Toolchain;
 use crate::watch::{DumpRequests, Selector};
@@ -36,6 +37,7 @@ pub(crate) struct Settings {
     pub(crate) emit: Emit,
     pub(crate) annotations: Annotations,
     pub(crate) destination: Destination,
+    pub(crate) files: Files,
     pub(crate) toolchain: Toolchain,
 }
 
@@ -107,6 +109,9 @@ impl Settings {
             Some(names) => pipeline(names, registry)?,
             None => registry.pipeline(level),
         };
+        let product = product(arguments, emit, input.as_deref());
+        let files = Files::of(arguments, product.as_deref());
+        files.check(input.as_deref().as_slice(), &[])?;
         Ok(Self {
             profile: shared.optimisation.profile_use.clone(),
             pedantic: shared.messages.pedantic,
@@ -132,7 +137,8 @@ impl Settings {
                 line_table: output.debug,
                 comments: output.verbose_asm,
             },
-            destination: destination(arguments, emit, input.as_deref())?,
+            destination: product.map_or(Destination::Stdout, Destination::File),
+            files,
             toolchain: Toolchain {
                 linker: shared.linking.linker.clone(),
                 runtime: shared.linking.runtime.clone(),
@@ -250,12 +256,9 @@ fn unknown_pass(name: &str, nearest: Option<&str>) -> clap::Error {
     })
 }
 
-fn destination(
-    arguments: &Arguments,
-    emit: Emit,
-    input: Option<&Path>,
-) -> Result<Destination, clap::Error> {
-    let path = match (&arguments.output.path, input.and_then(Path::file_name)) {
+/// The file that `-o` names or implies.
+fn product(arguments: &Arguments, emit: Emit, input: Option<&Path>) -> Option<PathBuf> {
+    match (&arguments.output.path, input.and_then(Path::file_name)) {
         (Some(path), _) if path == "-" => None,
         (Some(path), _) => Some(path.clone()),
         (None, Some(name)) if arguments.output.assembly_file => {
@@ -266,39 +269,5 @@ fn destination(
         }
         (None, _) if emit == Emit::Exe => Some(PathBuf::from("a.out")),
         (None, _) => None,
-    };
-    let (mut outputs, mut inputs) = (
-        vec![path.as_deref()],
-        vec![input, arguments.shared.linking.runtime.as_deref()],
-    );
-    match &arguments.task {
-        Task::Profile(profile) => {
-            outputs.push(profile.save.as_deref());
-            inputs.push(profile.input.as_deref());
-        }
-        _ => inputs.push(arguments.shared.optimisation.profile_use.as_deref()),
-    }
-    refuse_overwriting(outputs.into_iter().flatten(), inputs.into_iter().flatten())?;
-    Ok(path.map_or(Destination::Stdout, Destination::File))
-}
-
-/// Checks that no output would replace an input.
-pub(crate) fn refuse_overwriting(
-    outputs: impl Iterator<Item = impl AsRef<Path>>,
-    inputs: impl Iterator<Item = impl AsRef<Path>>,
-) -> Result<(), clap::Error> {
-    let existing: Vec<PathBuf> = outputs
-        .filter_map(|it| it.as_ref().canonicalize().ok())
-        .filter(|it| it.is_file())
-        .collect();
-    let is_output = |input: &Path| {
-        !existing.is_empty() && input.canonicalize().is_ok_and(|it| existing.contains(&it))
-    };
-    match inputs.into_iter().find(|it| is_output(it.as_ref())) {
-        Some(input) => Err(Arguments::error(format!(
-            "the output would overwrite the input, {}",
-            input.as_ref().display()
-        ))),
-        None => Ok(()),
     }
 }

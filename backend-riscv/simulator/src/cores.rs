@@ -9,6 +9,7 @@ pub const FETCH_BYTES: u64 = 8;
 
 /// The kind of work that an instruction is to a core: its scheduling class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Unit {
     /// Integer arithmetic and logic that takes one cycle.
     Alu,
@@ -53,6 +54,7 @@ pub struct Timing {
 
 /// What schedulers, cost models and the timing models know of a core.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct CoreModel {
     /// The instructions that can start in one cycle.
     pub width: u32,

@@ -1,18 +1,22 @@
-//! What can be typed on the command line.
+//! What can be typed on the command line. This file has the commands and reads them; the options
+//! are in the modules, by topic.
 
+mod compiling;
 mod looking;
 mod running;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
-use sysyc_backend_riscv::{Allocator, Core, Isa};
 
+pub(crate) use self::compiling::Emit;
+use self::compiling::{Output, Shared};
 use self::looking::Looking;
-pub(crate) use self::running::{Bench, Limits, Profile, ProfileView, Run, Running, Suite, Test};
-use crate::console::{Console, MessageFormat, WarningPolicy};
+pub(crate) use self::running::{
+    Bench, Bisect, Limits, Profile, ProfileView, Run, Running, Suite, Test,
+};
 
 const EXAMPLES: &str = "\
 PASSES is a list such as `mem2reg,cse#2`, where `cse#2` is the second run of `cse`.
@@ -132,161 +136,6 @@ enum Command {
     },
 }
 
-#[derive(Debug, Args)]
-#[group(skip)]
-pub(crate) struct Bisect {
-    /// The program's standard input [default: none]
-    #[arg(long, value_name = "FILE")]
-    pub(crate) input: Option<PathBuf>,
-
-    /// Give up if the unoptimised program runs more instructions than this
-    #[arg(long, value_name = "N", default_value_t = 1_000_000_000)]
-    pub(crate) max_steps: u64,
-}
-
-/// The options that decide which code is made, and so matter to every command.
-#[derive(Debug, Args)]
-pub(crate) struct Shared {
-    #[command(flatten)]
-    pub(crate) optimisation: Optimisation,
-    #[command(flatten)]
-    pub(crate) linking: Linking,
-    #[command(flatten)]
-    pub(crate) messages: Messages,
-}
-
-#[derive(Debug, Args)]
-#[command(next_help_heading = "Output")]
-pub(crate) struct Output {
-    /// What to produce [default: asm]
-    #[arg(long, value_name = "KIND")]
-    pub(crate) emit: Option<Emit>,
-
-    /// Write assembly to NAME.s, unless -o is given
-    #[arg(short = 'S', conflicts_with = "emit")]
-    pub(crate) assembly_file: bool,
-
-    /// Write an object to NAME.o, unless -o is given
-    #[arg(short = 'c', conflicts_with_all = ["emit", "assembly_file"])]
-    pub(crate) object_file: bool,
-
-    /// Write to FILE, not to standard output
-    #[arg(short = 'o', value_name = "FILE")]
-    pub(crate) path: Option<PathBuf>,
-
-    /// Add a table of source lines, for a debugger
-    #[arg(short = 'g')]
-    pub(crate) debug: bool,
-
-    /// Quote source lines in the assembly's comments
-    #[arg(long)]
-    pub(crate) verbose_asm: bool,
-}
-
-#[derive(Debug, Args)]
-#[command(next_help_heading = "Linking")]
-pub(crate) struct Linking {
-    /// Link this runtime (.c, .o or .a), not the built-in one
-    #[arg(long, value_name = "FILE")]
-    pub(crate) runtime: Option<PathBuf>,
-
-    /// The C compiler that assembles and links [default: the RISC-V gcc on PATH]
-    #[arg(long, value_name = "PROGRAM")]
-    pub(crate) linker: Option<PathBuf>,
-}
-
-#[derive(Debug, Args)]
-#[command(next_help_heading = "Optimisation")]
-pub(crate) struct Optimisation {
-    /// 0: no pass; 1: the cheap passes; 2 and 3: every pass [default: 0; for a COMMAND, 2]
-    #[arg(short = 'O', value_name = "LEVEL")]
-    #[arg(value_parser = clap::value_parser!(u8).range(0..=3))]
-    pub(crate) level: Option<u8>,
-
-    /// Run these passes, not those of the level
-    #[arg(long, value_name = "A,B,C")]
-    pub(crate) passes: Option<String>,
-
-    /// Leave these passes out
-    #[arg(long, value_name = "PASSES", value_delimiter = ',')]
-    pub(crate) disable_pass: Vec<String>,
-
-    /// The register allocator, `linear` or `coloring` [default: `coloring` from -O2]
-    #[arg(long, value_name = "NAME")]
-    pub(crate) regalloc: Option<Allocator>,
-
-    /// The instruction set, such as rv64gc_zba_zbb; also -march= [default: rv64gc]
-    #[arg(long, value_name = "ISA")]
-    pub(crate) march: Option<Isa>,
-
-    /// The core to tune for, `boom` or `u74`; also -mtune= [default: boom]
-    #[arg(long, value_name = "CORE")]
-    pub(crate) mtune: Option<Core>,
-
-    /// Optimise by what `profile --save` saved; in a folder, NAME.profile is for NAME.sy
-    #[arg(long, value_name = "PATH")]
-    pub(crate) profile_use: Option<PathBuf>,
-
-    /// Check the code after every pass
-    #[arg(long)]
-    pub(crate) verify_each: bool,
-}
-
-#[derive(Debug, Args)]
-#[command(next_help_heading = "Diagnostics")]
-pub(crate) struct Messages {
-    /// Show no warnings
-    #[arg(short = 'w')]
-    no_warnings: bool,
-
-    /// -Werror makes warnings errors; -Wall is the default
-    #[arg(short = 'W', value_name = "WHAT", hide_possible_values = true)]
-    warning_flags: Vec<WarningFlag>,
-
-    /// Refuse what the SysY2022 specification does not allow
-    #[arg(long)]
-    pub(crate) pedantic: bool,
-
-    /// When to colour messages and diffs
-    #[arg(long, value_name = "WHEN", default_value = "auto")]
-    color: ColorChoice,
-
-    /// How to write errors, warnings and remarks
-    #[arg(long, value_name = "FORMAT", default_value = "human")]
-    message_format: MessageFormat,
-}
-
-/// What to produce, in the order of the phases.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Emit {
-    /// The tokens, one to a line
-    Tokens,
-    /// The syntax tree
-    Ast,
-    /// IR text, after the passes
-    Ir,
-    /// LLVM IR, after the passes
-    Llvm,
-    /// Control flow graphs for Graphviz, after the passes
-    Dot,
-    /// Machine IR, after the back end's passes
-    Mir,
-    /// RV64GC assembly
-    Asm,
-    /// An ELF object, made with no assembler
-    Obj,
-    /// A statically linked executable
-    Exe,
-    /// A page that shows the source, each pass and the assembly side by side
-    Html,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-enum WarningFlag {
-    Error,
-    All,
-}
-
 impl Arguments {
     /// Parses a command line, the program's name included.
     pub(crate) fn read(words: impl Iterator<Item = OsString>) -> Result<Self, clap::Error> {
@@ -348,23 +197,6 @@ impl Arguments {
     /// An error about the command line that clap could not see.
     pub(crate) fn error(message: impl std::fmt::Display) -> clap::Error {
         Self::command().error(clap::error::ErrorKind::InvalidValue, message)
-    }
-
-    pub(crate) fn console(&self) -> Console {
-        let messages = &self.shared.messages;
-        let warnings = if messages.no_warnings {
-            WarningPolicy::Hide
-        } else if messages.warning_flags.contains(&WarningFlag::Error) {
-            WarningPolicy::Refuse
-        } else {
-            WarningPolicy::Show
-        };
-        Console {
-            color: messages.color,
-            warnings,
-            format: messages.message_format,
-            kept: None,
-        }
     }
 }
 

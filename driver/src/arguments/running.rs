@@ -64,6 +64,13 @@ pub(crate) struct Suite {
     pub(crate) jobs: Option<NonZeroUsize>,
 }
 
+impl Suite {
+    /// Whether `--only` lets the case of this name run.
+    pub(crate) fn selects(&self, name: &str) -> bool {
+        self.only.as_ref().is_none_or(|it| name.contains(it))
+    }
+}
+
 #[derive(Debug, Args)]
 #[group(skip)]
 pub(crate) struct Test {
@@ -71,7 +78,7 @@ pub(crate) struct Test {
     pub(crate) suite: Suite,
 
     /// Test `gcc`, `clang` or any compiler's command line, not sysyc
-    #[arg(long, value_name = "COMMAND")]
+    #[arg(long, value_name = "COMMAND", value_parser = compiler)]
     pub(crate) compiler: Option<String>,
 
     /// Write a JUnit XML report
@@ -89,7 +96,7 @@ pub(crate) struct Bench {
     pub(crate) suite: Suite,
 
     /// Compare with `gcc`, `clang`, more flags of ours, or any compiler's command line
-    #[arg(long, value_name = "RIVAL", allow_hyphen_values = true)]
+    #[arg(long, value_name = "RIVAL", allow_hyphen_values = true, value_parser = compiler)]
     pub(crate) against: Vec<String>,
 
     /// Show what each pass is worth, by leaving it out
@@ -155,12 +162,31 @@ pub(crate) struct Profile {
     pub(crate) limits: Limits,
 }
 
+#[derive(Debug, Args)]
+#[group(skip)]
+pub(crate) struct Bisect {
+    /// The program's standard input [default: none]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) input: Option<PathBuf>,
+
+    /// Give up if the unoptimised program runs more instructions than this
+    #[arg(long, value_name = "N", default_value_t = 1_000_000_000)]
+    pub(crate) max_steps: u64,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(crate) enum ProfileView {
     /// Tables of functions, loops and lines
     Text,
     /// The page of every pass, with heat on the source lines
     Html,
+}
+
+fn compiler(text: &str) -> Result<String, &'static str> {
+    match shlex::split(text) {
+        Some(words) if words.is_empty() => Err("expected a command, or flags of sysyc"),
+        _ => Ok(text.to_owned()),
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -19,6 +19,7 @@ use self::results::{Contender, Results};
 use crate::arguments::{Arguments, Bench};
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::files::is_same_file;
 use crate::output::Destination;
 use crate::runner::{Compiler, Launcher, Runner};
 use crate::settings::Settings;
@@ -66,7 +67,7 @@ pub(crate) fn run(
         .map(|(_, command)| Compiler::new(command, arguments, registry, &launcher));
     let compilers = compilers.collect::<Result<Vec<_>, _>>()?;
 
-    let cases = named_cases(&options.suite, &[&options.save, &options.html])?;
+    let cases = named_cases(&options.suite, &compilers)?;
     let runs: Vec<_> = compilers
         .iter()
         .flat_map(|compiler| cases.iter().map(move |case| (compiler, case)))
@@ -137,41 +138,55 @@ fn deliver(
 ) -> Result<(), Failure> {
     let own = &results.contenders[0];
     let mut report = Report::new(results, baseline);
-    let mut has_regressed = false;
-    if let Some((baseline, percent)) = baseline.zip(options.fail_on_regression) {
-        for (case, slowness) in baseline
-            .speed_over(own)
-            .filter(|(_, it)| *it > 1.0 + percent / 100.0)
-        {
-            let excess = 100.0 * (slowness - 1.0);
-            report.notes.push(format!(
-                "REGRESSION {case}: {excess:.2}% slower than the baseline"
-            ));
-            has_regressed = true;
-        }
-        // A gate that compares nothing must not pass.
-        if own.speed_over(baseline).next().is_none() {
-            report
-                .notes
-                .push("REGRESSION: no case has a time both now and in the baseline".to_owned());
-            has_regressed = true;
-        }
-    }
-    Destination::Stdout.write_text(&report.to_string())?;
-    let saved = options
-        .save
-        .as_ref()
-        .map_or(Ok(()), |path| results.save(path));
-    if let Some(path) = &options.html {
-        Destination::File(path.clone()).write_text(&report.page())?;
-    }
-    saved?;
-    if own.failures().next().is_some() {
-        return Err(Failure::Refused);
-    }
-    if has_regressed {
+    let absent = (baseline.iter().flat_map(|it| it.cases.keys()))
+        .filter(|&case| options.suite.selects(case) && !own.cases.contains_key(case));
+    report.notes.extend(
+        absent.map(|case| format!("MISSING {case}: it is in the baseline, but not in this run")),
+    );
+    let regressions = (baseline.zip(options.fail_on_regression))
+        .map_or(Vec::new(), |(baseline, percent)| {
+            regressions(own, baseline, percent)
+        });
+    let verdict = if own.failures().next().is_some() {
+        Err(Failure::Refused)
+    } else if !regressions.is_empty() {
         Err(Failure::Regressed)
     } else {
         Ok(())
+    };
+    report.notes.extend(regressions);
+
+    // Otherwise the next run would compare with the bad results, and pass.
+    let kept = (options.save.as_deref()).filter(|path| {
+        verdict.is_err() && (options.baseline.iter()).any(|it| is_same_file(path, it))
+    });
+    report.notes.extend(kept.map(|path| {
+        format!(
+            "NOT SAVED: {} is the baseline, and is kept after a failure or a regression",
+            path.display()
+        )
+    }));
+    Destination::Stdout.write_text(&report.to_string())?;
+    let saved = match (&options.save, kept) {
+        (Some(path), None) => results.save(path),
+        _ => Ok(()),
+    };
+    if let Some(path) = &options.html {
+        Destination::File(path.clone()).write_text(&report.page())?;
     }
+    saved.and(verdict)
+}
+
+/// A note for each case that is more than `percent` slower than in the baseline.
+fn regressions(own: &Contender, baseline: &Contender, percent: f64) -> Vec<String> {
+    // A gate that compares nothing must not pass.
+    if own.speed_over(baseline).next().is_none() {
+        return vec!["REGRESSION: no case has a time both now and in the baseline".to_owned()];
+    }
+    let excesses =
+        (baseline.speed_over(own)).map(|(case, slowness)| (case, 100.0 * (slowness - 1.0)));
+    excesses
+        .filter(|&(_, excess)| excess > percent)
+        .map(|(case, excess)| format!("REGRESSION {case}: {excess:.2}% slower than the baseline"))
+        .collect()
 }

@@ -15,6 +15,7 @@ use crate::arguments::Arguments;
 use crate::compile::Compilation;
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::files::Files;
 use crate::input::Input;
 use crate::outline::{self, Region};
 use crate::runtime;
@@ -71,6 +72,11 @@ impl Compiler {
         let settings = Settings::new(arguments, registry)?;
         let rival = Some(Rival::new(words, &settings)?);
         Ok(Self { settings, rival })
+    }
+
+    /// The files that its command line names.
+    pub(crate) fn files(&self) -> &Files {
+        &self.settings.files
     }
 
     /// `timeout` is for another compiler.

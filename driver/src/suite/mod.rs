@@ -19,7 +19,6 @@ use crate::arguments::Suite;
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::runner::{Built, Compiler, Finished, Launcher};
-use crate::settings::refuse_overwriting;
 
 /// As much as the main thread has, so that what compiles there compiles here.
 const STACK_BYTES: usize = 8 << 20;
@@ -27,11 +26,11 @@ const STACK_BYTES: usize = 8 << 20;
 /// The cases that the user asked for, each with a name of its own.
 ///
 /// A name is the path below the folder that was given, so that saved results hold wherever that
-/// folder lies. Only if two would share a name are whole paths used. None of `outputs` may
-/// be a file of a case.
+/// folder lies. Only if two would share a name are whole paths used. No output may replace a
+/// file that one of `compilers` would read for a case.
 pub(crate) fn named_cases(
     suite: &Suite,
-    outputs: &[&Option<PathBuf>],
+    compilers: &[Compiler],
 ) -> Result<Vec<(String, Case)>, Failure> {
     let mut cases: Vec<(String, Case)> = Vec::new();
     let mut seen = BTreeSet::new();
@@ -47,7 +46,7 @@ pub(crate) fn named_cases(
             .filter(|it| seen.insert(it.source().to_owned()))
         {
             let below = case.source().strip_prefix(folder).unwrap_or(case.source());
-            cases.push((below.with_extension("").display().to_string(), case));
+            cases.push((name_of(&below.with_extension("")), case));
         }
     }
     if cases
@@ -58,19 +57,17 @@ pub(crate) fn named_cases(
         < cases.len()
     {
         for (name, case) in &mut cases {
-            *name = case.source().display().to_string();
+            *name = name_of(case.source());
         }
     }
-    let files = cases.iter().flat_map(|(_, case)| {
-        let source = case.source();
-        [
-            source.to_owned(),
-            source.with_extension("in"),
-            source.with_extension("out"),
-        ]
-    });
-    refuse_overwriting(outputs.iter().copied().flatten(), files)?;
-    cases.retain(|(name, _)| suite.only.as_ref().is_none_or(|it| name.contains(it)));
+    let sources: Vec<&Path> = cases.iter().map(|(_, case)| case.source()).collect();
+    let data: Vec<PathBuf> = (sources.iter())
+        .flat_map(|source| ["in", "out"].map(|it| source.with_extension(it)))
+        .collect();
+    for compiler in compilers {
+        compiler.files().check(&sources, &data)?;
+    }
+    cases.retain(|(name, _)| suite.selects(name));
     if cases.is_empty() {
         let error = Diagnostic::error("there is no case to run");
         return Err(Failure::Environment(
@@ -78,6 +75,12 @@ pub(crate) fn named_cases(
         ));
     }
     Ok(cases)
+}
+
+/// A path that is not UTF-8 is quoted with escapes, so that no two look alike.
+fn name_of(path: &Path) -> String {
+    path.to_str()
+        .map_or_else(|| format!("{path:?}"), str::to_owned)
 }
 
 /// Builds a case for `launcher`, or says in one line why that fails.

@@ -29,7 +29,7 @@ pub(crate) fn run(
     let launcher = Launcher::chosen(&options.running, Some(DEFAULT_TIMEOUT))?;
     let command = options.compiler.as_deref().unwrap_or_default();
     let compiler = Compiler::new(command, arguments, registry, &launcher)?;
-    let cases = named_cases(&options.suite, &[&options.junit])?;
+    let cases = named_cases(&options.suite, std::slice::from_ref(&compiler))?;
     let failed = AtomicUsize::new(0);
     let verdicts = in_parallel(&cases, options.suite.jobs, |(name, case), bar| {
         bar.set_message(format!("{} failed; {name}", failed.load(Ordering::Relaxed)));

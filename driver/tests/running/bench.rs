@@ -93,3 +93,58 @@ fn any_compiler_can_be_a_rival() {
         .sysyc("bench cases --runner=qemu --repeats=2")
         .shows(0, &["milliseconds", "%"]);
 }
+
+#[test]
+fn only_a_good_run_renews_its_baseline() {
+    let folder = Folder::new();
+    folder.sysyc("bench cases -O1 --save a.json").shows(0, &[]);
+    let first = folder.read("a.json");
+    let renew = "bench cases --baseline a.json --save ./a.json";
+    let gate = format!("{renew} --fail-on-regression 5 -O0");
+    folder.sysyc(&gate).shows(4, &["NOT SAVED"]);
+    folder
+        .sysyc(&format!("{renew} --max-steps 1"))
+        .shows(1, &["NOT SAVED"]);
+    assert_eq!(folder.read("a.json"), first);
+    folder.sysyc(&format!("{gate} --save b.json")).shows(4, &[]);
+    folder.sysyc(&format!("{renew} -O0")).shows(0, &[]);
+    assert_eq!(folder.read("a.json"), folder.read("b.json"));
+}
+
+#[test]
+fn a_case_that_has_gone_since_the_baseline_is_noted() {
+    let folder = Folder::new();
+    folder.write("gone.sy", "int main() { return 0; }");
+    folder.write("gone.out", "0");
+    folder
+        .sysyc("bench cases gone.sy --save a.json")
+        .shows(0, &[]);
+    folder
+        .sysyc("bench cases --baseline a.json")
+        .shows(0, &["MISSING gone"]);
+    let ran = folder.sysyc("bench cases --baseline a.json --only sum");
+    assert!(!ran.shows(0, &[]).stdout.contains("MISSING"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn names_that_are_not_utf8_stay_apart() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let folder = Folder::new();
+    for name in [b"cases/a\xfe", b"cases/a\xff"] {
+        let path = folder.0.path().join(std::ffi::OsStr::from_bytes(name));
+        std::fs::write(path.with_extension("sy"), "int main() { return 0; }").unwrap();
+        std::fs::write(path.with_extension("out"), "0").unwrap();
+    }
+    folder.sysyc("bench cases").shows(0, &[r"a\xFE", r"a\xFF"]);
+}
+
+#[test]
+fn a_blank_compiler_is_refused() {
+    for command in ["bench cases --against ''", "test cases --compiler ' '"] {
+        Folder::new()
+            .sysyc(command)
+            .shows(2, &["expected a command"]);
+    }
+}

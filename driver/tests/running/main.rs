@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod bench;
+mod files;
 mod profile;
 mod run;
 #[path = "../../../testsuite/src/tools.rs"]
