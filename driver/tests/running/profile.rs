@@ -84,3 +84,49 @@ fn a_loop_that_was_seen_to_be_long_is_unrolled_more() {
             .shows(0, &[remark]);
     }
 }
+
+/// A chain of tests of `x`, which is mostly `hot`. Its other values are the edges of every range.
+fn chain(random: &mut fastrand::Rng) -> String {
+    let tests: String = (0..random.usize(2..10))
+        .map(|arm| {
+            let operator = ["==", "==", "==", "==", "<", ">=", "!="][random.usize(..7)];
+            let number = random.i32(-6..7);
+            let work = ["", "putch(65);", "s = s * 3;"][arm % 3];
+            format!("if (x {operator} {number}) {{ s = s + {arm}; {work} }} else ")
+        })
+        .collect();
+    format!(
+        "{{ int i = 0, s = 0; while (i < 300) {{
+             int x = {hot}; if (i < 19) x = values[i]; values[19] = x; x = values[19 + zero];
+             {tests} s = s - 1;
+             s = s % 1000; putint(s); i = i + 1; }} }}\n",
+        hot = random.i32(-7..8)
+    )
+}
+
+#[test]
+fn tests_that_a_profile_reorders_choose_as_before() {
+    let folder = Folder::new();
+    let mut random = fastrand::Rng::with_seed(1);
+    let chains: String = (0..40).map(|_| chain(&mut random)).collect();
+    let program = format!(
+        "int values[20] = {{-2147483647 - 1, 2147483647, -8, -7, -6, -5, -4, -3, -2, -1,
+                            0, 1, 2, 3, 4, 5, 6, 7, 8}};
+         int main() {{ int zero = getint() - 1000;\n{chains} return 0; }}"
+    );
+    folder.write("a.sy", &program);
+    folder.sysyc("profile a.sy --save p").shows(0, &[]);
+    let remarks = "-O2 -S --remarks=form-switch a.sy";
+    let guided = folder.sysyc(&format!("{remarks} --profile-use p"));
+    guided.shows(0, &["tests reordered", "tests kept"]);
+    assert!(
+        !folder
+            .sysyc(remarks)
+            .shows(0, &[])
+            .stderr
+            .contains("profile")
+    );
+    let expected = folder.sysyc("run a.sy -O0").shows(0, &[]);
+    let ran = folder.sysyc("run a.sy --profile-use p --verify-each");
+    assert_eq!(ran.shows(0, &[]).stdout, expected.stdout);
+}

@@ -2,10 +2,14 @@
 //!
 //! The constants cut the integers into intervals on which every test of the tree has one outcome.
 //! Following one member of each through the tree tells where it ends up. The back end then
-//! chooses between a jump table and a balanced search.
+//! chooses between a jump table and a balanced search. With a profile, the tests are instead put in
+//! the order that suits their [measured] odds.
 
-use crate::ir::{Block, Builder, Constant, Function, InstData, Predicate, Type, Value, eval};
+mod measured;
+
+use crate::ir::{Block, Builder, Constant, Function, InstData, Odds, Predicate, Type, Value, eval};
 use crate::pass::Context;
+use crate::transform::support::has_measured_odds;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Fewer tests than this are as quick one after another.
@@ -21,6 +25,7 @@ struct Test {
     predicate: Predicate,
     constant: Constant,
     targets: [Block; 2],
+    odds: Option<Odds>,
 }
 
 /// The integers `first..=last` leave the tree along the edge from `from` to `to`.
@@ -40,6 +45,24 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         };
         let tests = collect_tests(function, root, test);
         absorbed.extend(tests.keys().copied());
+        if tests.len() > 1 && has_measured_odds(function, root) {
+            let (routes, span) = (routes(root, &tests), function.terminator_span(root));
+            if routes.len() <= measured::MAX_RANGES {
+                match measured::reorder(function, root, test.value, &tests, &routes) {
+                    Some(saving) => {
+                        context.applied(
+                            span,
+                            format_args!(
+                                "tests reordered by the profile: {saving:.1} fewer run on average"
+                            ),
+                        );
+                        context.count("trees reordered", 1);
+                    }
+                    None => context.missed(span, "tests kept: their order suits the profile"),
+                }
+                continue;
+            }
+        }
         if tests.len() < MIN_TESTS {
             continue;
         }
@@ -67,7 +90,7 @@ fn test_at(function: &Function, block: Block) -> Option<Test> {
         condition,
         if_true,
         if_false,
-        ..
+        odds,
     } = function.terminator_data(block)?
     else {
         return None;
@@ -88,6 +111,7 @@ fn test_at(function: &Function, block: Block) -> Option<Test> {
             .as_constant(rhs)
             .filter(|it| it.ty() == Type::I32 && understood)?,
         targets: [if_true, if_false],
+        odds,
     })
 }
 
@@ -155,16 +179,21 @@ fn landing(function: &Function, route: &Route) -> (Option<Block>, Block) {
     (function.phis(route.to).next().map(|_| route.from), route.to)
 }
 
-fn emit(function: &mut Function, root: Block, value: Value, routes: &[Route]) {
+/// For each route, a block without phis that leads where it does.
+fn landing_blocks(function: &mut Function, routes: &[Route]) -> Vec<Block> {
     let mut blocks = FxHashMap::default();
-    let targets: Vec<Block> = (routes.iter())
+    (routes.iter())
         .map(|route| match landing(function, route) {
             (None, to) => to,
             (Some(from), to) => *blocks
                 .entry((from, to))
                 .or_insert_with(|| function.split_edge(from, to, "case")),
         })
-        .collect();
+        .collect()
+}
+
+fn emit(function: &mut Function, root: Block, value: Value, routes: &[Route]) {
+    let targets = landing_blocks(function, routes);
     let (below, default) = (targets[0], targets[targets.len() - 1]);
     let inner = routes
         .iter()
