@@ -98,7 +98,7 @@ static void print_duration(long long microseconds) {
             microseconds % 1000000);
 }
 
-__attribute__((destructor)) static void print_timers(void) {
+__attribute__((destructor)) static void _sysy_print_timers(void) {
     fflush(stdout);
     for (size_t i = 0; i < timer_count; i++) {
         fprintf(stderr, "Timer@%04d-%04d: ", timers[i].start_line, timers[i].stop_line);

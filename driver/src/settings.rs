@@ -39,6 +39,8 @@ pub(crate) struct Settings {
     pub(crate) destination: Destination,
     pub(crate) files: Files,
     pub(crate) toolchain: Toolchain,
+    /// Whether even code for the simulator is linked with the C library.
+    pub(crate) needs_c_library: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -139,6 +141,7 @@ impl Settings {
             },
             destination: product.map_or(Destination::Stdout, Destination::File),
             files,
+            needs_c_library: matches!(&arguments.task, Task::Bench(it) if it.with_startup),
             toolchain: Toolchain {
                 linker: shared.linking.linker.clone(),
                 runtime: shared.linking.runtime.clone(),

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 
 use object::read::elf::{ElfFile64, FileHeader, ProgramHeader};
-use object::{LittleEndian, Object, ObjectSymbol, SymbolKind, elf};
+use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SymbolKind, elf};
 
 /// What may be done with a segment. Every segment can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +36,10 @@ pub struct Program {
     pub(crate) host_functions: BTreeMap<u64, String>,
     /// The address and the number of the ELF program headers, which the C library looks at.
     pub(crate) headers: (u64, u64),
+    /// The address of the constructor that runs first,
+    pub(crate) first_constructor: Option<u64>,
+    /// and of the destructor that runs last.
+    pub(crate) last_destructor: Option<u64>,
 }
 
 /// Why some bytes are not a program that can be run.
@@ -61,6 +65,8 @@ impl Program {
             functions: BTreeMap::new(),
             host_functions: BTreeMap::new(),
             headers: (0, 0),
+            first_constructor: None,
+            last_destructor: None,
         }
     }
 
@@ -97,6 +103,13 @@ impl Program {
                 program.headers = (address, segments.len() as u64);
             }
         }
+        let first_entry = |name| {
+            let entries = file.section_by_name(name)?.data().ok()?;
+            entries.first_chunk().copied().map(u64::from_le_bytes)
+        };
+        program.first_constructor = first_entry(".init_array");
+        // Destructors run from the end of their array.
+        program.last_destructor = first_entry(".fini_array");
         // Assembly need not give its symbols a type. A global one comes last, and so wins its name.
         let is_code = |kind| {
             matches!(

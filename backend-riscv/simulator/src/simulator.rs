@@ -41,6 +41,7 @@ pub struct Simulator<'a> {
     core: Option<&'a CoreModel>,
     vector_bits: u32,
     is_profiled: bool,
+    counts_startup: bool,
 }
 
 impl<'a> Simulator<'a> {
@@ -54,6 +55,7 @@ impl<'a> Simulator<'a> {
             core: None,
             vector_bits: 128,
             is_profiled: false,
+            counts_startup: false,
         }
     }
 
@@ -88,6 +90,15 @@ impl<'a> Simulator<'a> {
         Self { core, ..self }
     }
 
+    /// Sets whether a timed run counts from the call of the first constructor to the return of the
+    /// last destructor. Where the program has none, `main` stands in.
+    pub fn counting_startup(self, counts_startup: bool) -> Self {
+        Self {
+            counts_startup,
+            ..self
+        }
+    }
+
     /// Sets whether a timed run keeps counts for each instruction.
     pub fn profiled(self, is_profiled: bool) -> Self {
         Self {
@@ -101,14 +112,16 @@ impl<'a> Simulator<'a> {
         let mut run = Run::start(self, host).map_err(|fault| Trap { fault, address: 0 })?;
         let mut outcome = Outcome::default();
         if let Some(core) = self.core {
-            let mut end = NEVER;
-            if let Some(main) = self.program.address_of("main") {
-                run.until(main, &mut ())?;
-                end = run.hart.get(RA);
+            let main = self.program.address_of("main");
+            let [first, last] = [self.program.first_constructor, self.program.last_destructor]
+                .map(|it| it.filter(|_| self.counts_startup).or(main));
+            if let Some(first) = first {
+                run.until(first, &mut ())?;
             }
+            let last = last.unwrap_or(NEVER);
             (outcome.counts, outcome.profile) = match &core.window {
-                Some(window) => run.timed(end, core, OutOfOrder::new(core, window))?,
-                None => run.timed(end, core, InOrder::new(core))?,
+                Some(window) => run.timed(last, core, OutOfOrder::new(core, window))?,
+                None => run.timed(last, core, InOrder::new(core))?,
             };
         }
         while run.status.is_none() {
@@ -151,9 +164,10 @@ impl<'a, 'h> Run<'a, 'h> {
         })
     }
 
+    /// Times what runs from now until the function at `last` has returned.
     fn timed(
         &mut self,
-        stop: u64,
+        last: u64,
         core: &CoreModel,
         pipeline: impl Pipeline,
     ) -> Result<(Counts, Vec<(u64, Counts)>), Trap> {
@@ -162,7 +176,8 @@ impl<'a, 'h> Run<'a, 'h> {
             .is_profiled
             .then(|| self.options.program.code());
         let mut timer = Timer::new(core, pipeline, profiled.unwrap_or_default());
-        self.until(stop, &mut timer)?;
+        self.until(last, &mut timer)?;
+        self.until(self.hart.get(RA), &mut timer)?;
         Ok(timer.finish())
     }
 

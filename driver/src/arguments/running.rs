@@ -107,6 +107,10 @@ pub(crate) struct Bench {
     #[arg(long)]
     pub(crate) core: Option<Core>,
 
+    /// Link with the C library, and count from the first constructor to the last destructor
+    #[arg(long)]
+    pub(crate) with_startup: bool,
+
     /// Take the median of this many runs, on a runner other than `sim`
     #[arg(long, value_name = "N", default_value = "3")]
     pub(crate) repeats: NonZeroUsize,

@@ -38,12 +38,16 @@ pub(crate) fn run(
     let mut launcher = Launcher::chosen(&options.running, Some(DEFAULT_TIMEOUT))?;
     if launcher.runner == Runner::Simulator {
         launcher.core = Some(options.core.unwrap_or(settings.backend.core));
+        launcher.counts_startup = options.with_startup;
     } else if options.core.is_some() {
         return Err(Arguments::error("`--core` needs the runner `sim`").into());
+    } else if options.with_startup {
+        return Err(Arguments::error("`--with-startup` needs the runner `sim`").into());
     }
     let mut results = Results {
         runner: launcher.runner.name().to_owned(),
         core: launcher.core.map(|it| it.to_string()),
+        with_startup: options.with_startup,
         contenders: Vec::new(),
         ablations: Vec::new(),
     };

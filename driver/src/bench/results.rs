@@ -12,6 +12,9 @@ pub(super) struct Results {
     pub(super) runner: String,
     /// The core that was modelled, on the simulator.
     pub(super) core: Option<String>,
+    /// Whether the count ran from the first constructor to the last destructor.
+    #[serde(default)]
+    pub(super) with_startup: bool,
     /// sysyc, and then its rivals.
     pub(super) contenders: Vec<Contender>,
     /// sysyc without one pass, under the name of the pass.
@@ -29,6 +32,7 @@ impl Results {
     /// What the times were taken on. Only results that agree in this can be compared.
     pub(super) fn method(&self) -> String {
         match &self.core {
+            Some(core) if self.with_startup => format!("the model of {core}, with start-up"),
             Some(core) => format!("the model of {core}"),
             None => format!("the runner `{}`", self.runner),
         }

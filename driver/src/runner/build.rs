@@ -148,8 +148,9 @@ impl Code {
         runner: &Runner,
         console: &Console,
     ) -> Result<Self, Failure> {
-        let needs_linker =
-            settings.toolchain.runtime.is_some() || settings.toolchain.linker.is_some();
+        let needs_linker = settings.toolchain.runtime.is_some()
+            || settings.toolchain.linker.is_some()
+            || settings.needs_c_library;
         if *runner == Runner::Simulator && !needs_linker {
             return Self::linked_by_us(machine);
         }
@@ -195,6 +196,7 @@ fn link(
     if let (Code::Loaded(program), None) = (&mut code, &settings.toolchain.runtime) {
         runtime::FUNCTIONS
             .iter()
+            .chain([&runtime::DESTRUCTOR])
             .for_each(|name| program.leave_to_host(name));
     }
     Ok(code)

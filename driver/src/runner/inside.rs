@@ -37,7 +37,9 @@ impl Launcher {
     }
 
     pub(crate) fn simulator<'a>(&self, program: &'a Program) -> Simulator<'a> {
-        let mut simulator = Simulator::new(program).profiled(self.is_profiled);
+        let mut simulator = Simulator::new(program)
+            .profiled(self.is_profiled)
+            .counting_startup(self.counts_startup);
         if let Some(steps) = self.limits.max_steps {
             simulator = simulator.max_steps(steps);
         }

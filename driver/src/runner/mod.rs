@@ -76,6 +76,8 @@ pub(crate) struct Launcher {
     pub(crate) limits: Limits,
     /// The core that the simulator times them on.
     pub(crate) core: Option<Core>,
+    /// Whether it also times constructors, destructors and the C library between them and `main`.
+    pub(crate) counts_startup: bool,
     /// Whether the simulator keeps counts for each instruction.
     pub(crate) is_profiled: bool,
     /// Whether the interpreter stops at what is merely suspect.
@@ -108,6 +110,7 @@ impl Launcher {
             runner,
             limits,
             core: None,
+            counts_startup: false,
             is_profiled: false,
             is_checked: false,
         }

@@ -8,8 +8,8 @@ mod streams;
 use sysyc_middle::interpreter::{Fault, Host, Memory};
 use sysyc_middle::ir::{Constant, Type};
 
-pub(crate) use self::simulated::FUNCTIONS;
 use self::simulated::Timers;
+pub(crate) use self::simulated::{DESTRUCTOR, FUNCTIONS};
 pub(crate) use self::streams::{MAX_OUTPUT_BYTES, Streams, too_much_output};
 
 /// A host with `getint`, `putf` and the rest, for the [interpreter](Host) and for the

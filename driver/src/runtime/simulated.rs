@@ -22,6 +22,9 @@ pub(crate) const FUNCTIONS: [&str; 13] = [
     "_sysy_stoptime",
 ];
 
+/// The destructor of the runtime in C, whose work [`Runtime::report_timers`] does here.
+pub(crate) const DESTRUCTOR: &str = "_sysy_print_timers";
+
 /// The timers count a nanosecond for each instruction, so that they are the same on every run.
 const STEPS_PER_MICROSECOND: u64 = 1000;
 
@@ -134,6 +137,7 @@ impl Host for Runtime<'_> {
                 self.timers.finished.push((line, first as i32, time));
                 Ok(())
             }
+            DESTRUCTOR => Ok(()),
             _ => Err(super::no_such_function(name)),
         };
         outcome.map_err(Fault::Host)

@@ -148,3 +148,35 @@ fn a_blank_compiler_is_refused() {
             .shows(2, &["expected a command"]);
     }
 }
+
+#[test]
+fn constructors_and_destructors_count_only_with_startup() {
+    if tools::skips("bench with start-up", &[GCC]) {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write("a.out", "0");
+    folder.write("a.sy", "int main() { return 0; }");
+    let instructions = |options: &str| {
+        let ran = folder.sysyc(&format!("bench a.sy {options}")).shows(0, &[]);
+        number(ran.row("a  ")[2])
+    };
+    let (main, whole) = (
+        instructions(""),
+        instructions("--with-startup --save a.json"),
+    );
+    assert!(
+        main < 5.0 && (100.0..1000.0).contains(&whole),
+        "{main} {whole}"
+    );
+    let mixed = folder.sysyc("bench a.sy --baseline a.json");
+    mixed.shows(1, &["was measured on the model of boom, with start-up"]);
+
+    let nops = r#"{ __asm__ volatile(".rept 2000\nnop\n.endr"); }"#;
+    let hooks = ["constructor", "destructor"]
+        .map(|it| format!("__attribute__(({it}(101))) static void {it}(void) {nops}\n"));
+    folder.write("hooks.c", &hooks.concat());
+    assert_eq!(instructions("--runtime hooks.c"), main);
+    let hooked = instructions("--runtime hooks.c --with-startup");
+    assert!((4000.0..5000.0).contains(&hooked), "{hooked}");
+}
