@@ -120,5 +120,6 @@ mod spelling;
 mod target;
 mod transform;
 
+#[doc(hidden)]
 pub use spelling::nearest_name;
 pub use target::{GenericTarget, Target};

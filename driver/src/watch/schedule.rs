@@ -129,7 +129,7 @@ impl<'a> Schedule<'a> {
     pub(crate) fn announcement(&self, decision: Decision) -> String {
         let verb = match decision {
             Decision::Run => "running",
-            Decision::Skip => "skipping",
+            _ => "skipping",
         };
         let run = self.current();
         format!("; {verb} pass {}: {run}\n", run.position)

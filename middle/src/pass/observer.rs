@@ -69,6 +69,7 @@ impl PassInfo {
 
 /// Whether a pass is to run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Decision {
     /// Run it.
     Run,

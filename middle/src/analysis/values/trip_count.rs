@@ -6,7 +6,7 @@
 
 use super::{Inductions, Polynomial, Ranges};
 use crate::ir::{
-    BinaryOp, Block, Builder, Constant, Function, InstData, Predicate, Type, Value, eval,
+    BinaryOp, Block, Builder, CompareBranch, Constant, Function, Predicate, Type, Value, eval,
 };
 
 /// A test that keeps the loop going while `counter predicate bound`.
@@ -72,23 +72,14 @@ impl Inductions<'_> {
         function: &Function,
         block: Block,
     ) -> Option<(Value, Predicate, Value, Block)> {
-        let &InstData::Branch {
-            condition,
-            if_true,
-            if_false,
-            ..
-        } = function.terminator_data(block)?
-        else {
-            return None;
-        };
-        let &InstData::Compare {
+        let CompareBranch {
             predicate,
             lhs,
             rhs,
-        } = function.def_data(condition)?
-        else {
-            return None;
-        };
+            if_true,
+            if_false,
+            ..
+        } = function.compare_branch(block)?;
         let (predicate, outside) =
             match [if_true, if_false].map(|it| self.loops.contains(self.id, it)) {
                 [true, false] => (predicate, if_false),

@@ -6,10 +6,20 @@
 
 use super::Function;
 use super::layout::Position;
-use crate::ir::{Block, Inst, InstData, Span, Type, Use, Value, ValueList};
+use crate::ir::{Odds, Block, Inst, InstData, Predicate, Span, Type, Use, Value, ValueList};
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
+
+/// A branch, with the comparison that it tests.
+pub(crate) struct CompareBranch {
+    pub(crate) predicate: Predicate,
+    pub(crate) lhs: Value,
+    pub(crate) rhs: Value,
+    pub(crate) if_true: Block,
+    pub(crate) if_false: Block,
+    pub(crate) odds: Option<Odds>,
+}
 
 impl Function {
     /// The instruction that ends `block`, once it has one.
@@ -21,6 +31,34 @@ impl Function {
     /// What the terminator of `block` does, once it has one.
     pub fn terminator_data(&self, block: Block) -> Option<&InstData> {
         self.terminator(block).map(|inst| self.data(inst))
+    }
+
+    /// The end of `block`, if that is a branch on a comparison.
+    pub(crate) fn compare_branch(&self, block: Block) -> Option<CompareBranch> {
+        let &InstData::Branch {
+            condition,
+            if_true,
+            if_false,
+            odds,
+        } = self.terminator_data(block)?
+        else {
+            return None;
+        };
+        match *self.def_data(condition)? {
+            InstData::Compare {
+                predicate,
+                lhs,
+                rhs,
+            } => Some(CompareBranch {
+                predicate,
+                lhs,
+                rhs,
+                if_true,
+                if_false,
+                odds,
+            }),
+            _ => None,
+        }
     }
 
     /// The blocks that can run directly before `block`, each once.

@@ -9,7 +9,7 @@ use super::edit::{extreme, prepend_copy, saturated, set_test, widened};
 use super::locality::is_short;
 use super::planner::{Planner, Refusal, plan_nests};
 use crate::analysis::{CountedLoop, Polynomial};
-use crate::ir::{BinaryOp, Block, Builder, Function, InstData, Odds, Predicate, Type, Value};
+use crate::ir::{BinaryOp, Block, Builder, CompareBranch, Function, Odds, Predicate, Type, Value};
 use crate::pass::Context;
 use crate::transform::loops::is_quiet;
 use crate::transform::scalar::simplifycfg;
@@ -126,23 +126,14 @@ fn plan(
 impl Test {
     fn at(planner: &Planner<'_, '_>, counted: &CountedLoop, block: Block) -> Option<Test> {
         let (function, nests) = (planner.function, planner.nests);
-        let &InstData::Branch {
-            condition,
-            if_true,
-            if_false,
-            ..
-        } = function.terminator_data(block)?
-        else {
-            return None;
-        };
-        let InstData::Compare {
+        let CompareBranch {
             mut predicate,
             mut lhs,
             mut rhs,
-        } = *function.def_data(condition)?
-        else {
-            return None;
-        };
+            if_true,
+            if_false,
+            ..
+        } = function.compare_branch(block)?;
         let is_invariant = |value| nests.is_invariant(function, counted.id, value);
         if !is_invariant(rhs) {
             (predicate, lhs, rhs) = (predicate.swapped(), rhs, lhs);

@@ -3,7 +3,9 @@
 //! Subtracting `low` sends whatever is below it round to a huge unsigned number. So one comparison
 //! with `high - low` decides both, provided that `low <= high`.
 
-use crate::ir::{BinaryOp, Block, Builder, Function, InstData, Predicate, Type, Value};
+use crate::ir::{
+    BinaryOp, Block, Builder, CompareBranch, Function, InstData, Predicate, Type, Value,
+};
 use crate::pass::Context;
 use crate::transform::support::remove_if_dead;
 use rustc_hash::FxHashSet;
@@ -62,23 +64,14 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 
 impl Test {
     fn at(function: &Function, block: Block, failed: Block) -> Option<Test> {
-        let &InstData::Branch {
-            condition,
-            if_true,
-            if_false,
-            ..
-        } = function.terminator_data(block)?
-        else {
-            return None;
-        };
-        let &InstData::Compare {
+        let CompareBranch {
             predicate,
             lhs,
             rhs,
-        } = function.def_data(condition)?
-        else {
-            return None;
-        };
+            if_true,
+            if_false,
+            ..
+        } = function.compare_branch(block)?;
         let (predicate, passed) = match failed {
             _ if function.type_of(lhs) != Type::I32 => return None,
             _ if failed == if_false => (predicate, if_true),

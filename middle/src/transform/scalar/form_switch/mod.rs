@@ -7,7 +7,7 @@
 
 mod measured;
 
-use crate::ir::{Block, Builder, Constant, Function, InstData, Odds, Predicate, Type, Value, eval};
+use crate::ir::{Block, Builder, CompareBranch, Constant, Function, InstData, Odds, Predicate, Type, Value, eval};
 use crate::pass::Context;
 use crate::transform::support::has_measured_odds;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -86,23 +86,14 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 }
 
 fn test_at(function: &Function, block: Block) -> Option<Test> {
-    let &InstData::Branch {
-        condition,
-        if_true,
-        if_false,
-        odds,
-    } = function.terminator_data(block)?
-    else {
-        return None;
-    };
-    let &InstData::Compare {
+    let CompareBranch {
         predicate,
         lhs,
         rhs,
-    } = function.def_data(condition)?
-    else {
-        return None;
-    };
+        if_true,
+        if_false,
+        odds,
+    } = function.compare_branch(block)?;
     let understood = predicate.is_signed() || matches!(predicate, Predicate::Eq | Predicate::Ne);
     Some(Test {
         value: lhs,
