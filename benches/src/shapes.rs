@@ -20,13 +20,14 @@ impl Shape {
 
 /// Every shape.
 #[rustfmt::skip]
-pub const SHAPES: [Shape; 7] = [
+pub const SHAPES: [Shape; 8] = [
     Shape { name: "statements", text: statements },
     Shape { name: "branches", text: branches },
     Shape { name: "loops", text: loops },
     Shape { name: "live-locals", text: live_locals },
     Shape { name: "functions", text: functions },
     Shape { name: "call-chain", text: call_chain },
+    Shape { name: "forwarding", text: forwarding },
     Shape { name: "initialiser", text: initialiser },
 ];
 
@@ -116,6 +117,13 @@ fn call_chain(size: usize) -> String {
     });
     let definitions = format!("int f0(int v[], int x) {{ return v[0] + x; }}\n{links}");
     program(&definitions, &format!("x = f{size}(a, x);\n"))
+}
+
+/// A chain of functions that do nothing but call the next, so that each looks free to inline.
+fn forwarding(size: usize) -> String {
+    let links = repeat(size, |k| format!("void f{}(int v[]) {{ f{k}(v); }}", k + 1));
+    let definitions = format!("void f0(int v[]) {{ v[0] = v[1] + 1; }}\n{links}");
+    program(&definitions, &format!("f{size}(a);\n"))
 }
 
 /// Elements in the initialisers of a global and of a local.

@@ -2,7 +2,7 @@
 //!
 //! A definition is first walked with the first extents of its parameters open. If that walk needs
 //! none of them, it is the function. Otherwise the definition is *generic*: the walk has found the
-//! faults that no shape can mend, and each new combination of extents at a call makes an *instance*.
+//! faults that need no whole shape, and each new combination of extents at a call makes an *instance*.
 //!
 //! A walk passes in silence over a recursive call whose shape no `return` has given yet, and is
 //! repeated once one has. A name is defined before its use, so a cycle of calls never leaves the

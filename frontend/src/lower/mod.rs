@@ -6,6 +6,7 @@
 //! An operation on tensors becomes a nest of loops (`tensor`).
 
 mod expression;
+mod nest;
 mod overlap;
 mod statement;
 mod temporaries;
@@ -30,8 +31,10 @@ use crate::typed::*;
 
 /// Lowers a program to unoptimised IR, in which only `main` is exported.
 pub fn lower(program: &Program<'_>) -> Module {
+    let spare_bytes = MAX_OBJECT_BYTES.saturating_sub(program.global_bytes);
     let mut symbols = Symbols {
-        spare_bytes: MAX_OBJECT_BYTES.saturating_sub(program.global_bytes),
+        spare_bytes: spare_bytes / 2,
+        spare_level_bytes: spare_bytes / 2,
         ..Symbols::default()
     };
     let functions = || program.functions.iter().filter(|(_, it)| !it.is_generic);
@@ -135,8 +138,10 @@ struct Symbols {
     homes: SecondaryMap<VariableId, Option<Home>>,
     functions: SecondaryMap<FunctionId, Option<FuncId>>,
     runtime: FxHashMap<&'static str, FuncId>,
-    /// What the limit on all globals leaves for temporaries.
+    /// What the limit on all globals leaves for static temporaries.
     spare_bytes: u64,
+    /// The same for the levels of recursions, apart so that they cannot crowd those out.
+    spare_level_bytes: u64,
 }
 
 impl Symbols {

@@ -2,9 +2,9 @@
 //!
 //! A temporary lasts to the end of its statement, and later statements use it again. A small one is
 //! an `alloca`. A large one must not overflow the stack, so it is a global; in a recursive function,
-//! a global with a row for each *level* of the recursion, which a counter keeps track of. Rows that
-//! are never reached cost only addresses. A call past the last row goes on in a second copy of the
-//! function, which has its temporaries on the stack, so no depth overruns the rows.
+//! a global with a row for each *level* of the recursion, which a counter keeps track of. A call past
+//! the last row goes on in a second copy of the function, which has its temporaries on the stack, so
+//! no depth overruns the rows.
 
 use rustc_hash::FxHashMap;
 use sysyc_middle::ir::{
@@ -20,6 +20,8 @@ const MAX_SMALL_BYTES: u64 = 256;
 const LEVELS_BYTES: u64 = 128 << 20;
 /// Enough for a recursion that halves an `int`.
 const MIN_LEVELS: u64 = 40;
+/// Where more would fit, each level is no larger than the locals of an ordinary function.
+const MAX_LEVELS: u64 = 1 << 14;
 
 /// Where a function has its large temporaries.
 #[derive(Clone, Copy)]
@@ -79,10 +81,12 @@ impl Symbols {
         signature: Signature,
         bytes: u64,
     ) -> Option<Levels> {
-        let wanted = LEVELS_BYTES.checked_div(bytes)?.max(MIN_LEVELS);
+        let wanted = LEVELS_BYTES
+            .checked_div(bytes)?
+            .clamp(MIN_LEVELS, MAX_LEVELS);
         // Half is left for the functions that follow.
-        let count = wanted.min(self.spare_bytes / 2 / bytes);
-        self.spare_bytes -= count * bytes;
+        let count = wanted.min(self.spare_level_bytes / 2 / bytes);
+        self.spare_level_bytes -= count * bytes;
         (count > 0).then(|| Levels {
             count: count as u32,
             counter: self.module.add_global(

@@ -1,16 +1,17 @@
-//! Turns a tensor expression into one nest of loops over its elements.
+//! Plans a tensor expression as one nest of loops over its elements.
 //!
 //! First everything that happens once is evaluated, from left to right: subscripts, broadcast
-//! numbers, calls, and the computed operands of `@`. That leaves a [`Formula`] for one element,
+//! numbers, calls, and the computed operands of `@`. That leaves a formula for one element,
 //! which the nest stores straight into the target.
 //!
 //! Two views of one shape are the same elements or have none in common, so element-wise operations
 //! read old values even where they overlap the target. A temporary is needed only for a product or
 //! a call that may read the target, and for an operand that a later call may change.
 
-use sysyc_middle::ir::{BinaryOp, Block, Constant, Predicate, Span, Type, UnaryOp, Value};
+use sysyc_middle::ir::{Span, Value};
 
 use super::Lowerer;
+use super::nest::Step;
 use crate::limits::with_stack;
 use crate::syntax::ast::Scalar;
 use crate::typed::*;
@@ -35,18 +36,6 @@ impl View {
     }
 }
 
-/// How to compute one element, in postfix order, with the type that each step gives.
-type Formula = [(Step, Span, Scalar)];
-
-#[derive(Clone, Copy)]
-enum Step {
-    Element(View),
-    Number(Value),
-    Unary(UnaryOp),
-    Binary(BinaryOp),
-    Product { lhs: View, rhs: View, depth: u32 },
-}
-
 /// A formula under construction.
 struct Plan {
     /// The whole expression.
@@ -57,13 +46,6 @@ struct Plan {
     has_product: bool,
     /// Whether that product may read elements of the target that are already stored.
     reads_target: bool,
-}
-
-/// A loop whose body is being built.
-struct Counted {
-    index: Value,
-    header: Block,
-    end: Block,
 }
 
 impl<'l> Lowerer<'l, '_> {
@@ -171,6 +153,7 @@ impl<'l> Lowerer<'l, '_> {
     }
 
     /// Whether a call in `root` that comes after `operand` may write to `array`.
+    /// Expressions are numbered in the order of their evaluation.
     fn may_change(&self, array: VariableId, operand: ExprId, root: ExprId) -> bool {
         let calls = self.writing_calls.get_or_init(|| {
             let calls = self.source.footprint.calls.iter().copied();
@@ -186,128 +169,5 @@ impl<'l> Lowerer<'l, '_> {
 
     fn may_share(&self, a: View, b: View) -> bool {
         (a.variable.zip(b.variable)).is_some_and(|(a, b)| self.overlap.may_share(a, b))
-    }
-
-    fn nest(&mut self, shape: &Shape, formula: &Formula, target: View, span: Span) {
-        let mut loops = Vec::new();
-        let mut indices = Vec::new();
-        for &extent in shape.extents.iter() {
-            indices.push(if extent == 1 {
-                self.builder.constant(0)
-            } else {
-                let counted = self.open_loop(extent, span);
-                let index = counted.index;
-                loops.push(counted);
-                index
-            });
-        }
-
-        let mut stack = Vec::new();
-        for &(step, span, base) in formula {
-            let ty = base.ty();
-            let mut pop = || stack.pop().expect("a step follows its operands");
-            self.builder.at(span);
-            let value = match step {
-                Step::Number(value) => value,
-                Step::Element(view) => self.load_element(view, ty, &shape.extents, &indices),
-                Step::Unary(op) => self.builder.unary(op, ty, pop()),
-                Step::Binary(op) => {
-                    let (rhs, lhs) = (pop(), pop());
-                    self.builder.binary(op, lhs, rhs)
-                }
-                Step::Product { lhs, rhs, depth } => {
-                    self.sum_of_products([lhs, rhs], depth, &shape.with_base(base), &indices, span)
-                }
-            };
-            stack.push(value);
-        }
-        self.builder.at(span);
-        let address = self.element(target, &shape.extents, &indices);
-        self.builder.store(stack[0], address);
-        for counted in loops.into_iter().rev() {
-            self.close_loop(&counted, span);
-        }
-    }
-
-    /// One element of a product of this shape.
-    fn sum_of_products(
-        &mut self,
-        [lhs, rhs]: [View; 2],
-        depth: u32,
-        shape: &Shape,
-        indices: &[Value],
-        span: Span,
-    ) -> Value {
-        let (ty, (multiply, add)) = (shape.base.ty(), shape.base.multiply_and_add());
-        let (before, zero) = (
-            self.builder.block(),
-            self.builder.constant(Constant::zero(ty)),
-        );
-        let counted = self.open_loop(depth, span);
-        let function = self.builder.function_mut();
-        let (phi, sum) = function.add_phi(counted.header, ty, span);
-        function.set_phi_input(phi, before, zero);
-        function.name_value(sum, "sum");
-
-        let left = self.load_element(
-            lhs,
-            ty,
-            &[shape.extents[0], depth],
-            &[indices[0], counted.index],
-        );
-        let right = self.load_element(
-            rhs,
-            ty,
-            &[depth, shape.extents[1]],
-            &[counted.index, indices[1]],
-        );
-        let term = self.builder.binary(multiply, left, right);
-        let (latch, next) = (self.builder.block(), self.builder.binary(add, sum, term));
-        self.close_loop(&counted, span);
-        self.builder.function_mut().set_phi_input(phi, latch, next);
-        sum
-    }
-
-    fn load_element(&mut self, view: View, ty: Type, extents: &[u32], indices: &[Value]) -> Value {
-        let address = self.element(view, extents, indices);
-        self.builder.load(ty, address)
-    }
-
-    fn element(&mut self, view: View, extents: &[u32], indices: &[Value]) -> Value {
-        let mut stride = extents.iter().product::<u32>() * ELEMENT_BYTES;
-        let subscripts = extents.iter().zip(indices);
-        subscripts.fold(view.address, |address, (&extent, &index)| {
-            stride /= extent;
-            self.builder.elem(address, index, stride, Some(extent))
-        })
-    }
-
-    /// Starts `while (index < count)`, and goes on in its body.
-    fn open_loop(&mut self, count: u32, span: Span) -> Counted {
-        let [header, body, end] =
-            ["tensor.cond", "tensor.body", "tensor.end"].map(|name| self.add_block(name));
-        let (before, zero) = (self.builder.block(), self.builder.constant(0));
-        self.jump(header, span);
-        self.enter(header);
-        let index = self.builder.phi(Type::I32, &[(before, zero)]);
-        self.builder.function_mut().name_value(index, "index");
-        let goes_on = self
-            .builder
-            .compare_with(Predicate::Slt, index, count.into());
-        self.builder.branch(goes_on, body, end);
-        self.enter(body);
-        Counted { index, header, end }
-    }
-
-    fn close_loop(&mut self, counted: &Counted, span: Span) {
-        let latch = self.builder.block();
-        let next = self.builder.binary_with(BinaryOp::Add, counted.index, 1);
-        self.jump(counted.header, span);
-        let function = self.builder.function_mut();
-        let phi = function
-            .def_inst(counted.index)
-            .expect("the index is a phi");
-        function.set_phi_input(phi, latch, next);
-        self.enter(counted.end);
     }
 }

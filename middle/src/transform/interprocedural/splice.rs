@@ -6,6 +6,9 @@ use crate::ir::{
 };
 use crate::transform::support::{CloneMap, Region, weight};
 
+/// Jumps weigh nothing, yet a chain of functions that only call the next must not pile them up.
+const BLOCKS_PER_WEIGHT: usize = 4;
+
 /// A snapshot of a body, ready to be copied into callers.
 pub(super) struct Callee {
     region: Region,
@@ -31,11 +34,13 @@ impl Callee {
             } => u64::from(element.bytes()) * u64::from(count),
             _ => 0,
         });
+        let work: u32 = body.all_insts().map(|inst| weight(body, inst)).sum();
+
         Callee {
             region: Region::capture(body, &blocks),
             blocks,
             leaves: leaves.map(|value| (value, body.def(value))).collect(),
-            weight: body.all_insts().map(|inst| weight(body, inst)).sum(),
+            weight: work.max((body.blocks().count() / BLOCKS_PER_WEIGHT) as u32),
             frame_bytes: frame.sum(),
         }
     }

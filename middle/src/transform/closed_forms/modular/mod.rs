@@ -323,6 +323,7 @@ pub(super) fn reduced_sum(
     })?;
     let terms = function
         .users(value)
+        .filter(|&user| pure.contains(function.block_of(user)))
         .filter_map(|user| match *function.data(user) {
             InstData::Binary {
                 op: BinaryOp::Add,
