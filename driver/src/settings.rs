@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sysyc_backend_riscv::{self as backend, Allocator};
+use sysyc_frontend::Diagnostic;
 use sysyc_middle::export::{ANALYSES, AnalysisPrinter, Listing};
 use sysyc_middle::nearest_name;
 use sysyc_middle::pass::{OptLevel, Pipeline, Registry};
@@ -86,6 +87,14 @@ impl FunctionFilter {
 }
 
 impl Settings {
+    /// What to say before a timing model is used.
+    pub(crate) fn timing_warning(&self) -> Option<Diagnostic> {
+        let message = "the timing models have no vector unit, so their cycles are too few";
+        let warning =
+            || Diagnostic::warning(message).help("compare vector code by its instructions");
+        self.backend.isa.v.then(warning)
+    }
+
     pub(crate) fn new(arguments: &Arguments, registry: &Registry) -> Result<Self, clap::Error> {
         let Arguments {
             output,

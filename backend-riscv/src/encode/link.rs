@@ -62,11 +62,10 @@ impl MachineModule {
         let mut unit = Unit::new(self);
         let externals = add_stubs(&mut unit);
         let start = add_start(&mut unit)?;
-                let layout = relax(&mut unit);
+        let layout = relax(&mut unit);
         // The back end has no opcode for it. The start-up code comes last, and ends with it.
         let exit = ECALL.to_le_bytes();
         unit.sections[Section::Text as usize].size += exit.len() as u64;
-
 
         let mut end = FIRST_ADDRESS;
         let bases = Section::ALL.map(|section| {
@@ -96,7 +95,7 @@ impl MachineModule {
                 "the program's data is too large for its code to reach",
             ));
         }
-                text.extend(exit);
+        text.extend(exit);
         let tables = unit
             .table_entries
             .iter()

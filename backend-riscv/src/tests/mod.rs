@@ -61,6 +61,23 @@ fn both_allocators_satisfy_the_checker_with_few_registers() {
 }
 
 #[test]
+fn code_may_end_anywhere_on_a_page() {
+    for calls in 990..1030 {
+        let text = format!(
+            "@g = global [4 x i32] {{1}}\n\
+             define void @f() {{\nentry:\nret void\n}}\n\
+             define i32 @main() {{\nentry:\n{}%status = load i32, @g\nret i32 %status\n}}",
+            "call void @f()\n".repeat(calls)
+        );
+        let module = sysyc_middle::ir::parse(&text).unwrap();
+        let machine = compile(&module, &Options::default(), &mut ()).unwrap();
+        let executable = machine.executable().unwrap();
+        let outcome = Simulator::new(executable.program()).run(&mut ());
+        assert_eq!(outcome.unwrap().status, 1, "{calls} calls");
+    }
+}
+
+#[test]
 fn machine_code_prints_what_the_interpreter_does() {
     let has_qemu = !tools::skips("random IR under QEMU", &[LINKER, EMULATOR]);
     for seed in seeds(60) {

@@ -78,7 +78,7 @@ pub(crate) struct Optimisation {
     #[arg(long, value_name = "NAME")]
     pub(crate) regalloc: Option<Allocator>,
 
-    /// The instruction set, such as rv64gc_zba_zbb; also -march= [default: rv64gc]
+    /// rv64gc or rv64gcv, with any of _zba and _zbb; also -march= [default: rv64gc]
     #[arg(long, value_name = "ISA")]
     pub(crate) march: Option<Isa>,
 
@@ -152,7 +152,7 @@ pub(crate) enum Emit {
     Dot,
     /// Machine IR, after the back end's passes
     Mir,
-    /// RV64GC assembly
+    /// RISC-V assembly
     Asm,
     /// An ELF object, made with no assembler
     Obj,

@@ -39,6 +39,7 @@ pub(crate) fn run(
     if launcher.runner == Runner::Simulator {
         launcher.core = Some(options.core.unwrap_or(settings.backend.core));
         launcher.counts_startup = options.with_startup;
+        console.report(None, settings.timing_warning());
     } else if options.core.is_some() {
         return Err(Arguments::error("`--core` needs the runner `sim`").into());
     } else if options.with_startup {

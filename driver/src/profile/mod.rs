@@ -44,6 +44,7 @@ pub(crate) fn run(
 
     let plain = Launcher::new(Runner::Simulator, options.limits);
     let core = options.core.unwrap_or(settings.backend.core);
+    console.report(None, settings.timing_warning());
     let timed = Launcher {
         core: Some(core),
         is_profiled: true,

@@ -6,7 +6,7 @@
 
 use super::Function;
 use super::layout::Position;
-use crate::ir::{Odds, Block, Inst, InstData, Predicate, Span, Type, Use, Value, ValueList};
+use crate::ir::{Block, Inst, InstData, Odds, Predicate, Span, Type, Use, Value, ValueList};
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;

@@ -7,7 +7,9 @@
 
 mod measured;
 
-use crate::ir::{Block, Builder, CompareBranch, Constant, Function, InstData, Odds, Predicate, Type, Value, eval};
+use crate::ir::{
+    Block, Builder, CompareBranch, Constant, Function, InstData, Odds, Predicate, Type, Value, eval,
+};
 use crate::pass::Context;
 use crate::transform::support::has_measured_odds;
 use rustc_hash::{FxHashMap, FxHashSet};
