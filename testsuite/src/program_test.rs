@@ -1,11 +1,15 @@
 //! Whole programs, which are found and judged by the code behind `sysyc test`.
 
+use std::fs;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use libtest_mimic::Failed;
 use sysyc::Case;
+use sysyc::runtime::Runtime;
+use sysyc_middle::interpreter::Interpreter;
+use sysyc_middle::ir;
 
 use crate::{GCC, QEMU, compiler, process, workspace_root};
 
@@ -55,6 +59,27 @@ pub fn build_runtime(folder: &Path) -> io::Result<PathBuf> {
             .arg(&object),
     )?;
     Ok(object)
+}
+
+/// Saves IR text in `folder` as a case that must print what the interpreter does, and exit with 0.
+///
+/// # Errors
+/// If the text is faulty or prints nothing.
+pub fn interpreted_case(text: &str, folder: &Path) -> Result<PathBuf, Failed> {
+    let module = ir::parse(text)?;
+    let mut runtime = Runtime::new(b"");
+    let main = module.function_named("main").ok_or("there is no `main`")?;
+    Interpreter::new(&module).run(main, &[], &mut runtime)?;
+    if runtime.output().is_empty() {
+        return Err("the program prints nothing".into());
+    }
+    let case = folder.join("case.ir");
+    fs::write(&case, text)?;
+    fs::write(
+        case.with_extension("out"),
+        [runtime.output(), b"0"].concat(),
+    )?;
+    Ok(case)
 }
 
 /// Runs `sysyc test` on one case, with `options` and any `runtime`.

@@ -9,9 +9,7 @@ use std::process::{Command, ExitCode};
 use std::sync::Arc;
 
 use libtest_mimic::{Failed, Trial};
-use sysyc::runtime::Runtime;
-use sysyc_middle::interpreter::Interpreter;
-use sysyc_middle::ir::{self, BinaryOp, Type};
+use sysyc_middle::ir::{BinaryOp, Type};
 use sysyc_testsuite::{
     GCC, QEMU, compiler, find_files, process, program_test, tools, workspace_root,
 };
@@ -189,17 +187,7 @@ fn every_operator(tools: &Tools) -> Result<(), Failed> {
     let steps = steps.collect::<String>();
     let text = include_str!("data/operators.ir").replace("  ; steps\n", &steps);
 
-    let module = ir::parse(&text)?;
-    let mut runtime = Runtime::new(b"");
-    let main = module.function_named("main").ok_or("there is no `main`")?;
-    Interpreter::new(&module).run(main, &[], &mut runtime)?;
-    assert!(!runtime.output().is_empty());
     let folder = tempfile::tempdir()?;
-    let case = folder.path().join("operators.ir");
-    fs::write(&case, text)?;
-    fs::write(
-        case.with_extension("out"),
-        [runtime.output(), b"0"].concat(),
-    )?;
+    let case = program_test::interpreted_case(&text, folder.path())?;
     export(&case, "-O0", tools)
 }

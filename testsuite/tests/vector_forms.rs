@@ -3,13 +3,10 @@
 //! RVV has only some of these forms, and no SysY program is sure to reach them all. The interpreter
 //! gives the right answers, which the simulator and, through GNU as, QEMU must give too.
 
-use std::fs;
 use std::process::ExitCode;
 
 use libtest_mimic::{Failed, Trial};
-use sysyc::runtime::Runtime;
-use sysyc_middle::interpreter::Interpreter;
-use sysyc_middle::ir::{self, BinaryOp, Predicate, Type};
+use sysyc_middle::ir::{BinaryOp, Predicate, Type};
 use sysyc_testsuite::{GCC, QEMU, compiler, program_test, tools};
 
 /// The first two of each are vectors, which `LOADS` defines.
@@ -115,20 +112,8 @@ fn program() -> String {
 }
 
 fn check(runner: &str) -> Result<(), Failed> {
-    let text = program();
-    let module = ir::parse(&text)?;
-    let mut runtime = Runtime::new(b"");
-    let main = module.function_named("main").ok_or("there is no `main`")?;
-    Interpreter::new(&module).run(main, &[], &mut runtime)?;
-    assert!(!runtime.output().is_empty());
-
     let folder = tempfile::tempdir()?;
-    let case = folder.path().join("forms.ir");
-    fs::write(&case, text)?;
-    fs::write(
-        case.with_extension("out"),
-        [runtime.output(), b"0"].concat(),
-    )?;
+    let case = program_test::interpreted_case(&program(), folder.path())?;
     let options = format!("-march=rv64gcv --verify-each --runner={runner}");
     program_test::test(&case, &options, None)
 }
