@@ -1,17 +1,23 @@
 //! Gives each instruction its place and its bytes.
 //!
-//! Every branch that has a short form starts out in it, and grows if it does not reach. Growing
-//! pushes others out of reach, so this repeats. The long form always reaches, since the `relax` pass
-//! saw to that, and the linker only ever brings things closer.
+//! A branch takes its short form if that reaches, which moves others, so this repeats. The long form
+//! always reaches, since the `relax` pass saw to that, and the linker only ever brings things closer.
+//!
+//! A branch at the very limit reaches if it is short and not if it is long, so the result depends on
+//! the start. As in GNU as, a label is at 0 until it has been placed, and both then choose alike.
 
 use super::compress::{SHORT_NOP, compress};
 use super::unit::{Item, Label, Section, Unit};
 use super::word::{NOP, word};
 use crate::mir::Inst;
 use crate::target::FETCH_BYTES;
+use cranelift_entity::SecondaryMap;
 
 /// The most that an alignment takes. An object holds this much, and the linker drops the excess.
 pub(super) const MAX_PADDING: u64 = FETCH_BYTES - 2;
+
+/// After this many rounds branches only grow, which ends the search.
+const MAX_SHRINKING_ROUNDS: usize = 16;
 
 /// The offset of each item of a unit, and then that of the end.
 pub(super) struct Layout(pub(super) Vec<u64>);
@@ -27,20 +33,28 @@ impl Layout {
             Item::Far(..) => 8,
         });
         let mut sizes: Vec<u64> = sizes.collect();
-        loop {
-            let layout = Layout::place(unit, |index, _| sizes[index]);
-            let mut has_grown = false;
-            for (index, (item, _)) in unit.items.iter().enumerate() {
-                if let Item::Near(inst, target) = *item
-                    && sizes[index] < size(&layout.aim(unit, index, inst, target))
-                {
-                    (sizes[index], has_grown) = (4, true);
+        let mut places: SecondaryMap<Label, u64> = SecondaryMap::new();
+        for round in 0.. {
+            let (mut offset, mut has_changed) = (0, round == 0);
+            for ((item, _), old) in unit.items.iter().zip(&mut sizes) {
+                match *item {
+                    Item::Define(label) => places[label] = offset,
+                    Item::Near(inst, target) => {
+                        let imm = places[target].wrapping_sub(offset).cast_signed();
+                        let new = size(&Inst { imm, ..inst });
+                        if new > *old || (new < *old && round < MAX_SHRINKING_ROUNDS) {
+                            (*old, has_changed) = (new, true);
+                        }
+                    }
+                    _ => {}
                 }
+                offset += *old;
             }
-            if !has_grown {
-                return layout;
+            if !has_changed {
+                break;
             }
         }
+        Layout::place(unit, |index, _| sizes[index])
     }
 
     /// Places the items and their labels. `size` is given the index and the offset of each item.
