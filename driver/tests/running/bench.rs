@@ -180,3 +180,15 @@ fn constructors_and_destructors_count_only_with_startup() {
     let hooked = instructions("--runtime hooks.c --with-startup");
     assert!((4000.0..5000.0).contains(&hooked), "{hooked}");
 }
+
+#[test]
+fn timing_vector_code_comes_with_a_warning() {
+    let folder = Folder::new();
+    for command in ["bench cases", "profile cases/sum.sy"] {
+        let warns = |options: &str| {
+            let ran = folder.sysyc(&format!("{command} {options}")).shows(0, &[]);
+            ran.stderr.contains("the timing models have no vector unit")
+        };
+        assert!(warns("-march=rv64gcv") && !warns(""), "{command}");
+    }
+}

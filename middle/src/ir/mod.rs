@@ -38,4 +38,4 @@ pub use types::{Constant, Type};
 pub use vector::{MAX_LIVE_VECTORS, Reduction, VectorOp};
 pub use verify::{verify, verify_function};
 
-pub(crate) use function::{CompareBranch, Revision};
+pub(crate) use function::{Branch, CompareBranch, Revision};

@@ -4,7 +4,7 @@
 //! stop. In a loop that may be assumed to end, it therefore does not wrap.
 
 use crate::analysis::{Dominators, Loop, Loops, Ranges};
-use crate::ir::{BinaryOp, Block, Function, Inst, InstData, Predicate, Span, Type, Value};
+use crate::ir::{BinaryOp, Block, Branch, Function, Inst, InstData, Predicate, Span, Type, Value};
 use cranelift_entity::SecondaryMap;
 use std::rc::Rc;
 
@@ -38,15 +38,12 @@ impl CountedLoop {
             loops.preheader(function, id)?,
             loops.latch(function, id)?,
         );
-        let &InstData::Branch {
+        let Branch {
             condition,
             if_true,
             if_false,
             ..
-        } = function.terminator_data(header)?
-        else {
-            return None;
-        };
+        } = function.branch(header)?;
         let test = function.def_inst(condition)?;
         let InstData::Compare {
             mut predicate,

@@ -11,6 +11,14 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+/// The two ways out of a block, and what chooses between them.
+pub(crate) struct Branch {
+    pub(crate) condition: Value,
+    pub(crate) if_true: Block,
+    pub(crate) if_false: Block,
+    pub(crate) odds: Option<Odds>,
+}
+
 /// A branch, with the comparison that it tests.
 pub(crate) struct CompareBranch {
     pub(crate) predicate: Predicate,
@@ -33,18 +41,28 @@ impl Function {
         self.terminator(block).map(|inst| self.data(inst))
     }
 
+    /// The end of `block`, if that is a branch.
+    pub(crate) fn branch(&self, block: Block) -> Option<Branch> {
+        match *self.terminator_data(block)? {
+            InstData::Branch {
+                condition,
+                if_true,
+                if_false,
+                odds,
+            } => Some(Branch {
+                condition,
+                if_true,
+                if_false,
+                odds,
+            }),
+            _ => None,
+        }
+    }
+
     /// The end of `block`, if that is a branch on a comparison.
     pub(crate) fn compare_branch(&self, block: Block) -> Option<CompareBranch> {
-        let &InstData::Branch {
-            condition,
-            if_true,
-            if_false,
-            odds,
-        } = self.terminator_data(block)?
-        else {
-            return None;
-        };
-        match *self.def_data(condition)? {
+        let branch = self.branch(block)?;
+        match *self.def_data(branch.condition)? {
             InstData::Compare {
                 predicate,
                 lhs,
@@ -53,9 +71,9 @@ impl Function {
                 predicate,
                 lhs,
                 rhs,
-                if_true,
-                if_false,
-                odds,
+                if_true: branch.if_true,
+                if_false: branch.if_false,
+                odds: branch.odds,
             }),
             _ => None,
         }

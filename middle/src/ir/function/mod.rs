@@ -16,7 +16,7 @@ mod edges;
 mod layout;
 mod values;
 
-pub(crate) use edges::CompareBranch;
+pub(crate) use edges::{Branch, CompareBranch};
 pub use layout::Position;
 pub use values::{Use, ValueDef};
 

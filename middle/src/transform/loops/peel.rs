@@ -4,7 +4,7 @@
 //! the second round on, such as a `first` flag. Later passes then remove the test from both.
 
 use crate::analysis::{Inductions, Polynomial};
-use crate::ir::{Block, Function, InstData, Predicate, Type};
+use crate::ir::{Block, CompareBranch, Function, Predicate, Type};
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
 use crate::transform::support::{Copies, Region, canonical_loops, loop_size, retarget};
@@ -60,17 +60,15 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 }
 
 fn singles_out_first_round(function: &Function, inductions: &Inductions<'_>, block: Block) -> bool {
-    let Some(&InstData::Branch { condition, .. }) = function
-        .terminator_data(block)
-        .filter(|_| block != inductions.latch)
-    else {
-        return false;
-    };
-    let Some(&InstData::Compare {
+    let test = function
+        .compare_branch(block)
+        .filter(|_| block != inductions.latch);
+    let Some(CompareBranch {
         predicate,
         lhs,
         rhs,
-    }) = function.def_data(condition)
+        ..
+    }) = test
     else {
         return false;
     };

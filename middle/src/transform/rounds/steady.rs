@@ -11,7 +11,7 @@
 use super::memory::RoundMemory;
 use crate::analysis::{Accumulation, Aliasing, Loop, Nests};
 use crate::ir::{
-    BinaryOp, Block, Builder, Function, GlobalId, Inst, InstData, Predicate, Type, Value,
+    BinaryOp, Block, Branch, Builder, Function, GlobalId, Inst, InstData, Predicate, Type, Value,
 };
 use crate::pass::Context;
 use crate::transform::support::{bits_of, loop_span, spaced_nests};
@@ -83,15 +83,12 @@ impl Plan {
         let (loops, header) = (&nests.loops, nests.loops.header(id));
         let is_call = |inst| matches!(function.data(inst), InstData::Call { .. });
         let is_dear = !loops.children(id).is_empty() || nests.insts(function, id).any(is_call);
-        let &InstData::Branch {
+        let Branch {
             condition,
             if_true,
             if_false,
             ..
-        } = function.terminator_data(header).filter(|_| is_dear)?
-        else {
-            return None;
-        };
+        } = function.branch(header).filter(|_| is_dear)?;
         let latch = loops
             .latch(function, id)
             .filter(|&it| function.successors(it).len() == 1)?;

@@ -6,7 +6,7 @@
 //! Loads are then looked up in the [`MemoryIndex`], and expressions numbered once more if any went.
 
 use crate::analysis::{Dominators, ProgramFacts};
-use crate::ir::{BinaryOp, Block, Function, Inst, InstData, Type, Value};
+use crate::ir::{BinaryOp, Block, Branch, Function, Inst, InstData, Type, Value};
 use crate::pass::Context;
 use crate::transform::memory::MemoryIndex;
 use rustc_hash::FxHashMap;
@@ -57,9 +57,9 @@ fn number_values(
     let mut merged = 0;
     for &block in tree.preorder() {
         if let &[from] = function.predecessors(block)
-            && let Some(&InstData::Branch {
+            && let Some(Branch {
                 condition, if_true, ..
-            }) = function.terminator_data(from)
+            }) = function.branch(from)
         {
             outcomes.insert(condition, (if_true == block, block));
         }

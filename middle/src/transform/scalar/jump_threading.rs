@@ -4,7 +4,7 @@
 //! Loop headers are left alone, since a second way into a loop would make it no loop.
 
 use crate::analysis::Ranges;
-use crate::ir::{Block, Constant, Function, InstData, Type, Value, eval};
+use crate::ir::{Block, Branch, Constant, Function, InstData, Type, Value, eval};
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
 use crate::transform::support::{Copies, Region, retarget, weight};
@@ -108,9 +108,9 @@ fn outcome_from(
     };
     let condition = function.terminator_data(block)?.operand(0)?;
     if let Some(value) = on_edge(condition) {
-        if let Some(&InstData::Branch {
+        if let Some(Branch {
             condition, if_true, ..
-        }) = function.terminator_data(from)
+        }) = function.branch(from)
             && condition == value
         {
             return Some((if_true == block).into());

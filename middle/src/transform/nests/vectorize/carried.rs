@@ -1,7 +1,9 @@
 //! The values that a loop may carry from round to round and still be vectorised.
 
 use crate::analysis::{Accumulation, CountedLoop, Nests, Polynomial};
-use crate::ir::{BinaryOp, Block, Function, Inst, InstData, Predicate, Reduction, Type, Value};
+use crate::ir::{
+    BinaryOp, Block, Branch, Function, Inst, InstData, Predicate, Reduction, Type, Value,
+};
 
 pub(super) enum Carried {
     /// Each round adds this invariant.
@@ -114,15 +116,12 @@ fn choice(function: &Function, nests: &Nests, merge: Inst) -> Option<(Value, [Va
         .tree
         .parent(join)
         .filter(|_| function.data(merge).is_phi() && function.phis(join).count() == 1)?;
-    let &InstData::Branch {
+    let Branch {
         condition,
         if_true,
         if_false,
         ..
-    } = function.terminator_data(head)?
-    else {
-        return None;
-    };
+    } = function.branch(head)?;
     let input = |side: Block| match side == join {
         true => Some(function.phi_input(merge, head)),
         false => (function.insts(side).count() == 1 && function.successors(side) == [join])

@@ -10,7 +10,7 @@ mod predictability;
 use crate::Target;
 use crate::analysis::{Loops, is_dereferenceable};
 use crate::ir::{
-    BinaryOp, Block, Builder, Function, Inst, InstData, Position, Type, UnaryOp, Value,
+    BinaryOp, Block, Branch, Builder, Function, Inst, InstData, Position, Type, UnaryOp, Value,
 };
 use crate::pass::Context;
 use crate::transform::support::weight;
@@ -89,15 +89,12 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 
 impl Diamond {
     fn at(function: &Function, head: Block) -> Option<Diamond> {
-        let &InstData::Branch {
+        let Branch {
             condition,
             if_true,
             if_false,
             ..
-        } = function.terminator_data(head)?
-        else {
-            return None;
-        };
+        } = function.branch(head)?;
         let next = |side: Block| match (function.predecessors(side), function.successors(side)) {
             ([_], &[next]) if function.insts(side).nth(MAX_SIDE).is_none() => Some(next),
             _ => None,
