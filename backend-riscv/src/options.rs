@@ -5,6 +5,7 @@ use crate::target::{Core, Isa, Machine, abi};
 use std::fmt;
 use std::str::FromStr;
 use sysyc_middle::Target;
+use sysyc_middle::pass::OptLevel;
 
 /// The choices for one compilation. The default is quick, unoptimised code for RV64GC.
 #[derive(Clone, Debug)]
@@ -38,6 +39,18 @@ impl Default for Options {
 }
 
 impl Options {
+    /// What `sysyc` chooses for RV64GC at this level.
+    pub fn for_level(level: OptLevel) -> Options {
+        Options {
+            optimize: level != OptLevel::O0,
+            allocator: match level {
+                OptLevel::O0 | OptLevel::O1 => Allocator::Linear,
+                _ => Allocator::Coloring,
+            },
+            ..Options::default()
+        }
+    }
+
     /// The costs and legal forms of the chosen machine, for the passes of the middle end.
     pub fn target(&self) -> impl Target + use<> {
         Machine {

@@ -22,7 +22,7 @@ struct Context<'a> {
 }
 
 /// Compares a function before and after a pass.
-type Check = fn(&Function, &Function) -> Verdict;
+type Check = fn(&Function, &Function, &Options) -> Verdict;
 
 /// A pass over one machine function at a time. Optional ones run only when optimising.
 struct Pass {
@@ -75,7 +75,7 @@ const PIPELINE: &[Pass] = &[
         "Allocates vector registers, in the largest groups that fit",
         |function, _| regalloc::vector::run(function),
     )
-    .checked_by(verify::check_vectors),
+    .checked_by(|before, after, _| verify::check_vectors(before, after)),
     Pass::optional(
         "split-returns",
         "Gives each path a return of its own",
@@ -138,13 +138,15 @@ const PIPELINE: &[Pass] = &[
         "Orders instructions to hide latency, within the registers there are",
         |function, context| schedule::run(function, context.options.core.model()),
     )
-    .checked_by(verify::check_schedule),
+    .checked_by(|before, after, _| verify::check_schedule(before, after)),
     Pass::required(
         "regalloc",
         "Allocates registers, by linear scan or by colouring",
         allocate_registers,
     )
-    .checked_by(verify::check_allocation),
+    .checked_by(|before, after, options| {
+        verify::check_allocation(before, after, options.allocatable)
+    }),
     Pass::required(
         "frame",
         "Builds the stack frame, on the paths that need one",
@@ -165,7 +167,7 @@ const PIPELINE: &[Pass] = &[
         "Orders the final instructions for the core",
         |function, context| schedule::run(function, context.options.core.model()),
     )
-    .checked_by(verify::check_schedule),
+    .checked_by(|before, after, _| verify::check_schedule(before, after)),
     Pass::required(
         "relax",
         "Lengthens the branches that do not reach",
@@ -204,7 +206,7 @@ pub fn compile(
         select(module, options, machine)
     })?;
     if options.verify {
-        verify_pass(ISEL, &machine, None)?;
+        verify_pass(ISEL, &machine, options, None)?;
     }
     let mut clobbers = SecondaryMap::new();
     let mut fingerprints = observer.wants_changes().then(|| fingerprints_of(&machine));
@@ -235,7 +237,7 @@ pub fn compile(
             Ok(())
         })?;
         if options.verify {
-            verify_pass(pass.info, &machine, before)?;
+            verify_pass(pass.info, &machine, options, before)?;
         }
     }
     Ok(machine)
@@ -253,13 +255,16 @@ fn fingerprints_of(machine: &MachineModule) -> Vec<u64> {
 fn verify_pass(
     pass: PassInfo,
     machine: &MachineModule,
+    options: &Options,
     before: Option<(Check, Vec<Function>)>,
 ) -> Result<(), InternalError> {
     for (position, function) in machine.functions.iter().enumerate() {
         let name = Some(machine.names.function(function.id).0.as_str());
         let verdict = guard(pass.name, name, || {
             verify::check_structure(function)?;
-            (before.as_ref()).map_or(Ok(()), |(check, old)| check(&old[position], function))
+            (before.as_ref()).map_or(Ok(()), |(check, old)| {
+                check(&old[position], function, options)
+            })
         })?;
         verdict.map_err(|fault| InternalError::new(pass.name, name, fault))?;
     }
@@ -284,8 +289,7 @@ fn select(
 }
 
 fn pipeline_loops(function: &mut Function, context: &mut Context) {
-    let model = context.options.core.model();
-    for (span, before, after) in schedule::overlap::run(function, model) {
+    for (span, before, after) in schedule::overlap::run(function, context.options) {
         let message = format_args!("pipelined: a round takes {after} cycles in place of {before}");
         (context.report).remark(RemarkKind::Applied, context.function_name, span, message);
         context.report.count("loops pipelined", 1);
@@ -317,5 +321,5 @@ fn allocate_registers(function: &mut Function, context: &mut Context) {
         );
         context.report.count(counter, 1);
     }
-    context.clobbers[function.id] = Some(regalloc::clobbers(function));
+    context.clobbers[function.id] = Some(function.clobbers);
 }

@@ -4,6 +4,7 @@ use super::{
     Inst, Opcode, Operands, OperandsId, Reg, RegClass, RegMap, RegSet, Room, Strip, Symbol,
     VirtualVector,
 };
+use crate::target::abi;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHasher;
 use smallvec::{SmallVec, smallvec};
@@ -188,6 +189,8 @@ pub(crate) struct Function {
     pub(crate) vector_operands: PrimaryMap<OperandsId, (Strip, Operands<VirtualVector>)>,
     /// The physical registers that hold parameters at the start.
     pub(crate) parameters: RegSet,
+    /// The registers that callers expect it to change.
+    pub(crate) clobbers: RegSet,
     virtual_regs: Vec<Reg>,
 }
 
@@ -204,6 +207,7 @@ impl Function {
             vectors: PrimaryMap::new(),
             vector_operands: PrimaryMap::new(),
             parameters: RegSet::EMPTY,
+            clobbers: abi::CALLER_SAVED,
             virtual_regs: Vec::new(),
         }
     }

@@ -243,17 +243,4 @@ impl Inst {
         matches!(self.symbol, Symbol::Data(_))
             && (self.op.is_store() || self.rd.class() == RegClass::Float)
     }
-
-    /// Whether two memory accesses may touch the same byte, given whether their base registers
-    /// hold the same value.
-    pub(crate) fn may_overlap(&self, other: &Inst, same_base: bool) -> bool {
-        if !self.regions.overlaps(other.regions) {
-            return false;
-        }
-        if same_base && self.symbol == other.symbol {
-            let end = |inst: &Inst| inst.imm + inst.op.access_bytes().unwrap_or(0);
-            return self.imm < end(other) && other.imm < end(self);
-        }
-        true
-    }
 }

@@ -26,11 +26,12 @@ pub(crate) fn allocate(function: &mut Function, options: &Options) -> Vec<SpillN
     };
     function.edit_blocks(|data| data.insts.retain(|inst| !inst.is_self_copy()));
     function.form = Form::Allocated;
+    function.clobbers = clobbers(function);
     notes
 }
 
 /// The registers that a call of an allocated function may change.
-pub(crate) fn clobbers(function: &Function) -> RegSet {
+fn clobbers(function: &Function) -> RegSet {
     let mut written = RegSet::of(Reg::RA) | RegSet::of(Reg::SCRATCH);
     for inst in function.insts() {
         written |= function.physical_defs(inst);

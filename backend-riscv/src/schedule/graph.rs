@@ -55,21 +55,15 @@ impl DependenceGraph {
     pub(super) fn build(&mut self, window: &[Inst], model: &CoreModel, is_last_fixed: bool) {
         self.nodes.clear();
         self.nodes.resize_with(window.len(), Node::default);
-        // The accesses so far, and for each the instruction that defined its base.
         let (mut loads, mut stores): (Nodes, Nodes) = (0, 0);
-        let mut base_writers = [None; MAX_WINDOW];
         for (index, inst) in window.iter().enumerate() {
             if inst.op.access_bytes().is_some() {
-                let base = self.accesses[inst.rs1].writer;
                 let is_store = inst.op.is_store();
                 for earlier in members(if is_store { loads | stores } else { stores }) {
-                    let other = &window[earlier];
-                    let same_base = other.rs1 == inst.rs1 && base_writers[earlier] == base;
-                    if inst.may_overlap(other, same_base) {
+                    if may_overlap(inst, &window[earlier]) {
                         self.nodes[index].after |= 1 << earlier;
                     }
                 }
-                base_writers[index] = base;
                 *(if is_store { &mut stores } else { &mut loads }) |= 1 << index;
             }
             self.add_registers(window, index, model);
@@ -150,4 +144,12 @@ impl DependenceGraph {
             }
         }
     }
+}
+
+/// Whether two accesses may touch the same byte. A base register that they share is taken to hold
+/// one value: if something between them writes it, that keeps them in order anyway.
+fn may_overlap(a: &Inst, b: &Inst) -> bool {
+    let end = |inst: &Inst| inst.imm + inst.op.access_bytes().unwrap_or(0);
+    let are_apart = (a.rs1, a.symbol) == (b.rs1, b.symbol) && (end(a) <= b.imm || end(b) <= a.imm);
+    a.regions.overlaps(b.regions) && !are_apart
 }

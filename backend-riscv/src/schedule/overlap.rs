@@ -16,9 +16,11 @@ use super::graph::{DependenceGraph, Nodes, members};
 use super::list;
 use super::pressure::Counts;
 use super::timing::{cycles_per_round, fewest_cycles};
+use crate::Options;
 use crate::mir::{Block, Edge, Function, Inst, Opcode, Reg, RegClass, RegMap, fits_immediate};
 use crate::optimize::remove_dead_code;
 use crate::target::{CoreModel, abi};
+use crate::verify::{Verdict, check_order};
 use rustc_hash::FxHashMap;
 use sysyc_middle::ir::Span;
 
@@ -32,7 +34,8 @@ const MIN_SPEED_UP: f32 = 1.06;
 const TEMPORARIES: usize = 5;
 
 /// Gives the place of each loop that was pipelined, with its cycles for each round before and after.
-pub(crate) fn run(function: &mut Function, model: &CoreModel) -> Vec<(Span, u32, u32)> {
+pub(crate) fn run(function: &mut Function, options: &Options) -> Vec<(Span, u32, u32)> {
+    let model = options.core.model();
     let mut timer = Timer {
         model,
         graph: DependenceGraph::new(function),
@@ -49,21 +52,27 @@ pub(crate) fn run(function: &mut Function, model: &CoreModel) -> Vec<(Span, u32,
             continue;
         }
         let inputs = body.inputs();
-        let mut best: Option<(u32, Stages)> = None;
+        let mut best: Option<(u32, Nodes)> = None;
         for head in body.heads(&mut timer.graph, model) {
             let stages = body.split(head);
             let kernel = body.kernel(&stages);
-            let is_best = |cycles| pays(cycles) && best.as_ref().is_none_or(|it| cycles < it.0);
+            let is_best = |cycles| pays(cycles) && best.is_none_or(|it| cycles < it.0);
             if is_best(fewest_cycles(&kernel, model))
                 && stages.fit_registers(inputs)
                 && let cycles = timer.cycles(&body, kernel)
                 && is_best(cycles)
             {
-                best = Some((cycles, stages));
+                best = Some((cycles, head));
             }
         }
-        if let Some((after, stages)) = best {
-            rebuild(function, block, &body, &stages);
+        if let Some((after, head)) = best {
+            // Once its registers are renamed, the new loop cannot be compared with the old.
+            if options.verify
+                && let Err(fault) = body.check_cut(function, head)
+            {
+                panic!("{block}: {fault}");
+            }
+            rebuild(function, block, &body, &body.split(head));
             changed.push((body.branch().span, before, after));
         }
     }
@@ -133,12 +142,28 @@ impl Body {
         heads
     }
 
+    /// The instructions that are in the head, and the rest.
+    fn cut(&self, in_head: Nodes) -> [Vec<Inst>; 2] {
+        [in_head, !in_head].map(|nodes| {
+            let mut part = Vec::with_capacity(self.insts.len());
+            part.extend(members(nodes).map_while(|index| self.insts.get(index)));
+            part
+        })
+    }
+
+    /// Checks that a round may run as that head and then its tail.
+    fn check_cut(&self, function: &Function, in_head: Nodes) -> Verdict {
+        let [mut head, tail] = self.cut(in_head);
+        let branch = head.pop();
+        check_order(
+            function,
+            &self.insts,
+            &[head, tail, Vec::from_iter(branch)].concat(),
+        )
+    }
+
     fn split(&self, in_head: Nodes) -> Stages {
-        let mut head = Vec::with_capacity(in_head.count_ones() as usize);
-        head.extend(members(in_head).map(|index| self.insts[index]));
-        let rest = members(!in_head).take_while(|&index| index < self.insts.len());
-        let mut tail = Vec::with_capacity(self.insts.len() - head.len());
-        tail.extend(rest.map(|index| self.insts[index]));
+        let [head, mut tail] = self.cut(in_head);
         // Where the head has stepped a pointer on, the tail can use the new value.
         for step in head
             .iter()

@@ -1,7 +1,9 @@
 //! Tests that each checker refuses the faults that it is there to find.
 
-use crate::mir::{Function, Inst, MachineModule, Opcode, Reg, Symbol, VectorReg};
-use crate::verify::{check_allocation, check_schedule, check_structure, check_vectors};
+use crate::mir::{Function, Inst, MachineModule, Opcode, Reg, RegSet, Regions, Symbol, VectorReg};
+use crate::verify::{
+    check_allocation, check_order, check_schedule, check_structure, check_vectors,
+};
 use crate::{Allocator, Options, compile};
 use sysyc_middle::ir::parse;
 use sysyc_middle::pass::{Decision, Observer, PassInfo, Report};
@@ -85,7 +87,8 @@ fn mutants(
 #[test]
 fn the_allocation_checker_refuses_lost_and_misplaced_values() {
     let [before, after] = around("regalloc", Allocator::Coloring);
-    assert_eq!(check_allocation(&before, &after), Ok(()));
+    let allowed = super::options_for(8, Allocator::Coloring).allocatable;
+    assert_eq!(check_allocation(&before, &after, allowed), Ok(()));
     let remove = |insts: &mut Vec<Inst>, index| _ = insts.remove(index);
     let swap_operands = |insts: &mut Vec<Inst>, index: usize| {
         let inst = &mut insts[index];
@@ -93,6 +96,11 @@ fn the_allocation_checker_refuses_lost_and_misplaced_values() {
     };
     let skip_reload = |insts: &mut Vec<Inst>, index: usize| {
         insts[index] = Inst::copy(insts[index].rd, Reg::physical(10));
+    };
+    // The value arrives, but by way of a register that later code may overwrite.
+    let detour = |insts: &mut Vec<Inst>, index: usize| {
+        let to = std::mem::replace(&mut insts[index].rd, Reg::SCRATCH);
+        insts.insert(index + 1, Inst::copy(to, Reg::SCRATCH));
     };
     let is_reload = |inst: &Inst| inst.op == Opcode::Ld;
     let faults = [
@@ -107,17 +115,18 @@ fn the_allocation_checker_refuses_lost_and_misplaced_values() {
             swap_operands,
         ),
         mutants(&after, is_reload, skip_reload),
+        mutants(&after, is_reload, detour),
     ];
     for (number, mutant) in faults.iter().flatten().enumerate() {
         assert!(
-            check_allocation(&before, mutant).is_err(),
+            check_allocation(&before, mutant, allowed).is_err(),
             "mutant {number}"
         );
     }
 }
 
 #[test]
-fn the_vector_checker_refuses_misplaced_results() {
+fn the_vector_checker_refuses_misplaced_results_and_lost_masks() {
     let options = Options {
         isa: "rv64gcv".parse().unwrap(),
         ..super::options_for(8, Allocator::Linear)
@@ -141,6 +150,15 @@ fn the_vector_checker_refuses_misplaced_results() {
             assert!(check_vectors(&before, &mutant).is_err());
         }
     }
+    let is_masked = |inst: &Inst| matches!(inst.symbol, Symbol::Vectors(it) if it.mask.is_some());
+    let unmask = |insts: &mut Vec<Inst>, index: usize| {
+        if let Symbol::Vectors(operands) = &mut insts[index].symbol {
+            operands.mask = None;
+        }
+    };
+    for mutant in mutants(&after, is_masked, unmask) {
+        assert!(check_vectors(&before, &mutant).is_err());
+    }
 }
 
 #[test]
@@ -158,6 +176,53 @@ fn the_schedule_checker_refuses_a_broken_dependence() {
             check_schedule(&before, &mutant)
                 .unwrap_err()
                 .contains("went ahead of")
+        );
+    }
+}
+
+#[test]
+fn the_schedule_checker_lets_accesses_pass_only_if_they_share_no_byte() {
+    let [function, _] = around("schedule", Allocator::Linear);
+    let [base, value, result] = [10, 11, 12].map(Reg::physical);
+    let at = |inst: Inst, imm| Inst {
+        imm,
+        regions: Regions::FRAME,
+        ..inst
+    };
+    let store = at(Inst::binary(Opcode::Sd, Reg::ZERO, base, value), 8);
+    for offset in 0..24 {
+        let load = at(Inst::unary(Opcode::Lw, result, base), offset);
+        let verdict = check_order(&function, &[store, load], &[load, store]);
+        assert_eq!(verdict.is_err(), (5..16).contains(&offset), "{offset}");
+    }
+}
+
+#[test]
+fn the_verifier_refuses_code_that_breaks_the_calling_convention() {
+    // The second frame is so large that its size goes through the scratch register.
+    let large = PROGRAM.replace(
+        "  store i32 %a, %p",
+        "%own = alloca [5000 x i32]\nstore i32 %a, %own",
+    );
+    for program in [PROGRAM, &large] {
+        let [_, function] = around_in(program, "frame", &super::options_for(3, Allocator::Linear));
+        assert_eq!(check_structure(&function), Ok(()));
+        let is_of_frame = |inst: &Inst| inst.rd == Reg::SP || inst.regions == Regions::FRAME;
+        let remove = |insts: &mut Vec<Inst>, index| _ = insts.remove(index);
+        let shift = |insts: &mut Vec<Inst>, index: usize| insts[index].imm += 4;
+        let faults = [
+            mutants(&function, is_of_frame, remove),
+            mutants(&function, is_of_frame, shift),
+        ];
+        for (number, mutant) in faults.iter().flatten().enumerate() {
+            assert!(check_structure(mutant).is_err(), "mutant {number}");
+        }
+        let mut modest = function;
+        modest.clobbers = modest.clobbers - RegSet::of(Reg::physical(10));
+        assert!(
+            check_structure(&modest)
+                .unwrap_err()
+                .contains("do not expect a0")
         );
     }
 }

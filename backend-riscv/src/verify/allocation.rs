@@ -8,8 +8,7 @@
 
 use super::{Verdict, require};
 use crate::analysis::{Cfg, Liveness};
-use crate::mir::{Block, Function, Inst, Reg, Slot, SlotKind};
-use crate::target::abi;
+use crate::mir::{Block, Function, Inst, Reg, RegSet, Slot, SlotKind};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
@@ -35,7 +34,17 @@ enum Symbol {
 /// The symbols at the start of a block, by place, numbered in order of first appearance.
 type Summary = Vec<(Place, Symbol)>;
 
-pub(crate) fn check_allocation(before: &Function, after: &Function) -> Verdict {
+pub(crate) fn check_allocation(
+    before: &Function,
+    after: &Function,
+    allocatable: RegSet,
+) -> Verdict {
+    let written = |function: &Function| {
+        let results = function.insts().map(|inst| RegSet::if_physical(inst.rd));
+        results.fold(RegSet::EMPTY, |all, it| all | it)
+    };
+    let forbidden = written(after) - written(before) - allocatable;
+    require!(forbidden.is_empty(), "it may not write {forbidden}");
     let cfg = Cfg::new(before);
     // Only to keep summaries small: were a live register missed, the check would fail.
     let liveness = Liveness::new(before, &cfg);
@@ -47,6 +56,7 @@ pub(crate) fn check_allocation(before: &Function, after: &Function) -> Verdict {
     let mut checker = Checker {
         before,
         after,
+        allocatable,
         constants: FxHashMap::default(),
         symbols: 0,
     };
@@ -128,6 +138,7 @@ fn meet(known: Option<&Summary>, state: &State, live: &[Reg]) -> Summary {
 struct Checker<'a> {
     before: &'a Function,
     after: &'a Function,
+    allocatable: RegSet,
     constants: FxHashMap<Inst, usize>,
     /// A number above that of every computed symbol in use.
     symbols: usize,
@@ -212,7 +223,7 @@ impl Checker<'_> {
             state.remove(&Place::Allocated(reg));
         }
         if let Some(result) = original.def() {
-            let is_free = result.is_virtual() && abi::ALLOCATABLE.contains(twin.rd);
+            let is_free = result.is_virtual() && self.allocatable.contains(twin.rd);
             require!(is_free || twin.rd == result, "may not write {}", twin.rd);
             self.symbols += 1;
             state.insert(Place::Original(result), Symbol::Computed(self.symbols));

@@ -1,13 +1,15 @@
 //! Checks of the back end's own work, which share no logic with the passes that they check.
 
 mod allocation;
+mod convention;
 mod schedule;
 mod structure;
 mod vectors;
 
 pub(crate) use allocation::check_allocation;
-pub(crate) use schedule::check_schedule;
+pub(crate) use schedule::{check_order, check_schedule};
 pub(crate) use structure::check_structure;
+pub(crate) use vectors::check_vectors;
 
 /// Nothing, or what is wrong.
 pub(crate) type Verdict = Result<(), String>;
@@ -21,4 +23,3 @@ macro_rules! require {
     };
 }
 use require;
-pub(crate) use vectors::check_vectors;

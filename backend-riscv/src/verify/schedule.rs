@@ -10,13 +10,14 @@ use rustc_hash::FxHashMap;
 pub(crate) fn check_schedule(before: &Function, after: &Function) -> Verdict {
     require!(before.order == after.order, "the blocks changed");
     for (block, data) in before.iter() {
-        check_block(before, &data.insts, &after.blocks[block].insts)
+        check_order(before, &data.insts, &after.blocks[block].insts)
             .map_err(|fault| format!("{block}: {fault}"))?;
     }
     Ok(())
 }
 
-fn check_block(function: &Function, before: &[Inst], after: &[Inst]) -> Verdict {
+/// Checks that `after`, a new order of the instructions `before`, does the same.
+pub(crate) fn check_order(function: &Function, before: &[Inst], after: &[Inst]) -> Verdict {
     require!(
         before.len() == after.len(),
         "the number of instructions changed"
@@ -68,13 +69,21 @@ fn base_definitions(function: &Function, insts: &[Inst]) -> Vec<(Reg, Option<usi
 fn are_independent(function: &Function, a: &Inst, b: &Inst, same_base: bool) -> bool {
     let disturbs = |writer: &Inst, other: &Inst| {
         let is_fixed = writer.op == Opcode::Call || writer.is_vector() || writer.op.is_terminator();
-        let overwrites_memory = writer.op.is_store()
-            && other.op.access_bytes().is_some()
-            && writer.may_overlap(other, same_base);
+        let overwrites_memory = writer.op.is_store() && may_share_a_byte(writer, other, same_base);
         is_fixed
             || overwrites_memory
             || writes(function, writer)
                 .any(|reg| other.reads(reg) || writes(function, other).any(|it| it == reg))
     };
     !disturbs(a, b) && !disturbs(b, a)
+}
+
+fn may_share_a_byte(a: &Inst, b: &Inst, same_base: bool) -> bool {
+    let [Some(mut ours), Some(theirs)] =
+        [a, b].map(|inst| Some(inst.imm..inst.imm + inst.op.access_bytes()?))
+    else {
+        return false;
+    };
+    let are_comparable = same_base && a.symbol == b.symbol;
+    a.regions.overlaps(b.regions) && (!are_comparable || ours.any(|it| theirs.contains(&it)))
 }

@@ -1,10 +1,12 @@
 //! The verifier: whether a function keeps the promises of the machine IR and of its [`Form`].
 
+use super::convention::check_convention;
 use super::{Verdict, require};
 use crate::analysis::{Cfg, Liveness};
 use crate::mir::{Block, Form, Format, Function, Inst, Opcode, Reg, RegClass, RegMap, RegSet};
 use crate::mir::{Symbol, VectorFormat, fits_immediate};
 use cranelift_entity::EntitySet;
+use sysyc_middle::analysis::Dominators;
 
 pub(crate) fn check_structure(function: &Function) -> Verdict {
     let mut listed = EntitySet::new();
@@ -26,9 +28,10 @@ pub(crate) fn check_structure(function: &Function) -> Verdict {
         }
     }
     match function.form {
-        Form::Ssa => check_single_definitions(function).and(check_defined_before_use(function)),
-        Form::Virtual => check_defined_before_use(function),
-        Form::Allocated | Form::Framed => Ok(()),
+        Form::Ssa => check_ssa(function).and(check_physical_uses(function)),
+        Form::Virtual => check_defined_before_use(function).and(check_physical_uses(function)),
+        Form::Allocated => Ok(()),
+        Form::Framed => check_convention(function),
     }
 }
 
@@ -121,16 +124,38 @@ fn vector_classes(format: VectorFormat) -> [Option<RegClass>; 3] {
     }
 }
 
-fn check_single_definitions(function: &Function) -> Verdict {
-    let mut is_defined: RegMap<bool> = function.reg_map();
-    let phis = function
-        .iter()
-        .flat_map(|(_, data)| data.phis.iter().copied());
-    for reg in phis.chain(function.insts().filter_map(Inst::virtual_def)) {
-        require!(
-            !std::mem::replace(&mut is_defined[reg], true),
-            "{reg} is defined twice"
-        );
+/// This asks about dominance and not liveness, which may be quadratic until `demote` has run.
+fn check_ssa(function: &Function) -> Verdict {
+    let tree = Dominators::new(&Cfg::new(function));
+    let mut homes: RegMap<Option<Block>> = function.reg_map();
+    for &block in tree.preorder() {
+        let data = &function.blocks[block];
+        let define = |homes: &mut RegMap<Option<Block>>, reg: Reg| {
+            require!(
+                homes[reg].replace(block).is_none(),
+                "{reg} is defined twice"
+            );
+            Ok(())
+        };
+        let read = |homes: &RegMap<Option<Block>>, reg: Reg| {
+            require!(
+                reg.is_physical() || homes[reg].is_some_and(|home| tree.dominates(home, block)),
+                "{reg} can be read before it is defined"
+            );
+            Ok(())
+        };
+        for &phi in &data.phis {
+            define(&mut homes, phi)?;
+        }
+        for inst in &data.insts {
+            inst.uses().try_for_each(|reg| read(&homes, reg))?;
+            if let Some(reg) = inst.virtual_def() {
+                define(&mut homes, reg)?;
+            }
+        }
+        for &input in data.edges.iter().flat_map(|edge| &edge.phi_inputs) {
+            read(&homes, input)?;
+        }
     }
     Ok(())
 }
@@ -140,6 +165,10 @@ fn check_defined_before_use(function: &Function) -> Verdict {
     if let Some(reg) = liveness.live_in(function.entry()).first() {
         return Err(format!("{reg} can be read before it is defined"));
     }
+    Ok(())
+}
+
+fn check_physical_uses(function: &Function) -> Verdict {
     for (block, data) in function.iter() {
         let step = |live, inst| function.physical_live_before(inst, live);
         let mut live = data.insts.iter().rev().fold(RegSet::EMPTY, step);

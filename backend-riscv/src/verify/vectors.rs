@@ -126,6 +126,11 @@ impl State {
         assigned: Operands<VectorReg>,
     ) -> Verdict {
         let group = self.group.ok_or("no length is set")?;
+        require!(
+            operands.map(drop) == assigned.map(drop),
+            "`{}` has other operands",
+            op.mnemonic()
+        );
         let fact = |(vector, reg): (VirtualVector, VectorReg)| {
             let size = if function.vectors[vector].1 == Room::Group {
                 group

@@ -1,0 +1,147 @@
+//! Checks that framed code leaves its caller what the caller counts on.
+//!
+//! It follows the stack pointer, and which registers and words of the frame still hold what a
+//! register held at the start. Every way out must have put back the stack pointer, the return
+//! address, and each register that callers do not expect to change.
+
+use super::{Verdict, require};
+use crate::mir::{Block, Function, Inst, Opcode, Reg, RegSet, Regions};
+use crate::target::abi::{self, STACK_ALIGNMENT, WORD_BYTES};
+use cranelift_entity::SecondaryMap;
+
+/// Every register that a caller could keep something in.
+const WATCHED: RegSet = RegSet::from_masks(!0b101, u32::MAX);
+
+/// Offsets count from the stack pointer at the function's start.
+#[derive(Clone, PartialEq)]
+struct State {
+    stack_pointer: i64,
+    /// The registers that hold what they held at the start.
+    intact: RegSet,
+    /// The offsets at which that is kept for a register.
+    saves: Vec<(i64, Reg)>,
+}
+
+/// What is known of a register that may take part in a long offset.
+#[derive(Clone, Copy)]
+enum Known {
+    Number(i64),
+    Offset(i64),
+}
+
+pub(super) fn check_convention(function: &Function) -> Verdict {
+    let mut at_start: SecondaryMap<Block, Option<State>> = SecondaryMap::new();
+    let first = State {
+        stack_pointer: 0,
+        intact: WATCHED - RegSet::of(Reg::SCRATCH),
+        saves: Vec::new(),
+    };
+    let mut pending = vec![function.entry()];
+    while let Some(block) = pending.pop() {
+        let mut state = at_start[block].as_ref().unwrap_or(&first).clone();
+        let mut scratch = None;
+        for (index, inst) in function.blocks[block].insts.iter().enumerate() {
+            state.step(function, inst, &mut scratch).map_err(|fault| {
+                let name = inst.op.mnemonic();
+                format!("{block}, instruction {index} (`{name}`): {fault}")
+            })?;
+        }
+        for next in function.blocks[block].successors() {
+            let mut merged = at_start[next].as_ref().unwrap_or(&state).clone();
+            require!(
+                merged.stack_pointer == state.stack_pointer,
+                "{next} is entered with two depths of the stack"
+            );
+            merged.intact = merged.intact & state.intact;
+            merged.saves.retain(|it| state.saves.contains(it));
+            if at_start[next].as_ref() != Some(&merged) {
+                at_start[next] = Some(merged);
+                pending.push(next);
+            }
+        }
+    }
+    Ok(())
+}
+
+impl State {
+    fn step(&mut self, function: &Function, inst: &Inst, scratch: &mut Option<Known>) -> Verdict {
+        let [first, second] = [inst.rs1, inst.rs2].map(|reg| match reg {
+            Reg::ZERO => Some(Known::Number(0)),
+            Reg::SP => Some(Known::Offset(self.stack_pointer)),
+            Reg::SCRATCH => *scratch,
+            _ => None,
+        });
+        if matches!(inst.op, Opcode::Ret | Opcode::TailCall) {
+            return self.check_way_out(function, inst);
+        }
+        require!(
+            inst.op != Opcode::Call || self.stack_pointer % STACK_ALIGNMENT as i64 == 0,
+            "the stack is not aligned"
+        );
+        let written = function.physical_defs(inst);
+        self.intact = self.intact - written;
+        if let Some(Known::Offset(base)) = first
+            && inst.regions == Regions::FRAME
+        {
+            self.access(inst, base + inst.imm)?;
+        }
+        let result = evaluate(inst, first, second);
+        if written.contains(Reg::SCRATCH) {
+            *scratch = result.filter(|_| inst.rd == Reg::SCRATCH);
+        }
+        if inst.rd == Reg::SP {
+            let Some(Known::Offset(offset)) = result else {
+                return Err("the stack pointer is lost".into());
+            };
+            self.stack_pointer = offset;
+        }
+        Ok(())
+    }
+
+    /// Follows a load or a store of a word that the program cannot address.
+    fn access(&mut self, inst: &Inst, offset: i64) -> Verdict {
+        require!(offset >= self.stack_pointer, "it reaches below the stack");
+        let bytes = inst.op.access_bytes().unwrap_or(0);
+        let is_whole = bytes == WORD_BYTES as i64;
+        if inst.op.is_store() {
+            let spoilt = offset - WORD_BYTES as i64 + 1..offset + bytes;
+            self.saves.retain(|(at, _)| !spoilt.contains(at));
+            if is_whole && (self.intact & abi::SAVED_IF_WRITTEN).contains(inst.rs2) {
+                self.saves.push((offset, inst.rs2));
+            }
+        } else if is_whole && self.saves.contains(&(offset, inst.rd)) {
+            self.intact.insert(inst.rd);
+        }
+        Ok(())
+    }
+
+    fn check_way_out(&self, function: &Function, inst: &Inst) -> Verdict {
+        require!(self.stack_pointer == 0, "the frame is still there");
+        require!(self.intact.contains(Reg::RA), "the return address is lost");
+        let mut changed = (WATCHED - self.intact) | function.physical_defs(inst);
+        if inst.op == Opcode::TailCall {
+            changed.insert(abi::TAIL_CALL_SCRATCH);
+        }
+        let unexpected = changed - function.clobbers;
+        require!(
+            unexpected.is_empty(),
+            "callers do not expect {unexpected} to change"
+        );
+        Ok(())
+    }
+}
+
+/// The result of `inst`, if it is one of those that build a constant or add it to the stack pointer.
+fn evaluate(inst: &Inst, first: Option<Known>, second: Option<Known>) -> Option<Known> {
+    use Known::{Number, Offset};
+    Some(match (inst.op, first?, second?) {
+        (Opcode::Li, ..) => Number(inst.imm),
+        (Opcode::Lui, ..) => Number(((inst.imm << 12) as i32).into()),
+        (Opcode::Addi, Number(it), _) => Number(it.wrapping_add(inst.imm)),
+        (Opcode::Addiw, Number(it), _) => Number((it.wrapping_add(inst.imm) as i32).into()),
+        (Opcode::Slli, Number(it), _) => Number(it << inst.imm),
+        (Opcode::Addi, Offset(it), _) => Offset(it + inst.imm),
+        (Opcode::Add, Offset(a), Number(b)) | (Opcode::Add, Number(a), Offset(b)) => Offset(a + b),
+        _ => return None,
+    })
+}
