@@ -65,19 +65,26 @@ fn plan(
     let summary = LoopSummary::new(function, aliasing, &tree, &loops, id);
     let frequencies = context.frequencies(function);
     let mut promotions = Vec::new();
-    for candidate in candidates {
+    for mut candidate in candidates {
         let (accesses, size) = (&candidate.accesses, candidate.ty.bytes());
-        let location = Location::new(function, candidate.address, size);
         let is_certain = |&inst: &Inst| summary.is_certain(&tree, function.block_of(inst));
         let is_store = |inst: &&Inst| function.result(**inst).is_none();
         let module = context.module();
-        let range_of = |index| {
+        let mut range_of = |index| {
             context
                 .shallow_ranges(function)
                 .at(function, index, preheader)
         };
-        let can_read = accesses.iter().any(is_certain)
-            || is_dereferenceable(function, module, (candidate.address, size), range_of);
+        // Two addresses of the same bytes may promise different extents, and a promise holds only
+        // where its access runs. So the address that stands for all must be sound by itself.
+        let sound_address = accesses.iter().find_map(|inst| {
+            let address = invariant_address(function, &loops, id, *inst)?;
+            (is_certain(inst)
+                || is_dereferenceable(function, module, (address, size), &mut range_of))
+            .then_some(address)
+        });
+        candidate.address = sound_address.unwrap_or(candidate.address);
+        let location = Location::new(function, candidate.address, size);
         let can_write = accesses.iter().filter(is_store).any(is_certain)
             || aliasing.is_writable(&location.origins);
         let executions: f32 = accesses
@@ -91,7 +98,7 @@ fn plan(
             .any(|it| it.relation(aliasing, &location) == Alias::May)
         {
             "another access in the loop may overlap it"
-        } else if !can_read || !can_write {
+        } else if sound_address.is_none() || !can_write {
             "the access may not run, and may then be out of bounds"
         } else if executions <= BREAK_EVEN * frequencies.block(preheader)
             || promotions.len() == MAX_PER_LOOP
@@ -112,6 +119,18 @@ fn plan(
         );
     }
     promotions
+}
+
+/// The address of `access`, if it is computed before the loop.
+fn invariant_address(
+    function: &Function,
+    loops: &Loops<Block>,
+    id: Loop,
+    access: Inst,
+) -> Option<Value> {
+    let address = function.data(access).accessed_address()?;
+    let is_invariant = (function.def_block(address)).is_none_or(|it| !loops.contains(id, it));
+    is_invariant.then_some(address)
 }
 
 /// The locations that the loop stores to through an invariant address, each with all its accesses.
@@ -135,10 +154,8 @@ fn written_locations(
     let mut found: Vec<Option<Promotion>> = Vec::new();
     let mut index_of = FxHashMap::default();
     for inst in insts() {
-        if let InstData::Store { value, address } = *function.data(inst)
-            && function
-                .def_block(address)
-                .is_none_or(|it| !loops.contains(id, it))
+        if let InstData::Store { value, .. } = *function.data(inst)
+            && let Some(address) = invariant_address(function, loops, id, inst)
         {
             index_of.entry(key_of(inst)).or_insert_with(|| {
                 let (ty, accesses) = (function.type_of(value), Vec::new());
