@@ -128,13 +128,8 @@ impl<'l> Inductions<'l> {
         (function.def_block(value)).is_none_or(|block| !self.loops.contains(self.id, block))
     }
 
-    /// The polynomial of `value`. Results of other loops stay atoms: their operands would have to
-    /// be kept alive past those loops.
     pub(crate) fn polynomial(&self, function: &Function, value: Value) -> Polynomial {
-        Polynomial::through(function, value, &|inst| {
-            let home = self.loops.innermost(function.block_of(inst));
-            home.is_none_or(|home| self.loops.encloses(home, self.id))
-        })
+        Polynomial::in_loop(function, self.loops, self.id, value)
     }
 
     /// How the `i32` `value` changes from round to round.

@@ -4,7 +4,8 @@
 //! needs no assumption about overflow. Two expressions with the same polynomial are equal. An `i64`
 //! stands for its low half.
 
-use crate::ir::{BinaryOp, Builder, Function, Inst, InstData, Type, UnaryOp, Value};
+use crate::analysis::{Loop, Loops};
+use crate::ir::{BinaryOp, Block, Builder, Function, Inst, InstData, Type, UnaryOp, Value};
 use smallvec::SmallVec;
 use std::ops::{Add, Sub};
 
@@ -44,17 +45,24 @@ impl Polynomial {
 
     /// The polynomial of an `i32` or `i64`.
     pub(crate) fn of(function: &Function, value: Value) -> Polynomial {
-        Polynomial::through(function, value, &|_| true)
+        let mut budget = MAX_EXPANDED;
+        expand(function, value, &|_| true, &mut budget)
     }
 
-    /// The polynomial of `value`, looking only through the instructions that `opens` accepts.
-    pub(crate) fn through(
+    /// The polynomial of `value` for a pass that edits the loop `id`. Results of other loops stay
+    /// atoms: their operands would have to be kept alive past those loops, which may be edited too.
+    pub(crate) fn in_loop(
         function: &Function,
+        loops: &Loops<Block>,
+        id: Loop,
         value: Value,
-        opens: &dyn Fn(Inst) -> bool,
     ) -> Polynomial {
+        let opens = |inst| {
+            let home = loops.innermost(function.block_of(inst));
+            home.is_none_or(|home| loops.encloses(home, id))
+        };
         let mut budget = MAX_EXPANDED;
-        expand(function, value, opens, &mut budget)
+        expand(function, value, &opens, &mut budget)
     }
 
     pub(crate) fn constant_term(&self) -> i32 {

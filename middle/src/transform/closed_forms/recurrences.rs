@@ -122,7 +122,8 @@ impl Form {
                     power: power.ilog2(),
                 });
             }
-            let added = Polynomial::of(function, lhs) - &Polynomial::atom(value);
+            let added =
+                Polynomial::in_loop(function, pure.loops, pure.id, lhs) - &Polynomial::atom(value);
             if op == BinaryOp::SRem
                 && added
                     .atoms()
