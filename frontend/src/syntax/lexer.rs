@@ -166,15 +166,19 @@ fn classify(
         Piece::CurlyString => (lookalike::quotes(text, span), Some(TokenKind::Invalid)),
         Piece::Character => (foreign::character(text, span), Some(TokenKind::Invalid)),
         Piece::String { closed: false } => {
-            let fault = Diagnostic::error("this string is never closed")
-                .label(opening(1), "it starts here")
-                .help("end it with `\"` on the same line");
+            let fault = lookalike::closer(text, span, "\"").unwrap_or_else(|| {
+                Diagnostic::error("this string is never closed")
+                    .label(opening(1), "it starts here")
+                    .help("end it with `\"` on the same line")
+            });
             (fault, Some(TokenKind::Invalid))
         }
         Piece::UnclosedComment => {
-            let fault = Diagnostic::error("this comment is never closed")
-                .label(opening(2), "it starts here")
-                .help("end it with `*/`");
+            let fault = lookalike::closer(text, span, "*/").unwrap_or_else(|| {
+                Diagnostic::error("this comment is never closed")
+                    .label(opening(2), "it starts here")
+                    .help("end it with `*/`")
+            });
             (fault, Some(TokenKind::Invalid))
         }
     };
