@@ -9,7 +9,7 @@ use std::process::{Command, ExitCode};
 use std::time::Duration;
 use std::{env, fs};
 
-use sysyc_backend_riscv::{Allocator, Options};
+use sysyc_backend_riscv::Options;
 use sysyc_benches::shapes::{SHAPES, Shape};
 use sysyc_frontend::Diagnostics;
 use sysyc_middle::pass::{Observer, OptLevel, PassInfo, PassManager, Registry, Report};
@@ -133,8 +133,7 @@ fn report(shape: &Shape, size: usize) {
     let source = shape.program(size);
     let start = processor_nanoseconds();
     let mut module = sysyc_frontend::compile(&source, &mut Diagnostics::default()).expect("valid");
-    let mut options = Options::default();
-    (options.optimize, options.allocator) = (true, Allocator::Coloring);
+    let options = Options::for_level(OptLevel::O2);
     let (pipeline, mut times) = (Registry::default().pipeline(OptLevel::O2), Times::default());
     PassManager::new(&options.target())
         .run(&pipeline, &mut module, &mut times)
@@ -165,6 +164,10 @@ fn number_after(path: &str, label: &str) -> u64 {
 struct Times(BTreeMap<&'static str, Duration>);
 
 impl<Unit> Observer<Unit> for Times {
+    fn wants_changes(&self) -> bool {
+        false
+    }
+
     fn after(&mut self, pass: PassInfo, _: &Unit, report: &Report) {
         *self.0.entry(pass.name).or_default() += report.elapsed;
     }

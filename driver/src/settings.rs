@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sysyc_backend_riscv::{self as backend, Allocator};
+use sysyc_backend_riscv as backend;
 use sysyc_frontend::Diagnostic;
 use sysyc_middle::export::{ANALYSES, AnalysisPrinter, Listing};
 use sysyc_middle::nearest_name;
@@ -191,16 +191,10 @@ fn level(arguments: &Arguments) -> OptLevel {
 
 fn backend_options(arguments: &Arguments, level: OptLevel) -> backend::Options {
     let chosen = &arguments.shared.optimisation;
-    let allocator = if level == OptLevel::O2 {
-        Allocator::Coloring
-    } else {
-        Allocator::Linear
-    };
-    let mut options = backend::Options::default();
+    let mut options = backend::Options::for_level(level);
     options.isa = chosen.march.unwrap_or_default();
     options.core = chosen.mtune.unwrap_or_default();
-    options.allocator = chosen.regalloc.unwrap_or(allocator);
-    options.optimize = level != OptLevel::O0;
+    options.allocator = chosen.regalloc.unwrap_or(options.allocator);
     options.verify = chosen.verify_each;
     options
 }

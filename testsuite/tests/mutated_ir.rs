@@ -1,6 +1,6 @@
 //! Any text gives the IR parser either an error with a place, or a module that compiles.
 
-use sysyc_backend_riscv::{Allocator, Options};
+use sysyc_backend_riscv::Options;
 use sysyc_frontend::{Diagnostics, Source};
 use sysyc_middle::ir::{self, Module};
 use sysyc_middle::pass::{OptLevel, PassManager, Registry};
@@ -36,7 +36,8 @@ fn any_text_gives_a_module_or_an_error() {
             Err(error) => {
                 refused += 1;
                 let place = text.get(error.span.start as usize..error.span.end as usize);
-                assert!(place.is_some() && !error.message.is_empty(), "{error}");
+                let has_place = place.is_some() && error.span.is_known();
+                assert!(has_place && !error.message.is_empty(), "{error}");
             }
         }
     });
@@ -87,11 +88,8 @@ fn optimise(module: &mut Module, level: OptLevel) {
 
 fn compile(mut module: Module, level: OptLevel) {
     optimise(&mut module, level);
-    let mut options = Options::default();
+    let mut options = Options::for_level(level);
     options.verify = true;
-    if level == OptLevel::O2 {
-        (options.optimize, options.allocator) = (true, Allocator::Coloring);
-    }
     let machine = sysyc_backend_riscv::compile(&module, &options, &mut ()).unwrap();
     std::hint::black_box(machine.assembly());
 }

@@ -119,8 +119,7 @@ impl BranchProfile {
             functions.push((name, fingerprint, first..count));
         }
 
-        let mut options = backend::Options::default();
-        options.optimize = true;
+        let options = backend::Options::for_level(OptLevel::O1);
         let pipeline = Registry::default().pipeline(OptLevel::O1);
         PassManager::new(&options.target()).run(&pipeline, &mut module, &mut ())?;
         let code = Code::linked_by_us(&backend::compile(&module, &options, &mut ())?)?;

@@ -91,7 +91,7 @@ void putch(int c) { put(c), spoil(0); }
 void putint(long x) { put_number(x), spoil(0); }
 
 /* As printf's %a. */
-void putfloat(float x) {
+static void put_real(double x) {
     union { double value; unsigned long bits; } wide = {x};
     unsigned long fraction = wide.bits << 12;
     long exponent = (long)(wide.bits >> 52 & 0x7ff) - 1023;
@@ -104,6 +104,20 @@ void putfloat(float x) {
         put_text(exponent < 0 ? "p" : "p+");
         put_number(exponent);
     }
+}
+
+void putfloat(float x) { put_real(x), spoil(0); }
+
+/* Formats hold only %d and %a. */
+void putf(const char *format, ...) {
+    __builtin_va_list rest;
+    __builtin_va_start(rest, format);
+    for (; *format; format++) {
+        if (*format != '%') put(*format);
+        else if (*++format == 'd') put_number(__builtin_va_arg(rest, long));
+        else put_real(__builtin_va_arg(rest, double));
+    }
+    __builtin_va_end(rest);
     spoil(0);
 }
 

@@ -1,7 +1,7 @@
 /* SysY's arithmetic and runtime in C, for the twins of generated programs. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <sys/time.h>
 
 #if __FLT_EVAL_METHOD__ != 0
 #error "the twins need float operations that round to single precision"
@@ -29,6 +29,7 @@ static int getfarray(void *a) {
     for (int i = 0; i < n; i++) ((float *)a)[i] = getfloat();
     return n;
 }
+#define putf printf
 static void putint(int x) { printf("%d", x); }
 static void putch(int c) { putchar(c); }
 static void putfloat(float x) { x == x ? printf("%a", x) : printf("nan"); }
@@ -46,6 +47,7 @@ static void putfarray(int n, void *a) {
 /* One executable holds many twins, and its argument says which to run. */
 extern int (*const twins[])(void);
 int main(int count, char **arguments) {
-    alarm(60);
+    /* A twin runs for milliseconds, so a second of processor time means that it never ends. */
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = 1}, NULL);
     return twins[atoi(arguments[1])]();
 }

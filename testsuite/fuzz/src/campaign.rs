@@ -1,16 +1,16 @@
 //! Tests a range of seeds on several threads, and reports each failure.
 
+use std::io::{self, Write};
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fs, io, thread};
 
-use crate::check::{Coverage, Subject, Tools, Trial};
-use crate::generate::{Case, generate};
-use crate::shrink::Failure;
-use crate::{Arguments, tensors};
+use crate::Arguments;
+use crate::case::Case;
+use crate::check::{Behaviour, Coverage, Subject, Symptom, Tools, Trial};
+use crate::failure::Failure;
 
 /// Seeds whose twins share one run of the C compiler.
 const BATCH: u64 = 16;
@@ -36,7 +36,13 @@ struct Campaign<'a> {
 /// The trial that a thread is in, and since when.
 type Activity = Mutex<Option<(u64, Trial, Instant)>>;
 
-pub(crate) fn run(arguments: &Arguments) -> io::Result<Summary> {
+/// What one thread works with.
+struct Worker<'a> {
+    tools: Tools,
+    activity: &'a Activity,
+}
+
+pub(crate) fn run<C: Case>(arguments: &Arguments) -> io::Result<Summary> {
     let campaign = Campaign {
         arguments,
         next_seed: arguments.seeds.start.into(),
@@ -51,7 +57,7 @@ pub(crate) fn run(arguments: &Arguments) -> io::Result<Summary> {
     thread::scope(|scope| {
         let workers = activities.iter().map(|activity| {
             let builder = thread::Builder::new().stack_size(STACK_BYTES);
-            builder.spawn_scoped(scope, || campaign.work(activity))
+            builder.spawn_scoped(scope, || campaign.work::<C>(activity))
         });
         let workers = workers.collect::<io::Result<Vec<_>>>()?;
         while !workers.iter().all(|worker| worker.is_finished()) {
@@ -79,7 +85,10 @@ fn exit_if_hung(activity: &Activity) {
     if let Some((seed, trial, start)) = &*activity.lock().expect("no holder panics")
         && start.elapsed() > HANG
     {
-        println!("seed {seed} fails {trial}\nthe compiler does not end");
+        _ = writeln!(
+            io::stdout(),
+            "seed {seed} fails {trial}\nthe compiler does not end"
+        );
         std::process::exit(1);
     }
 }
@@ -95,128 +104,107 @@ impl Campaign<'_> {
         (!batch.is_empty() && !self.is_stopped()).then_some(batch)
     }
 
-    fn work(&self, activity: &Activity) -> io::Result<Coverage> {
+    fn work<C: Case>(&self, activity: &Activity) -> io::Result<Coverage> {
         let (tools, mut coverage) = (Tools::new()?, Coverage::default());
+        let worker = Worker { tools, activity };
         while let Some(seeds) = self.next_batch() {
-            if self.arguments.tensors {
-                for seed in seeds.take_while(|_| !self.is_stopped()) {
-                    self.test_tensors(seed, &tools, &mut coverage, activity)?;
-                }
-                continue;
-            }
-            let cases = seeds.clone().map(generate);
-            let cases = cases
-                .collect::<Result<Vec<_>, _>>()
-                .map_err(io::Error::other)?;
-            let programs: Vec<_> = cases.iter().map(|case| &case.program).collect();
-            tools.build_twins(&programs)?.map_err(io::Error::other)?;
-            let twins =
-                (cases.iter().enumerate()).map(|(at, case)| tools.run_twin(at, &case.input));
-            let twins = twins.collect::<io::Result<Vec<_>>>()?;
-
-            for ((seed, case), twin) in seeds.zip(&cases).zip(&twins) {
-                if self.is_stopped() {
-                    break;
-                }
+            let cases: Result<Vec<C>, String> = seeds.clone().map(C::generate).collect();
+            let cases = cases.map_err(io::Error::other)?;
+            let mut twins = C::run_twins(&cases, &worker.tools)?.into_iter();
+            for (seed, case) in seeds.zip(cases).take_while(|_| !self.is_stopped()) {
                 self.tested.fetch_add(1, Relaxed);
-                let subject = match Subject::new(&case.program, &case.input) {
-                    Ok(subject) => subject,
-                    Err(reason) => {
-                        self.failed.fetch_add(1, Relaxed);
-                        println!("seed {seed} fails before any pass: {reason}");
-                        continue;
-                    }
-                };
-                let mut found = subject.compare(twin).map(|symptom| (Trial::Twin, symptom));
-                for trial in Trial::for_seed(seed) {
-                    if found.is_none() {
-                        let note = |it| *activity.lock().expect("no holder panics") = it;
-                        note(Some((seed, trial.clone(), Instant::now())));
-                        let symptom = subject.check(&trial, &tools, &mut coverage);
-                        note(None);
-                        found = symptom?.map(|symptom| (trial, symptom));
-                    }
-                }
-                if let Some((trial, symptom)) = found {
-                    let Case { program, input } = case.clone();
-                    self.report(
-                        seed,
-                        Failure {
-                            program,
-                            input,
-                            trial,
-                            symptom,
-                        },
-                        &tools,
-                    )?;
-                }
+                self.test(&worker, seed, case, twins.next(), &mut coverage)?;
             }
         }
         Ok(coverage)
     }
 
-    fn test_tensors(
+    fn test<C: Case>(
         &self,
+        worker: &Worker<'_>,
         seed: u64,
-        tools: &Tools,
+        case: C,
+        twin: Option<Behaviour>,
         coverage: &mut Coverage,
-        activity: &Activity,
     ) -> io::Result<()> {
-        self.tested.fetch_add(1, Relaxed);
-        let mut case = tensors::generate(seed);
-        let note = |it: Option<&Trial>| {
-            *activity.lock().expect("no holder panics") =
-                it.map(|it| (seed, it.clone(), Instant::now()));
+        let subject = match case.subject() {
+            Ok(subject) => subject,
+            Err(reason) => {
+                self.failed.fetch_add(1, Relaxed);
+                return writeln!(io::stdout(), "seed {seed} fails before any pass: {reason}");
+            }
         };
-        let mut check = |case: &tensors::Case| case.check(seed, tools, coverage, note);
-        let Some(fault) = check(&case)? else {
-            return Ok(());
-        };
-        self.failed.fetch_add(1, Relaxed);
-        println!("seed {seed} fails {fault}");
-        if !self.arguments.no_shrink {
-            case.shrink(|case| Ok(check(case)?.is_some()))?;
-            let path = self.arguments.failures.join(format!("{seed}.sy"));
-            case.save(&path)?;
-            println!("seed {seed} is shrunk to {}", path.display());
+        if let Some(symptom) = twin.and_then(|it| subject.compare(&it)) {
+            return self.report(
+                worker,
+                seed,
+                Failure {
+                    case,
+                    trial: Trial::Twin,
+                    symptom,
+                },
+            );
+        }
+        for trial in C::trials(seed) {
+            if let Some(symptom) = worker.check(seed, &subject, &trial, coverage)? {
+                return self.report(
+                    worker,
+                    seed,
+                    Failure {
+                        case,
+                        trial,
+                        symptom,
+                    },
+                );
+            }
         }
         Ok(())
     }
 
-    fn report(&self, seed: u64, mut failure: Failure, tools: &Tools) -> io::Result<()> {
+    fn report<C: Case>(
+        &self,
+        worker: &Worker<'_>,
+        seed: u64,
+        mut failure: Failure<C>,
+    ) -> io::Result<()> {
         self.failed.fetch_add(1, Relaxed);
-        println!("seed {seed} fails {}\n{}", failure.trial, failure.symptom);
+        let path = self.arguments.failures.join(format!("{seed}.sy"));
+        let Failure { trial, symptom, .. } = &failure;
+        writeln!(io::stdout(), "seed {seed} fails {trial}\n{symptom}")?;
+        // Shrinking may take minutes, and be interrupted.
+        failure.save(&path)?;
         if self.arguments.no_shrink {
             return Ok(());
         }
-        failure.shrink(tools);
-        let path = self.arguments.failures.join(format!("{seed}.sy"));
-        save(&failure, &path)?;
-        let Failure {
-            program,
-            trial,
-            symptom,
-            ..
-        } = failure;
-        println!(
-            "seed {seed}, shrunk to {}, fails {trial}\n{symptom}\n{program}",
-            path.display()
-        );
-        Ok(())
+        failure.shrink(&|case, trial| {
+            let subject = case.subject().ok()?;
+            worker
+                .check(seed, &subject, trial, &mut Coverage::default())
+                .ok()?
+        });
+        failure.save(&path)?;
+        let (path, source) = (path.display(), failure.case.source());
+        let Failure { trial, symptom, .. } = failure;
+        writeln!(
+            io::stdout(),
+            "seed {seed}, shrunk to {path}, fails {trial}\n{symptom}\n{source}"
+        )
     }
 }
 
-/// Writes the failure as a whole-program test: its source, its input and its right output.
-fn save(failure: &Failure, path: &Path) -> io::Result<()> {
-    let Failure {
-        program,
-        input,
-        trial,
-        ..
-    } = failure;
-    let subject = Subject::new(program, input).map_err(io::Error::other)?;
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::write(path, format!("// Fails {trial}\n{program}"))?;
-    fs::write(path.with_extension("in"), input)?;
-    fs::write(path.with_extension("out"), subject.expected_output())
+impl Worker<'_> {
+    /// Runs one trial where the watch for hangs sees it.
+    fn check(
+        &self,
+        seed: u64,
+        subject: &Subject<'_>,
+        trial: &Trial,
+        coverage: &mut Coverage,
+    ) -> io::Result<Option<Symptom>> {
+        let note = |it| *self.activity.lock().expect("no holder panics") = it;
+        note(Some((seed, trial.clone(), Instant::now())));
+        let symptom = subject.check(trial, &self.tools, coverage);
+        note(None);
+        symptom
+    }
 }

@@ -1,13 +1,14 @@
 //! Differential testing of sysyc on random programs. `docs/testing.md` is the manual.
 //!
 //! `generate` makes a program from a seed, as a tree of `syntax`, and `twin` writes it in C. `check`
-//! runs it in several ways and compares them, `shrink` makes a failure small, and `campaign` does
-//! all that for a range of seeds. `tensors` makes and checks programs of tensor operations.
+//! runs it in several ways and compares them, `failure` makes a failure small, and `campaign` does
+//! all that for a range of seeds. `tensors` makes the other kind of `case`: programs of tensor operations.
 
 mod campaign;
+mod case;
 mod check;
+mod failure;
 mod generate;
-mod shrink;
 mod syntax;
 mod tensors;
 mod twin;
@@ -19,6 +20,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
+
+use crate::case::Case;
 
 /// Tests sysyc on random programs, against the IR interpreter and the host's C compiler.
 #[derive(Parser)]
@@ -47,7 +50,7 @@ struct Arguments {
     /// Fail if some pass never changed anything
     #[arg(long)]
     require_every_pass: bool,
-    /// Where shrunk failures are saved
+    /// Where failures are saved
     #[arg(long, value_name = "FOLDER", default_value = "target/fuzz")]
     failures: PathBuf,
 }
@@ -77,10 +80,9 @@ fn parse_seeds(text: &str) -> Result<Range<u64>, String> {
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let outcome = match arguments.show {
-        Some(part) if arguments.tensors => show_tensors(arguments.seeds, part),
-        Some(part) => show(arguments.seeds, part),
-        None => test(&arguments),
+    let outcome = match arguments.tensors {
+        true => run::<tensors::TensorProgram>(&arguments),
+        false => run::<generate::FreeForm>(&arguments),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("sysyc-fuzz: {error}");
@@ -88,48 +90,41 @@ fn main() -> ExitCode {
     })
 }
 
-fn show(seeds: Range<u64>, part: Part) -> io::Result<ExitCode> {
-    for seed in seeds {
-        let case = generate::generate(seed).map_err(io::Error::other)?;
+fn run<C: Case>(arguments: &Arguments) -> io::Result<ExitCode> {
+    let Some(part) = arguments.show else {
+        return test::<C>(arguments);
+    };
+    for seed in arguments.seeds.clone() {
+        let case = C::generate(seed).map_err(io::Error::other)?;
         let text = match part {
-            Part::Program => case.program.to_string(),
-            Part::Input => case.input,
-            Part::Twin => twin::translate(&[&case.program]),
+            Part::Program => case.source(),
+            Part::Input => case.input().to_owned(),
+            Part::Twin => case.twin(),
         };
         io::stdout().write_all(text.as_bytes())?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn show_tensors(seeds: Range<u64>, part: Part) -> io::Result<ExitCode> {
-    for case in seeds.map(tensors::generate) {
-        let text = match part {
-            Part::Program => case.text().tensor,
-            Part::Input => case.input,
-            Part::Twin => case.text().plain,
-        };
-        io::stdout().write_all(text.as_bytes())?;
-    }
-    Ok(ExitCode::SUCCESS)
-}
-
-fn test(arguments: &Arguments) -> io::Result<ExitCode> {
+fn test<C: Case>(arguments: &Arguments) -> io::Result<ExitCode> {
     show_each_panic_once();
-    let summary = campaign::run(arguments)?;
-    let idle = summary.coverage.idle_passes();
-    if summary.failed == 0 {
+    let summary = campaign::run::<C>(arguments)?;
+    let (idle, mut out) = (summary.coverage.idle_passes(), io::stdout());
+    // A run that stopped early says little about which passes are reached.
+    if summary.failed == 0 || arguments.keep_going {
         match arguments.counts {
-            true => print!("{:#}", summary.coverage),
-            false => print!("{}", summary.coverage),
+            true => write!(out, "{:#}", summary.coverage)?,
+            false => write!(out, "{}", summary.coverage)?,
         }
         if !idle.is_empty() {
-            println!("never changed anything: {}", idle.join(", "));
+            writeln!(out, "never changed anything: {}", idle.join(", "))?;
         }
     }
-    println!(
+    writeln!(
+        out,
         "{} programs tested, {} failed",
         summary.tested, summary.failed
-    );
+    )?;
     let passed = summary.failed == 0 && (idle.is_empty() || !arguments.require_every_pass);
     Ok(if passed {
         ExitCode::SUCCESS

@@ -119,6 +119,7 @@ impl<'a> Twin<'a> {
         match expr {
             Expr::Int(value) => Typed(format!("(int){value}u"), Type::Int),
             Expr::Float(text) => Typed(format!("{text}f"), Type::Float),
+            Expr::Text(text) => Typed(text.clone(), Type::Int),
             Expr::List(_) => unreachable!("braces stand only in an initialiser"),
             Expr::Place(name, subscripts) => {
                 let subscripts = subscripts.iter().map(|it| self.expr(it).0).collect();
@@ -182,6 +183,7 @@ impl<'a> Twin<'a> {
                 let parameters = match name {
                     "putfloat" | "getfarray" => vec![Type::Float],
                     "putfarray" => vec![Type::Int, Type::Float],
+                    "putf" => arguments.iter().map(|it| self.expr(it).1).collect(),
                     _ => vec![Type::Int; arguments.len()],
                 };
                 (name.to_owned(), result, parameters)

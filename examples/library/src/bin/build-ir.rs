@@ -14,8 +14,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     module.define(id, body);
     ir::verify(&module)?;
 
-    let mut options = Options::default();
-    options.optimize = true;
+    let options = Options::for_level(OptLevel::O2);
     let pipeline = Registry::default().pipeline(OptLevel::O2);
     PassManager::new(&options.target()).run(&pipeline, &mut module, &mut ())?;
     print!("{}", compile(&module, &options, &mut ())?.assembly());

@@ -33,12 +33,8 @@ pub(crate) struct Configuration {
 impl Configuration {
     /// What `-O0`, `-O1` or `-O2` chooses, with every verifier on.
     pub(crate) fn at(level: OptLevel) -> Self {
-        let mut backend = Options::default();
+        let mut backend = Options::for_level(level);
         backend.verify = true;
-        backend.optimize = level != OptLevel::O0;
-        if level == OptLevel::O2 {
-            backend.allocator = Allocator::Coloring;
-        }
         Self {
             level,
             passes: None,

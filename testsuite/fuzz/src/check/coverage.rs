@@ -3,21 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use sysyc_backend_riscv::MachineModule;
-use sysyc_middle::ir::Module;
-use sysyc_middle::pass::{Decision, Observer, PassInfo, Registry, Report};
-
-/// A pass of the back end does not say whether it changed anything, so its code is printed and
-/// compared. That takes longer than the pass, and is done for one module in this many. Of the
-/// other modules, only the runs in which the pass counted some work are recorded.
-const MACHINE_SAMPLE: u64 = 16;
+use sysyc_middle::pass::{Observer, PassInfo, Registry, Report};
 
 #[derive(Default)]
 pub(crate) struct Coverage {
     passes: BTreeMap<&'static str, Tally>,
-    machine_modules: u64,
-    /// The text of the sampled module after the last pass.
-    machine_code: Option<String>,
 }
 
 #[derive(Clone, Default)]
@@ -42,13 +32,6 @@ impl Coverage {
         let is_idle = |name: &&str| self.passes.get(name).is_none_or(|it| it.changes == 0);
         every_pass().into_iter().filter(is_idle).collect()
     }
-
-    fn record(&mut self, pass: PassInfo, changed: bool, report: &Report) {
-        let tally = self.passes.entry(pass.name).or_default();
-        tally.runs += 1;
-        tally.changes += u64::from(changed);
-        tally.add_counts(report.counts.iter().copied());
-    }
 }
 
 impl Tally {
@@ -66,30 +49,12 @@ fn every_pass() -> Vec<&'static str> {
     passes.map(|pass| pass.name).collect()
 }
 
-impl Observer<Module> for Coverage {
-    fn after(&mut self, pass: PassInfo, _: &Module, report: &Report) {
-        self.record(pass, report.changed, report);
-    }
-}
-
-impl Observer<MachineModule> for Coverage {
-    fn before(&mut self, pass: PassInfo, _: &MachineModule) -> Decision {
-        if pass == sysyc_backend_riscv::PASSES[0] {
-            let is_sampled = self.machine_modules.is_multiple_of(MACHINE_SAMPLE);
-            self.machine_code = is_sampled.then(String::new);
-            self.machine_modules += 1;
-        }
-        Decision::Run
-    }
-
-    fn after(&mut self, pass: PassInfo, module: &MachineModule, report: &Report) {
-        if let Some(before) = self.machine_code.take() {
-            let after = module.to_string();
-            self.record(pass, after != before, report);
-            self.machine_code = Some(after);
-        } else if !report.counts.is_empty() {
-            self.record(pass, true, report);
-        }
+impl<Unit> Observer<Unit> for Coverage {
+    fn after(&mut self, pass: PassInfo, _: &Unit, report: &Report) {
+        let tally = self.passes.entry(pass.name).or_default();
+        tally.runs += 1;
+        tally.changes += u64::from(report.changed);
+        tally.add_counts(report.counts.iter().copied());
     }
 }
 

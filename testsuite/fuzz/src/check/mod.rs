@@ -7,6 +7,7 @@ mod configuration;
 mod coverage;
 mod tools;
 
+use std::borrow::Cow;
 use std::{fmt, io};
 
 use fastrand::Rng;
@@ -119,7 +120,7 @@ impl fmt::Display for Symptom {
 
 /// A well-defined program with its input, and what it must do.
 pub(crate) struct Subject<'a> {
-    program: &'a Program,
+    program: Cow<'a, Program>,
     input: &'a str,
     module: Module,
     expected: Behaviour,
@@ -127,7 +128,7 @@ pub(crate) struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     /// Runs the reference. The error says why the program is no fair test.
-    pub(crate) fn new(program: &'a Program, input: &'a str) -> Result<Self, String> {
+    pub(crate) fn new(program: Cow<'a, Program>, input: &'a str) -> Result<Self, String> {
         let module = guard("front-end", None, || lower(&program.to_string()))
             .map_err(|it| it.to_string())??;
         let interpreter = Interpreter::new(&module)
@@ -168,7 +169,7 @@ impl<'a> Subject<'a> {
         coverage: &mut Coverage,
     ) -> io::Result<Option<Symptom>> {
         let actual = match trial {
-            Trial::Twin => Ok(match tools.build_twins(&[self.program])? {
+            Trial::Twin => Ok(match tools.build_twins(&[&self.program])? {
                 Ok(()) => tools.run_twin(0, self.input)?,
                 Err(complaint) => Behaviour::stopped(complaint),
             }),
@@ -180,22 +181,33 @@ impl<'a> Subject<'a> {
             }
             Trial::Emulate(configuration) => match self.machine_code(configuration, coverage) {
                 Ok((machine, assembly)) => {
-                    let bits = configuration.vector_bits();
-                    let runs = tools.emulate(&assembly, configuration.linking, bits, self.input)?;
-                    let wrong = runs.into_iter().find(|it| *it != self.expected);
-                    match wrong {
-                        Some(wrong) => Ok(wrong),
-                        None => {
-                            return Ok(
-                                self.check_simulated(&machine, bits[self.input.len() % bits.len()])
-                            );
-                        }
-                    }
+                    return self.check_machine_code(configuration, &machine, &assembly, tools);
                 }
                 Err(error) => Err(error),
             },
         };
         Ok(actual.map_or_else(|error| Some(Symptom::Crash(error)), |it| self.compare(&it)))
+    }
+
+    fn check_machine_code(
+        &self,
+        configuration: &Configuration,
+        machine: &MachineModule,
+        assembly: &str,
+        tools: &Tools,
+    ) -> io::Result<Option<Symptom>> {
+        let sizes = configuration.vector_bits();
+        let runs = tools.emulate(assembly, configuration.linking, sizes, self.input)?;
+        let with_size = |symptom, bits: u32| match symptom {
+            Symptom::Difference(text) if configuration.backend.isa.v => {
+                Symptom::Difference(format!("{text}, with vectors of {bits} bits"))
+            }
+            other => other,
+        };
+        let emulated = (runs.iter().zip(sizes))
+            .find_map(|(run, &bits)| Some(with_size(self.compare(run)?, bits)));
+        let bits = sizes[self.input.len() % sizes.len()];
+        Ok(emulated.or_else(|| Some(with_size(self.check_simulated(machine, bits)?, bits))))
     }
 
     fn check_simulated(&self, machine: &MachineModule, vector_bits: u32) -> Option<Symptom> {

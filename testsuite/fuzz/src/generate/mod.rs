@@ -15,26 +15,70 @@ mod loops;
 mod scope;
 mod statement;
 
+use std::borrow::Cow;
+use std::io;
+
 use fastrand::Rng;
 
 use self::function::{Callee, Frame};
 use self::scope::{Access, Array, Scalar, Scope};
+use crate::case::Case;
+use crate::check::{Behaviour, Subject, Tools, Trial};
 use crate::syntax::{self, Program, Type};
+use crate::twin;
 
-/// A program, and what it reads.
-#[derive(Clone)]
-pub(crate) struct Case {
+/// A program of free-form code and idioms, whose twin is in C.
+#[derive(Clone, PartialEq)]
+pub(crate) struct FreeForm {
     pub(crate) program: Program,
     pub(crate) input: String,
 }
 
-/// The case of this seed. An error is a fault of the generator or of an idiom.
-pub(crate) fn generate(seed: u64) -> Result<Case, String> {
-    let mut generator = Generator::new(seed);
-    generator.program();
-    let program = syntax::parse(&generator.text).map_err(|it| format!("seed {seed}: {it}"))?;
-    let input = generator.input.iter().map(|it| format!("{it}\n")).collect();
-    Ok(Case { program, input })
+impl Case for FreeForm {
+    fn generate(seed: u64) -> Result<Self, String> {
+        let mut generator = Generator::new(seed);
+        generator.program();
+        let program = syntax::parse(&generator.text).map_err(|it| format!("seed {seed}: {it}"))?;
+        let input = generator.input.iter().map(|it| format!("{it}\n")).collect();
+        Ok(Self { program, input })
+    }
+
+    fn source(&self) -> String {
+        self.program.to_string()
+    }
+
+    fn input(&self) -> &str {
+        &self.input
+    }
+
+    fn twin(&self) -> String {
+        twin::translate(&[&self.program])
+    }
+
+    fn subject(&self) -> Result<Subject<'_>, String> {
+        Subject::new(Cow::Borrowed(&self.program), &self.input)
+    }
+
+    fn trials(seed: u64) -> Vec<Trial> {
+        Trial::for_seed(seed)
+    }
+
+    fn run_twins(cases: &[Self], tools: &Tools) -> io::Result<Vec<Behaviour>> {
+        let programs: Vec<_> = cases.iter().map(|case| &case.program).collect();
+        tools.build_twins(&programs)?.map_err(io::Error::other)?;
+        let runs = cases.iter().enumerate();
+        runs.map(|(at, case)| tools.run_twin(at, &case.input))
+            .collect()
+    }
+
+    fn reduce(&mut self, mut is_interesting: impl FnMut(&Self) -> bool) {
+        syntax::reduce(&mut self.program, |program| {
+            is_interesting(&Self {
+                program: program.clone(),
+                input: self.input.clone(),
+            })
+        });
+    }
 }
 
 /// The percentages that one program uses throughout. Programs that differ in kind find more faults
@@ -282,6 +326,7 @@ mod tests {
 
     #[test]
     fn a_seed_always_gives_one_program_which_prints_as_it_parses() {
+        let generate = FreeForm::generate;
         for seed in 0..50 {
             let program = generate(seed).unwrap().program;
             assert_eq!(program, generate(seed).unwrap().program);

@@ -6,8 +6,10 @@
 
 mod parse;
 mod print;
+mod reduce;
 
 pub(crate) use parse::parse;
+pub(crate) use reduce::reduce;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Program {
@@ -57,6 +59,8 @@ pub(crate) enum Expr {
     Int(u32),
     /// As it is spelt, so that each compiler does its own rounding.
     Float(String),
+    /// The format of `putf`, as it is spelt.
+    Text(String),
     Place(String, Vec<Expr>),
     Call(String, Vec<Expr>),
     Unary(char, Box<Expr>),
@@ -78,7 +82,7 @@ const OPERATORS: &[&[&str]] = &[
 impl Expr {
     pub(crate) fn operands(&self) -> Vec<&Expr> {
         match self {
-            Expr::Int(_) | Expr::Float(_) => Vec::new(),
+            Expr::Int(_) | Expr::Float(_) | Expr::Text(_) => Vec::new(),
             Expr::Place(_, list) | Expr::Call(_, list) | Expr::List(list) => list.iter().collect(),
             Expr::Unary(_, operand) => vec![operand],
             Expr::Binary(_, left, right) => vec![left, right],
@@ -87,7 +91,7 @@ impl Expr {
 
     pub(crate) fn operands_mut(&mut self) -> Vec<&mut Expr> {
         match self {
-            Expr::Int(_) | Expr::Float(_) => Vec::new(),
+            Expr::Int(_) | Expr::Float(_) | Expr::Text(_) => Vec::new(),
             Expr::Place(_, list) | Expr::Call(_, list) | Expr::List(list) => {
                 list.iter_mut().collect()
             }

@@ -1,4 +1,4 @@
-//! Reads the SysY that the generator writes: no comments or strings, and one name to a declaration.
+//! Reads the SysY that the generator writes: no comments, no escaped quotes, and one name to a declaration.
 
 use super::{Expr, Function, OPERATORS, Program, Statement, Type, Variable};
 
@@ -29,6 +29,7 @@ impl<'a> Parser<'a> {
         };
         let length = match bytes {
             [] => 0,
+            [b'"', ..] => self.rest[1..].find('"').map_or(1, |end| end + 2),
             [b'<' | b'>' | b'=' | b'!', b'=', ..] | [b'&', b'&', ..] | [b'|', b'|', ..] => 2,
             _ => (0..bytes.len())
                 .take_while(|&at| continues_word(at))
@@ -175,6 +176,7 @@ impl<'a> Parser<'a> {
         match token.chars().next() {
             Some(sign @ ('-' | '+' | '!')) => Ok(Expr::Unary(sign, self.operand()?.into())),
             Some('{') => Ok(Expr::List(self.list("}", Self::expr)?)),
+            Some('"') => Ok(Expr::Text(token.to_owned())),
             Some('(') => {
                 let inner = self.expr()?;
                 self.expect(")")?;

@@ -33,7 +33,7 @@ impl Display for Expr {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         match self {
             Expr::Int(value) => write!(out, "{value}"),
-            Expr::Float(text) => out.write_str(text),
+            Expr::Float(text) | Expr::Text(text) => out.write_str(text),
             Expr::Place(name, subscripts) => {
                 out.write_str(name)?;
                 subscripts.iter().try_for_each(|it| write!(out, "[{it}]"))

@@ -7,20 +7,20 @@
 mod expression;
 mod program;
 
-use std::path::Path;
-use std::{fs, io};
+use std::borrow::Cow;
+use std::io;
 
 use sysyc_middle::pass::OptLevel;
 
-pub(crate) use self::program::generate;
-use crate::check::{Configuration, Coverage, Subject, Tools, Trial};
+use crate::case::Case;
+use crate::check::{Behaviour, Configuration, Subject, Tools, Trial};
 use crate::syntax;
 
 /// The same piece of a program, in both forms.
-#[derive(Clone, Default)]
-pub(crate) struct Twins {
-    pub(crate) tensor: String,
-    pub(crate) plain: String,
+#[derive(Clone, Default, PartialEq)]
+struct Twins {
+    tensor: String,
+    plain: String,
 }
 
 impl Twins {
@@ -39,73 +39,67 @@ impl Twins {
     }
 }
 
-#[derive(Clone)]
-pub(crate) struct Case {
+/// A program of tensor operations, with its twin.
+#[derive(Clone, PartialEq)]
+pub(crate) struct TensorProgram {
     /// All that comes before the statements of `main`.
     opening: Twins,
     /// Any of them can be left out.
     statements: Vec<Twins>,
-    pub(crate) input: String,
+    input: String,
 }
 
-impl Case {
-    pub(crate) fn text(&self) -> Twins {
+impl TensorProgram {
+    fn text(&self) -> Twins {
         let mut text = self.opening.clone();
         self.statements.iter().for_each(|it| text.append(it));
         text.push_both("return 0;\n}\n");
         text
     }
+}
 
-    /// How the first trial that fails does so. `note` hears when each starts and ends.
-    pub(crate) fn check(
-        &self,
-        seed: u64,
-        tools: &Tools,
-        coverage: &mut Coverage,
-        note: impl Fn(Option<&Trial>),
-    ) -> io::Result<Option<String>> {
-        let text = self.text();
-        let twin = syntax::parse(&text.plain).map_err(io::Error::other)?;
-        let mut subject = Subject::new(&twin, &self.input)
-            .map_err(|it| io::Error::other(format!("the twin of seed {seed}: {it}")))?;
-        if let Err(reason) = subject.replace_source(&text.tensor) {
-            return Ok(Some(format!("before any pass: {reason}")));
-        }
-        let unoptimised = Trial::Interpret(Configuration::at(OptLevel::O0));
-        for trial in [unoptimised].into_iter().chain(Trial::for_seed(seed)) {
-            note(Some(&trial));
-            let symptom = subject.check(&trial, tools, coverage);
-            note(None);
-            if let Some(symptom) = symptom? {
-                return Ok(Some(format!("{trial}\n{symptom}")));
-            }
-        }
-        Ok(None)
+impl Case for TensorProgram {
+    fn generate(seed: u64) -> Result<Self, String> {
+        Ok(program::generate(seed))
     }
 
-    /// Drops each statement without which the case still fails.
-    pub(crate) fn shrink(
-        &mut self,
-        mut fails: impl FnMut(&Case) -> io::Result<bool>,
-    ) -> io::Result<()> {
+    fn source(&self) -> String {
+        self.text().tensor
+    }
+
+    fn input(&self) -> &str {
+        &self.input
+    }
+
+    fn twin(&self) -> String {
+        self.text().plain
+    }
+
+    fn subject(&self) -> Result<Subject<'_>, String> {
+        let text = self.text();
+        let twin = syntax::parse(&text.plain);
+        let subject = twin.and_then(|twin| Subject::new(Cow::Owned(twin), &self.input));
+        let mut subject = subject.map_err(|reason| format!("its twin: {reason}"))?;
+        subject.replace_source(&text.tensor)?;
+        Ok(subject)
+    }
+
+    fn trials(seed: u64) -> Vec<Trial> {
+        let unoptimised = Trial::Interpret(Configuration::at(OptLevel::O0));
+        [vec![unoptimised], Trial::for_seed(seed)].concat()
+    }
+
+    fn run_twins(_: &[Self], _: &Tools) -> io::Result<Vec<Behaviour>> {
+        Ok(Vec::new())
+    }
+
+    fn reduce(&mut self, mut is_interesting: impl FnMut(&Self) -> bool) {
         for at in (0..self.statements.len()).rev() {
             let mut smaller = self.clone();
             smaller.statements.remove(at);
-            if fails(&smaller)? {
+            if is_interesting(&smaller) {
                 *self = smaller;
             }
         }
-        Ok(())
-    }
-
-    /// Writes the case as a whole-program test.
-    pub(crate) fn save(&self, path: &Path) -> io::Result<()> {
-        let text = self.text();
-        let twin = syntax::parse(&text.plain).map_err(io::Error::other)?;
-        let subject = Subject::new(&twin, &self.input).map_err(io::Error::other)?;
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::write(path, text.tensor)?;
-        fs::write(path.with_extension("in"), &self.input)?;
-        fs::write(path.with_extension("out"), subject.expected_output())
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 use super::expression::{Extent, Tensor, declarator, each_element};
-use super::{Case, Twins};
+use super::{TensorProgram, Twins};
 use crate::syntax::Type;
 
 /// Both sides of what is unrolled fully, jammed, and kept on the stack.
@@ -44,7 +44,7 @@ pub(super) struct Generator {
     pub(super) cost: u32,
 }
 
-pub(crate) fn generate(seed: u64) -> Case {
+pub(super) fn generate(seed: u64) -> TensorProgram {
     let mut rng = Rng::with_seed(seed);
     let input = format!("{}\n", rng.u16(..));
     let mut generator = Generator {
@@ -85,7 +85,7 @@ pub(crate) fn generate(seed: u64) -> Case {
         statement.push_both(&stir);
         statement
     };
-    Case {
+    TensorProgram {
         opening,
         statements: (0..5).map(statement).collect(),
         input,

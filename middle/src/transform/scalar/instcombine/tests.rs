@@ -6,9 +6,11 @@ use super::rule::{Operator, RULES, Rule, Term, VARIABLES};
 use crate::GenericTarget;
 use crate::interpreter::Interpreter;
 use crate::ir::{
-    Builder, Constant, FuncId, Function, Linkage, Module, Signature, Type, Value, verify,
+    BinaryOp, Builder, Constant, FuncId, Function, Linkage, Module, Predicate, Signature, Type,
+    UnaryOp, Value, verify,
 };
 use crate::operands::random_constant;
+use crate::pass::{PassManager, Registry};
 use fastrand::Rng;
 
 /// The rules do not apply to vectors.
@@ -126,5 +128,47 @@ fn every_rule_agrees_with_the_evaluator() {
             }
         }
         assert_eq!(fired, INSTANCES, "{} hardly fires", rule.text);
+    }
+}
+
+/// Every comparison, with a constant on the left or with a `not` after it, before and after the pass.
+#[test]
+fn comparisons_that_are_swapped_or_negated_agree_with_the_evaluator() {
+    let mut random = Rng::with_seed(1);
+    let kinds = Predicate::ALL.iter().flat_map(|&predicate| {
+        let types = [Type::I32, Type::I64, Type::F32].into_iter();
+        types
+            .filter(move |&ty| predicate.accepts(ty))
+            .map(move |ty| (predicate, ty))
+    });
+    let pipeline = Registry::default().parse_pipeline("instcombine").unwrap();
+    for (predicate, ty) in kinds.flat_map(|it| [it; INSTANCES]) {
+        let signature = Signature::new([ty; 2], Some(Type::I32));
+        let mut function = Function::new(&signature);
+        let (entry, params) = (function.entry(), function.params().to_vec());
+        let mut builder = Builder::at_end(&mut function, entry);
+        let constant = random_constant(&mut random, ty);
+        let lhs = if random.bool() {
+            builder.constant(constant)
+        } else {
+            params[0]
+        };
+        let test = builder.compare(predicate, lhs, params[1]);
+        let test = builder.binary_with(BinaryOp::Xor, test, random.i64(0..2));
+        let result = builder.unary(UnaryOp::ZExt, Type::I32, test);
+        builder.ret(Some(result));
+        let mut before = Module::new();
+        let id = before.declare("f", signature, Linkage::Exported);
+        before.define(id, function);
+        let mut after = before.clone();
+        let manager = PassManager::new(&GenericTarget).verify_each(true);
+        manager.run(&pipeline, &mut after, &mut ()).unwrap();
+        for _ in 0..INPUTS_PER_INSTANCE {
+            let options = [constant, random_constant(&mut random, ty)];
+            let inputs = [(); 2].map(|()| options[random.usize(..2)]);
+            let [old, new] =
+                [&before, &after].map(|it| Interpreter::new(it).run(id, &inputs, &mut ()));
+            assert_eq!(old, new, "on {inputs:?}:\n{before}");
+        }
     }
 }

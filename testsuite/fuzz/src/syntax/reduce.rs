@@ -1,77 +1,16 @@
-//! Makes a failure small: the program, and the list of passes that it needs.
+//! The edits that make a program smaller.
 //!
-//! Edits are tried one at a time, large ones first, and each is kept if the trial still fails in
-//! the same way. They are made blindly: the front end refuses a result that is ill-formed, and the
-//! reference refuses one that is undefined or does not end. Every edit makes the tree smaller.
+//! They are tried one at a time, large ones first. They are made blindly: the front end refuses a
+//! result that is ill-formed, and the reference refuses one that is undefined or does not end. Every
+//! edit makes the tree smaller.
 
-use crate::check::{Coverage, Subject, Symptom, Tools, Trial};
-use crate::syntax::{Expr, Program, Statement};
-
-/// A program on which a trial fails.
-pub(crate) struct Failure {
-    pub(crate) program: Program,
-    pub(crate) input: String,
-    pub(crate) trial: Trial,
-    pub(crate) symptom: Symptom,
-}
-
-impl Failure {
-    pub(crate) fn shrink(&mut self, tools: &Tools) {
-        // If the IR is already wrong, the interpreter shows it sooner and blames the right half.
-        if let Trial::Emulate(configuration) = self.trial.clone() {
-            self.try_trial(Trial::Interpret(configuration), tools);
-        }
-        self.shrink_passes(tools);
-        loop {
-            let before = self.program.clone();
-            reduce(&mut self.program, |program| {
-                let symptom = symptom(program, &self.input, &self.trial, tools);
-                let symptom = symptom.filter(|it| it.is_like(&self.symptom));
-                symptom.map(|it| self.symptom = it).is_some()
-            });
-            self.shrink_passes(tools);
-            if self.program == before {
-                return;
-            }
-        }
-    }
-
-    /// Drops passes from the last to the first, so the one that stays last is the likely culprit.
-    fn shrink_passes(&mut self, tools: &Tools) {
-        let Trial::Interpret(configuration) = self.trial.clone() else {
-            return;
-        };
-        let mut passes = configuration.pipeline().passes().to_vec();
-        for index in (0..passes.len()).rev() {
-            let pass = passes.remove(index);
-            if !self.try_trial(
-                Trial::Interpret(configuration.with_passes(passes.clone())),
-                tools,
-            ) {
-                passes.insert(index, pass);
-            }
-        }
-    }
-
-    fn try_trial(&mut self, trial: Trial, tools: &Tools) -> bool {
-        let symptom = symptom(&self.program, &self.input, &trial, tools);
-        let symptom = symptom.filter(|it| it.is_like(&self.symptom));
-        symptom
-            .map(|it| (self.trial, self.symptom) = (trial, it))
-            .is_some()
-    }
-}
-
-fn symptom(program: &Program, input: &str, trial: &Trial, tools: &Tools) -> Option<Symptom> {
-    let subject = Subject::new(program, input).ok()?;
-    subject.check(trial, tools, &mut Coverage::default()).ok()?
-}
+use super::{Expr, Program, Statement};
 
 /// Makes the edit with this number, counting down as it passes others. False if there is none.
 type Edit = fn(&mut Vec<Statement>, &mut Countdown) -> bool;
 
 /// Tries every edit once, and keeps those after which the program `is_interesting`.
-fn reduce(program: &mut Program, mut is_interesting: impl FnMut(&Program) -> bool) {
+pub(crate) fn reduce(program: &mut Program, mut is_interesting: impl FnMut(&Program) -> bool) {
     let edits: [Edit; 6] = [
         remove_statements::<16>,
         remove_statements::<4>,
@@ -199,7 +138,9 @@ fn find_expression(list: &mut [Statement], visit: &mut dyn FnMut(&mut Expr) -> b
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::check::Subject;
     use crate::syntax::parse;
+    use std::borrow::Cow;
 
     #[test]
     fn only_what_matters_is_left() {
@@ -209,7 +150,7 @@ mod tests {
         let mut program = parse(text).unwrap();
         for _ in 0..3 {
             reduce(&mut program, |it| {
-                Subject::new(it, "5").is_ok() && it.to_string().contains("% 7")
+                Subject::new(Cow::Borrowed(it), "5").is_ok() && it.to_string().contains("% 7")
             });
         }
         let expected = "int f() { return 0 % 7; } int main() { return 0; }";

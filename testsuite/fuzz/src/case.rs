@@ -1,0 +1,31 @@
+//! What a campaign needs of each kind of generated program.
+
+use std::io;
+
+use crate::check::{Behaviour, Subject, Tools, Trial};
+
+/// A generated program with its input.
+pub(crate) trait Case: Clone + PartialEq {
+    /// The case of this seed. An error is a fault of the generator.
+    fn generate(seed: u64) -> Result<Self, String>;
+
+    /// The SysY that the compiler is given.
+    fn source(&self) -> String;
+
+    fn input(&self) -> &str;
+
+    /// The program that does the same in another way.
+    fn twin(&self) -> String;
+
+    /// Runs the reference. The error says why there is nothing to put the trials to.
+    fn subject(&self) -> Result<Subject<'_>, String>;
+
+    /// The trials of the compiler for this seed.
+    fn trials(seed: u64) -> Vec<Trial>;
+
+    /// What each twin does, unless the twins are the reference themselves.
+    fn run_twins(cases: &[Self], tools: &Tools) -> io::Result<Vec<Behaviour>>;
+
+    /// Tries every way to make it smaller once, and keeps those after which it `is_interesting`.
+    fn reduce(&mut self, is_interesting: impl FnMut(&Self) -> bool);
+}
