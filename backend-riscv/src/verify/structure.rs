@@ -161,7 +161,16 @@ fn check_ssa(function: &Function) -> Verdict {
 }
 
 fn check_defined_before_use(function: &Function) -> Verdict {
-    let liveness = Liveness::new(function, &Cfg::new(function));
+    // Constants are among those that the entry defines, and may be live nearly everywhere.
+    let mut starts_defined: RegMap<Option<bool>> = function.reg_map();
+    for inst in &function.blocks[function.entry()].insts {
+        for reg in inst.uses() {
+            starts_defined[reg].get_or_insert(false);
+        }
+        starts_defined[inst.rd].get_or_insert(true);
+    }
+    let is_in_doubt = |reg| starts_defined[reg] != Some(true);
+    let liveness = Liveness::of(function, &Cfg::new(function), is_in_doubt);
     if let Some(reg) = liveness.live_in(function.entry()).first() {
         return Err(format!("{reg} can be read before it is defined"));
     }
