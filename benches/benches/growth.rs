@@ -73,13 +73,17 @@ struct Cost {
 fn grows_linearly(shape: &Shape) -> bool {
     let size = base_size(shape);
     // The small program is run as many times more as it is smaller. Otherwise it could slip
-    // between the disturbances that the large one must sit through.
-    let [small, large] = [(size, GROWTH), (size * GROWTH, 1)].map(|(size, runs)| {
-        let costs = (0..REPEATS).map(|_| mean_cost(shape, size, runs));
-        costs
-            .min_by(|a, b| a.seconds.total_cmp(&b.seconds))
-            .expect("it ran")
-    });
+    // between the disturbances that the large one must sit through. They take turns, so that a
+    // machine whose speed drifts treats both alike.
+    let (small, large): (Vec<_>, Vec<_>) = (0..REPEATS)
+        .map(|_| {
+            (
+                mean_cost(shape, size, GROWTH),
+                measure(shape, size * GROWTH),
+            )
+        })
+        .unzip();
+    let (small, large) = (quickest(small), quickest(large));
     let (time, memory) = (
         large.seconds / small.seconds,
         large.mebibytes / small.mebibytes,
@@ -89,6 +93,13 @@ fn grows_linearly(shape: &Shape) -> bool {
         shape.name, small.seconds, large.seconds, small.mebibytes, large.mebibytes, large.slowest
     );
     time <= MAX_RATIO && memory <= MAX_RATIO
+}
+
+fn quickest(costs: impl IntoIterator<Item = Cost>) -> Cost {
+    let costs = costs.into_iter();
+    costs
+        .min_by(|a, b| a.seconds.total_cmp(&b.seconds))
+        .expect("it ran")
 }
 
 fn mean_cost(shape: &Shape, size: usize, runs: usize) -> Cost {
@@ -101,7 +112,7 @@ fn mean_cost(shape: &Shape, size: usize, runs: usize) -> Cost {
 fn base_size(shape: &Shape) -> usize {
     let mut size = FIRST_SIZE;
     loop {
-        let seconds = measure(shape, size).seconds;
+        let seconds = quickest((0..REPEATS).map(|_| measure(shape, size))).seconds;
         if seconds > BASE_SECONDS / 2.0 {
             return ((size as f64 * BASE_SECONDS / seconds) as usize).max(1);
         }
