@@ -221,6 +221,12 @@ impl Module {
         (self.globals.iter()).filter_map(|(id, entry)| Some((id, &entry.as_ref()?.1)))
     }
 
+    /// How much a pass may add to the globals, so that code can still reach them all.
+    pub(crate) fn spare_bytes(&self) -> u64 {
+        let used: u64 = self.globals().map(|(_, global)| global.size()).sum();
+        super::MAX_OBJECT_BYTES.saturating_sub(used)
+    }
+
     /// Whether `id` is still part of the module.
     pub fn has_global(&self, id: GlobalId) -> bool {
         matches!(self.globals.get(id), Some(Some(_)))

@@ -47,6 +47,17 @@ struct Plan {
     recursive_case: Block,
 }
 
+impl Plan {
+    fn entry_words(&self) -> u32 {
+        (FIRST_KEY + self.keys.len()).next_power_of_two() as u32
+    }
+
+    /// The size of its table, with the credit and the stamp.
+    fn bytes(&self) -> u64 {
+        4 * ((u64::from(self.entry_words()) << INDEX_BITS) + 2)
+    }
+}
+
 /// The globals of one memoised function.
 struct Table {
     entries: GlobalId,
@@ -61,7 +72,7 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
         .map(|(id, body)| (id, body, calls_of(body, id)))
         .filter(|it| !it.2.is_empty() && it.1.result_type().is_some())
         .collect();
-    let mut plans = Vec::new();
+    let (mut plans, mut spare_bytes) = (Vec::new(), module.spare_bytes());
     for (id, body, calls) in recursive {
         let program = context.program(module);
         let (context, name, span) = (
@@ -70,15 +81,16 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
             body.span(calls[0]),
         );
         match plan(body, context, &program, &calls) {
-            Ok(_) if plans.len() == MAX_TABLES => context.missed(
+            Ok(plan) if plans.len() == MAX_TABLES || plan.bytes() > spare_bytes => context.missed(
                 span,
-                format_args!("`{name}` not memoised: there are too many tables"),
+                format_args!("`{name}` not memoised: there is no room for its table"),
             ),
             Ok(plan) => {
                 context.applied(
                     span,
                     format_args!("`{name}` memoised, for as long as its calls repeat"),
                 );
+                spare_bytes -= plan.bytes();
                 plans.push(plan);
             }
             Err(reason) => context.missed(span, format_args!("`{name}` not memoised: {reason}")),
@@ -175,7 +187,7 @@ fn apply(module: &mut Module, plan: &Plan) {
             Global::variable(Type::I32, count, vec![(0, first.into())]),
         )
     };
-    let entry_words = (FIRST_KEY + plan.keys.len()).next_power_of_two() as u32;
+    let entry_words = plan.entry_words();
     let table = Table {
         entries: word("memo", entry_words << INDEX_BITS, 0),
         entry_words,

@@ -32,6 +32,7 @@ struct Layout {
 }
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
+    let mut spare_bytes = module.spare_bytes();
     for uses in survey(module) {
         let Some((layout, (id, subscript))) =
             transposed(module, context, &uses).or_else(|| padded(module, &uses))
@@ -63,6 +64,20 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
             );
             continue;
         }
+        let old_bytes: u64 = uses
+            .globals
+            .iter()
+            .map(|&it| module.global(it).size())
+            .sum();
+        let new_bytes: u64 = globals.iter().map(Global::size).sum();
+        let Some(left) = (spare_bytes + old_bytes).checked_sub(new_bytes) else {
+            context.function(module, id).missed(
+                span_of(id, subscript),
+                format_args!("`{name}` not {done}: the globals would pass their limit"),
+            );
+            continue;
+        };
+        spare_bytes = left;
         context.function(module, id).applied(
             span_of(id, subscript),
             format_args!("`{name}` {done}, to make better use of the cache"),
