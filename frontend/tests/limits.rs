@@ -127,3 +127,15 @@ fn an_error_deep_inside_is_reported_once() {
         assert_eq!(messages(&body), ["unexpected character `$`"], "{open}");
     }
 }
+
+#[test]
+fn a_constant_counts_once_for_each_shape_of_its_function() {
+    let program = |second_extent: u32| {
+        messages_of(&format!(
+            "int f(tensor int a[]) {{ const int T[260000000] = {{}}; a = a + 1; return T[a[0]]; }}
+            int main() {{ tensor int a[2] = 1, b[{second_extent}] = 2; return f(a) + f(b); }}"
+        ))
+    };
+    assert_eq!(program(2), [""; 0]);
+    assert!(program(3)[0].contains("passes the limit on object size"));
+}

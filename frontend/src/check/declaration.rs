@@ -99,6 +99,7 @@ impl Checker<'_, '_> {
         dimensions: Vec<Dimension>,
     ) {
         let (name, base) = (definition.name, declaration.base);
+        self.function.constant_bytes += bytes_of(&dimensions);
         if passes_limit(&mut self.program.global_bytes, &dimensions) {
             self.diagnostics
                 .report(too_large("all globals and constants together", name.span));
@@ -207,10 +208,14 @@ impl Checker<'_, '_> {
     }
 }
 
+fn bytes_of(dimensions: &[Dimension]) -> u64 {
+    u64::from(element_count(dimensions) * ELEMENT_BYTES)
+}
+
 /// Adds an object to a total, and tells whether it is the one that takes that past the limit.
 fn passes_limit(total_bytes: &mut u64, dimensions: &[Dimension]) -> bool {
     let was_within = *total_bytes <= MAX_OBJECT_BYTES;
-    *total_bytes += u64::from(element_count(dimensions) * ELEMENT_BYTES);
+    *total_bytes += bytes_of(dimensions);
     was_within && *total_bytes > MAX_OBJECT_BYTES
 }
 

@@ -24,6 +24,8 @@ pub(super) struct FunctionState {
     pub(super) footprint: Footprint,
     pub(super) locals: Vec<VariableId>,
     pub(super) frame_bytes: u64,
+    /// What its constants have added to the size of the globals.
+    pub(super) constant_bytes: u64,
     /// For each enclosing loop, whether it has a `break`.
     pub(super) loops: Vec<bool>,
     pub(super) uninitialised: Uninitialised,
@@ -95,6 +97,10 @@ impl<'c> Checker<'c, '_> {
         }
 
         let state = std::mem::take(&mut self.function);
+        // A walk with gaps is thrown away, and its constants with it.
+        if state.gaps != Gaps::default() {
+            self.program.global_bytes -= state.constant_bytes;
+        }
         // What was skipped after an error may have been the assignment or the `return`.
         if !self.diagnostics.has_errors() && state.gaps == Gaps::default() {
             self.warn_of_uninitialised(state.uninitialised);
