@@ -4,12 +4,10 @@ use crate::emit::Local;
 use crate::mir::{
     self, Block, DataId, Function, Inst, MachineModule, Opcode, Reg, RegClass, Symbol,
 };
+use crate::target::abi::TAIL_CALL_SCRATCH;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use sysyc_middle::ir::{Contents, FuncId, Global, Linkage, Span};
-
-/// `t1`, which the calling convention lets a tail call use.
-const TAIL_SCRATCH: Reg = Reg::physical(6);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Label(u32);
@@ -272,7 +270,7 @@ impl Unit {
         };
         let (rd, rs1) = match inst.op {
             Opcode::Call => (Reg::RA, Reg::RA),
-            Opcode::TailCall => (Reg::ZERO, TAIL_SCRATCH),
+            Opcode::TailCall => (Reg::ZERO, TAIL_CALL_SCRATCH),
             op if op.is_store() || inst.rd.class() == RegClass::Float => (inst.rd, Reg::SCRATCH),
             _ => (inst.rd, inst.rd),
         };

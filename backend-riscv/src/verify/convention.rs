@@ -106,7 +106,8 @@ impl State {
         if inst.op.is_store() {
             let spoilt = offset - WORD_BYTES as i64 + 1..offset + bytes;
             self.saves.retain(|(at, _)| !spoilt.contains(at));
-            if is_whole && (self.intact & abi::SAVED_IF_WRITTEN).contains(inst.rs2) {
+            let is_own = offset + bytes <= 0;
+            if is_whole && is_own && (self.intact & abi::SAVED_IF_WRITTEN).contains(inst.rs2) {
                 self.saves.push((offset, inst.rs2));
             }
         } else if is_whole && self.saves.contains(&(offset, inst.rd)) {
@@ -122,7 +123,7 @@ impl State {
         if inst.op == Opcode::TailCall {
             changed.insert(abi::TAIL_CALL_SCRATCH);
         }
-        let unexpected = changed - function.clobbers;
+        let unexpected = changed - (function.clobbers & abi::CALLER_SAVED);
         require!(
             unexpected.is_empty(),
             "callers do not expect {unexpected} to change"
