@@ -87,7 +87,7 @@ fn exit_if_hung(activity: &Activity) {
     {
         _ = writeln!(
             io::stdout(),
-            "seed {seed} fails {trial}\nthe compiler does not end"
+            "seed {seed} fails {trial}\nthe trial does not end"
         );
         std::process::exit(1);
     }
@@ -110,10 +110,15 @@ impl Campaign<'_> {
         while let Some(seeds) = self.next_batch() {
             let cases: Result<Vec<C>, String> = seeds.clone().map(C::generate).collect();
             let cases = cases.map_err(io::Error::other)?;
-            let mut twins = C::run_twins(&cases, &worker.tools)?.into_iter();
-            for (seed, case) in seeds.zip(cases).take_while(|_| !self.is_stopped()) {
+            let twins = C::run_twins(&cases, &worker.tools)?;
+            for (at, (seed, case)) in seeds
+                .zip(cases)
+                .enumerate()
+                .take_while(|_| !self.is_stopped())
+            {
                 self.tested.fetch_add(1, Relaxed);
-                self.test(&worker, seed, case, twins.next(), &mut coverage)?;
+                let twin = twins.as_ref().map(|twins| &twins[at]);
+                self.test(&worker, seed, case, twin, &mut coverage)?;
             }
         }
         Ok(coverage)
@@ -124,7 +129,7 @@ impl Campaign<'_> {
         worker: &Worker<'_>,
         seed: u64,
         case: C,
-        twin: Option<Behaviour>,
+        twin: Option<&Behaviour>,
         coverage: &mut Coverage,
     ) -> io::Result<()> {
         let subject = match case.subject() {
@@ -134,7 +139,7 @@ impl Campaign<'_> {
                 return writeln!(io::stdout(), "seed {seed} fails before any pass: {reason}");
             }
         };
-        if let Some(symptom) = twin.and_then(|it| subject.compare(&it)) {
+        if let Some(symptom) = twin.and_then(|it| subject.compare(it)) {
             return self.report(
                 worker,
                 seed,
@@ -168,7 +173,12 @@ impl Campaign<'_> {
         mut failure: Failure<C>,
     ) -> io::Result<()> {
         self.failed.fetch_add(1, Relaxed);
-        let path = self.arguments.failures.join(format!("{seed}.sy"));
+        let kind = if self.arguments.tensors {
+            "tensors-"
+        } else {
+            ""
+        };
+        let path = self.arguments.failures.join(format!("{kind}{seed}.sy"));
         let Failure { trial, symptom, .. } = &failure;
         writeln!(io::stdout(), "seed {seed} fails {trial}\n{symptom}")?;
         // Shrinking may take minutes, and be interrupted.

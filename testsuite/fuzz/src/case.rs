@@ -24,7 +24,7 @@ pub(crate) trait Case: Clone + PartialEq {
     fn trials(seed: u64) -> Vec<Trial>;
 
     /// What each twin does, unless the twins are the reference themselves.
-    fn run_twins(cases: &[Self], tools: &Tools) -> io::Result<Vec<Behaviour>>;
+    fn run_twins(cases: &[Self], tools: &Tools) -> io::Result<Option<Vec<Behaviour>>>;
 
     /// Tries every way to make it smaller once, and keeps those after which it `is_interesting`.
     fn reduce(&mut self, is_interesting: impl FnMut(&Self) -> bool);

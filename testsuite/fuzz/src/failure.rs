@@ -2,8 +2,11 @@
 //!
 //! An edit is kept if the trial still fails in the same way.
 
+use std::fs;
+use std::io::{self, Write};
 use std::path::Path;
-use std::{fs, io};
+
+use tempfile::NamedTempFile;
 
 use crate::case::Case;
 use crate::check::{Symptom, Trial};
@@ -61,13 +64,20 @@ impl<C: Case> Failure<C> {
     /// Writes it as a whole-program test: its source, its input and its right output.
     pub(crate) fn save(&self, path: &Path) -> io::Result<()> {
         let subject = self.case.subject().map_err(io::Error::other)?;
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::write(
-            path,
-            format!("// Fails {}\n{}", self.trial, self.case.source()),
-        )?;
-        fs::write(path.with_extension("in"), self.case.input())?;
-        fs::write(path.with_extension("out"), subject.expected_output())
+        let folder = path.parent().expect("it is in the folder for failures");
+        fs::create_dir_all(folder)?;
+        let source = format!("// Fails {}\n{}", self.trial, self.case.source());
+        let output = subject.expected_output();
+        for (extension, text) in [
+            ("sy", &*source),
+            ("in", self.case.input()),
+            ("out", &output),
+        ] {
+            let mut file = NamedTempFile::new_in(folder)?;
+            file.write_all(text.as_bytes())?;
+            file.persist(path.with_extension(extension))?;
+        }
+        Ok(())
     }
 }
 

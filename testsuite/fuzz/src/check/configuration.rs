@@ -4,6 +4,7 @@ use std::fmt;
 
 use fastrand::Rng;
 use sysyc_backend_riscv::{Allocator, Options};
+use sysyc_middle::ir::{InstData, Module, Odds};
 use sysyc_middle::pass::{OptLevel, Pass, Pipeline, Registry};
 
 use super::tools::Linking;
@@ -28,6 +29,8 @@ pub(crate) struct Configuration {
     passes: Option<Pipeline>,
     pub(crate) backend: Options,
     pub(super) linking: Linking,
+    /// The seed of a made-up profile.
+    profile: Option<u64>,
 }
 
 impl Configuration {
@@ -40,6 +43,7 @@ impl Configuration {
             passes: None,
             backend,
             linking: Linking::Relaxed,
+            profile: None,
         }
     }
 
@@ -59,7 +63,7 @@ impl Configuration {
         }
     }
 
-    /// Any level, allocator and target, and sometimes any passes.
+    /// Any level, allocator and target, and sometimes any passes or any profile.
     pub(crate) fn random_mix(rng: &mut Rng) -> Self {
         let mut mix = match rng.u8(..8) {
             0 => Self::at(OptLevel::O0),
@@ -80,7 +84,28 @@ impl Configuration {
         if rng.u8(..4) > 0 {
             mix.linking = Linking::Unrelaxed;
         }
+        mix.profile = (rng.u8(..3) == 0).then(|| rng.u64(..));
         mix
+    }
+
+    /// Gives every branch random odds, if there is a profile. No profile may make a program wrong.
+    pub(super) fn apply_profile(&self, module: &mut Module) {
+        let Some(mut rng) = self.profile.map(Rng::with_seed) else {
+            return;
+        };
+        for id in module.functions().collect::<Vec<_>>() {
+            let Some(body) = module.body_mut(id) else {
+                continue;
+            };
+            for inst in body.all_insts().collect::<Vec<_>>() {
+                let mut data = body.data(inst).clone();
+                if let InstData::Branch { odds, .. } = &mut data {
+                    let percent = [0, 1, 99, 100, rng.u8(..=100)][rng.usize(..5)];
+                    *odds = Some(Odds::from_percent(percent).with_miss_percent(rng.u8(..=50)));
+                    body.set_terminator(body.block_of(inst), data, body.span(inst));
+                }
+            }
+        }
     }
 
     /// Passes in an order that a user might write: `-O2` with some changes, or any list at all.
@@ -127,6 +152,9 @@ impl fmt::Display for Configuration {
             allocator,
             ..
         } = &self.backend;
+        if self.profile.is_some() {
+            out.write_str("a random profile and ")?;
+        }
         write!(
             out,
             "-{:?} --verify-each --regalloc={allocator}",

@@ -251,6 +251,7 @@ impl<'a> Subject<'a> {
         coverage: &mut Coverage,
     ) -> Result<Module, InternalError> {
         let (mut module, target) = (self.module.clone(), configuration.backend.target());
+        configuration.apply_profile(&mut module);
         let manager = PassManager::new(&target).verify_each(true);
         manager.run(&configuration.pipeline(), &mut module, coverage)?;
         Ok(module)

@@ -63,12 +63,13 @@ impl Case for FreeForm {
         Trial::for_seed(seed)
     }
 
-    fn run_twins(cases: &[Self], tools: &Tools) -> io::Result<Vec<Behaviour>> {
+    fn run_twins(cases: &[Self], tools: &Tools) -> io::Result<Option<Vec<Behaviour>>> {
         let programs: Vec<_> = cases.iter().map(|case| &case.program).collect();
         tools.build_twins(&programs)?.map_err(io::Error::other)?;
         let runs = cases.iter().enumerate();
         runs.map(|(at, case)| tools.run_twin(at, &case.input))
-            .collect()
+            .collect::<io::Result<_>>()
+            .map(Some)
     }
 
     fn reduce(&mut self, mut is_interesting: impl FnMut(&Self) -> bool) {

@@ -89,8 +89,8 @@ impl Case for TensorProgram {
         [vec![unoptimised], Trial::for_seed(seed)].concat()
     }
 
-    fn run_twins(_: &[Self], _: &Tools) -> io::Result<Vec<Behaviour>> {
-        Ok(Vec::new())
+    fn run_twins(_: &[Self], _: &Tools) -> io::Result<Option<Vec<Behaviour>>> {
+        Ok(None)
     }
 
     fn reduce(&mut self, mut is_interesting: impl FnMut(&Self) -> bool) {
