@@ -5,7 +5,7 @@
 //! learn how much of what enters a header comes round again, and then the whole function.
 
 use super::{Dominators, Loop, Loops};
-use crate::ir::{Block, Function, InstData, Predicate, Value};
+use crate::ir::{Block, Branch, Function, InstData, Predicate, Value};
 use cranelift_entity::SecondaryMap;
 
 /// The chance that an exit test leaves its loop: about 16 rounds.
@@ -104,12 +104,12 @@ impl Frequencies {
 /// Adds the chance of each successor of `block` to `chances`.
 fn guess(function: &Function, loops: &Loops<Block>, block: Block, chances: &mut Vec<f32>) {
     let stays = |target| (loops.innermost(block)).is_none_or(|id| loops.contains(id, target));
-    let Some(&InstData::Branch {
+    let Some(Branch {
         condition,
         if_true,
         if_false,
         odds,
-    }) = function.terminator_data(block)
+    }) = function.branch(block)
     else {
         let weight = |&target: &Block| if stays(target) { 1.0 } else { EXIT };
         let weights = function.successors(block).iter().map(weight);

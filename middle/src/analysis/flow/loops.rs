@@ -8,6 +8,7 @@
 //! either. A node is then in a bounded number of loops, so work for each loop's nodes stays linear.
 
 use super::{Dominators, FlowGraph};
+use crate::ir::{Block, Function, Value};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use smallvec::SmallVec;
@@ -228,6 +229,13 @@ impl<N: EntityRef> Loops<N> {
 
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())
+}
+
+impl Loops<Block> {
+    /// Whether `value` is defined outside the loop.
+    pub(crate) fn is_invariant(&self, function: &Function, id: Loop, value: Value) -> bool {
+        (function.def_block(value)).is_none_or(|block| !self.contains(id, block))
+    }
 }
 
 #[cfg(test)]

@@ -85,9 +85,7 @@ impl CountedLoop {
             && is_bare
             && step.unsigned_abs().is_power_of_two()
             && function.type_of(counter) == Type::I32
-            && function
-                .def_block(bound)
-                .is_none_or(|it| !loops.contains(id, it))
+            && loops.is_invariant(function, id, bound)
             && function.successors(latch).len() == 1
             && [body, exit].iter().all(|&it| {
                 function.predecessors(it).len() == 1 && function.phis(it).next().is_none()
@@ -215,9 +213,7 @@ impl Nests {
 
     /// Whether `value` is defined outside the loop `id`.
     pub(crate) fn is_invariant(&self, function: &Function, id: Loop, value: Value) -> bool {
-        function
-            .def_block(value)
-            .is_none_or(|it| !self.loops.contains(id, it))
+        self.loops.is_invariant(function, id, value)
     }
 
     /// The instructions of a loop and of those inside it, definitions before their uses.

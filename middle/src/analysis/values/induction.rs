@@ -125,7 +125,7 @@ impl<'l> Inductions<'l> {
 
     /// Whether `value` is defined outside the loop.
     pub(crate) fn is_invariant(&self, function: &Function, value: Value) -> bool {
-        (function.def_block(value)).is_none_or(|block| !self.loops.contains(self.id, block))
+        self.loops.is_invariant(function, self.id, value)
     }
 
     pub(crate) fn polynomial(&self, function: &Function, value: Value) -> Polynomial {

@@ -62,9 +62,7 @@ impl<'l> PureLoop<'l> {
     }
 
     pub(super) fn is_invariant(&self, function: &Function, value: Value) -> bool {
-        function
-            .def_block(value)
-            .is_none_or(|it| !self.contains(it))
+        self.loops.is_invariant(function, self.id, value)
     }
 
     pub(super) fn code<'f>(&self, function: &'f Function) -> impl Iterator<Item = &'f InstData> {

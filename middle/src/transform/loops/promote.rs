@@ -129,8 +129,7 @@ fn invariant_address(
     access: Inst,
 ) -> Option<Value> {
     let address = function.data(access).accessed_address()?;
-    let is_invariant = (function.def_block(address)).is_none_or(|it| !loops.contains(id, it));
-    is_invariant.then_some(address)
+    loops.is_invariant(function, id, address).then_some(address)
 }
 
 /// The locations that the loop stores to through an invariant address, each with all its accesses.

@@ -8,7 +8,7 @@ use super::streams::{Stream, displaced, find_streams, widened};
 use super::trip_count;
 use crate::analysis::{Evolution, Inductions, TripCount};
 use crate::ir::{
-    BinaryOp, Block, Builder, Function, Inst, InstData, Predicate, Type, UnaryOp, Value,
+    BinaryOp, Block, Branch, Builder, Function, Inst, InstData, Predicate, Type, UnaryOp, Value,
 };
 use crate::pass::Context;
 use crate::spelling::counted;
@@ -278,12 +278,12 @@ fn replace_exit(
         }
     };
     function.name_value(end, "end");
-    let Some(&InstData::Branch {
+    let Some(Branch {
         condition,
         if_true,
         odds,
         ..
-    }) = function.terminator_data(plan.latch)
+    }) = function.branch(plan.latch)
     else {
         return;
     };

@@ -4,7 +4,7 @@
 //! The outermost loop that is small enough is chosen. Each round doubles a loop, so rounds are few.
 
 use crate::analysis::{Frequencies, Loop, Loops};
-use crate::ir::{Block, Builder, Function, Inst, InstData, Value};
+use crate::ir::{Block, Builder, Function, Inst, Value};
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
 use crate::transform::support::{Copies, Region, canonical_loops, loop_size};
@@ -58,12 +58,8 @@ fn plan(
 ) -> Option<Plan> {
     let preheader = loops.preheader(function, id)?;
     let invariant_tests = loops.blocks(id).iter().filter_map(|&block| {
-        let &InstData::Branch { condition, .. } = function.terminator_data(block)? else {
-            return None;
-        };
-        let is_invariant = function
-            .def_block(condition)
-            .is_none_or(|it| !loops.contains(id, it));
+        let condition = function.branch(block)?.condition;
+        let is_invariant = loops.is_invariant(function, id, condition);
         // An inner loop's guard costs little beside that loop.
         let is_guard = loops
             .children(id)

@@ -2,7 +2,7 @@
 
 use super::weight;
 use crate::analysis::{Loop, Loops, Nests};
-use crate::ir::{Block, Function, InstData, Span};
+use crate::ir::{Block, Function, Span};
 use crate::pass::Context;
 use std::rc::Rc;
 
@@ -76,9 +76,8 @@ pub(crate) fn loop_span(function: &Function, loops: &Loops<Block>, id: Loop) -> 
         .find(|&&(from, _)| Some(from) == latch)
         .or(exits.first());
     let block = test.map_or(loops.header(id), |&(from, _)| from);
-    let condition = match function.terminator_data(block) {
-        Some(&InstData::Branch { condition, .. }) => function.def_inst(condition),
-        _ => None,
-    };
+    let condition = function
+        .branch(block)
+        .and_then(|it| function.def_inst(it.condition));
     condition.map_or(function.terminator_span(block), |inst| function.span(inst))
 }

@@ -1,6 +1,8 @@
 //! Small tools for passes that rewrite instructions.
 
-use crate::ir::{BinaryOp, Block, Builder, Function, Inst, InstData, Odds, Type, UnaryOp, Value};
+use crate::ir::{
+    BinaryOp, Block, Branch, Builder, Function, Inst, InstData, Odds, Type, UnaryOp, Value,
+};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
 
@@ -144,11 +146,11 @@ pub(crate) fn is_unlikely(function: &Function, block: Block) -> bool {
     let &[from] = function.predecessors(block) else {
         return false;
     };
-    let Some(&InstData::Branch {
+    let Some(Branch {
         if_false,
         odds: Some(odds),
         ..
-    }) = function.terminator_data(from)
+    }) = function.branch(from)
     else {
         return false;
     };
@@ -166,12 +168,10 @@ pub(crate) fn is_profiled(function: &Function) -> bool {
 
 /// Whether a profile saw how the branch that ends `block` goes.
 pub(crate) fn has_measured_odds(function: &Function, block: Block) -> bool {
-    match function.terminator_data(block) {
-        Some(InstData::Branch {
-            odds: Some(odds), ..
-        }) => odds.miss_percent().is_some(),
-        _ => false,
-    }
+    function
+        .branch(block)
+        .and_then(|it| it.odds?.miss_percent())
+        .is_some()
 }
 
 /// Records how often the branch that ends `block` goes to `target`.

@@ -4,7 +4,7 @@
 //! cannot learn a comparison of data with data.
 
 use crate::analysis::{Loop, Loops};
-use crate::ir::{BinaryOp, Block, Function, InstData, Predicate, Value};
+use crate::ir::{BinaryOp, Block, Branch, Function, InstData, Predicate, Value};
 
 /// A pattern that the predictor learns.
 const REGULAR: f32 = 0.01;
@@ -28,19 +28,14 @@ pub(super) fn miss_rate(
     head: Block,
     join: Block,
 ) -> f32 {
-    let measured = match function.terminator_data(head) {
-        Some(InstData::Branch {
-            odds: Some(odds), ..
-        }) => odds.miss_percent(),
-        _ => None,
-    };
+    let measured = function.branch(head).and_then(|it| it.odds?.miss_percent());
     guess(function, loops, head, join).max(f32::from(measured.unwrap_or(0)) / 100.0)
 }
 
 fn guess(function: &Function, loops: &Loops<Block>, head: Block, join: Block) -> f32 {
-    let Some(&InstData::Branch {
+    let Some(Branch {
         condition, odds, ..
-    }) = function.terminator_data(head)
+    }) = function.branch(head)
     else {
         return 0.0;
     };
