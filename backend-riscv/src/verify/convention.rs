@@ -4,10 +4,10 @@
 //! register held at the start. Every way out must have put back the stack pointer, the return
 //! address, and each register that callers do not expect to change.
 
+use super::paths::follow_paths;
 use super::{Verdict, require};
 use crate::mir::{Block, Function, Inst, Opcode, Reg, RegSet, Regions};
 use crate::target::abi::{self, STACK_ALIGNMENT, WORD_BYTES};
-use cranelift_entity::SecondaryMap;
 
 /// Every register that a caller could keep something in.
 const WATCHED: RegSet = RegSet::from_masks(!0b101, u32::MAX);
@@ -30,15 +30,12 @@ enum Known {
 }
 
 pub(super) fn check_convention(function: &Function) -> Verdict {
-    let mut at_start: SecondaryMap<Block, Option<State>> = SecondaryMap::new();
     let first = State {
         stack_pointer: 0,
         intact: WATCHED - RegSet::of(Reg::SCRATCH),
         saves: Vec::new(),
     };
-    let mut pending = vec![function.entry()];
-    while let Some(block) = pending.pop() {
-        let mut state = at_start[block].as_ref().unwrap_or(&first).clone();
+    let run = |block: Block, state: &mut State| {
         let mut scratch = None;
         for (index, inst) in function.blocks[block].insts.iter().enumerate() {
             state.step(function, inst, &mut scratch).map_err(|fault| {
@@ -46,21 +43,17 @@ pub(super) fn check_convention(function: &Function) -> Verdict {
                 format!("{block}, instruction {index} (`{name}`): {fault}")
             })?;
         }
-        for next in function.blocks[block].successors() {
-            let mut merged = at_start[next].as_ref().unwrap_or(&state).clone();
-            require!(
-                merged.stack_pointer == state.stack_pointer,
-                "{next} is entered with two depths of the stack"
-            );
-            merged.intact = merged.intact & state.intact;
-            merged.saves.retain(|it| state.saves.contains(it));
-            if at_start[next].as_ref() != Some(&merged) {
-                at_start[next] = Some(merged);
-                pending.push(next);
-            }
-        }
-    }
-    Ok(())
+        Ok(())
+    };
+    follow_paths(function, first, run, |block, kept, arriving| {
+        require!(
+            kept.stack_pointer == arriving.stack_pointer,
+            "{block} is entered with two depths of the stack"
+        );
+        kept.intact = kept.intact & arriving.intact;
+        kept.saves.retain(|it| arriving.saves.contains(it));
+        Ok(())
+    })
 }
 
 impl State {

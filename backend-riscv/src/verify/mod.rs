@@ -2,6 +2,7 @@
 
 mod allocation;
 mod convention;
+mod paths;
 mod schedule;
 mod structure;
 mod vectors;

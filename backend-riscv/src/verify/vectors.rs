@@ -3,11 +3,11 @@
 //! It follows the allocated code, and knows for each run of registers which virtual vectors it
 //! holds. Sizes come from the `vsetvli` that is in force, not from the allocator.
 
+use super::paths::follow_paths;
 use super::{Verdict, require};
 use crate::mir::{
     Block, Function, Inst, Opcode, Operands, Room, Symbol, VectorFormat, VectorReg, VirtualVector,
 };
-use cranelift_entity::SecondaryMap;
 
 /// `size` registers from `first` on hold `vector`.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,28 +30,20 @@ struct State {
 }
 
 pub(crate) fn check_vectors(before: &Function, after: &Function) -> Verdict {
-    let mut at_start: SecondaryMap<Block, Option<State>> = SecondaryMap::new();
-    at_start[after.entry()] = Some(State::default());
-    let mut pending = vec![after.entry()];
-    while let Some(block) = pending.pop().filter(|_| !before.vector_operands.is_empty()) {
-        let mut state = at_start[block].clone().unwrap_or_default();
-        state
-            .follow(
-                before,
-                &before.blocks[block].insts,
-                &after.blocks[block].insts,
-            )
-            .map_err(|it| format!("in {block}: {it}"))?;
-        for next in after.blocks[block].successors() {
-            let mut merged = at_start[next].clone().unwrap_or_else(|| state.clone());
-            merged.facts.retain(|it| state.facts.contains(it));
-            merged.group = merged.group.filter(|_| merged.group == state.group);
-            if at_start[next].replace(merged.clone()) != Some(merged) {
-                pending.push(next);
-            }
-        }
+    if before.vector_operands.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    let run = |block: Block, state: &mut State| {
+        let (old, new) = (&before.blocks[block].insts, &after.blocks[block].insts);
+        state
+            .follow(before, old, new)
+            .map_err(|it| format!("in {block}: {it}"))
+    };
+    follow_paths(after, State::default(), run, |_, kept, arriving| {
+        kept.facts.retain(|it| arriving.facts.contains(it));
+        kept.group = kept.group.filter(|_| kept.group == arriving.group);
+        Ok(())
+    })
 }
 
 impl State {
