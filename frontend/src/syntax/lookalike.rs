@@ -119,11 +119,11 @@ pub(super) fn quotes(text: &str, span: Span) -> Diagnostic {
 
 /// The error for a string or a comment that is never closed, if what looks like `closer` is in it.
 pub(super) fn closer(text: &str, span: Span, closer: &str) -> Option<Diagnostic> {
-    let characters: Vec<(usize, char)> = text.char_indices().collect();
-    characters.windows(closer.len()).rev().find_map(|window| {
-        let meant = window.iter().map(|&(_, c)| ascii_for(c).unwrap_or(c));
-        let &(at, found) = window.iter().find(|(_, c)| !c.is_ascii())?;
-        let start = span.start + at as u32;
+    text.char_indices().rev().find_map(|(from, _)| {
+        let window = text[from..].char_indices().take(closer.len());
+        let meant = window.clone().map(|(_, c)| ascii_for(c).unwrap_or(c));
+        let (at, found) = window.clone().find(|(_, c)| !c.is_ascii())?;
+        let start = span.start + (from + at) as u32;
         let end = start + found.len_utf8() as u32;
         let ascii = ascii_for(found).filter(|_| meant.eq(closer.chars()))?;
         Some(mistaken(found, ascii, Span { start, end }))
