@@ -2,7 +2,7 @@
 
 use criterion::measurement::WallTime;
 use criterion::{BatchSize, BenchmarkGroup, Criterion, Throughput};
-use sysyc_backend_riscv::{self as backend, Allocator};
+use sysyc_backend_riscv as backend;
 use sysyc_frontend::{Diagnostics, Source, check, lex, lower, parse};
 use sysyc_middle::ir::Module;
 use sysyc_middle::pass::{OptLevel, PassManager, Registry};
@@ -70,28 +70,17 @@ fn optimise(group: &mut Group<'_>, name: &str, level: OptLevel, modules: &[Modul
 }
 
 fn back_end(group: &mut Group<'_>, lowered: &[Module], optimised: &[Module]) {
-    let compiler = |optimize, allocator| {
-        let mut options = backend::Options::default();
-        (options.optimize, options.allocator) = (optimize, allocator);
+    let compiler = |level| {
+        let options = backend::Options::for_level(level);
         move |module| backend::compile(module, &options, &mut ()).unwrap()
     };
-    phase(
-        group,
-        "back-end-O0",
-        lowered,
-        compiler(false, Allocator::Linear),
-    );
-    phase(
-        group,
-        "back-end-linear",
-        optimised,
-        compiler(true, Allocator::Linear),
-    );
+    phase(group, "back-end-O0", lowered, compiler(OptLevel::O0));
+    phase(group, "back-end-linear", optimised, compiler(OptLevel::O1));
     let machine_code = phase(
         group,
         "back-end-coloring",
         optimised,
-        compiler(true, Allocator::Coloring),
+        compiler(OptLevel::O2),
     );
     phase(
         group,
