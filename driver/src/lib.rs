@@ -24,6 +24,7 @@ mod catalogue;
 mod compile;
 mod console;
 mod diff;
+mod encoding;
 mod failure;
 mod files;
 mod input;

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sysyc_frontend::Diagnostic;
 
+use crate::encoding::unmarked;
 use crate::failure::Failure;
 use crate::output::Destination;
 
@@ -44,6 +45,7 @@ pub(crate) trait Stored: Serialize + DeserializeOwned {
 
     fn open(path: &Path) -> Result<Self, Failure> {
         let bytes = fs::read(path).map_err(|error| Failure::cannot_read(path, &error))?;
+        let bytes = unmarked(&bytes);
         let refuse = |reason: String| {
             Failure::Environment(Diagnostic::error(format!(
                 "cannot read {}: {reason}",

@@ -4,13 +4,16 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use crate::encoding::unmarked;
+
 /// The bytes shown on each side of a difference.
 const EXCERPT: usize = 30;
 
 /// A program `NAME.sy` that must give `NAME.out`, with `NAME.in` as its input if there is one.
 ///
-/// `NAME.out` is the standard output, a line end if that lacks one, and the exit status. Carriage
-/// returns and white space at the end of a line do not count.
+/// `NAME.out` is the standard output and then the exit status. If the output's last line is
+/// unfinished, a line end may come between them. Carriage returns and white space at the end of a
+/// line do not count. Either file may be UTF-8 or UTF-16 with a byte order mark.
 #[derive(Clone, Debug)]
 pub struct Case {
     source: PathBuf,
@@ -59,7 +62,8 @@ impl Case {
         let path = self.source.with_extension("in");
         match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-            outcome => outcome.map_err(|error| cannot_read(&path, &error)),
+            Err(error) => Err(cannot_read(&path, &error)),
+            Ok(bytes) => Ok(unmarked(&bytes).into_owned()),
         }
     }
 
@@ -67,7 +71,9 @@ impl Case {
     pub fn check(&self, output: &[u8], status: u8) -> Result<(), String> {
         let path = self.source.with_extension("out");
         let expected = fs::read(&path).map_err(|error| cannot_read(&path, &error))?;
+        // What looks like a mark may be the first bytes that the program prints.
         compare(&expected, output, status)
+            .or_else(|_| compare(&unmarked(&expected), output, status))
     }
 }
 
@@ -84,8 +90,11 @@ fn compare(expected: &[u8], output: &[u8], status: u8) -> Result<(), String> {
     };
     let (expected, output) = (without_returns(expected), without_returns(output));
     let mut expected: Vec<&[u8]> = lines(expected.trim_ascii_end()).collect();
-    let expected_status = expected.pop().unwrap_or_default();
     let found: Vec<&[u8]> = lines(&output).collect();
+    let is_unfinished = found.len() == expected.len() && !output.ends_with(b"\n");
+    let unfinished = found.last().copied().filter(|_| is_unfinished);
+    let (rest, expected_status) = split_status(expected.pop().unwrap_or_default(), unfinished);
+    expected.extend(rest);
 
     let length = expected.len().max(found.len());
     if let Some(index) = (0..length).find(|&it| expected.get(it) != found.get(it)) {
@@ -108,6 +117,26 @@ fn compare(expected: &[u8], output: &[u8], status: u8) -> Result<(), String> {
         ));
     }
     Ok(())
+}
+
+/// Parts the last line of an expected output into the output that it holds, if any, and the status.
+///
+/// Digits alone do not say where the status starts: `53` may be the output `5` and the status 3.
+/// So the line that the program left `unfinished` at this place decides, if it fits.
+fn split_status<'a>(last: &'a [u8], unfinished: Option<&[u8]>) -> (Option<&'a [u8]>, &'a [u8]) {
+    let is_number = |text: &[u8]| text.iter().all(u8::is_ascii_digit);
+    let after_output = unfinished.and_then(|it| last.strip_prefix(it));
+    let status = after_output.map(<[u8]>::trim_ascii_start);
+    let status = status.filter(|it| !it.is_empty() && is_number(it));
+    match status {
+        Some(status) => {
+            let output = &last[..last.len() - status.len()];
+            (Some(output.trim_ascii_end()), status)
+        }
+        None if is_number(last.trim_ascii_start()) => (None, last),
+        // No run fits, and the message is to show the whole line.
+        None => (Some(last), &[]),
+    }
 }
 
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -135,6 +164,26 @@ mod tests {
         assert_eq!(compare(b"0", b"", 0), Ok(()));
         assert_eq!(compare(b"a\r\n\r\nb \r\n3\r\n", b"a  \n\nb", 3), Ok(()));
         assert_eq!(compare(b"a\n3\n\n", b"a\n", 3), Ok(()));
+    }
+
+    #[test]
+    fn the_status_may_follow_an_unfinished_line() {
+        assert_eq!(compare(b"53\n", b"5", 3), Ok(()));
+        assert_eq!(compare(b"a\r\n1 2 255", b"a\n1 2 ", 255), Ok(()));
+        assert_eq!(compare(b"done10", b"done1", 0), Ok(()));
+        for (expected, output, status, message) in [
+            ("53", "5", 4, r#"exit status: expected "3", found "4""#),
+            ("53", "5", 53, r#"exit status: expected "3", found "53""#),
+            ("503", "5", 3, r#"exit status: expected "03", found "3""#),
+            ("yes0", "no", 0, r#"line 1: expected "yes0", found "no""#),
+            ("yes0", "", 0, r#"line 1: expected "yes0", found the end"#),
+            ("53", "5\n", 3, "line 1: expected the end"),
+            ("53", "53", 0, "line 1: expected the end"),
+        ] {
+            let found = compare(expected.as_bytes(), output.as_bytes(), status).unwrap_err();
+            assert!(found.starts_with(message), "{found}");
+        }
+        assert!(compare(b"yes0", b"yes\n", 0).is_err());
     }
 
     #[test]

@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod bench;
+mod cases;
 mod files;
 mod profile;
 mod run;
