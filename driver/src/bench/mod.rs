@@ -47,12 +47,16 @@ pub(crate) fn run(
     }
     let mut results = Results {
         runner: launcher.runner.name().to_owned(),
+        command: match &launcher.runner {
+            Runner::Command(words) => Some(words.clone()),
+            _ => None,
+        },
         core: launcher.core.map(|it| it.to_string()),
         with_startup: options.with_startup,
         contenders: Vec::new(),
         ablations: Vec::new(),
     };
-    let baseline = baseline(options, &results)?;
+    let baseline = baseline(options, &results, console)?;
 
     // Each entrant's name and command.
     let mut entrants = vec![("sysyc".to_owned(), String::new())];
@@ -97,19 +101,26 @@ pub(crate) fn run(
 }
 
 /// Our own figures from the saved results.
-fn baseline(options: &Bench, current: &Results) -> Result<Option<Contender>, Failure> {
+fn baseline(
+    options: &Bench,
+    current: &Results,
+    console: &Console,
+) -> Result<Option<Contender>, Failure> {
     let Some(path) = &options.baseline else {
         return Ok(None);
     };
     let saved = Results::open(path)?;
     let refuse =
         |reason| Failure::Environment(Diagnostic::error(format!("{} {reason}", path.display())));
-    if saved.method() != current.method() {
-        return Err(refuse(format!(
-            "was measured on {}, and this run is on {}",
-            saved.method(),
-            current.method()
-        )));
+    if let Some(reason) = saved.misfit(current) {
+        return Err(refuse(reason));
+    }
+    if saved.command != current.command {
+        let warning = Diagnostic::warning(format!(
+            "{} does not say which command it was measured with",
+            path.display()
+        ));
+        console.report(None, [warning.help("`--save` records the command")]);
     }
     let own = saved
         .contenders

@@ -1,15 +1,20 @@
 //! What a benchmark run found, as it is saved.
 
 use std::collections::BTreeMap;
+use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
+use crate::runner::Runner;
 use crate::stored::Stored;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Results {
     /// As `--runner` names it, or `command`.
     pub(super) runner: String,
+    /// The words of that command. Files from before this field have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) command: Option<Vec<String>>,
     /// The core that was modelled, on the simulator.
     pub(super) core: Option<String>,
     /// Whether the count ran from the first constructor to the last destructor.
@@ -29,13 +34,64 @@ impl Stored for Results {
 }
 
 impl Results {
-    /// What the times were taken on. Only results that agree in this can be compared.
+    /// What the times were taken on, in words.
     pub(super) fn method(&self) -> String {
-        match &self.core {
-            Some(core) if self.with_startup => format!("the model of {core}, with start-up"),
-            Some(core) => format!("the model of {core}"),
-            None => format!("the runner `{}`", self.runner),
+        let runner = (self.command.as_ref()).map_or(self.runner.clone(), |it| it.join(" "));
+        let machine = match &self.core {
+            Some(core) if runner == Runner::Simulator.name() => format!("the model of {core}"),
+            Some(core) => format!("the runner `{runner}` with the core {core}"),
+            None => format!("the runner `{runner}`"),
+        };
+        machine
+            + if self.with_startup {
+                ", with start-up"
+            } else {
+                ""
+            }
+    }
+
+    /// Why these saved results cannot be compared with those of `current`, if they cannot.
+    pub(super) fn misfit(&self, current: &Self) -> Option<String> {
+        let is_alike = self.runner == current.runner
+            && (self.command.is_none() || self.command == current.command)
+            && self.core == current.core
+            && self.with_startup == current.with_startup;
+        if !is_alike {
+            let (saved, current) = (self.method(), current.method());
+            return Some(format!(
+                "was measured on {saved}, and this run is on {current}"
+            ));
         }
+        let wanted = match current.core {
+            Some(_) => Unit::Cycles,
+            None => Unit::Microseconds,
+        };
+        self.contenders
+            .first()?
+            .cases
+            .iter()
+            .find_map(|(case, it)| {
+                let unit = it.unit().filter(|&unit| unit != wanted)?;
+                Some(format!(
+                    "has `{case}` in {unit}, and this run counts {wanted}"
+                ))
+            })
+    }
+}
+
+/// What a time is counted in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Unit {
+    Cycles,
+    Microseconds,
+}
+
+impl Display for Unit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Cycles => "cycles",
+            Self::Microseconds => "microseconds",
+        })
     }
 }
 
@@ -64,6 +120,14 @@ pub(super) enum Measurement {
 }
 
 impl Measurement {
+    fn unit(&self) -> Option<Unit> {
+        match self {
+            Self::Modelled { .. } => Some(Unit::Cycles),
+            Self::Clocked { .. } => Some(Unit::Microseconds),
+            Self::Failed { .. } => None,
+        }
+    }
+
     /// The cycles, or the median of the times. It is above zero, so that it can be divided by.
     pub(super) fn time(&self) -> Option<f64> {
         let time = match self {

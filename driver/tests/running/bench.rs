@@ -192,3 +192,60 @@ fn timing_vector_code_comes_with_a_warning() {
         assert!(warns("-march=rv64gcv") && !warns(""), "{command}");
     }
 }
+
+#[test]
+fn a_baseline_in_other_units_or_from_another_runner_is_refused() {
+    let folder = Folder::new();
+    let modelled = include_str!("data/bench-1.json");
+    let clocked = include_str!("data/bench-1-clocked.json");
+    for (saved, runner, reason) in [
+        (
+            clocked.replace("interp", "sim").replace("null", "\"boom\""),
+            "sim",
+            "has `sum` in microseconds, and this run counts cycles",
+        ),
+        (
+            modelled
+                .replace("sim", "interp")
+                .replace("\"boom\"", "null"),
+            "interp",
+            "has `sum` in cycles, and this run counts microseconds",
+        ),
+        (
+            modelled.replace("sim", "qemu"),
+            "sim",
+            "was measured on the runner `qemu`",
+        ),
+        (
+            clocked.replace("null", "null, \"with_startup\": true"),
+            "interp",
+            "was measured on the runner `interp`, with start-up",
+        ),
+    ] {
+        folder.write("a.json", &saved);
+        let ran = folder.sysyc(&format!("bench cases --baseline=a.json --runner={runner}"));
+        assert_eq!(ran.shows(1, &[reason]).stdout, "");
+    }
+}
+
+#[test]
+fn a_baseline_from_another_command_is_refused() {
+    if tools::skips("bench with a command as the runner", &[GCC, QEMU]) {
+        return;
+    }
+    let folder = Folder::new();
+    let bench = |runner: &str, options: &str| {
+        folder.sysyc(&format!(
+            "bench cases --repeats=1 --runner='{runner} {{exe}}' {options}"
+        ))
+    };
+    bench(QEMU, "--save=a.json").shows(0, &[]);
+    let same = bench(QEMU, "--baseline=a.json").shows(0, &["vs baseline"]);
+    assert_eq!(same.stderr, "");
+    bench(&format!("env {QEMU}"), "--baseline=a.json")
+        .shows(1, &["was measured on the runner `qemu-riscv64 {exe}`"]);
+
+    let unnamed = include_str!("data/bench-1-clocked.json").replace("interp", "command");
+    folder.write("a.json", &unnamed);
+    bench(QEMU, "--baseline=a.json").shows(0, &["vs baseline", "does not say which command"]);
+}
