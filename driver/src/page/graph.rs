@@ -1,7 +1,7 @@
 //! Control flow graphs for the page, laid out in layers by `dagre`.
 //!
 //! Most passes leave the graph alone, so each distinct graph is laid out once. A drawing has
-//! `blocks`, each with its `name` and loop `depth`, and `edges`, each with `from`, `to` and `kind`.
+//! `blocks`, each with its `name`, loop `depth` and `width`, and `edges`, each with `from`, `to` and `kind`.
 //! If it was laid out, it has a `layout`: a box for each block and points for each
 //! edge. The script draws a graph without one as a column of blocks, with arcs beside it.
 
@@ -15,11 +15,11 @@ use sysyc_middle::ir::{Function, InstData};
 
 /// Layout takes more than linear time, and a larger graph is a tangle in any case.
 const MAX_EDGES: usize = 150;
-/// Sizes in pixels. They follow the font in `page.css`.
-const CHARACTER_WIDTH: f64 = 6.7;
-const BOX_PADDING: f64 = 16.0;
+/// Sizes in pixels. They follow the font in `columns.css`.
+const CHARACTER_WIDTH: f64 = 7.3;
+const BOX_PADDING: f64 = 12.0;
 const BOX_HEIGHT: f64 = 22.0;
-const GAP: f64 = 14.0;
+const GAP: f64 = 12.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum EdgeKind {
@@ -67,6 +67,10 @@ impl Graphs {
     }
 }
 
+fn box_width(name: &str) -> f64 {
+    name.len() as f64 * CHARACTER_WIDTH + BOX_PADDING
+}
+
 impl Shape {
     fn of(function: &Function) -> Self {
         let tree = Dominators::new(function);
@@ -103,7 +107,7 @@ impl Shape {
         let blocks = self
             .blocks
             .iter()
-            .map(|(name, depth)| json!({ "name": name, "depth": depth }));
+            .map(|(name, depth)| json!({ "name": name, "depth": depth, "width": box_width(name).round() }));
         let edges = self.edges.iter().map(|edge| {
             let kind = match edge.kind {
                 EdgeKind::Plain => "plain",
@@ -129,7 +133,7 @@ impl Shape {
         });
         for (number, (name, _)) in self.blocks.iter().enumerate() {
             let label = NodeLabel {
-                width: name.len() as f64 * CHARACTER_WIDTH + BOX_PADDING,
+                width: box_width(name),
                 height: BOX_HEIGHT,
                 ..NodeLabel::default()
             };
@@ -141,7 +145,7 @@ impl Shape {
         }
         let options = LayoutOptions {
             nodesep: GAP,
-            edgesep: GAP,
+            edgesep: GAP / 3.0,
             ranksep: 2.0 * GAP,
             ..LayoutOptions::default()
         };

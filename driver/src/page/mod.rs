@@ -10,11 +10,12 @@
 //! | `steps` | The input, each run of a pass, and the assembly |
 //! | `functions[].versions` | `step`; `rows`, as `[first, count]` runs; `changes` from the version before, as `[old start, old end, new start, new end]`; an index into `graphs` |
 //! | `graphs` | See [`graph`] |
-//! | `remarks` | With their functions, line and step |
-//! | `heat` | From `sysyc profile`: all `cycles`, and `lines` as `[line, cycles, instructions, mispredictions, misses]` |
+//! | `remarks` | With their functions, line and step, and the first and last line of the innermost `loop` around them |
+//! | `heat` | From `sysyc profile`: all `cycles`, `lines` with their `holder` and `counts`, and the counts of `sourceless` code. Counts are `[cycles, instructions, mispredictions, misses]` |
 
 mod graph;
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use serde::Serialize;
@@ -22,24 +23,39 @@ use serde_json::{Value, json};
 use sysyc_backend_riscv::MachineModule;
 use sysyc_frontend::Source;
 use sysyc_middle::export::Listing;
-use sysyc_middle::ir::Module;
+use sysyc_middle::ir::{Module, Span};
 use sysyc_middle::pass::Report;
+use sysyc_simulator::Counts;
 
 use self::graph::Graphs;
 use crate::diff;
+use crate::outline::{self, Region};
 use crate::profile::Heat;
 use crate::settings::Settings;
 use crate::watch::{Code, PassRun, Remarks, Selector};
 
 const TEMPLATE: &str = include_str!("web/page.html");
-const STYLE: &str = include_str!("web/page.css");
+const SHARED_STYLE: &str = include_str!("web/theme.css");
+const SHARED_SCRIPT: &str = include_str!("web/dom.js");
+const STYLE: &str = concat!(
+    include_str!("web/page.css"),
+    include_str!("web/columns.css")
+);
 const SCRIPT: &str = concat!(
     include_str!("web/model.js"),
+    include_str!("web/places.js"),
     include_str!("web/tokens.js"),
+    include_str!("web/column.js"),
+    include_str!("web/heat.js"),
     include_str!("web/listing.js"),
+    include_str!("web/viewport.js"),
     include_str!("web/graph.js"),
+    include_str!("web/panes.js"),
     include_str!("web/steps.js"),
+    include_str!("web/address.js"),
+    include_str!("web/status.js"),
     include_str!("web/page.js"),
+    include_str!("web/controls.js"),
 );
 
 /// What the page calls the code outside functions. No function can have this name.
@@ -71,6 +87,8 @@ pub(crate) struct Page<'a> {
     histories: Vec<History>,
     history_numbers: HashMap<String, usize>,
     graphs: Graphs,
+    /// The loops of the source, each before those inside it.
+    loops: Vec<Region>,
 }
 
 impl<'a> Page<'a> {
@@ -84,10 +102,14 @@ impl<'a> Page<'a> {
             histories: Vec::new(),
             history_numbers: HashMap::new(),
             graphs: Graphs::default(),
+            loops: Vec::new(),
         }
     }
 
     pub(crate) fn add_input(&mut self, module: &Module) {
+        self.loops = outline::loops(module);
+        self.loops
+            .sort_by_key(|it| (it.span.start, Reverse(it.span.end)));
         self.add_step("input", "The IR before any pass", Form::Ir);
         self.add_code(module.listings(), Form::Ir, Some(module));
     }
@@ -113,6 +135,7 @@ impl<'a> Page<'a> {
             json!({
                 "functions": it.functions().collect::<Vec<_>>(),
                 "line": span.map_or(0, |span| self.source.line(span.start)),
+                "loop": span.and_then(|span| self.loop_lines(span)),
                 "step": it.run.to_string(),
                 "kind": it.kind(),
                 "message": it.remark.message,
@@ -120,19 +143,6 @@ impl<'a> Page<'a> {
         });
         let functions = self.histories.iter();
         let functions = functions.map(|it| json!({ "name": it.name, "versions": it.versions }));
-        let heat = heat.map(|heat| {
-            let lines = heat.by_line().into_iter();
-            let lines = lines.map(|(line, it)| {
-                [
-                    line.into(),
-                    it.cycles,
-                    it.instructions,
-                    it.mispredictions,
-                    it.misses,
-                ]
-            });
-            json!({ "cycles": heat.total.cycles, "lines": lines.collect::<Vec<_>>() })
-        });
         let data = json!({
             "file": self.source.name(),
             "source": self.source.text(),
@@ -141,9 +151,16 @@ impl<'a> Page<'a> {
             "functions": functions.collect::<Vec<_>>(),
             "graphs": self.graphs.drawings(),
             "remarks": remarks.collect::<Vec<_>>(),
-            "heat": heat,
+            "heat": heat.map(heat_data),
         });
         fill_template(TEMPLATE, STYLE, SCRIPT, &data)
+    }
+
+    /// The first and last line of the innermost loop around `span`.
+    fn loop_lines(&self, span: Span) -> Option<[u32; 2]> {
+        let begun = self.loops.partition_point(|it| it.span.start <= span.start);
+        let around = self.loops[..begun].iter().rfind(|it| it.holds(span))?;
+        Some([around.span.start, around.span.end - 1].map(|it| self.source.line(it)))
     }
 
     fn add_step(&mut self, name: &str, summary: &str, form: Form) {
@@ -219,7 +236,19 @@ impl<'a> Page<'a> {
     }
 }
 
-/// A page that needs no other file.
+fn heat_data(heat: &Heat<'_>) -> Value {
+    let figures = |it: Counts| [it.cycles, it.instructions, it.mispredictions, it.misses];
+    let lines = heat.by_line().into_iter().map(|(line, counts)| {
+        json!({ "line": line, "holder": heat.holder(line), "counts": figures(counts) })
+    });
+    json!({
+        "cycles": heat.total.cycles,
+        "lines": lines.collect::<Vec<_>>(),
+        "sourceless": figures(heat.sourceless),
+    })
+}
+
+/// A page that needs no other file. `style` and `script` follow those that all pages share.
 pub(crate) fn fill_template(
     template: &str,
     style: &str,
@@ -230,7 +259,7 @@ pub(crate) fn fill_template(
     // in last, so that it is never searched for a placeholder.
     let data = serde_json::to_string(data).expect("every key is a string");
     template
-        .replacen("/* STYLE */", style, 1)
-        .replacen("/* SCRIPT */", script, 1)
+        .replacen("/* STYLE */", &[SHARED_STYLE, style].concat(), 1)
+        .replacen("/* SCRIPT */", &[SHARED_SCRIPT, script].concat(), 1)
         .replacen("/* DATA */", &data.replace('<', "\\u003c"), 1)
 }

@@ -11,6 +11,9 @@ const PROGRAMS: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
 /// Chromium wants the pipe on descriptors 3 and 4. `timeout` turns a hang into a failure.
 const LAUNCH: &str = r#"exec timeout 300 "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1"#;
 
+/// No page of the tests has more stops for the Tab key.
+const MAX_TAB_STOPS: usize = 200;
+
 pub(crate) struct Browser {
     process: Child,
     replies: BufReader<ChildStdout>,
@@ -72,10 +75,52 @@ impl Browser {
     }
 
     pub(crate) fn evaluate(&mut self, expression: &str) -> Value {
-        let request = json!({ "expression": expression, "returnByValue": true });
+        let request =
+            json!({ "expression": expression, "returnByValue": true, "awaitPromise": true });
         let mut reply = self.call("Runtime.evaluate", request);
         assert!(reply["exceptionDetails"].is_null(), "{expression}: {reply}");
         reply["result"]["value"].take()
+    }
+
+    pub(crate) fn number(&mut self, expression: &str) -> f64 {
+        self.evaluate(expression).as_f64().expect(expression)
+    }
+
+    /// A number that `expression` makes of `it`, the first match of `selector`, and its `box`.
+    pub(crate) fn measure(&mut self, selector: &str, expression: &str) -> f64 {
+        self.number(&format!(
+            "{{ const it = document.querySelector({}), box = it.getBoundingClientRect();
+               {expression} }}",
+            json!(selector)
+        ))
+    }
+
+    /// Whether the left end of the first match of `selector` is on the screen, and uncovered.
+    pub(crate) fn is_in_view(&mut self, selector: &str) -> bool {
+        let hit = "+it.contains(document.elementFromPoint(box.x + 9, box.y + box.height / 2))";
+        self.measure(selector, hit) == 1.0
+    }
+
+    /// Waits until the page has answered what was done to it.
+    pub(crate) fn settle(&mut self) {
+        for _ in 0..3 {
+            self.evaluate("new Promise(requestAnimationFrame)");
+        }
+    }
+
+    /// Runs `script`, which changes the address within the page, and waits for that.
+    pub(crate) fn navigate(&mut self, script: &str) {
+        self.evaluate(&format!(
+            "new Promise(done => {{ addEventListener('hashchange', () => done()); {script} }})"
+        ));
+        self.settle();
+    }
+
+    pub(crate) fn resize(&mut self, width: u32) {
+        let size =
+            json!({ "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false });
+        self.call("Emulation.setDeviceMetricsOverride", size);
+        self.settle();
     }
 
     /// The text of each element that `selector` matches, a line each.
@@ -103,16 +148,81 @@ impl Browser {
 
     pub(crate) fn click(&mut self, selector: &str, text: &str) {
         let place = self.point_at(selector, text);
-        for kind in ["mousePressed", "mouseReleased"] {
-            let (x, y) = (&place["x"], &place["y"]);
-            let event = json!({ "type": kind, "x": x, "y": y, "button": "left", "clickCount": 1 });
-            self.call("Input.dispatchMouseEvent", event);
+        let place = ["x", "y"].map(|it| place[it].as_f64().unwrap());
+        self.mouse("mousePressed", place);
+        self.mouse("mouseReleased", place);
+    }
+
+    /// Drags from the centre of the first match of `selector`.
+    pub(crate) fn drag(&mut self, selector: &str, by: [f64; 2]) {
+        let [x, y] = self.centre(selector);
+        self.mouse("mousePressed", [x, y]);
+        for part in [0.5, 1.0] {
+            self.mouse("mouseMoved", [x + part * by[0], y + part * by[1]]);
+        }
+        self.mouse("mouseReleased", [x + by[0], y + by[1]]);
+        self.settle();
+    }
+
+    /// Turns the wheel, with Ctrl down, over the centre of the first match of `selector`.
+    pub(crate) fn wheel_with_control(&mut self, selector: &str, pixels: i32) {
+        let [x, y] = self.centre(selector);
+        let event = json!({
+            "type": "mouseWheel", "x": x, "y": y, "deltaX": 0, "deltaY": pixels, "modifiers": 2,
+        });
+        self.call("Input.dispatchMouseEvent", event);
+        self.settle();
+    }
+
+    /// Puts two fingers on the first match of `selector`, and spreads them to twice as far apart.
+    pub(crate) fn spread_fingers(&mut self, selector: &str) {
+        let [x, y] = self.centre(selector);
+        let fingers = |gap: f64| json!([{ "x": x, "y": y - gap }, { "x": x, "y": y + gap }]);
+        for (kind, points) in [
+            ("touchStart", fingers(40.0)),
+            ("touchMove", fingers(80.0)),
+            ("touchEnd", json!([])),
+        ] {
+            let event = json!({ "type": kind, "touchPoints": points });
+            self.call("Input.dispatchTouchEvent", event);
+            self.settle();
         }
     }
 
+    /// Presses a key, to which the browser too responds as it would.
     pub(crate) fn press(&mut self, key: &str) {
-        let event = json!({ "type": "keyDown", "key": key });
+        let (code, text) = match key {
+            "Tab" => (9, ""),
+            "Enter" => (13, "\r"),
+            "ArrowLeft" => (37, ""),
+            "ArrowUp" => (38, ""),
+            "ArrowRight" => (39, ""),
+            "ArrowDown" => (40, ""),
+            "Escape" => (27, ""),
+            _ => (0, key),
+        };
+        let event =
+            json!({ "type": "keyDown", "key": key, "text": text, "windowsVirtualKeyCode": code });
         self.call("Input.dispatchKeyEvent", event);
+    }
+
+    /// Presses Tab until what has the focus matches `selector`.
+    pub(crate) fn tab_to(&mut self, selector: &str) {
+        let is_there = format!("document.activeElement.matches({})", json!(selector));
+        let mut presses = (0..MAX_TAB_STOPS).map(|_| {
+            self.press("Tab");
+            self.evaluate(&is_there)
+        });
+        assert!(presses.any(|it| it == true), "Tab misses {selector}");
+    }
+
+    fn centre(&mut self, selector: &str) -> [f64; 2] {
+        ["box.x + box.width / 2", "box.y + box.height / 2"].map(|it| self.measure(selector, it))
+    }
+
+    fn mouse(&mut self, kind: &str, [x, y]: [f64; 2]) {
+        let event = json!({ "type": kind, "x": x, "y": y, "button": "left", "clickCount": 1 });
+        self.call("Input.dispatchMouseEvent", event);
     }
 
     fn call(&mut self, method: &str, params: Value) -> Value {

@@ -1,8 +1,12 @@
-//! Uses the page of `--emit=html` as a reader does: in a browser, with the mouse and the keys.
+//! Uses the pages of `--emit=html`, `profile` and `bench` as a reader does: in a browser, with the mouse and the keys.
 
 #![cfg(unix)]
 
 mod browser;
+mod chart;
+mod heat;
+mod layout;
+mod navigation;
 #[path = "../../../testsuite/src/tools.rs"]
 mod tools;
 
@@ -28,23 +32,18 @@ int main() {
     return 0;
 }";
 
+const SORT: &str = include_str!("../../../examples/sort.sy");
+
 const PASSES: &str = "--passes=mem2reg,form-switch,inline,loop-rotate";
 const CURRENT_TITLE: &str = ".column.current h2";
 
 #[test]
 fn the_page_works_in_a_browser() {
-    let folder = tempfile::tempdir().unwrap();
-    let Some(mut browser) = Browser::start(folder.path()) else {
-        assert!(tools::skips("the pages in a browser", &["chromium"]));
-        return;
-    };
-    let browser = &mut browser;
-    open(
-        browser,
-        folder.path(),
-        "short",
-        &format!("{MARKUP}{PROGRAM}"),
-    );
+    in_browser(use_every_page);
+}
+
+fn use_every_page(browser: &mut Browser, folder: &Path) {
+    open(browser, folder, "short", &format!("{MARKUP}{PROGRAM}"));
     source_text_stays_text(browser);
     pointing_lights_up_every_column(browser);
     remarks_sit_on_their_lines(browser);
@@ -53,14 +52,38 @@ fn the_page_works_in_a_browser() {
 
     let body = "if (getint()) putint(1);\n".repeat(1000);
     let long = format!("int main() {{\n{body}putch(33);\nreturn 0;\n}}");
-    open(browser, folder.path(), "long", &long);
+    open(browser, folder, "long", &long);
     a_long_function_is_drawn_as_it_comes_into_view(browser);
     nothing_failed_or_was_fetched(browser);
 
-    a_profile_shows_heat(browser, folder.path());
+    a_profile_shows_heat(browser, folder);
     nothing_failed_or_was_fetched(browser);
-    a_benchmark_has_a_table_that_sorts_and_a_chart(browser, folder.path());
-    nothing_failed_or_was_fetched(browser);
+    a_benchmark_has_a_table_that_sorts_and_a_chart(browser, folder);
+}
+
+/// Runs `test` with a browser and a scratch folder. Its last page must not have failed.
+fn in_browser(test: impl FnOnce(&mut Browser, &Path)) {
+    let folder = tempfile::tempdir().unwrap();
+    let Some(mut browser) = Browser::start(folder.path()) else {
+        assert!(tools::skips("the pages in a browser", &["chromium"]));
+        return;
+    };
+    test(&mut browser, folder.path());
+    nothing_failed_or_was_fetched(&browser);
+}
+
+/// Opens the page that `command` makes of `examples/sort.sy`, in a window of this `width`.
+fn open_sort(browser: &mut Browser, folder: &Path, command: &str, width: u32) {
+    fs::write(folder.join("sort.sy"), SORT).unwrap();
+    let numbers: String = (0..60).rev().map(|it| format!(" {it}")).collect();
+    fs::write(folder.join("sort.in"), format!("60{numbers}")).unwrap();
+    sysyc(
+        folder,
+        &format!("{command} sort.sy --emit=html -o sort.html"),
+    );
+    browser.resize(width);
+    browser.open(&folder.join("sort.html"));
+    browser.settle();
 }
 
 fn sysyc(folder: &Path, arguments: &str) {
@@ -80,6 +103,7 @@ fn a_profile_shows_heat(browser: &mut Browser, folder: &Path) {
         "profile short.sy -O1 --input=short.in --emit=html -o heat.html",
     );
     browser.open(&folder.join("heat.html"));
+    browser.navigate("location.hash = 'function=main'");
     assert!(
         browser
             .text(".source [data-gutter='7'] .heat")
@@ -158,7 +182,7 @@ fn remarks_sit_on_their_lines(browser: &mut Browser) {
 
 fn keys_and_clicks_choose_what_is_shown(browser: &mut Browser) {
     assert!(browser.text("details .name").starts_with("form-switch"));
-    browser.press("ArrowLeft");
+    browser.press("h");
     assert_eq!(browser.text(CURRENT_TITLE), "After mem2reg");
     browser.press("p");
     browser.click(".step button", "loop-rotate");
@@ -173,6 +197,8 @@ fn keys_and_clicks_choose_what_is_shown(browser: &mut Browser) {
     let is_laid_out = "JSON.parse(data.textContent).graphs.every(it => it.layout)";
     assert_eq!(browser.evaluate(is_laid_out), true);
 
+    browser.press("Escape");
+    browser.evaluate("document.activeElement.blur()");
     browser.press("j");
     browser.press("ArrowDown");
     assert_eq!(browser.text(".source .row.lit"), "    int n = getint();");

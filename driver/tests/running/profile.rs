@@ -17,6 +17,35 @@ fn cycles_are_traced_to_functions_loops_and_lines() {
 }
 
 #[test]
+fn the_rows_of_functions_and_of_lines_add_up_to_the_whole_run() {
+    let folder = Folder::new();
+    folder.write("sort.sy", include_str!("../../../examples/sort.sy"));
+    folder.write("cases/sum.in", include_str!("../../../examples/sort.in"));
+    // `twice` becomes a function for each shape.
+    let shapes = "tensor int twice(tensor int t[]) { return t + t; }\n\
+                  int main() { tensor int a[2] = {1, 2}; tensor int b[3] = {3, 4, 5};\n\
+                  a = twice(a); b = twice(b); return a[1] + b[2]; }";
+    folder.write("shapes.sy", shapes);
+    for options in ["sort.sy", "sort.sy -O0", "sort.sy --top=1", "shapes.sy -O0"] {
+        let ran = folder.sysyc(&format!("profile {options}")).shows(0, &[]);
+        let count = |text: &str| text.replace(',', "").parse::<u64>().unwrap();
+        let totals: Vec<&str> = ran.row("On the model")[5..]
+            .iter()
+            .step_by(2)
+            .copied()
+            .collect();
+        let parts: Vec<&str> = ran.stdout.split("\n\n").collect();
+        for table in [parts[1], parts[3]] {
+            for (column, total) in (1..).zip(&totals) {
+                let rows = table.lines().skip(1);
+                let cells = rows.map(|it| count(it.split_whitespace().nth(column).unwrap()));
+                assert_eq!(cells.sum::<u64>(), count(total), "{}", ran.stdout);
+            }
+        }
+    }
+}
+
+#[test]
 fn a_profile_gives_branches_their_odds() {
     let folder = Folder::new();
     folder

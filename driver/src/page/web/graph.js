@@ -1,9 +1,7 @@
 // A column that draws a control flow graph, where `page/graph.rs` has laid it out.
 
-const MARGIN = 6;
+const MARGIN = 10;
 const ARROW_LENGTH = 6;
-/** A graph shrinks to fit its column, down to this scale; then it scrolls. */
-const MIN_SCALE = 0.7;
 
 /**
  * @param {string} tag
@@ -25,7 +23,8 @@ function shape(tag, attributes, ...children) {
  * @returns {Layout}
  */
 function stack({ blocks, edges }) {
-  const [width, height, pitch, widestArc] = [120, 22, 38, 48];
+  const [height, pitch, widestArc] = [22, 38, 48];
+  const width = blocks.reduce((most, it) => Math.max(most, it.width), 0);
   const boxes = blocks.map((_, at) => [0, at * pitch, width, height]);
   const paths = edges.map(({ from, to }) => {
     const [start, end] = [from * pitch, to * pitch];
@@ -86,11 +85,11 @@ class Graph {
     const [old, drawing] = [position - 1, position].map(
       (at) => data.graphs[func.versions[at]?.graph ?? -1],
     );
-    /** @type {Map<Element, {name: string, lines: Set<number>}>} */
+    /** @type {Map<Element, {name: string, depth: number, lines: Set<number>}>} */
     this.blocks = new Map();
     this.picture = shape("svg", { role: "img", "aria-label": "Control flow graph" });
     const subtitle = drawing ? "Green if true, red if false, dashed back" : "There is no code here";
-    const { root, scroller } = frame(
+    const { root, tools, scroller } = frame(
       "graph",
       `Graph after ${data.steps[shown].name}`,
       subtitle,
@@ -100,17 +99,21 @@ class Graph {
     this.scroller = scroller;
     if (!drawing) return;
     const before = old && versionMadeBy(func, shown) ? old : drawing;
-    this.#draw(
+    const size = this.#draw(
       drawing,
       new Set(before.blocks.map((it) => it.name)),
       rowsOf(func.versions[position]),
     );
+    this.viewport = new Viewport(scroller, this.picture, size);
+    tools.append(...this.viewport.buttons);
+    new ResizeObserver(() => this.viewport?.adapt()).observe(root);
   }
 
   /**
    * @param {Drawing} drawing
    * @param {Set<string>} oldNames The blocks that are not marked as new.
    * @param {Row[]} rows
+   * @returns {{width: number, height: number}}
    */
   #draw(drawing, oldNames, rows) {
     /** @type {Set<number>[]} The source lines of each block. */
@@ -132,7 +135,7 @@ class Graph {
         shape("rect", { x: x - width / 2, y: y - height / 2, width, height }),
         shape("text", { x, y }, name),
       );
-      this.blocks.set(this.picture.appendChild(block), { name, lines: lines[at] });
+      this.blocks.set(this.picture.appendChild(block), { name, depth, lines: lines[at] });
     });
 
     const corners = boxes.flatMap(([x, y, w, h]) => [
@@ -145,26 +148,32 @@ class Graph {
       return [low, points.reduce((high, it) => Math.max(high, it[axis]), low) + MARGIN - low];
     });
     this.picture.setAttribute("viewBox", `${left} ${top} ${width} ${height}`);
-    this.picture.style.width = `clamp(${width * MIN_SCALE}px, 100%, ${width}px)`;
+    return { width, height };
   }
 
-  /** Scrolls sideways to the entry block. */
   draw() {
-    const [entry] = this.blocks.keys();
-    if (!entry) return;
-    const [box, view] = [entry, this.scroller].map((it) => it.getBoundingClientRect());
-    this.scroller.scrollLeft += box.x + box.width / 2 - (view.x + view.width / 2);
+    this.viewport?.adapt();
+  }
+
+  /** Scrolls sideways to the middle, as far as the entry block stays in view. */
+  open() {
+    this.scroller.scrollLeft = (this.scroller.scrollWidth - this.scroller.clientWidth) / 2;
+    this.blocks.keys().next().value?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
   /**
+   * A loop's lines also have code before and after it, which is left dark while there is a loop.
    * @param {Focus} focus
    * @returns {Element[]}
    */
-  #blocksOf({ line, name }) {
-    const found = [...this.blocks].filter(([, block]) =>
-      name?.kind === "label" ? block.name === name.text : block.lines.has(line),
-    );
-    return found.map(([made]) => made);
+  #blocksOf(focus) {
+    const { line, name, loop } = focus;
+    const found = [...this.blocks].filter(([, block]) => {
+      if (name?.kind === "label") return block.name === name.text;
+      return loop ? [...block.lines].some((it) => isInLoop(it, focus)) : block.lines.has(line);
+    });
+    const looping = found.filter(([, block]) => loop && block.depth > 0);
+    return (looping.length > 0 ? looping : found).map(([made]) => made);
   }
 
   /** @param {Focus} focus */

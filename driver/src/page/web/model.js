@@ -6,10 +6,11 @@
  * @typedef {[oldStart: number, oldEnd: number, newStart: number, newEnd: number]} Change
  * @typedef {{step: number, rows: number[][], changes: Change[] | null, graph: number | null}} Version
  * @typedef {{name: string, versions: Version[]}} Func
- * @typedef {{functions: string[], line: number, step: string, kind: "applied" | "missed", message: string}} Remark
+ * @typedef {{functions: string[], line: number, loop: number[] | null, step: string, kind: "applied" | "missed", message: string}} Remark
+ * @typedef {{line: number, holder: string | null, counts: number[]}} HotLine
  * @typedef {{from: number, to: number, kind: string, back: boolean}} Edge
  * @typedef {{boxes: number[][], paths: number[][][]}} Layout
- * @typedef {{blocks: {name: string, depth: number}[], edges: Edge[], layout: Layout | null}} Drawing
+ * @typedef {{blocks: {name: string, depth: number, width: number}[], edges: Edge[], layout: Layout | null}} Drawing
  */
 
 /**
@@ -18,40 +19,26 @@
  * @property {number} line The source line that it stands for, or 0.
  * @property {"code" | "added" | "removed" | "unused" | "applied" | "missed" | "note"} kind
  * @property {string} [gutter] What stands in the margin, if not the line.
- * @property {number} [step] The step that made a remark.
- * @property {string} [holder] The function that then held the code.
+ * @property {Remark} [remark] The remark that it is a piece of.
  * @property {boolean} [inComment] Whether a source line starts inside a comment.
  */
 
 /**
  * @type {{file: string, source: string, rows: [string, number][], steps: Step[],
  *   functions: Func[], graphs: Drawing[], remarks: Remark[],
- *   heat: {cycles: number, lines: number[][]} | null}}
+ *   heat: {cycles: number, lines: HotLine[], sourceless: number[]} | null}}
  */
-const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const data = JSON.parse(byId("data").textContent ?? "");
 
-/** The cycles, instructions, mispredictions and misses of each source line, in a profile. */
-const costs = new Map(data.heat?.lines.map(([line, ...counts]) => [line, counts]));
-const hottest = [...costs.values()].reduce((most, [cycles]) => Math.max(most, cycles), 1);
+const sourceLines = data.source.trimEnd().split("\n");
 
 /**
- * How hot a source line is: its `warmth` beside the hottest, from 0 to 1, and that in words.
- * @param {number} line
- * @returns {{warmth: number, share: string, detail: string} | undefined}
+ * @param {string} name
+ * @returns {Func | undefined}
  */
-function heatOf(line) {
-  const counts = costs.get(line);
-  if (!counts || !data.heat) return undefined;
-  const names = ["cycles", "instructions", "mispredictions", "misses"];
-  return {
-    warmth: counts[0] / hottest,
-    share: `${((100 * counts[0]) / data.heat.cycles).toFixed(1)}%`,
-    detail: counts.map((count, at) => `${count.toLocaleString("en")} ${names[at]}`).join(", "),
-  };
+function functionNamed(name) {
+  return data.functions.find((it) => it.name === name);
 }
-
-/** A remark is cut into rows of about this many characters. */
-const REMARK_WIDTH = 62;
 
 /**
  * The position in `func.versions` of the one that holds after `step`, or -1.
@@ -114,59 +101,36 @@ function codeRows(func, step, withRemoved) {
 }
 
 /**
- * The source lines from which `func` has code at any step, in order.
- * @param {Func} func
- * @returns {number[]}
- */
-function linesOf(func) {
-  /** @type {Set<number>} */
-  const lines = new Set();
-  for (const [first, count] of func.versions.flatMap((version) => version.rows)) {
-    for (let row = first; row < first + count; row++) lines.add(data.rows[row][1]);
-  }
-  lines.delete(0);
-  return [...lines].sort((a, b) => a - b);
-}
-
-/**
  * @param {Remark} remark
+ * @param {number} width The most characters in a row, but for a long word.
  * @returns {Row[]}
  */
-function remarkRows({ message, step, kind, functions: [holder] }) {
-  const piece = new RegExp(`\\S.{0,${REMARK_WIDTH}}(?=\\s|$)|\\S+`, "g");
-  const number = data.steps.findIndex((it) => it.name === step);
+function remarkRows(remark, width) {
+  const { message, step, kind } = remark;
+  const piece = new RegExp(`\\S.{0,${width}}(?=\\s|$)|\\S+`, "g");
   const mark = kind === "applied" ? "✓" : "✗";
   const texts = `${message} [${step}]`.match(piece) ?? [];
-  return texts.map((text, at) => ({
-    text,
-    line: 0,
-    kind,
-    step: number,
-    holder,
-    gutter: at ? "" : mark,
-  }));
+  return texts.map((text, at) => ({ text, line: 0, kind, remark, gutter: at ? "" : mark }));
 }
 
 /**
- * The whole source. The lines that give `func` no code are dimmed.
+ * The whole source. The lines that give `func` no code are grey, unless they ran in a profile.
  * @param {Func} func
  * @param {boolean} withRemarks
+ * @param {number} width That of a remark, in characters.
  * @returns {Row[]}
  */
-function sourceRows(func, withRemarks) {
+function sourceRows(func, withRemarks, width) {
   const lines = linesOf(func);
-  const used = new Set(lines);
+  const used = new Set([...lines, ...costs.keys()]);
   const remarks = data.remarks.filter((it) => withRemarks && it.functions.includes(func.name));
   const remarksByLine = Map.groupBy(remarks, (it) => it.line || (lines[0] ?? 1));
   let inComment = false;
-  return data.source
-    .trimEnd()
-    .split(/\r?\n/)
-    .flatMap((text, index) => {
-      const line = index + 1;
-      /** @type {Row} */
-      const row = { text, line, kind: used.has(line) ? "code" : "unused", inComment };
-      inComment = endsInComment(row);
-      return [row, ...(remarksByLine.get(line) ?? []).flatMap(remarkRows)];
-    });
+  return sourceLines.flatMap((text, index) => {
+    const line = index + 1;
+    /** @type {Row} */
+    const row = { text, line, kind: used.has(line) ? "code" : "unused", inComment };
+    inComment = endsInComment(row);
+    return [row, ...(remarksByLine.get(line) ?? []).flatMap((it) => remarkRows(it, width))];
+  });
 }

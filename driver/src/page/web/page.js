@@ -1,15 +1,9 @@
-// What the reader has chosen, the columns that follow from it, and the mouse and keys that change it.
+// What the reader has chosen, and the columns and the address that follow from it.
 
 /** @typedef {Listing | Graph} Column */
 
-/**
- * @param {string} id
- * @returns {HTMLElement}
- */
-const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-
 const chooser = /** @type {HTMLSelectElement} */ (byId("function"));
-const shown = { remarks: true, removed: true, graph: true };
+const shown = { remarks: true, removed: true };
 /** The steps that have a column whichever is current. */
 const pinned = new Set([data.steps.length - 1]);
 /** @type {Func} */
@@ -20,192 +14,196 @@ let step = 0;
 let held = { line: 0 };
 /** @type {StepList} */
 let stepList;
-/** @type {Map<string, Column>} By a key that says all that a column depends on. */
-let columns = new Map();
-/** @type {Listing} */
-let source;
-/** @type {Listing} */
-let current;
+/** @type {HotList} */
+let hotList;
+/** @type {Panes} */
+let panes;
+/** @type {Map<Pane, Column>} Those of the open panes. */
+const columns = new Map();
+/**
+ * The last column of each pane, with all that it depends on, what was held when it was last seen,
+ * and how far it was scrolled when its pane closed.
+ * @type {Map<Pane, {key: string, column: Column, held?: Focus, scroll?: ScrollToOptions}>}
+ */
+const made = new Map();
+
+/**
+ * The code after step `at`. Once the function is gone, that is the code that it became part of.
+ * @param {number} at
+ * @returns {Listing}
+ */
+function codeListing(at) {
+  const { name, summary, form } = data.steps[at];
+  const isPass = at > 0 && form !== "asm";
+  const heir = heirOf(func, at);
+  const rows = codeRows(heir ?? func, at, shown.removed);
+  const listing = new Listing(form, isPass ? `After ${name}` : nameOf(at), summary, () => rows);
+  if (heir) {
+    listing.announce(`${func.name} is gone. This is ${heir.name}, which has its code.`);
+  }
+  if (isPass && !versionMadeBy(heir ?? func, at)) {
+    const changed = data.functions.filter((it) => versionMadeBy(it, at)).slice(0, MAX_LINKS);
+    listing.announce(
+      `${name} changed nothing in ${changed.length > 0 ? (heir ?? func).name : "any function"}.`,
+      changed.length > 0 ? " It changed" : "",
+      ...changed.flatMap((it) => linkTo(it.name, { func: it, step: at }, 0)),
+    );
+  }
+  return listing;
+}
+
+/**
+ * @param {number} at
+ * @returns {string}
+ */
+function nameOf(at) {
+  const { name, form } = data.steps[at];
+  return at === 0 || form === "asm" ? name[0].toUpperCase() + name.slice(1) : name;
+}
+
+/**
+ * Offers a column for a pane. It is made only if the pane opens, and again only if the function or its
+ * `dependencies` change.
+ * @param {Pane} pane
+ * @param {string} name
+ * @param {unknown[]} dependencies
+ * @param {() => Column} make
+ * @returns {{pane: Pane, name: string, content: () => HTMLElement}}
+ */
+function offer(pane, name, dependencies, make) {
+  const key = [func.name, ...dependencies].join();
+  const content = () => {
+    const old = made.get(pane);
+    const entry = old?.key === key ? old : { key, column: make() };
+    made.set(pane, entry);
+    columns.set(pane, entry.column);
+    entry.column.root.classList.toggle("current", pane === "current");
+    return entry.column.root;
+  };
+  return { pane, name, content };
+}
 
 /** Brings the page in line with the choices. A column that they leave alone keeps its place. */
 function render() {
-  const old = columns;
-  columns = new Map();
-  /** @type {<C extends Column>(key: unknown[], make: () => C) => C} */
-  const add = (key, make) => {
-    const name = [func.name, ...key].join();
-    const column = /** @type {ReturnType<typeof make>} */ (old.get(name) ?? make());
-    columns.set(name, column);
-    return column;
-  };
-  source = add(["source", shown.remarks], () => {
-    return new Listing("source", "Source", data.file, sourceRows(func, shown.remarks));
-  });
-  for (const at of [...new Set([...pinned, step])].sort((a, b) => a - b)) {
-    const { name, summary, form } = data.steps[at];
-    const title =
-      at === 0 || form === "asm" ? name[0].toUpperCase() + name.slice(1) : `After ${name}`;
-    const listing = add([at, shown.removed], () => {
-      return new Listing(form, title, summary, codeRows(func, at, shown.removed));
-    });
-    listing.root.classList.toggle("current", at === step);
-    if (at !== step) continue;
-    current = listing;
-    if (shown.graph) add(["graph", at], () => new Graph(func, at));
+  const focused = [...columns].find(([, it]) => it.root.contains(document.activeElement))?.[0];
+  for (const entry of made.values()) {
+    const { scrollLeft: left, scrollTop: top, isConnected } = entry.column.scroller;
+    if (isConnected) Object.assign(entry, { held, scroll: { left, top } });
   }
-
-  for (const [key, column] of old) if (!columns.has(key)) column.root.remove();
-  const fresh = [...columns].filter(([key]) => !old.has(key)).map(([, column]) => column);
-  [...columns.values()].forEach((column, at) => {
-    const parent = byId("columns");
-    if (fresh.includes(column)) parent.insertBefore(column.root, parent.children[at] ?? null);
-  });
-  for (const column of fresh) {
+  const before = new Set(columns.values());
+  columns.clear();
+  const steps = [...new Set([...pinned, step])].sort((a, b) => a - b);
+  panes.arrange([
+    offer("source", "Source", [shown.remarks], () => {
+      const [own, withRemarks] = [func, shown.remarks];
+      return new Listing("source", "Source", data.file, (it) => sourceRows(own, withRemarks, it));
+    }),
+    ...steps.flatMap((at) => {
+      /** @type {(pane: Pane, name: string) => ReturnType<typeof offer>} */
+      const code = (pane, name) => offer(pane, name, [at, shown.removed], () => codeListing(at));
+      if (at !== step) return [code(at, nameOf(at))];
+      const graph = offer("graph", "Graph", [at], () => new Graph(heirOf(func, at) ?? func, at));
+      return [code("current", "Pass"), graph];
+    }),
+  ]);
+  for (const [pane, column] of columns) {
+    if (before.has(column)) continue;
     column.draw();
-    if (held.line) column.reveal(held);
-    else if (column === source)
-      column.reveal({ line: rowsOf(func.versions[0]).find((it) => it.line)?.line ?? 0 });
-    else if (column instanceof Listing) column.showChange(true);
+    const { scroll, held: seen } = made.get(pane) ?? {};
+    if (scroll) column.scroller.scrollTo(scroll);
+    else column.open([...linesIn(func.versions[0])][0] ?? 0);
+    if (held.line && held !== seen) column.reveal(held);
+    if (pane === focused) column.scroller.focus({ preventScroll: true });
   }
   light(held);
   stepList.mark(step, pinned);
   for (const [id, isOn] of Object.entries(shown)) byId(id).ariaPressed = String(isOn);
-  const address = new URLSearchParams({ function: func.name, pass: data.steps[step].name });
-  history.replaceState(null, "", `#${address}`);
 }
 
 /** @param {Focus} focus */
 function light(focus) {
   for (const column of columns.values()) column.light(focus, step);
+  showStatus(focus.line, { func, step });
+}
+
+/**
+ * Shows `place`, with `focus` held.
+ * @param {Place} place
+ * @param {Focus} focus
+ * @param {Column} [origin] A column that is not to scroll.
+ */
+function show(place, focus, origin) {
+  const hasMoved = place.func !== func || place.step !== step;
+  if (place.func !== func) stepList.list(place.func);
+  chooser.selectedIndex = data.functions.indexOf(place.func);
+  const isNew = focus !== held;
+  ({ func, step } = place);
+  held = focus;
+  if (hasMoved) render();
+  for (const column of columns.values()) if (isNew && column !== origin) column.reveal(focus);
+  light(focus);
+  hotList.mark(focus.line);
+}
+
+/**
+ * As `show`, at the reader's wish. Another function or pass is a new entry of the history.
+ * @param {Place} place
+ * @param {Focus} focus
+ * @param {Column} [origin]
+ */
+function go(place, focus, origin) {
+  const hasMoved = place.func !== func || place.step !== step;
+  show(place, focus, origin);
+  if (hasMoved) showNotices();
+  history[hasMoved ? "pushState" : "replaceState"](null, "", addressOf(place, focus.line));
+}
+
+/** Shows what the address names, and then spells that out in it. */
+function followAddress() {
+  const reading = readAddress(location.hash);
+  show(reading.place, reading.line === held.line ? held : { line: reading.line });
+  showNotices(reading);
+  history.replaceState(null, "", addressOf(reading.place, reading.line));
 }
 
 /**
  * @param {Focus} focus
- * @param {Column} [origin] A column that is not to scroll.
+ * @param {Column} [origin]
  */
 function hold(focus, origin) {
-  held = focus;
-  for (const column of columns.values()) if (column !== origin) column.reveal(focus);
-  light(focus);
+  go({ func, step }, focus, origin);
 }
 
 /** @param {number | undefined} chosen */
 function choose(chosen) {
-  step = chosen ?? step;
-  render();
+  if (chosen === undefined) return;
+  if (!panes.isOpen("current") && !panes.isOpen("graph")) panes.toggle("current");
+  go({ func, step: chosen }, held);
+}
+
+/** @param {Func | undefined} chosen */
+function chooseFunction(chosen) {
+  if (chosen) go({ func: chosen, step: lastIrStep(chosen) }, { line: 0 });
+}
+
+/** @param {HotLine} hot */
+function chooseHotLine(hot) {
+  const [holder, { line }] = [functionOf(hot) ?? func, hot];
+  const isHere = holder === func && holdersOf(line, step).includes(func);
+  go({ func: holder, step: isHere ? step : lastIrStep(holder) }, { line });
 }
 
 /** @param {number} chosen */
 function togglePin(chosen) {
-  if (!pinned.delete(chosen)) pinned.add(chosen);
+  if (!pinned.delete(chosen)) {
+    pinned.add(chosen);
+    panes.want("current", chosen);
+  }
   render();
 }
 
-/**
- * Shows a function, at `wanted` or else at the last step that left it as IR.
- * @param {number} number
- * @param {number} [wanted]
- */
-function chooseFunction(number, wanted) {
-  if (!data.functions[number]) return;
-  func = data.functions[number];
-  chooser.selectedIndex = number;
-  held = { line: 0 };
-  stepList = new StepList(byId("steps"), func, { choose, togglePin });
-  /** @type {(at: number) => boolean} */
-  const leavesIr = (at) => data.steps[at].form === "ir" && !!versionMadeBy(func, at)?.rows.length;
-  choose(wanted ?? changingSteps().findLast(leavesIr) ?? 0);
-}
-
-/** @returns {number[]} */
-function changingSteps() {
-  return [...data.steps.keys()].filter((at) => versionMadeBy(func, at));
-}
-
-/** @param {keyof shown} what */
+/** @param {keyof typeof shown} what */
 function toggle(what) {
   shown[what] = !shown[what];
   render();
 }
-
-function switchTheme() {
-  const { dataset } = document.documentElement;
-  const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  dataset.theme = (dataset.theme ?? preferred) === "dark" ? "light" : "dark";
-}
-
-/** @param {number | undefined} line */
-function holdLine(line) {
-  if (line) hold({ line });
-}
-
-/** @type {Record<string, () => void>} */
-const KEYS = {
-  h: () => choose(changingSteps().findLast((at) => at < step)),
-  l: () => choose(changingSteps().find((at) => at > step)),
-  k: () => holdLine(linesOf(func).findLast((line) => line < held.line)),
-  j: () => holdLine(linesOf(func).find((line) => line > held.line)),
-  "[": () => chooseFunction(chooser.selectedIndex - 1),
-  "]": () => chooseFunction(chooser.selectedIndex + 1),
-  n: () => current.showChange(false),
-  p: () => togglePin(step),
-  r: () => toggle("remarks"),
-  d: () => toggle("removed"),
-  g: () => toggle("graph"),
-  t: switchTheme,
-  "?": () => byId("help").togglePopover(),
-};
-/** @type {Record<string, string>} */
-const ARROWS = { ArrowLeft: "h", ArrowRight: "l", ArrowUp: "k", ArrowDown: "j" };
-
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  if (event.key === "Escape") hold({ line: 0 });
-  const action = KEYS[ARROWS[event.key] ?? event.key];
-  if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target === chooser) return;
-  event.preventDefault();
-  action();
-}
-
-/** @param {MouseEvent} event */
-function onPointer(event) {
-  const target = /** @type {Element} */ (event.target);
-  const column = [...columns.values()].find((it) => it.root.contains(target));
-  const focus = column?.focusAt(target) ?? { line: 0 };
-  const remark = source.rowAt(target);
-  const holder = data.functions.findIndex((it) => it.name === remark?.holder);
-  if (event.type !== "click") light(focus.line || focus.name ? focus : held);
-  else if (holder < 0) hold(focus, column);
-  else if (data.functions[holder] === func) choose(remark?.step);
-  else chooseFunction(holder, remark?.step);
-}
-
-function start() {
-  const name = data.file.split("/").at(-1) ?? "";
-  document.title = `${name} · sysyc`;
-  byId("file").textContent = name;
-  if (data.functions.length === 0) {
-    byId("columns").append(element("p", "row note", "There is no function to show."));
-    return;
-  }
-  for (const it of data.functions) chooser.append(element("option", "", it.name));
-  chooser.addEventListener("change", () => chooseFunction(chooser.selectedIndex));
-  for (const what of /** @type {(keyof shown)[]} */ (Object.keys(shown))) {
-    byId(what).addEventListener("click", () => toggle(what));
-  }
-  byId("theme").addEventListener("click", switchTheme);
-  byId("columns").addEventListener("mouseover", onPointer);
-  byId("columns").addEventListener("click", onPointer);
-  byId("columns").addEventListener("mouseleave", () => light(held));
-  document.addEventListener("keydown", onKey);
-
-  const address = new URLSearchParams(location.hash.slice(1));
-  const number = data.functions.findIndex((it) => it.name === (address.get("function") ?? "main"));
-  const wanted = data.steps.findIndex((it) => it.name === address.get("pass"));
-  chooseFunction(
-    number >= 0 ? number : data.functions.length - 1,
-    wanted >= 0 ? wanted : undefined,
-  );
-}
-
-start();

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {Form | "source"} Notation
- * @typedef {{text: string, kind: string}} Token `kind` is a class of `page.css`.
+ * @typedef {{text: string, kind: string}} Token `kind` is a class of `columns.css`.
  */
 
 /**
