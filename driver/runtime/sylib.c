@@ -3,6 +3,7 @@
  * sysyc embeds this file and compiles it into every executable. src/runtime/ does the same work
  * for the interpreter and the simulator, and the two must agree. */
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,7 +37,10 @@ void putint(int value) { printf("%d", value); }
 
 void putch(int value) { putchar(value); }
 
-void putfloat(float value) { printf("%a", value); }
+/* RISC-V widens every NaN to the positive one. Other machines, which run our LLVM IR, keep its sign. */
+static double widen(float value) { return isnan(value) ? NAN : value; }
+
+void putfloat(float value) { printf("%a", widen(value)); }
 
 void putarray(int count, const int array[]) {
     printf("%d:", count);
@@ -46,7 +50,7 @@ void putarray(int count, const int array[]) {
 
 void putfarray(int count, const float array[]) {
     printf("%d:", count);
-    for (int i = 0; i < count; i++) printf(" %a", array[i]);
+    for (int i = 0; i < count; i++) printf(" %a", widen(array[i]));
     putchar('\n');
 }
 

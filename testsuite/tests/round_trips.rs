@@ -9,6 +9,7 @@ use std::process::{Command, ExitCode};
 use std::sync::Arc;
 
 use libtest_mimic::{Failed, Trial};
+use sysyc::Case;
 use sysyc_middle::ir::{BinaryOp, Type};
 use sysyc_testsuite::{
     GCC, QEMU, compiler, find_files, process, program_test, tools, workspace_root,
@@ -16,6 +17,7 @@ use sysyc_testsuite::{
 
 /// Runs of `-O2` that leave IR of three kinds: fresh SSA, whole-program, and lowered.
 const DUMPED_RUNS: [&str; 3] = ["mem2reg#1", "licm#1", "strength-reduce#1"];
+const DATA: &str = "testsuite/tests/data";
 const VECTORS: &str = "-O2 -march=rv64gcv";
 
 /// The first LLVM whose pointers have no type.
@@ -53,11 +55,11 @@ fn main() -> ExitCode {
     compiler::main(|| {
         let tools = Tools::find();
         let mut trials: Vec<_> = cases().flat_map(|case| trials(&case, &tools)).collect();
-        trials.push(with_tools(
-            "every_operator@llvm".into(),
-            &tools,
-            every_operator,
-        ));
+        trials.extend([
+            with_tools("every_operator@llvm".into(), &tools, every_operator),
+            with_tools("every_nan@llvm".into(), &tools, every_nan),
+            with_tools("results_for_gcc@llvm".into(), &tools, results_for_gcc),
+        ]);
         trials
     })
 }
@@ -134,10 +136,19 @@ fn resume(case: &Path, options: &str, run: &str) -> Result<(), Failed> {
     program_test::test(&dump, &format!("{options} {rest}"), None)
 }
 
-/// clang optimises, so it makes the most of anything that the LLVM IR leaves undefined.
+/// Runs `case` by way of LLVM IR, under QEMU.
 fn export(case: &Path, level: &str, tools: &Tools) -> Result<(), Failed> {
     let folder = tempfile::tempdir()?;
-    let [ir, object, executable] = ["a.ll", "a.o", "program"].map(|it| folder.path().join(it));
+    let executable = link(
+        &write_llvm(case, level, folder.path())?,
+        &tools.runtime,
+        tools,
+    )?;
+    program_test::run_executable(case, &executable)
+}
+
+fn write_llvm(case: &Path, level: &str, folder: &Path) -> Result<PathBuf, Failed> {
+    let ir = folder.join("a.ll");
     let mut sysyc = compiler::command();
     process::succeed(
         sysyc
@@ -147,6 +158,13 @@ fn export(case: &Path, level: &str, tools: &Tools) -> Result<(), Failed> {
             .arg("-o")
             .arg(&ir),
     )?;
+    Ok(ir)
+}
+
+/// Makes a RISC-V executable of `ir` and `other`, which is for gcc. clang optimises, so it makes the
+/// most of anything that the LLVM IR leaves undefined.
+fn link(ir: &Path, other: &Path, tools: &Tools) -> Result<PathBuf, Failed> {
+    let [object, executable] = ["o", "exe"].map(|it| ir.with_extension(it));
     let mut clang = Command::new(&tools.clang);
     clang.args([
         "--target=riscv64-linux-gnu",
@@ -155,13 +173,43 @@ fn export(case: &Path, level: &str, tools: &Tools) -> Result<(), Failed> {
         "-c",
         "-o",
     ]);
-    process::succeed(clang.args([&object, &ir]))?;
+    process::succeed(clang.args([&object, ir]))?;
     let mut gcc = Command::new(GCC);
     process::succeed(
-        gcc.args(["-static", "-o"])
-            .args([&executable, &object, &tools.runtime]),
+        gcc.args(["-static", "-O2", "-o"])
+            .args([&executable, &object, other]),
     )?;
-    program_test::run_executable(case, &executable)
+    Ok(executable)
+}
+
+/// gcc's callers compare whole registers, so they see a result that was not extended.
+fn results_for_gcc(tools: &Tools) -> Result<(), Failed> {
+    let (folder, data) = (tempfile::tempdir()?, workspace_root().join(DATA));
+    let ir = write_llvm(&data.join("result_extension.ir"), "-O0", folder.path())?;
+    let executable = link(&ir, &data.join("result_extension.c"), tools)?;
+    Ok(process::succeed(Command::new(QEMU).arg(executable))?)
+}
+
+/// Machines differ in the NaNs that they make, and LLVM's folding differs from them all.
+fn every_nan(tools: &Tools) -> Result<(), Failed> {
+    let folder = tempfile::tempdir()?;
+    let case = program_test::interpreted_case(include_str!("data/nans.ir"), folder.path())?;
+    export(&case, "-O0", tools)?;
+    let ir = write_llvm(&case, "-O0", folder.path())?;
+    let [runtime, executable] = [
+        workspace_root().join("driver/runtime/sylib.c"),
+        folder.path().join("native"),
+    ];
+    for level in ["-O0", "-O2"] {
+        let mut clang = Command::new(&tools.clang);
+        process::succeed(
+            clang
+                .args([level, "-w", "-o"])
+                .args([&executable, &ir, &runtime]),
+        )?;
+        Case::new(&case).check(&process::run(&mut Command::new(&executable))?.stdout, 0)?;
+    }
+    Ok(())
 }
 
 /// Corner cases that no SysY program is sure to reach. The interpreter gives the right answers.

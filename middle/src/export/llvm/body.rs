@@ -279,8 +279,10 @@ impl Writer<'_> {
             (Shl | LShr | AShr, None) => {
                 format!("{result}$by = and {ty} {rhs}, {mask}\n{result} = {op} {lhs}, {result}$by")
             }
-            (SDiv | SRem | UDiv | URem, Some(_))
-            | (Add | Sub | Mul | And | Or | Xor | FAdd | FSub | FMul | FDiv, _) => {
+            (FAdd | FSub | FMul | FDiv, _) => {
+                helpers::canonical(result, "float", &format!("{op} {lhs}, {rhs}"))
+            }
+            (SDiv | SRem | UDiv | URem, Some(_)) | (Add | Sub | Mul | And | Or | Xor, _) => {
                 format!("{result} = {op} {lhs}, {rhs}")
             }
         }
@@ -293,7 +295,8 @@ impl Writer<'_> {
         for (position, &value) in arguments.iter().enumerate() {
             if position >= signature.params.len() && self.function.type_of(value) == Type::F32 {
                 let wide = format!("%{inst}$double{position}");
-                text += &format!("{wide} = fpext {} to double\n", self.typed(value));
+                let widening = format!("fpext {} to double", self.typed(value));
+                text += &helpers::canonical(&wide, "double", &widening);
                 passed.push(format!("double {wide}"));
             } else {
                 passed.push(self.argument(value));

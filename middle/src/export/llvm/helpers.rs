@@ -2,6 +2,9 @@
 
 use crate::ir::{BinaryOp, Type};
 
+/// The canonical NaN. LLVM writes it alike as a `float` and as a `double`.
+pub(super) const NAN: &str = "0x7FF8000000000000";
+
 pub(super) const MEMSET: &str = "declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)\n";
 
 /// LLVM's saturating conversion gives 0 for a NaN, where we give the largest integer.
@@ -56,6 +59,17 @@ pub(super) fn division(op: BinaryOp, ty: Type) -> String {
   %result = select i1 %by.zero, {ty} {by_zero}, {ty} %plain
   ret {ty} %result
 }}
+"
+    )
+}
+
+/// The lines that give `result` the value of `operation`, which is a `float` or a `double`, with the
+/// canonical NaN in place of any other.
+pub(super) fn canonical(result: &str, ty: &str, operation: &str) -> String {
+    format!(
+        "{result}$raw = {operation}
+{result}$nan = fcmp uno {ty} {result}$raw, {result}$raw
+{result} = select i1 {result}$nan, {ty} {NAN}, {ty} {result}$raw
 "
     )
 }

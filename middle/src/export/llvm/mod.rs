@@ -6,6 +6,7 @@
 //! |---|---|
 //! | Wrapping arithmetic and addresses, separately rounded floats | No `nsw`, `inbounds` or fast-math flag |
 //! | Total division, saturating `fptosi`, `mulh` | A call of a small helper, which is always inlined |
+//! | Arithmetic and widening give the canonical NaN | A `select` after each, since LLVM may give any NaN |
 //! | Shift amounts modulo the width | A mask |
 //! | Unwritten memory holds some value | Scalars start at zero; loads from local arrays are frozen |
 //! | A private function may be called `memset` | Private symbols start with `sy$` |
@@ -117,7 +118,9 @@ fn pieces(element: Type, count: u32, values: &[(u32, Constant)]) -> Vec<(String,
 fn write_declaration(out: &mut Formatter<'_>, module: &Module, id: FuncId) -> fmt::Result {
     let signature = &module.declaration(id).signature;
     let params = signature.params.iter().map(|&ty| param_type(ty));
-    let params: Vec<_> = params.chain(signature.variadic.then_some("...")).collect();
+    let params: Vec<_> = params
+        .chain(signature.variadic.then(|| "...".into()))
+        .collect();
     let (result, name) = (result_type(signature.result), function_symbol(module, id));
     writeln!(out, "declare {result} {name}({})", params.join(", "))
 }
@@ -150,17 +153,24 @@ fn type_name(ty: Type) -> &'static str {
     }
 }
 
-/// The type of a parameter, widened as the RISC-V calling convention demands.
-fn param_type(ty: Type) -> &'static str {
+/// The attribute that widens a parameter or a result as the RISC-V calling convention demands.
+fn extension(ty: Type) -> Option<&'static str> {
     match ty {
-        Type::I1 => "i1 zeroext",
-        Type::I32 => "i32 signext",
-        _ => type_name(ty),
+        Type::I1 => Some("zeroext"),
+        Type::I32 => Some("signext"),
+        _ => None,
     }
 }
 
-fn result_type(ty: Option<Type>) -> &'static str {
-    ty.map_or("void", type_name)
+fn param_type(ty: Type) -> String {
+    let name = type_name(ty);
+    extension(ty).map_or(name.into(), |it| format!("{name} {it}"))
+}
+
+fn result_type(ty: Option<Type>) -> String {
+    let name = ty.map_or("void", type_name);
+    ty.and_then(extension)
+        .map_or(name.into(), |it| format!("{it} {name}"))
 }
 
 fn constant(constant: Constant) -> String {

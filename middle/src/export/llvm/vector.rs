@@ -50,6 +50,13 @@ impl Lowering<'_> {
                 let amounts = self.step(format!("and {amounts}, {}", repeated("i32 31")));
                 format!("{op} {}, {amounts}", self.typed(1))
             }
+            VectorOp::Binary(op) if op.is_float() => {
+                let operation = format!("{op} {}, {}", self.typed(1), self.vector(2));
+                let raw = self.step(operation);
+                let is_nan = self.step(format!("fcmp uno {result} {raw}, {raw}"));
+                let nans = repeated(&format!("float {}", helpers::NAN));
+                format!("select <{LANES} x i1> {is_nan}, {result} {nans}, {result} {raw}")
+            }
             VectorOp::Binary(op) => format!("{op} {}, {}", self.typed(1), self.vector(2)),
             VectorOp::Unary(UnaryOp::FloatToInt) => {
                 self.needed.insert(helpers::FLOAT_TO_INT.into());
@@ -107,7 +114,13 @@ impl Lowering<'_> {
                 [&active, &vector].map(|it| self.step(format!("extractelement {it}, i32 {lane}")));
             let combined = match reduction {
                 Reduction::Sum => format!("add {ty} {so_far}, {next}"),
-                Reduction::OrderedSum => format!("fadd {ty} {so_far}, {next}"),
+                Reduction::OrderedSum => {
+                    let (sum, operation) =
+                        (self.next_name(), format!("fadd {ty} {so_far}, {next}"));
+                    self.lines
+                        .push(helpers::canonical(&sum, ty, &operation).trim_end().into());
+                    format!("freeze {ty} {sum}")
+                }
                 _ => self.intrinsic(
                     ty,
                     &format!("s{reduction}.i32"),
@@ -207,8 +220,12 @@ impl Lowering<'_> {
         ))
     }
 
+    fn next_name(&self) -> String {
+        format!("{}${}", self.stem, self.lines.len())
+    }
+
     fn step(&mut self, operation: String) -> String {
-        let name = format!("{}${}", self.stem, self.lines.len());
+        let name = self.next_name();
         self.lines.push(format!("{name} = {operation}"));
         name
     }
