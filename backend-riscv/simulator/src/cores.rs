@@ -15,7 +15,7 @@ pub enum Unit {
     Alu,
     /// Integer multiplication.
     Multiply,
-    /// Integer division, which is not pipelined.
+    /// Division of 32-bit integers, which is not pipelined.
     Divide,
     /// A load into an integer register.
     Load,
@@ -23,15 +23,42 @@ pub enum Unit {
     FloatLoad,
     /// Any store.
     Store,
-    /// Sums and products of floats.
+    /// Sums and products of singles.
     FloatArithmetic,
     /// Moves, conversions and comparisons of floats.
     FloatMove,
-    /// Quotients and roots of floats, which are not pipelined.
+    /// Quotients and roots of singles, which are not pipelined.
     FloatDivide,
     /// Branches, jumps, calls and returns.
     Branch,
+    /// What Zba and Zbb add that needs more than a plain ALU: `sh2add`, `min`, rotations and counts.
+    BitManipulation,
+    /// Division of 64-bit integers.
+    LongDivide,
+    /// Sums and products of doubles.
+    DoubleArithmetic,
+    /// Quotients and roots of doubles.
+    DoubleDivide,
 }
+
+impl Unit {
+    /// Whether it is integer work of one cycle, which can [run late](CoreModel::late_operand_cycles).
+    pub fn is_alu(self) -> bool {
+        matches!(self, Unit::Alu | Unit::BitManipulation)
+    }
+
+    /// Which of a core's [`DIVIDERS`] does this work, if any.
+    pub(crate) fn divider(self) -> Option<usize> {
+        match self {
+            Unit::Divide | Unit::LongDivide => Some(0),
+            Unit::FloatDivide | Unit::DoubleDivide => Some(1),
+            _ => None,
+        }
+    }
+}
+
+/// A core has one divider for integers and one for floats, and one multiplier of integers.
+pub(crate) const DIVIDERS: usize = 2;
 
 /// A way into the core's units that takes one instruction in a cycle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +91,9 @@ pub struct CoreModel {
     /// and stores their data, by running in a later stage of the pipeline.
     pub late_operand_cycles: u32,
     /// In the order of the variants of [`Unit`].
-    pub(crate) timings: [Timing; 10],
+    pub(crate) timings: [Timing; 14],
+    /// A divider takes its next operands this many cycles before its result is out.
+    pub(crate) divider_overlap: u64,
     /// What lets it run instructions out of order, if it does.
     pub(crate) window: Option<Window>,
     pub(crate) caches: Caches,
@@ -152,7 +181,12 @@ pub static BOOM: CoreModel = CoreModel {
         on(Port::Complex, 7),  // FloatMove
         on(Port::Complex, 24), // FloatDivide
         anywhere(1),           // Branch
+        anywhere(1),           // BitManipulation
+        anywhere(22),          // LongDivide
+        on(Port::Complex, 7),  // DoubleArithmetic
+        on(Port::Complex, 24), // DoubleDivide
     ],
+    divider_overlap: 3,
     window: Some(Window {
         fetch_lead: 6,
         reorder_buffer: 64,
@@ -178,7 +212,7 @@ pub static U74: CoreModel = CoreModel {
     timings: [
         anywhere(1),           // Alu
         on(Port::Complex, 3),  // Multiply
-        on(Port::Complex, 20), // Divide
+        on(Port::Complex, 34), // Divide
         on(Port::Memory, 3),   // Load
         on(Port::Memory, 2),   // FloatLoad
         on(Port::Memory, 1),   // Store
@@ -186,7 +220,12 @@ pub static U74: CoreModel = CoreModel {
         on(Port::Complex, 3),  // FloatMove
         on(Port::Complex, 27), // FloatDivide
         on(Port::Complex, 1),  // Branch
+        on(Port::Complex, 1),  // BitManipulation
+        on(Port::Complex, 66), // LongDivide
+        on(Port::Complex, 7),  // DoubleArithmetic
+        on(Port::Complex, 56), // DoubleDivide
     ],
+    divider_overlap: 1,
     window: None,
     caches: Caches {
         code: cache(32, 2),

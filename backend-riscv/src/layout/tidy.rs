@@ -1,7 +1,7 @@
 //! Removes the blocks that earlier passes left on edges, where they are no longer needed.
 
 use crate::analysis::Cfg;
-use crate::mir::{Block, Function, Opcode, Reg, RegSet, Unit};
+use crate::mir::{Block, Function, Opcode, Reg, RegSet};
 use cranelift_entity::SecondaryMap;
 use sysyc_middle::analysis::{FlowGraph, reverse_postorder};
 
@@ -42,7 +42,7 @@ pub(super) fn speculate_edge_blocks(function: &mut Function) {
             let side = &function.blocks[middle];
             let is_cheap = side.body().iter().all(|inst| {
                 let is_reload = inst.op.is_load() && inst.rs1 == Reg::SP;
-                (inst.op.unit() == Unit::Alu || inst.is_copy() || is_reload)
+                (inst.op.unit().is_alu() || inst.is_copy() || is_reload)
                     && !inst.is_vector()
                     && inst.rd != Reg::SP
             });

@@ -95,28 +95,28 @@ opcodes! {
     Mul         "mul"       0x0200_0033 Binary(Int, Int),       Multiply;
     Mulh        "mulh"      0x0200_1033 Binary(Int, Int),       Multiply;
     Mulw        "mulw"      0x0200_003b Binary(Int, Int),       Multiply;
-    Div         "div"       0x0200_4033 Binary(Int, Int),       Divide;
+    Div         "div"       0x0200_4033 Binary(Int, Int),       LongDivide;
     Divw        "divw"      0x0200_403b Binary(Int, Int),       Divide;
-    Divu        "divu"      0x0200_5033 Binary(Int, Int),       Divide;
+    Divu        "divu"      0x0200_5033 Binary(Int, Int),       LongDivide;
     Divuw       "divuw"     0x0200_503b Binary(Int, Int),       Divide;
-    Rem         "rem"       0x0200_6033 Binary(Int, Int),       Divide;
+    Rem         "rem"       0x0200_6033 Binary(Int, Int),       LongDivide;
     Remw        "remw"      0x0200_603b Binary(Int, Int),       Divide;
-    Remu        "remu"      0x0200_7033 Binary(Int, Int),       Divide;
+    Remu        "remu"      0x0200_7033 Binary(Int, Int),       LongDivide;
     Remuw       "remuw"     0x0200_703b Binary(Int, Int),       Divide;
 
     // Zba.
-    Sh1add      "sh1add"    0x2000_2033 Binary(Int, Int),       Alu;
-    Sh2add      "sh2add"    0x2000_4033 Binary(Int, Int),       Alu;
-    Sh3add      "sh3add"    0x2000_6033 Binary(Int, Int),       Alu;
+    Sh1add      "sh1add"    0x2000_2033 Binary(Int, Int),       BitManipulation;
+    Sh2add      "sh2add"    0x2000_4033 Binary(Int, Int),       BitManipulation;
+    Sh3add      "sh3add"    0x2000_6033 Binary(Int, Int),       BitManipulation;
     AddUw       "add.uw"    0x0800_003b Binary(Int, Int),       Alu;
     SlliUw      "slli.uw"   0x0800_101b Shift(64),              Alu;
     // Zbb.
     Andn        "andn"      0x4000_7033 Binary(Int, Int),       Alu;
     Orn         "orn"       0x4000_6033 Binary(Int, Int),       Alu;
-    Min         "min"       0x0a00_4033 Binary(Int, Int),       Alu;
-    Minu        "minu"      0x0a00_5033 Binary(Int, Int),       Alu;
-    Max         "max"       0x0a00_6033 Binary(Int, Int),       Alu;
-    Maxu        "maxu"      0x0a00_7033 Binary(Int, Int),       Alu;
+    Min         "min"       0x0a00_4033 Binary(Int, Int),       BitManipulation;
+    Minu        "minu"      0x0a00_5033 Binary(Int, Int),       BitManipulation;
+    Max         "max"       0x0a00_6033 Binary(Int, Int),       BitManipulation;
+    Maxu        "maxu"      0x0a00_7033 Binary(Int, Int),       BitManipulation;
 
     Lw          "lw"        0x0000_2003 Load(Int, 4),           Load;
     Ld          "ld"        0x0000_3003 Load(Int, 8),           Load;

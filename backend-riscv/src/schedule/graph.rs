@@ -1,6 +1,6 @@
 //! The dependences between the instructions of one window.
 
-use crate::mir::{Function, Inst, Reg, RegMap, Unit};
+use crate::mir::{Function, Inst, Reg, RegMap};
 use crate::target::CoreModel;
 use smallvec::SmallVec;
 
@@ -122,7 +122,7 @@ impl DependenceGraph {
                     feeds_only_late = false;
                 }
             }
-            if inst.op.is_branch() || (inst.op.unit() == Unit::Alu && feeds_only_late) {
+            if inst.op.is_branch() || (inst.op.unit().is_alu() && feeds_only_late) {
                 may_run_late |= 1 << index;
             }
         }

@@ -68,7 +68,7 @@ pub(super) fn cycles_per_round(body: &[Inst], model: &CoreModel, ready: &mut Reg
             let (first, second) = (ready[inst.rs1], ready[inst.rs2]);
             let late = |cycle: u32| cycle.saturating_sub(model.late_operand_cycles);
             let needed = match unit {
-                Unit::Alu | Unit::Branch => late(first.max(second)),
+                _ if unit.is_alu() || unit == Unit::Branch => late(first.max(second)),
                 Unit::Store => first.max(late(second)),
                 _ => first.max(second),
             };

@@ -187,10 +187,18 @@ fn classify(inst: &mut Inst) {
         Jalr => Transfer::Indirect,
         _ => Transfer::None,
     };
+    let is_double = field(inst.bits(), 26, 25) == 1;
     inst.unit = match inst.op {
         _ if inst.transfer != Transfer::None => Unit::Branch,
         Mul | Mulh | Mulhsu | Mulhu | Mulw => Unit::Multiply,
-        Div | Divu | Rem | Remu | Divw | Divuw | Remw | Remuw => Unit::Divide,
+        Divw | Divuw | Remw | Remuw => Unit::Divide,
+        Div | Divu | Rem | Remu => Unit::LongDivide,
+        Sh1add | Sh2add | Sh3add | Sh1addUw | Sh2addUw | Sh3addUw | Min | Minu | Max | Maxu
+        | Rol | Ror | Rolw | Rorw | Clz | Ctz | Cpop | Clzw | Ctzw | Cpopw | OrcB => {
+            Unit::BitManipulation
+        }
+        Float if is_double && inst.unit == Unit::FloatArithmetic => Unit::DoubleArithmetic,
+        Float if is_double && inst.unit == Unit::FloatDivide => Unit::DoubleDivide,
         Flw | Ld if (FLOAT_REGS..NOWHERE).contains(&inst.rd) => Unit::FloatLoad,
         Lb | Lh | Lw | Ld | Lbu | Lhu | Lwu => Unit::Load,
         Sb | Sh | Sw | Sd => Unit::Store,

@@ -1,7 +1,7 @@
 //! A pipeline that issues in program order, and stands still during a miss.
 
 use super::{Luck, Pipeline};
-use crate::cores::{CoreModel, Unit};
+use crate::cores::{CoreModel, DIVIDERS, Unit};
 use crate::decode::Inst;
 
 pub(crate) struct InOrder<'a> {
@@ -15,8 +15,8 @@ pub(crate) struct InOrder<'a> {
     redirected: u64,
     /// The first cycle in which each port is free,
     ports: [u64; 2],
-    /// and each unit. Only dividers are ever busy.
-    units: [u64; 16],
+    /// and each divider.
+    dividers: [u64; DIVIDERS],
 }
 
 impl<'a> InOrder<'a> {
@@ -28,7 +28,7 @@ impl<'a> InOrder<'a> {
             issued: 0,
             redirected: 0,
             ports: [0; 2],
-            units: [0; 16],
+            dividers: [0; DIVIDERS],
         }
     }
 }
@@ -44,14 +44,15 @@ impl Pipeline for InOrder<'_> {
         let (first, others) = (ready(inst.rs1), ready(inst.rs2).max(ready(inst.rs3)));
         let operands = first.max(others);
         let can_start = match inst.unit {
-            Unit::Alu | Unit::Branch => operands.saturating_sub(slack),
+            unit if unit.is_alu() || unit == Unit::Branch => operands.saturating_sub(slack),
             Unit::Store => first.max(others.saturating_sub(slack)),
             _ => operands,
         };
         let fetched = self.cycle.max(self.redirected) + luck.fetch_delay;
         let has_slot = self.cycle + u64::from(self.issued == self.core.width);
         let has_port = timing.port.map_or(0, |port| self.ports[port as usize]);
-        let has_room = has_slot.max(has_port).max(self.units[inst.unit as usize]);
+        let has_divider = inst.unit.divider().map_or(0, |it| self.dividers[it]);
+        let has_room = has_slot.max(has_port).max(has_divider);
         let issue = fetched.max(can_start).max(has_room) + luck.miss_delay;
 
         self.issued = if issue == self.cycle {
@@ -64,11 +65,11 @@ impl Pipeline for InOrder<'_> {
             self.ports[port as usize] = issue + 1;
         }
         // What ran in the late stage has its result that much later.
-        let is_late = inst.unit == Unit::Alu && operands > issue;
+        let is_late = inst.unit.is_alu() && operands > issue;
         let done = issue + u64::from(timing.latency) + if is_late { slack } else { 0 };
         self.ready[usize::from(inst.rd)] = done;
-        if matches!(inst.unit, Unit::Divide | Unit::FloatDivide) {
-            self.units[inst.unit as usize] = done;
+        if let Some(divider) = inst.unit.divider() {
+            self.dividers[divider] = done - self.core.divider_overlap;
         }
         if luck.is_mispredicted {
             self.redirected = issue + 1 + u64::from(self.core.mispredict_penalty);

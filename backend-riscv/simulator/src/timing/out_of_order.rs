@@ -6,13 +6,11 @@
 
 use super::caches::LINE_BYTES;
 use super::{Luck, Pipeline};
-use crate::cores::{CoreModel, FETCH_BYTES, Unit, Window};
+use crate::cores::{CoreModel, DIVIDERS, FETCH_BYTES, Unit, Window};
 use crate::decode::Inst;
 
 /// The cycles from dispatch to the end of a branch's execution, which are part of its penalty.
 const DISPATCH_TO_RESULT: u64 = 3;
-/// A divider takes its next operands while its result is on the way out.
-const DIVIDER_OVERLAP: u64 = 3;
 /// No buffer is larger than this.
 const MAX_PLACES: usize = 256;
 /// Instructions in flight lie within this many cycles.
@@ -66,27 +64,41 @@ impl Stage {
     }
 }
 
+/// What issues from a queue in one cycle.
+#[derive(Clone, Copy, Default)]
+struct Booking {
+    cycle: u32,
+    ports: u16,
+    /// Whether the one multiplier is taken.
+    multiplies: bool,
+}
+
 /// An issue queue, with the ports that it feeds.
 struct Queue {
     waiting: Buffer,
     ports: u32,
-    /// A ring of the coming cycles, each with its number and how many ports are booked in it.
-    bookings: Box<[(u32, u32); HORIZON]>,
+    /// A ring of the coming cycles.
+    bookings: Box<[Booking; HORIZON]>,
 }
 
 impl Queue {
-    /// Books a port in the first cycle from `cycle` that has one free.
+    /// Books a port, and the multiplier if need be, in the first cycle from `cycle` that has them free.
     #[inline(always)]
-    fn issue(&mut self, mut cycle: u64) -> u64 {
+    fn issue(&mut self, mut cycle: u64, multiplies: bool) -> u64 {
         loop {
             let booking = &mut self.bookings[cycle as usize % HORIZON];
-            let booked = if booking.0 == cycle as u32 {
-                booking.1
+            let is_current = booking.cycle == cycle as u32;
+            let booked = if is_current {
+                *booking
             } else {
-                0
+                Booking::default()
             };
-            if booked < self.ports {
-                *booking = (cycle as u32, booked + 1);
+            if u32::from(booked.ports) < self.ports && !(multiplies && booked.multiplies) {
+                *booking = Booking {
+                    cycle: cycle as u32,
+                    ports: booked.ports + 1,
+                    multiplies: multiplies || booked.multiplies,
+                };
                 self.waiting.hold_until(cycle);
                 return cycle;
             }
@@ -108,8 +120,8 @@ pub(crate) struct OutOfOrder<'a> {
     store_queue: Buffer,
     /// The cycle in which each register has its value.
     ready: [u64; 256],
-    /// The first cycle in which each unit is free. Only dividers are ever busy.
-    units: [u64; 16],
+    /// The first cycle in which each divider is free.
+    dividers: [u64; DIVIDERS],
     /// When each miss in flight is served, and when each recently missed line comes.
     misses: Vec<u64>,
     lines: Box<[u64; RECENT]>,
@@ -122,7 +134,7 @@ impl<'a> OutOfOrder<'a> {
         let queue = |index: usize| Queue {
             waiting: Buffer::new(window.issue_queues[index]),
             ports: if index == 0 { core.width } else { 1 },
-            bookings: Box::new([(0, 0); HORIZON]),
+            bookings: Box::new([Booking::default(); HORIZON]),
         };
         OutOfOrder {
             core,
@@ -135,7 +147,7 @@ impl<'a> OutOfOrder<'a> {
             queues: std::array::from_fn(queue),
             store_queue: Buffer::new(window.store_queue),
             ready: [0; 256],
-            units: [0; 16],
+            dividers: [0; DIVIDERS],
             misses: vec![0; window.misses_in_flight],
             lines: Box::new([0; RECENT]),
             stores: Box::new([(0, 0); RECENT]),
@@ -177,12 +189,7 @@ impl Pipeline for OutOfOrder<'_> {
         let (latency, is_store) = (u64::from(timing.latency), inst.unit == Unit::Store);
         self.fetch(inst, luck);
 
-        let divides = matches!(inst.unit, Unit::Divide | Unit::FloatDivide);
-        let has_unit = if divides {
-            self.units[inst.unit as usize]
-        } else {
-            0
-        };
+        let has_divider = inst.unit.divider().map_or(0, |it| self.dividers[it]);
         let queue = &mut self.queues[timing.port.map_or(0, |port| 1 + port as usize)];
         let has_room = (self.reorder_buffer.has_room())
             .max(queue.waiting.has_room())
@@ -198,7 +205,8 @@ impl Pipeline for OutOfOrder<'_> {
         let [first, second, third] =
             [inst.rs1, inst.rs2, inst.rs3].map(|it| self.ready[usize::from(it)]);
         let operands = first.max(if is_store { 0 } else { second }).max(third);
-        let issue = queue.issue(operands.max(dispatched + 1).max(has_unit));
+        let earliest = operands.max(dispatched + 1).max(has_divider);
+        let issue = queue.issue(earliest, inst.unit == Unit::Multiply);
         let mut done = issue + latency;
         let word = (luck.accessed / 4) as usize % RECENT;
         match inst.unit {
@@ -216,10 +224,10 @@ impl Pipeline for OutOfOrder<'_> {
                     .max(self.commit.cycle);
                 self.store_queue.hold_until(written);
             }
-            Unit::Divide | Unit::FloatDivide => {
-                self.units[inst.unit as usize] = done - DIVIDER_OVERLAP
-            }
             _ => {}
+        }
+        if let Some(divider) = inst.unit.divider() {
+            self.dividers[divider] = done - self.core.divider_overlap;
         }
         self.ready[usize::from(inst.rd)] = done;
         if luck.is_mispredicted {
