@@ -171,7 +171,7 @@ const PIPELINE: &[Pass] = &[
     Pass::required(
         "relax",
         "Lengthens the branches that do not reach",
-        |function, _| layout::relax::run(function),
+        |function, context| layout::relax::run(function, context.options.isa),
     ),
 ];
 

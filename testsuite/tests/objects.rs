@@ -2,7 +2,8 @@
 //!
 //! `SYSYC_SUITES` lists further folders of cases, as `PATH` does.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use libtest_mimic::{Failed, Trial};
@@ -12,7 +13,12 @@ use sysyc_testsuite::{
 
 const ASSEMBLER: &str = "riscv64-linux-gnu-as";
 const OBJDUMP: &str = "riscv64-linux-gnu-objdump";
-const CONFIGURATIONS: [&str; 3] = ["-O0", "-O2 -march=rv64gc_zba_zbb", "-O2 -march=rv64gcv"];
+const CONFIGURATIONS: [&str; 4] = [
+    "-O0",
+    "-O2 -march=rv64gc_zba_zbb",
+    "-O2 -march=rv64gcv",
+    "-O2 -march=rv64g",
+];
 
 fn main() -> ExitCode {
     compiler::main(|| {
@@ -42,6 +48,13 @@ fn main() -> ExitCode {
                 .with_extension("sy");
             trials.push(Trial::test(format!("{name}@linked"), move || link(&case)));
         }
+        trials.extend([
+            Trial::test("linked_vectors_are_code", linked_vectors_are_code),
+            Trial::test(
+                "nothing_is_compressed_without_c",
+                nothing_is_compressed_without_c,
+            ),
+        ]);
         trials
             .into_iter()
             .map(|it| it.with_ignored_flag(is_skipped))
@@ -74,13 +87,15 @@ fn compare(case: &Path, options: &str) -> Result<(), Failed> {
     Ok(())
 }
 
-/// The instructions, the kinds of their relocations and the data, without the names of labels.
+fn objdump(options: &[&str], file: &Path) -> Result<String, Failed> {
+    let output = process::run(Command::new(OBJDUMP).args(options).arg(file))?;
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// The instructions, the kinds of their relocations, the data and its symbols, without the names of
+/// labels.
 fn contents(object: &Path) -> Result<String, Failed> {
-    let dump = |options: &[&str]| -> Result<String, Failed> {
-        Ok(String::from_utf8(
-            process::run(Command::new(OBJDUMP).args(options).arg(object))?.stdout,
-        )?)
-    };
+    let dump = |options: &[&str]| objdump(options, object);
     let code = dump(&["-drz", "-Mno-aliases"])?;
     let code = code
         .lines()
@@ -94,18 +109,61 @@ fn contents(object: &Path) -> Result<String, Failed> {
         let data = dump(&["-s", "-j", section])?;
         text.extend(data.split_inclusive('\n').filter(|it| it.starts_with(' ')));
     }
+    let symbols = dump(&["-t"])?;
+    let variables = symbols
+        .split_inclusive('\n')
+        .filter(|it| it.contains(" O "));
+    text.extend(variables.collect::<BTreeSet<_>>());
     Ok(text)
+}
+
+/// Links the object of `case` after the runtime, which is RV64GC.
+fn executable(case: &Path, options: &str, folder: &Path) -> Result<PathBuf, Failed> {
+    compile(case, &format!("{options} --emit=obj -o a.o"), folder)?;
+    let runtime = program_test::build_runtime(folder)?;
+    let mut gcc = Command::new(GCC);
+    process::succeed(
+        gcc.arg("-static")
+            .arg(runtime)
+            .arg("a.o")
+            .current_dir(folder),
+    )?;
+    Ok(folder.join("a.out"))
 }
 
 fn link(case: &Path) -> Result<(), Failed> {
     let folder = tempfile::tempdir()?;
-    compile(case, "-O2 --emit=obj -o a.o", folder.path())?;
-    let runtime = program_test::build_runtime(folder.path())?;
-    process::succeed(
-        Command::new(GCC)
-            .args(["-static", "a.o"])
-            .arg(runtime)
-            .current_dir(&folder),
-    )?;
-    program_test::run_executable(case, &folder.path().join("a.out"))
+    program_test::run_executable(case, &executable(case, "-O2", folder.path())?)
+}
+
+fn linked_vectors_are_code() -> Result<(), Failed> {
+    let folder = tempfile::tempdir()?;
+    let case = workspace_root().join("benches/tensors/stencil.sy");
+    let executable = executable(&case, "-O2 -march=rv64gcv", folder.path())?;
+    assert!(objdump(&["-d"], &executable)?.contains("vsetvli"));
+    Ok(())
+}
+
+/// The linker compresses calls if the object lets it. The branches of this case are far.
+fn nothing_is_compressed_without_c() -> Result<(), Failed> {
+    let folder = tempfile::tempdir()?;
+    let case = workspace_root().join("testsuite/programs/branch_far.sy");
+    for options in ["-O0 -march=rv64g", "-O2 -march=rv64imfd"] {
+        let executable = executable(&case, options, folder.path())?;
+        let code = objdump(&["--disassemble=main", "-Mno-aliases"], &executable)?;
+        assert!(
+            code.contains("\taddi\t") && !code.contains("\tc."),
+            "{code}"
+        );
+        let mut readelf = Command::new("riscv64-linux-gnu-readelf");
+        let headers = process::run(readelf.args(["-hA", "a.o"]).current_dir(&folder))?;
+        let headers = String::from_utf8(headers.stdout)?;
+        assert!(
+            headers.contains("_d2p0\"") && !headers.contains("RVC"),
+            "{headers}"
+        );
+        program_test::run_executable(&case, &executable)?;
+        program_test::test(&case, options, None)?;
+    }
+    Ok(())
 }

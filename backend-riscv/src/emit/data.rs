@@ -14,16 +14,24 @@ pub(super) fn write_data(data: &Data, out: &mut Formatter<'_>) -> fmt::Result {
     };
     writeln!(out, "\n\t{section}\n\t.balign {}", data.alignment)?;
     if data.members.iter().all(|(name, ..)| *name != data.name) {
-        writeln!(out, "{}:", Local(&data.name))?;
+        write_label(&data.name, data.size(), out)?;
     }
     let mut written = 0;
     for (name, offset, global) in &data.members {
         write_zeros(offset - written, out)?;
-        writeln!(out, "{}:", Local(name))?;
+        write_label(name, global.size(), out)?;
         write_contents(global, out)?;
         written = offset + global.size();
     }
     write_zeros(data.padding, out)
+}
+
+fn write_label(name: &str, bytes: u64, out: &mut Formatter<'_>) -> fmt::Result {
+    let name = Local(name);
+    writeln!(
+        out,
+        "\t.type {name}, @object\n\t.size {name}, {bytes}\n{name}:"
+    )
 }
 
 fn write_contents(global: &Global, out: &mut Formatter<'_>) -> fmt::Result {

@@ -1,9 +1,11 @@
 //! Writes an ELF object that the linker may relax, as it may that of an assembler.
 
-use super::text::{Layout, MAX_PADDING};
+use super::text::Layout;
 use super::unit::{Item, LabelData, LabelKind, Section, Unit};
 use super::word::{auipc, word};
 use crate::mir::{Format, Inst, MachineModule};
+use crate::target::Isa;
+use crate::target::encoding::max_padding;
 use object::write::{Object, Relocation, SectionId, Symbol, SymbolId, SymbolSection};
 use object::{
     Architecture, BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionKind, SymbolFlags,
@@ -24,7 +26,8 @@ impl MachineModule {
         (section.bytes, section.size) = (text, section.size.next_multiple_of(section.alignment));
 
         let mut writer = Writer::new(&mut unit);
-        writer.add_attributes(self);
+        writer.add_attributes();
+        writer.add_mapping_symbol();
         for (index, (item, _)) in unit.items.iter().enumerate() {
             writer.relocate_code(item, layout.0[index], layout.size(index));
         }
@@ -38,6 +41,7 @@ impl MachineModule {
 
 struct Writer {
     object: Object<'static>,
+    isa: Isa,
     sections: [SectionId; 6],
     /// By label.
     symbols: Vec<SymbolId>,
@@ -46,10 +50,11 @@ struct Writer {
 impl Writer {
     fn new(unit: &mut Unit) -> Writer {
         let mut object = Object::new(BinaryFormat::Elf, Architecture::Riscv64, Endianness::Little);
+        let compressed = if unit.isa.c { elf::EF_RISCV_RVC } else { 0 };
         object.flags = FileFlags::Elf {
             os_abi: elf::ELFOSABI_NONE,
             abi_version: 0,
-            e_flags: elf::EF_RISCV_RVC | elf::EF_RISCV_FLOAT_ABI_DOUBLE,
+            e_flags: compressed | elf::EF_RISCV_FLOAT_ABI_DOUBLE,
         };
         let sections = Section::ALL.map(|section| {
             let (name, kind) = match section {
@@ -77,22 +82,34 @@ impl Writer {
             .map(|label| object.add_symbol(symbol(label, &sections)));
         Writer {
             symbols: symbols.collect(),
+            isa: unit.isa,
             object,
             sections,
         }
     }
 
-    /// Names the extensions, by which a linker checks and a disassembler reads the code.
-    fn add_attributes(&mut self, module: &MachineModule) {
+    /// Says that code starts here, and with which extensions. Once objects are linked, a disassembler
+    /// would otherwise read ours as it read the one before.
+    fn add_mapping_symbol(&mut self) {
+        self.add_place(format!("$x{}", self.isa.versioned_name()), 0);
+    }
+
+    fn add_place(&mut self, name: String, offset: u64) -> SymbolId {
+        let label = LabelData {
+            name,
+            kind: LabelKind::Place,
+            section: Some(Section::Text),
+            offset,
+            size: 0,
+        };
+        self.object.add_symbol(symbol(&label, &self.sections))
+    }
+
+    /// Names the extensions, by which a linker checks the code.
+    fn add_attributes(&mut self) {
         const FILE_TAG: u8 = 1;
         const ARCHITECTURE_TAG: u8 = 5;
-        let extensions = [
-            (module.isa.v, "_v1p0"),
-            (module.isa.zba, "_zba1p0"),
-            (module.isa.zbb, "_zbb1p0"),
-        ];
-        let extensions: String = extensions.iter().filter(|it| it.0).map(|it| it.1).collect();
-        let architecture = format!("rv64i2p0_m2p0_a2p0_f2p0_d2p0_c2p0{extensions}\0");
+        let architecture = self.isa.versioned_name() + "\0";
         let length = |bytes: usize| (bytes as u32).to_le_bytes();
         let file = [
             &[FILE_TAG],
@@ -121,7 +138,7 @@ impl Writer {
                     offset,
                     elf::R_RISCV_ALIGN,
                     text,
-                    MAX_PADDING as i64,
+                    max_padding(self.isa) as i64,
                 );
             }
             Item::Near(inst, target) => {
@@ -147,14 +164,7 @@ impl Writer {
                     _ => elf::R_RISCV_PCREL_LO12_I,
                 };
                 // The low half names the place of the high half.
-                let high = LabelData {
-                    name: format!(".Lhigh{offset}"),
-                    kind: LabelKind::Place,
-                    section: Some(Section::Text),
-                    offset,
-                    size: 0,
-                };
-                let high = self.object.add_symbol(symbol(&high, &self.sections));
+                let high = self.add_place(format!(".Lhigh{offset}"), offset);
                 self.relax(offset, elf::R_RISCV_PCREL_HI20, target, inst.imm);
                 self.relax(offset + 4, low, high, 0);
             }

@@ -11,10 +11,8 @@ use super::unit::{Item, Label, Section, Unit};
 use super::word::{NOP, word};
 use crate::mir::Inst;
 use crate::target::FETCH_BYTES;
+use crate::target::encoding::{bytes, max_padding};
 use cranelift_entity::SecondaryMap;
-
-/// The most that an alignment takes. An object holds this much, and the linker drops the excess.
-pub(super) const MAX_PADDING: u64 = FETCH_BYTES - 2;
 
 /// After this many rounds branches only grow, which ends the search.
 const MAX_SHRINKING_ROUNDS: usize = 16;
@@ -25,10 +23,10 @@ pub(super) struct Layout(pub(super) Vec<u64>);
 impl Layout {
     /// The layout of an object, in which nothing has been shortened by the linker.
     pub(super) fn relocatable(unit: &mut Unit) -> Layout {
-        let size = |inst: &Inst| if compress(inst).is_some() { 2 } else { 4 };
+        let size = |inst: &Inst| bytes(inst, unit.isa);
         let sizes = unit.items.iter().map(|(item, _)| match item {
             Item::Define(_) | Item::End(_) => 0,
-            Item::Align => MAX_PADDING,
+            Item::Align => max_padding(unit.isa),
             Item::Plain(inst) | Item::Near(inst, _) => size(inst),
             Item::Far(..) => 8,
         });

@@ -4,6 +4,7 @@ use crate::emit::Local;
 use crate::mir::{
     self, Block, DataId, Function, Inst, MachineModule, Opcode, Reg, RegClass, Symbol,
 };
+use crate::target::Isa;
 use crate::target::abi::TAIL_CALL_SCRATCH;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -80,6 +81,7 @@ enum Key {
 
 #[derive(Default)]
 pub(super) struct Unit {
+    pub(super) isa: Isa,
     pub(super) items: Vec<(Item, Span)>,
     pub(super) labels: PrimaryMap<Label, LabelData>,
     /// By [`Section`].
@@ -91,7 +93,10 @@ pub(super) struct Unit {
 
 impl Unit {
     pub(super) fn new(module: &MachineModule) -> Unit {
-        let mut unit = Unit::default();
+        let mut unit = Unit {
+            isa: module.isa,
+            ..Unit::default()
+        };
         for (id, data) in &module.data {
             unit.add_data(id, data);
         }
@@ -166,7 +171,7 @@ impl Unit {
         };
         let label = add(self, &data.name, start);
         self.known.insert(Key::Data(id), label);
-        let mut end = start;
+        self.labels[label].size = data.size();
         for (name, offset, global) in &data.members {
             let label = if *name == data.name {
                 label
@@ -175,10 +180,9 @@ impl Unit {
             };
             self.labels[label].size = global.size();
             self.sections[section as usize].write(start + offset, global);
-            end = start + offset + global.size();
         }
         let contents = &mut self.sections[section as usize];
-        contents.size = end + data.padding;
+        contents.size = start + data.size() + data.padding;
         contents.alignment = contents.alignment.max(data.alignment);
     }
 

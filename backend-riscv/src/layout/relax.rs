@@ -4,8 +4,8 @@
 //! and jump reaches its target. Sizes are upper bounds, so what fits here fits once assembled.
 
 use crate::mir::{Block, Function, Opcode};
-use crate::target::FETCH_BYTES;
-use crate::target::encoding::max_bytes;
+use crate::target::Isa;
+use crate::target::encoding::{max_bytes, max_padding};
 use cranelift_entity::SecondaryMap;
 
 const BRANCH_REACH: u64 = 1 << 12;
@@ -14,7 +14,7 @@ const JUMP_REACH: u64 = 1 << 20;
 /// come within a factor of three of their limit are lengthened, and no growth can undo that.
 const EXACT_ROUNDS: usize = 4;
 
-pub(crate) fn run(function: &mut Function) {
+pub(crate) fn run(function: &mut Function, isa: Isa) {
     edit_branches(function, |function, block, next| {
         let data = &mut function.blocks[block];
         let is_next = |edge: usize| Some(data.edges[edge].target) == next;
@@ -27,7 +27,7 @@ pub(crate) fn run(function: &mut Function) {
     });
     for round in 0.. {
         let caution = if round < EXACT_ROUNDS { 1 } else { 3 };
-        if !lengthen(function, caution) {
+        if !lengthen(function, caution, isa) {
             break;
         }
     }
@@ -51,8 +51,8 @@ fn edit_branches(
 }
 
 /// Lengthens what does not reach `caution` times as far as it must. Tells whether there was any.
-fn lengthen(function: &mut Function, caution: u64) -> bool {
-    let extents = extents(function);
+fn lengthen(function: &mut Function, caution: u64, isa: Isa) -> bool {
+    let extents = extents(function, isa);
     let falls_short = |function: &Function, block: Block, reach: u64| {
         let target = function.blocks[block].edges[0].target;
         // The terminator starts a little before the end of its block.
@@ -80,12 +80,12 @@ fn lengthen(function: &mut Function, caution: u64) -> bool {
 }
 
 /// The offsets at which each block starts and ends.
-fn extents(function: &Function) -> SecondaryMap<Block, (u64, u64)> {
+fn extents(function: &Function, isa: Isa) -> SecondaryMap<Block, (u64, u64)> {
     let mut extents = SecondaryMap::new();
     let mut end = 0;
     for (block, data) in function.iter() {
-        let start = end + if data.aligned { FETCH_BYTES - 2 } else { 0 };
-        end = start + data.insts.iter().map(max_bytes).sum::<u64>();
+        let start = end + if data.aligned { max_padding(isa) } else { 0 };
+        end = start + data.insts.iter().map(|it| max_bytes(it, isa)).sum::<u64>();
         extents[block] = (start, end);
     }
     extents

@@ -33,6 +33,14 @@ pub(crate) struct Data {
     pub(crate) members: Vec<(String, u64, Global)>,
 }
 
+impl Data {
+    /// The bytes up to the end of the last variable.
+    pub(crate) fn size(&self) -> u64 {
+        let last = self.members.last();
+        last.map_or(0, |(_, offset, global)| offset + global.size())
+    }
+}
+
 /// What the parts of a module are called.
 #[derive(Clone, Default)]
 pub(crate) struct Names {

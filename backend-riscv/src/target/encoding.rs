@@ -1,5 +1,6 @@
 //! How long instructions are: which ones compress to two bytes, and what a constant expands to.
 
+use super::{FETCH_BYTES, Isa};
 use crate::encode::compress;
 use crate::mir::{Inst, Opcode, Reg, RegSet, Symbol, fits_immediate, split_offset};
 use smallvec::{SmallVec, smallvec};
@@ -54,16 +55,25 @@ pub(crate) fn compresses(inst: &Inst) -> bool {
     compress(inst).is_some()
 }
 
+/// The bytes of `inst`, which is one instruction with all its operands.
+pub(crate) fn bytes(inst: &Inst, isa: Isa) -> u64 {
+    if isa.c && compresses(inst) { 2 } else { 4 }
+}
+
+/// The most that an alignment takes. An object holds this much, and the linker drops the excess.
+pub(crate) fn max_padding(isa: Isa) -> u64 {
+    FETCH_BYTES - isa.instruction_alignment()
+}
+
 /// The most bytes that a finished instruction can take.
-pub(crate) fn max_bytes(inst: &Inst) -> u64 {
+pub(crate) fn max_bytes(inst: &Inst, isa: Isa) -> u64 {
     match inst.op {
         Opcode::FarJump => 8,
-        Opcode::JumpTable | Opcode::Ret => 2,
+        Opcode::JumpTable | Opcode::Ret => isa.instruction_alignment(),
         op if op.is_terminator() && op != Opcode::TailCall => 4,
         // An `auipc` comes first.
         _ if inst.symbol != Symbol::None => 8,
-        _ if compresses(inst) => 2,
-        _ => 4,
+        _ => bytes(inst, isa),
     }
 }
 
