@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::arguments::{Arguments, Task};
 
 /// It leads to the file that standard input is redirected from, if there is one.
-const STANDARD_INPUT: &str = "/dev/stdin";
+pub(crate) const STANDARD_INPUT: &str = "/dev/stdin";
 
 /// What a command uses a file for, where that allows an output to replace it.
 #[derive(Clone, Copy, PartialEq, Eq)]

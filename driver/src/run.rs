@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-use crate::arguments::Run;
+use crate::arguments::{Arguments, Run};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::input::Input;
@@ -19,9 +19,23 @@ pub(crate) fn run(settings: &Settings, options: &Run, console: &Console) -> Resu
     if options.check {
         (launcher.runner, launcher.is_checked) = (Runner::Interpreter, true);
     }
+    if !options.folders.is_empty() && launcher.runner != Runner::Simulator {
+        return Err(Arguments::error(
+            "`--dir` needs the runner `sim`; no other confines a program",
+        )
+        .into());
+    }
+    launcher.folders.clone_from(&options.folders);
     let program = if let Some(path) = settings.input.as_deref().filter(|it| is_executable(it)) {
+        launcher.arguments = [&[path.into()], &options.arguments[..]].concat();
         let bytes = fs::read(path).map_err(|error| Failure::cannot_read(path, &error))?;
         Built::foreign(Code::executable(bytes, &launcher.runner)?)
+    } else if let Some(argument) = options.arguments.first() {
+        let argument = argument.display();
+        return Err(Arguments::error(format!(
+            "only an executable takes arguments; to read '{argument}' as input, use `< {argument}`"
+        ))
+        .into());
     } else if options.check {
         // A pass may remove the very access that is wrong.
         let input = Input::read(settings, console)?;

@@ -24,10 +24,12 @@ pub enum Fault {
     StepLimit,
     /// More time than allowed.
     TimeLimit,
-    /// More memory than allowed, or than there is.
+    /// More memory than allowed.
     MemoryLimit,
     /// The [`Host`](crate::Host) refused a call.
     Host(String),
+    /// The machine that runs the simulator refuses this many bytes of address space.
+    OutOfMemory(u64),
 }
 
 impl fmt::Display for Fault {
@@ -46,6 +48,11 @@ impl fmt::Display for Fault {
             Fault::TimeLimit => out.write_str("the program runs past the time limit"),
             Fault::MemoryLimit => out.write_str("the program needs more than the memory limit"),
             Fault::Host(message) => out.write_str(message),
+            Fault::OutOfMemory(bytes) => write!(
+                out,
+                "this machine refuses the {} MiB of address space that the simulator asks for",
+                bytes >> 20
+            ),
         }
     }
 }

@@ -32,6 +32,11 @@ pub trait Host {
         Ok(())
     }
 
+    /// Whether `stream`, or with `None` the input, is a terminal. The C library then buffers by lines.
+    fn is_terminal(&self, _stream: Option<Stream>) -> bool {
+        false
+    }
+
     /// Runs a function that was [left to the host](crate::Program::leave_to_host).
     fn call(&mut self, name: &str, _call: &mut Call<'_>) -> Result<(), Fault> {
         Err(Fault::Host(format!("there is no function `{name}`")))
@@ -96,11 +101,7 @@ impl<'a> Call<'a> {
 
     /// The bytes from `address` up to the next zero.
     pub fn c_string(&self, address: u64) -> Result<&[u8], Fault> {
-        let mut length = 0;
-        while self.memory.load(address + length)? != [0] {
-            length += 1;
-        }
-        self.memory.slice(address, length)
+        self.memory.c_string(address)
     }
 
     /// The instructions that have run so far.

@@ -2,7 +2,8 @@
 //!
 //! A [`Program`] is a static Linux executable, or segments put together by hand. A [`Simulator`]
 //! runs it, plainly or on one of the [`cores`]. The program sees nothing of the world but its
-//! [`Host`]: no file, no clock and no randomness, so every run of it is the same.
+//! [`Host`] and the [folders](Simulator::folders) that it is given: no real clock and no randomness,
+//! so every run of it is the same.
 //!
 //! ```
 //! use sysyc_simulator::{Access, Program, Simulator};
@@ -17,8 +18,8 @@
 //! ```
 //!
 //! Inside, `decode` turns each instruction into a fixed-size record, once; `blocks` keeps those in
-//! straight runs; `execute` interprets them; and `timing` watches each one retire. The instruction
-//! set is RV64GC with Zba and Zbb.
+//! straight runs; `execute` interprets them; `linux` serves their calls; and `timing` watches each one
+//! retire. The instruction set is RV64GC with Zba and Zbb.
 
 mod blocks;
 pub mod cores;

@@ -1,4 +1,4 @@
-//! The address space: the program's segments, then the heap, then the stack.
+//! The address space: the program's segments, then the heap, the stack and the mapping area.
 //!
 //! An address is an index into one array, so an access is a look at its page's rights and a copy.
 //! The array is large, so it comes straight from the operating system, which backs only the pages
@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use memmap2::MmapMut;
+use memmap2::{MmapMut, MmapOptions};
 
 use crate::{Access, Fault, Program};
 
@@ -14,11 +14,13 @@ pub(crate) const PAGE_BYTES: u64 = 4096;
 /// The contest's programs keep large arrays on the stack.
 const MAX_STACK_BYTES: u64 = 1 << 30;
 const MAX_HEAP_BYTES: u64 = 1 << 28;
+/// This bounds the table of pages, however high the limit is.
+const MAX_MAPPING_BYTES: u64 = 1 << 36;
 /// Never mapped, below the stack. A frame would have to be larger than this to step over it.
 const GUARD_BYTES: u64 = 1 << 28;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rights {
+pub(crate) enum Rights {
     None,
     Read,
     Write,
@@ -27,13 +29,18 @@ enum Rights {
 pub(crate) struct Memory {
     bytes: MmapMut,
     pages: Vec<Rights>,
-    /// Where the program may ask for more pages.
+    /// The most that all of it may take.
+    pub(crate) limit: u64,
+    pub(crate) code: Range<u64>,
+    /// Where the program may ask for more pages,
     pub(crate) heap: Range<u64>,
+    /// and for what the limit leaves beyond that. It comes last, so that its size moves nothing.
+    pub(crate) mapping_area: Range<u64>,
     pub(crate) stack: Range<u64>,
 }
 
 impl Memory {
-    /// Loads `program`. Its segments, heap and stack together take at most `limit` bytes.
+    /// Loads `program`. Its segments and the rest together take at most `limit` bytes.
     pub(crate) fn new(program: &Program, limit: u64) -> Result<Memory, Fault> {
         let ends = program.segments.iter().map(|it| it.addresses.end);
         let used = ends.max().unwrap_or(0).checked_next_multiple_of(PAGE_BYTES);
@@ -46,17 +53,25 @@ impl Memory {
         let stack_start = heap.end.saturating_add(GUARD_BYTES);
         let stack = stack_start..stack_start.saturating_add(stack_bytes);
 
-        let size = usize::try_from(stack.end).map_err(|_| Fault::MemoryLimit)?;
         if stack.is_empty() {
             return Err(Fault::MemoryLimit);
         }
+        let left = spare_pages * PAGE_BYTES - (heap.end - heap.start) - stack_bytes;
+        let area_start = stack.end.saturating_add(GUARD_BYTES);
+        let area_end = area_start.saturating_add(left.min(MAX_MAPPING_BYTES));
+        // Without the area, the program is only refused memory sooner.
+        let (bytes, pages) = (reserve(area_end).or_else(|| reserve(stack.end)))
+            .ok_or(Fault::OutOfMemory(stack.end))?;
         let mut memory = Memory {
-            bytes: MmapMut::map_anon(size).map_err(|_| Fault::MemoryLimit)?,
-            pages: vec![Rights::None; size / PAGE_BYTES as usize],
+            mapping_area: area_start..area_start.max(bytes.len() as u64),
+            bytes,
+            pages,
+            limit,
+            code: program.code(),
             heap,
             stack: stack.clone(),
         };
-        memory.map(stack);
+        memory.protect(stack, Rights::Write);
         for segment in &program.segments {
             let start = segment.addresses.start as usize;
             memory.bytes[start..][..segment.bytes.len()].copy_from_slice(&segment.bytes);
@@ -71,9 +86,41 @@ impl Memory {
         Ok(memory)
     }
 
-    /// Makes the pages of `addresses`, which are in the heap or the stack, writable.
-    pub(crate) fn map(&mut self, addresses: Range<u64>) {
-        self.pages[pages_of(addresses)].fill(Rights::Write);
+    /// Whether `addresses` are all where there can be pages.
+    pub(crate) fn holds(&self, addresses: &Range<u64>) -> bool {
+        let parts = [
+            &(PAGE_BYTES..self.heap.end),
+            &self.stack,
+            &self.mapping_area,
+        ];
+        (parts.iter()).any(|it| it.start <= addresses.start && addresses.end <= it.end)
+    }
+
+    /// Sets the rights to the pages of `addresses`, which it [holds](Self::holds).
+    pub(crate) fn protect(&mut self, addresses: Range<u64>, rights: Rights) {
+        self.pages[pages_of(addresses)].fill(rights);
+    }
+
+    pub(crate) fn rights(&self, address: u64) -> Rights {
+        self.pages[(address / PAGE_BYTES) as usize]
+    }
+
+    /// Sets `addresses` to zero. What is zero already is not written, so it stays without backing.
+    pub(crate) fn clear(&mut self, addresses: Range<u64>) {
+        let bytes = &mut self.bytes[addresses.start as usize..addresses.end as usize];
+        let pages = bytes.chunks_mut(PAGE_BYTES as usize);
+        pages.filter(|it| !is_zero(it)).for_each(|it| it.fill(0));
+    }
+
+    /// Copies whole pages onto others that are zero, sparing those likewise.
+    pub(crate) fn copy_pages(&mut self, from: Range<u64>, to: u64) {
+        for offset in (0..from.end - from.start).step_by(PAGE_BYTES as usize) {
+            let start = (from.start + offset) as usize;
+            let page = start..start + PAGE_BYTES as usize;
+            if !is_zero(&self.bytes[page.clone()]) {
+                self.bytes.copy_within(page, (to + offset) as usize);
+            }
+        }
     }
 
     #[inline(always)]
@@ -114,9 +161,12 @@ impl Memory {
     }
 
     fn range(&self, address: u64, length: u64, needed: Rights) -> Option<Range<usize>> {
+        if length == 0 {
+            return Some(0..0);
+        }
         let end = address.checked_add(length)?;
         let pages = self.pages.get(pages_of(address..end))?;
-        let is_allowed = length == 0 || pages.iter().all(|&rights| rights >= needed);
+        let is_allowed = pages.iter().all(|&rights| rights >= needed);
         is_allowed.then_some(address as usize..end as usize)
     }
 
@@ -129,6 +179,51 @@ impl Memory {
         let range = self.range(address, length, Rights::Write);
         Ok(&mut self.bytes[range.ok_or(Fault::StrayWrite(address))?])
     }
+
+    pub(crate) fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Fault> {
+        self.slice_mut(address, bytes.len() as u64)?
+            .copy_from_slice(bytes);
+        Ok(())
+    }
+
+    pub(crate) fn words<const N: usize>(&self, address: u64) -> Result<[u64; N], Fault> {
+        let (words, _) = self.slice(address, 8 * N as u64)?.as_chunks();
+        Ok(std::array::from_fn(|it| u64::from_le_bytes(words[it])))
+    }
+
+    pub(crate) fn write_words(&mut self, address: u64, words: &[u64]) -> Result<(), Fault> {
+        let bytes: Vec<u8> = words.iter().flat_map(|it| it.to_le_bytes()).collect();
+        self.write(address, &bytes)
+    }
+
+    /// The bytes from `address` up to the next zero.
+    pub(crate) fn c_string(&self, address: u64) -> Result<&[u8], Fault> {
+        let mut length = 0;
+        while self.load(address + length)? != [0] {
+            length += 1;
+        }
+        self.slice(address, length)
+    }
+}
+
+/// An address space of `size` bytes with its table of pages, unless the machine refuses them.
+fn reserve(size: u64) -> Option<(MmapMut, Vec<Rights>)> {
+    let size = usize::try_from(size).ok()?;
+    let (mut pages, count) = (Vec::new(), size / PAGE_BYTES as usize);
+    let bytes = MmapOptions::new()
+        .len(size)
+        .no_reserve_swap()
+        .map_anon()
+        .ok()?;
+    pages.try_reserve_exact(count).ok()?;
+    pages.resize(count, Rights::None);
+    Some((bytes, pages))
+}
+
+/// `bytes` are at most a page.
+fn is_zero(bytes: &[u8]) -> bool {
+    static ZEROS: [u8; PAGE_BYTES as usize] = [0; _];
+    *bytes == ZEROS[..bytes.len()]
 }
 
 fn pages_of(addresses: Range<u64>) -> Range<usize> {

@@ -1,12 +1,14 @@
 //! One run of a program: its limits, its calls of the outside, and which part of it is timed.
 
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crate::blocks::Blocks;
 use crate::cores::CoreModel;
 use crate::decode::{RA, SP};
 use crate::execute::{Event, Hart, Observer};
-use crate::linux::Process;
+use crate::linux::{HANDLER_RETURN, Invocation, Process};
 use crate::memory::Memory;
 use crate::timing::{InOrder, OutOfOrder, Pipeline, Timer};
 use crate::{Call, Counts, Fault, Host, Program, Trap};
@@ -35,6 +37,7 @@ pub struct Outcome {
 #[derive(Clone)]
 pub struct Simulator<'a> {
     program: &'a Program,
+    invocation: Invocation<'a>,
     max_steps: u64,
     max_bytes: u64,
     max_time: Duration,
@@ -49,6 +52,7 @@ impl<'a> Simulator<'a> {
     pub fn new(program: &'a Program) -> Simulator<'a> {
         Simulator {
             program,
+            invocation: Invocation::default(),
             max_steps: u64::MAX,
             max_bytes: 4 << 30,
             max_time: Duration::MAX,
@@ -59,12 +63,26 @@ impl<'a> Simulator<'a> {
         }
     }
 
+    /// Sets the program's `argv`, its own name first. By default it is called `program`.
+    pub fn arguments(mut self, arguments: &'a [OsString]) -> Self {
+        self.invocation.arguments = arguments;
+        self
+    }
+
+    /// Lets the program read and write what lies under `folders`, by the paths that this process
+    /// would use. Neither a link nor `..` leads out of them. By default it can open no file.
+    pub fn folders(mut self, folders: &'a [PathBuf]) -> Self {
+        self.invocation.folders = folders;
+        self
+    }
+
     /// Stops the program at its first jump after this many instructions.
     pub fn max_steps(self, max_steps: u64) -> Self {
         Self { max_steps, ..self }
     }
 
-    /// Limits memory. Of what the segments leave, the stack gets three quarters, up to 1 GiB.
+    /// Limits memory. Of what the segments leave, the stack gets three quarters, up to 1 GiB, and
+    /// the program can ask for the rest.
     pub fn max_bytes(self, max_bytes: u64) -> Self {
         Self { max_bytes, ..self }
     }
@@ -124,11 +142,11 @@ impl<'a> Simulator<'a> {
                 None => run.timed(last, core, InOrder::new(core))?,
             };
         }
-        while run.status.is_none() {
+        while run.process.status.is_none() {
             run.until(NEVER, &mut ())?;
         }
         Ok(Outcome {
-            status: run.status.unwrap_or_default(),
+            status: run.process.status.unwrap_or_default(),
             steps: run.hart.steps,
             ..outcome
         })
@@ -143,8 +161,6 @@ struct Run<'a, 'h> {
     blocks: Blocks<'a>,
     process: Process,
     start: Instant,
-    /// The exit status, once there is one.
-    status: Option<u8>,
 }
 
 impl<'a, 'h> Run<'a, 'h> {
@@ -153,10 +169,9 @@ impl<'a, 'h> Run<'a, 'h> {
         let mut memory = Memory::new(program, options.max_bytes)?;
         let mut hart = Hart::new(program.entry, options.vector_bits);
         Ok(Run {
-            process: Process::start(program, &mut hart, &mut memory)?,
+            process: Process::start(program, options.invocation, &mut hart, &mut memory)?,
             blocks: Blocks::new(program),
             start: Instant::now(),
-            status: None,
             options,
             host,
             hart,
@@ -189,7 +204,7 @@ impl<'a, 'h> Run<'a, 'h> {
             ..
         } = *self.options;
         let mut last_step = 0;
-        while self.status.is_none() && self.hart.pc != stop {
+        while self.process.status.is_none() && self.hart.pc != stop {
             if self.hart.steps >= max_steps {
                 return Err(self.trap(Fault::StepLimit, 0));
             }
@@ -203,11 +218,21 @@ impl<'a, 'h> Run<'a, 'h> {
             let event = self
                 .hart
                 .run(&mut self.blocks, &mut self.memory, bounds, observer);
+            let event = match event {
+                Err(Fault::StrayJump(HANDLER_RETURN)) => (self.process.signals)
+                    .resume(&mut self.hart, &mut self.memory)
+                    .map(|()| Event::Paused),
+                other => other,
+            };
             let event = event.map_err(|fault| self.trap(fault, 0))?;
+            // One call can move much memory, so the clock is looked at after each.
+            if matches!(event, Event::SystemCall) {
+                last_step = 0;
+            }
             // By now `pc` is past the instruction that made the call.
             self.serve(event).map_err(|fault| self.trap(fault, 1))?;
         }
-        match self.status {
+        match self.process.status {
             None if stop == NEVER => Err(self.trap(Fault::StrayJump(stop), 0)),
             _ => Ok(()),
         }
@@ -216,11 +241,9 @@ impl<'a, 'h> Run<'a, 'h> {
     fn serve(&mut self, event: Event) -> Result<(), Fault> {
         match event {
             Event::Paused => {}
-            Event::SystemCall => {
-                self.status = self
-                    .process
-                    .serve(&mut self.hart, &mut self.memory, self.host)?;
-            }
+            Event::SystemCall => self
+                .process
+                .serve(&mut self.hart, &mut self.memory, self.host)?,
             Event::HostCall(address) => {
                 let mut call = Call::new(&mut self.hart, &mut self.memory);
                 self.host

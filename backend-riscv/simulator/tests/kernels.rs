@@ -48,6 +48,38 @@ fn loops_take_the_time_that_the_figures_give() {
 }
 
 #[test]
+fn boom_has_one_multiplier() {
+    const MULTIPLY: u32 = 0x02c5_8533; // mul a0, a1, a2
+    assert_eq!(cycles_per_round(&BOOM, MULTIPLY), 8);
+}
+
+/// The figures are those of `llvm-mca-22 -mcpu=sifive-u74 -mattr=+zba,+zbb`.
+#[test]
+fn the_u74_has_one_pipe_for_bits_and_is_slower_on_wide_operands() {
+    let on_u74 = |body| cycles_per_round(&U74, body);
+    // sh1add, min and clz of a1 and a2, which share their pipe with the branch; and andn.
+    let bits = [0x20c5_a533, 0x0ac5_c533, 0x6005_9513, 0x40c5_f533];
+    assert_eq!(bits.map(on_u74), [9, 9, 9, 5]);
+    // divw and div of a1 and a2, and fdiv.s and fdiv.d of fa1 and fa2.
+    let quotients = [0x02c5_c53b, 0x02c5_c533, 0x18c5_f553, 0x1ac5_f553];
+    assert_eq!(quotients.map(|it| on_u74(it).div_ceil(8)), [33, 65, 26, 55]);
+    // fadd.d and fmadd.d, each of fa0 alone.
+    assert_eq!([0x02a5_7553, 0x52a5_7543].map(on_u74), [8 * 7; 2]);
+}
+
+#[test]
+fn counters_count_instructions_and_cannot_be_written() {
+    // nop; nop; then rdcycle, rdtime or rdinstret a0
+    for read in [0xc000_2573, 0xc010_2573, 0xc020_2573] {
+        let program = program(&[0x13, 0x13, read]);
+        assert_eq!(Simulator::new(&program).run(&mut ()).unwrap().status, 2);
+    }
+    const WRITE: u32 = 0xc005_1073; // csrw cycle, a0
+    let trap = Simulator::new(&program(&[WRITE])).run(&mut ()).unwrap_err();
+    assert_eq!(trap.fault, Fault::IllegalInstruction(WRITE));
+}
+
+#[test]
 fn ctzw_ignores_the_upper_half() {
     // li a0, 1; slli a0, a0, 40; ctzw a0, a0
     let program = program(&[0x0010_0513, 0x0285_1513, 0x6015_151b]);

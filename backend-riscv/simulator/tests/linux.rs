@@ -1,8 +1,10 @@
-//! Static executables from gcc: they do what they do under QEMU, and reach nothing but their streams.
+//! Static executables from gcc: they do what they do under QEMU, and reach nothing but their streams and
+//! the folders that they are given.
 
 #[path = "../../../testsuite/src/tools.rs"]
 mod tools;
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -24,8 +26,9 @@ impl Host for Output {
 
 fn compile(folder: &Path, source: &str) -> (PathBuf, Program) {
     fs::write(folder.join("a.c"), source).unwrap();
+    fs::write(folder.join("show.h"), include_str!("show.h")).unwrap();
     let mut gcc = Command::new(GCC);
-    gcc.args(["-static", "-O1", "-march=rv64gc_zba_zbb", "a.c"]);
+    gcc.args(["-static", "-O1", "-march=rv64gc_zba_zbb", "a.c", "-lm"]);
     assert!(gcc.current_dir(folder).status().unwrap().success());
     let path = folder.join("a.out");
     let program = Program::from_elf(&fs::read(&path).unwrap()).unwrap();
@@ -69,4 +72,104 @@ fn a_program_opens_no_file_and_can_abort() {
         (output.0.as_str(), trap.fault),
         ("open: Permission denied\n", Fault::Signal(6))
     );
+}
+
+/// Runs `source` on both, each time with an empty folder as its first argument.
+fn agrees_with_qemu(source: &str) {
+    if tools::skips("C programs against QEMU", &[GCC, QEMU]) {
+        return;
+    }
+    let [folder, theirs, ours] = [(); 3].map(|()| tempfile::tempdir().unwrap());
+    let (path, program) = compile(folder.path(), source);
+    let arguments = |folder: &Path| -> [OsString; 4] {
+        [
+            path.clone().into(),
+            folder.into(),
+            "two words".into(),
+            "".into(),
+        ]
+    };
+    let expected = Command::new(QEMU)
+        .args(arguments(theirs.path()))
+        .output()
+        .unwrap();
+    assert!(
+        expected.status.success() && !expected.stdout.is_empty(),
+        "{expected:?}"
+    );
+    let (arguments, folders) = (arguments(ours.path()), [ours.path().to_owned()]);
+    let mut found = Output::default();
+    let simulator = Simulator::new(&program)
+        .arguments(&arguments)
+        .folders(&folders);
+    let status = simulator.run(&mut found).map(|it| it.status);
+    assert_eq!(found.0, String::from_utf8(expected.stdout).unwrap());
+    assert_eq!(status, Ok(0));
+}
+
+#[test]
+fn memory_is_given_and_taken_back_as_under_qemu() {
+    agrees_with_qemu(include_str!("memory.c"));
+}
+
+#[test]
+fn files_are_as_under_qemu() {
+    agrees_with_qemu(include_str!("files.c"));
+}
+
+#[test]
+fn arguments_clocks_and_signals_are_as_under_qemu() {
+    agrees_with_qemu(include_str!("process.c"));
+}
+
+#[test]
+fn pages_that_were_given_back_or_protected_fault() {
+    if tools::skips("the simulator on a C program", &[GCC]) {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    for call in ["munmap(p, 1)", "mprotect(p, 1, PROT_READ)"] {
+        let source = format!(
+            "#include <sys/mman.h>\nint main(void) {{\n\
+             char *p = mmap(0, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);\n\
+             if ({call} == 0) *p = 1; }}"
+        );
+        let (_, program) = compile(folder.path(), &source);
+        let trap = Simulator::new(&program).run(&mut ()).unwrap_err();
+        assert!(matches!(trap.fault, Fault::StrayWrite(_)), "{trap}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn no_path_leads_out_of_the_named_folder() {
+    if tools::skips("the simulator on a C program", &[GCC]) {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let (_, program) = compile(folder.path(), include_str!("confined.c"));
+    let at = |name| folder.path().join(name);
+    for name in ["in", "inner"] {
+        fs::create_dir(at(name)).unwrap();
+    }
+    for name in ["in/own", "inner/kept"] {
+        fs::write(at(name), "precious").unwrap();
+    }
+    for (link, target) in [
+        ("in/up", "../inner"),
+        ("in/link", "../inner/kept"),
+        ("in/dangling", "../inner/new"),
+        ("in/near", "own"),
+    ] {
+        std::os::unix::fs::symlink(target, at(link)).unwrap();
+    }
+    let (arguments, folders) = (["confined".into(), at("in").into()], [at("in")]);
+    let mut output = Output::default();
+    let simulator = Simulator::new(&program)
+        .arguments(&arguments)
+        .folders(&folders);
+    let status = simulator.run(&mut output).unwrap().status;
+    assert_eq!((output.0.as_str(), status), ("", 0));
+    assert_eq!(fs::read_to_string(at("inner/kept")).unwrap(), "precious");
+    assert_eq!(at("inner").read_dir().unwrap().count(), 1);
 }

@@ -1,9 +1,11 @@
 //! The options of the commands that run programs.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use sysyc_backend_riscv::Core;
 
@@ -43,6 +45,15 @@ pub(crate) struct Run {
     /// Stop at the first bad subscript, uninitialised read or division by zero
     #[arg(long, conflicts_with = "runner")]
     pub(crate) check: bool,
+
+    /// Let the program read and write under this folder (sim) [default: no file opens]
+    #[arg(long = "dir", value_name = "FOLDER", conflicts_with = "check")]
+    #[arg(value_parser = PathBufValueParser::new().try_map(folder))]
+    pub(crate) folders: Vec<PathBuf>,
+
+    /// The arguments of an executable; after `--` they may start with a dash
+    #[arg(value_name = "ARGUMENTS")]
+    pub(crate) arguments: Vec<OsString>,
 
     #[command(flatten)]
     pub(crate) running: Running,
@@ -191,6 +202,10 @@ fn compiler(text: &str) -> Result<String, &'static str> {
         Some(words) if words.is_empty() => Err("expected a command, or flags of sysyc"),
         _ => Ok(text.to_owned()),
     }
+}
+
+fn folder(path: PathBuf) -> std::io::Result<PathBuf> {
+    path.read_dir().map(|_| path)
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

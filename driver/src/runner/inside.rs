@@ -6,7 +6,7 @@ use sysyc_middle::interpreter::Interpreter;
 use sysyc_middle::ir::{Module, Span};
 use sysyc_simulator::{Fault, Program, Simulator, Trap};
 
-use super::{Built, Code, Finished, Launcher, Stopped};
+use super::{Built, Code, Finished, Launcher, MAX_CALLERS, Stopped};
 use crate::runtime::Runtime;
 
 impl Launcher {
@@ -36,8 +36,10 @@ impl Launcher {
         })
     }
 
-    pub(crate) fn simulator<'a>(&self, program: &'a Program) -> Simulator<'a> {
+    pub(crate) fn simulator<'a>(&'a self, program: &'a Program) -> Simulator<'a> {
         let mut simulator = Simulator::new(program)
+            .arguments(&self.arguments)
+            .folders(&self.folders)
             .profiled(self.is_profiled)
             .counting_startup(self.counts_startup);
         if let Some(steps) = self.limits.max_steps {
@@ -105,8 +107,12 @@ impl Launcher {
 
 /// Names the function that the code was written in, which may since have been inlined.
 fn locate(trap: &Trap, built: &Built, program: &Program) -> Stopped {
-    if trap.fault == Fault::MemoryLimit {
-        return trap.to_string().into();
+    match trap.fault {
+        Fault::MemoryLimit => return trap.to_string().into(),
+        Fault::OutOfMemory(_) => {
+            return format!("{trap}; with a lower `--max-memory` it asks for less").into();
+        }
+        _ => {}
     }
     let span = match &built.code {
         Code::Own(executable) => executable.span_at(trap.address),
@@ -126,9 +132,10 @@ fn stopped(
     function: Option<&str>,
     spans: impl Iterator<Item = Span>,
 ) -> Stopped {
-    let mut spans: Vec<Span> = spans.filter(|it| it.is_known()).collect();
     // A recursion is shown once.
-    spans.dedup();
+    let mut previous = None;
+    let spans = spans.filter(|&it| it.is_known() && previous.replace(it) != Some(it));
+    let spans = spans.take(1 + MAX_CALLERS).collect();
     Stopped {
         message: function.map_or(fault.to_string(), |it| format!("{fault}, in `{it}`")),
         spans,

@@ -8,6 +8,8 @@ mod inside;
 mod process;
 mod rival;
 
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -82,6 +84,10 @@ pub(crate) struct Launcher {
     pub(crate) is_profiled: bool,
     /// Whether the interpreter stops at what is merely suspect.
     pub(crate) is_checked: bool,
+    /// The program's `argv`, its name first, or nothing.
+    pub(crate) arguments: Vec<OsString>,
+    /// Where the simulator lets it open files.
+    pub(crate) folders: Vec<PathBuf>,
 }
 
 /// A run that came to the program's exit.
@@ -113,6 +119,8 @@ impl Launcher {
             counts_startup: false,
             is_profiled: false,
             is_checked: false,
+            arguments: Vec::new(),
+            folders: Vec::new(),
         }
     }
 

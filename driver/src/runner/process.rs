@@ -20,7 +20,7 @@ const QEMU: &[&str] = &[
     "rv64,v=true,vext_spec=v1.0,zba=true,zbb=true",
 ];
 /// `exec` keeps the process the one that a time limit stops. The hard limit is mostly none.
-const NATIVE: &[&str] = &["sh", "-c", r#"ulimit -s "$(ulimit -H -s)"; exec "$0""#];
+const NATIVE: &[&str] = &["sh", "-c", r#"ulimit -s "$(ulimit -H -s)"; exec "$0" "$@""#];
 /// The status with which a shell says that a file cannot be run.
 const CANNOT_EXECUTE: u8 = 126;
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
@@ -51,7 +51,9 @@ pub(super) fn run_executable(
     };
     let mut command = Command::new(&words[0]);
     let finished = run(
-        command.args(&words[1..]),
+        command
+            .args(&words[1..])
+            .args(launcher.arguments.iter().skip(1)),
         input,
         launcher.limits.timeout,
         "the program",

@@ -1,5 +1,7 @@
 //! The runtime as the simulator calls it, with arguments in registers.
 
+use std::io::{self, IsTerminal};
+
 use sysyc_middle::ir::{Constant, Type};
 use sysyc_simulator::{Call, Fault, Host, Stream};
 
@@ -108,6 +110,15 @@ impl Host for Runtime<'_> {
             Stream::Error => self.streams.errors.extend(bytes),
         }
         self.streams.wrote().map_err(Fault::Host)
+    }
+
+    fn is_terminal(&self, stream: Option<Stream>) -> bool {
+        self.streams.passes_on
+            && match stream {
+                None => io::stdin().is_terminal(),
+                Some(Stream::Output) => io::stdout().is_terminal(),
+                Some(Stream::Error) => io::stderr().is_terminal(),
+            }
     }
 
     fn call(&mut self, name: &str, call: &mut Call<'_>) -> Result<(), Fault> {

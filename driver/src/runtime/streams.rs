@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, IsTerminal, Write};
+use std::path::Path;
 
 use super::scan::Scanner;
+use crate::files::STANDARD_INPUT;
 
 /// Output that is passed on is gathered into pieces of this size, or into lines for a terminal.
 const BUFFER_BYTES: usize = 1 << 14;
@@ -16,10 +18,12 @@ pub(crate) struct Streams<'a> {
     pub(crate) input: Cow<'a, [u8]>,
     consumed: usize,
     has_more_input: bool,
+    /// Whether the rest of the input is in a file, so that asking for it never waits.
+    is_input_ready: bool,
     /// What has been written and not passed on.
     pub(crate) output: Vec<u8>,
     pub(crate) errors: Vec<u8>,
-    passes_on: bool,
+    pub(super) passes_on: bool,
     is_terminal: bool,
     /// Whether the reader of the output has closed its pipe, as `head` does when it has enough.
     pub(crate) has_lost_reader: bool,
@@ -39,6 +43,7 @@ impl<'a> Streams<'a> {
     pub(crate) fn inherited() -> Self {
         Self {
             passes_on: true,
+            is_input_ready: Path::new(STANDARD_INPUT).is_file(),
             is_terminal: io::stdout().is_terminal(),
             ..Self::in_memory(None)
         }
@@ -52,10 +57,15 @@ impl<'a> Streams<'a> {
                 self.flush()?;
             }
             seen = self.input.len();
-            let length = io::stdin().lock().read_until(b'\n', self.input.to_mut());
-            self.has_more_input =
-                length.map_err(|error| format!("cannot read the input: {error}"))? > 0;
+            self.read_line()?;
         }
+        Ok(())
+    }
+
+    fn read_line(&mut self) -> Result<(), String> {
+        let length = io::stdin().lock().read_until(b'\n', self.input.to_mut());
+        self.has_more_input =
+            length.map_err(|error| format!("cannot read the input: {error}"))? > 0;
         Ok(())
     }
 
@@ -70,9 +80,13 @@ impl<'a> Streams<'a> {
         Ok(number)
     }
 
-    /// At most `count` bytes. There are none only at the end.
+    /// At most `count` bytes. There are none only at the end, and of a file fewer only there.
     pub(super) fn read_bytes(&mut self, count: usize) -> Result<&[u8], String> {
         self.await_input(|_| true)?;
+        while self.is_input_ready && self.has_more_input && self.input.len() - self.consumed < count
+        {
+            self.read_line()?;
+        }
         let start = self.consumed;
         self.consumed = self.input.len().min(start + count);
         Ok(&self.input[start..self.consumed])

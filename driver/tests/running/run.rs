@@ -150,3 +150,36 @@ fn executables_run_under_qemu_a_command_and_the_simulator() {
     folder.sysyc("cases/sum.sy --emit=exe").shows(0, &[]);
     folder.sysyc("run a.out").shows(0, &["500500", "TOTAL: "]);
 }
+
+#[test]
+fn an_executable_gets_its_arguments_its_input_and_the_named_folders() {
+    if tools::skips("the arguments and files of an executable", &[GCC, QEMU]) {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write("a.c", include_str!("data/arguments.c"));
+    folder.write("cases/sum.in", "two\nlines\n");
+    let mut gcc = Command::new(GCC);
+    assert!(
+        gcc.args(["-static", "a.c"])
+            .current_dir(&folder.0)
+            .status()
+            .unwrap()
+            .success()
+    );
+    let both = "10 bytes; cases/sum.out opens; a.c opens; -O2 does not; ";
+    for options in ["--dir=.", "--runner=qemu", "--runner='qemu-riscv64 {exe}'"] {
+        let ran = folder.sysyc(&format!("run a.out cases/sum.out {options} -- a.c -O2"));
+        assert_eq!(ran.shows(0, &[]).stdout, both);
+    }
+    folder
+        .sysyc("run --dir cases a.out cases/sum.out cases/../a.c")
+        .shows(0, &["sum.out opens; cases/../a.c does not"]);
+    folder.sysyc("run a.out a.c").shows(0, &["a.c does not"]);
+    folder
+        .sysyc("run a.out --dir=a.c")
+        .shows(2, &["Not a directory"]);
+    folder
+        .sysyc("run a.out --dir=. --runner=qemu")
+        .shows(2, &["needs the runner `sim`"]);
+}

@@ -69,13 +69,22 @@ pub(super) struct Machine<'m, 'h> {
 }
 
 impl<'m, 'h> Machine<'m, 'h> {
-    pub(super) fn new(options: &'m Interpreter<'m>, host: &'h mut dyn Host) -> Machine<'m, 'h> {
+    pub(super) fn new(options: &'m Interpreter<'m>, host: &'h mut dyn Host) -> Result<Self, Fault> {
+        if options
+            .module
+            .globals()
+            .map(|(_, it)| it.size())
+            .sum::<u64>()
+            > options.max_bytes
+        {
+            return Err(Fault::MemoryLimit);
+        }
         let mut memory = Memory::default();
         let mut globals = SecondaryMap::new();
         for (id, global) in options.module.globals() {
-            globals[id] = memory.add_global(global).signed();
+            globals[id] = memory.add_global(global)?.signed();
         }
-        Machine {
+        Ok(Machine {
             options,
             host,
             memory,
@@ -85,7 +94,7 @@ impl<'m, 'h> Machine<'m, 'h> {
             vectors: FxHashMap::default(),
             in_transit: Vec::new(),
             callers: Vec::new(),
-        }
+        })
     }
 
     pub(super) fn run(
@@ -100,10 +109,17 @@ impl<'m, 'h> Machine<'m, 'h> {
             calls: Vec::new(),
         })?;
         self.run_from(&mut frame).map_err(|fault| {
+            // Memory may have run out, so room is made for the calls, and they may still not fit.
+            drop((self.memory, self.cells, self.vectors));
+            let mut calls = Vec::new();
+            let depth = 1 + self.callers.len();
+            let kept = calls.try_reserve_exact(depth).map_or(1, |()| depth);
             let frames = std::iter::once(&frame).chain(self.callers.iter().rev());
-            let calls = frames
-                .map(|it| (it.id, it.function.span(it.inst)))
-                .collect();
+            calls.extend(
+                frames
+                    .take(kept)
+                    .map(|it| (it.id, it.function.span(it.inst))),
+            );
             Trap { fault, calls }
         })
     }
@@ -116,7 +132,7 @@ impl<'m, 'h> Machine<'m, 'h> {
             }
             match self.execute(frame)? {
                 Step::Next => frame.advance(),
-                Step::Enter(block) => self.enter(frame, block),
+                Step::Enter(block) => self.enter(frame, block)?,
                 Step::Call(callee) => {
                     let callee = self.open_frame(callee)?;
                     self.callers.push(std::mem::replace(frame, callee));
@@ -168,7 +184,9 @@ impl<'m, 'h> Machine<'m, 'h> {
             InstData::Alloca { element, count } => {
                 let size = element.bytes() as usize * count as usize;
                 self.check_room(size)?;
-                self.memory.add_local(size, self.options.check_reads).into()
+                self.memory
+                    .add_local(size, self.options.check_reads)?
+                    .into()
             }
             InstData::Load { ty, address } => self.memory.load(ty, accessed(address)?, 0)?.into(),
             InstData::Store { value, address } => {
@@ -209,6 +227,7 @@ impl<'m, 'h> Machine<'m, 'h> {
                 let operands: Vec<Lanes> =
                     operands.iter().map(|&it| self.lanes(frame, it)).collect();
                 let lanes = vector::execute(op, result, &operands, &mut self.memory)?;
+                self.vectors.try_reserve(1).or(Err(Fault::OutOfMemory))?;
                 self.vectors.extend(
                     frame
                         .function
@@ -262,7 +281,7 @@ impl<'m, 'h> Machine<'m, 'h> {
     }
 
     /// Takes an edge. The phis read all their inputs before any is written.
-    fn enter(&mut self, frame: &mut Frame<'m>, block: Block) {
+    fn enter(&mut self, frame: &mut Frame<'m>, block: Block) -> Result<(), Fault> {
         let function = frame.function;
         let from = function.block_of(frame.inst);
         let mut vectors = Vec::new();
@@ -273,6 +292,9 @@ impl<'m, 'h> Machine<'m, 'h> {
             }
             self.in_transit.push(self.cells[frame.slot(input)]);
         }
+        self.vectors
+            .try_reserve(vectors.len())
+            .or(Err(Fault::OutOfMemory))?;
         self.vectors.extend(vectors);
         frame.inst = function
             .first_inst(block)
@@ -281,6 +303,7 @@ impl<'m, 'h> Machine<'m, 'h> {
             self.cells[frame.slot(result)] = cell;
             frame.advance();
         }
+        Ok(())
     }
 
     /// Starts a call with the arguments that are in transit.
@@ -301,6 +324,9 @@ impl<'m, 'h> Machine<'m, 'h> {
             inst: (function.first_inst(function.entry())).expect("a block has a terminator"),
         };
         self.check_room(0)?;
+        (self.cells.try_reserve(frame.layout.initial.len()))
+            .and(self.callers.try_reserve(1))
+            .or(Err(Fault::OutOfMemory))?;
         self.cells.extend_from_slice(&frame.layout.initial);
         for (cell, &param) in self.in_transit.drain(..).zip(function.params()) {
             self.cells[frame.slot(param)] = cell;

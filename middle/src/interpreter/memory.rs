@@ -1,11 +1,12 @@
 //! The memory of an interpreted program: separate objects, so that every stray access is caught.
 //!
 //! An address is the number of its object in the high half and an offset in the low half. Objects
-//! are under 2 GiB, so an address a little outside one is inside no other.
+//! are under 2 GiB, so an address a little outside one is inside no other. All that grows with the
+//! program's appetite is allocated fallibly, so a machine that refuses it gives a fault and no abort.
 
 use super::Fault;
 use crate::ir::{Constant, Contents, Global, Type};
-use fixedbitset::FixedBitSet;
+use bytemuck::Zeroable;
 use std::ops::Range;
 
 /// Memory is tracked as written or not in units of the smallest storable type.
@@ -21,8 +22,8 @@ pub struct Memory {
 struct Object {
     bytes: Vec<u8>,
     constant: bool,
-    /// The units written so far, if reading another is a fault.
-    written: Option<FixedBitSet>,
+    /// Whether each unit has been written, if reading another is a fault.
+    written: Option<Vec<bool>>,
 }
 
 impl Memory {
@@ -31,7 +32,7 @@ impl Memory {
         let (index, range) = self.locate(address, offset, ty.bytes())?;
         let object = &self.objects[index];
         if let Some(written) = &object.written
-            && !units(&range).all(|unit| written.contains(unit))
+            && written[units(&range)].contains(&false)
         {
             return Err(Fault::Uninitialised);
         }
@@ -60,8 +61,8 @@ impl Memory {
         Ok(())
     }
 
-    pub(super) fn add_global(&mut self, global: &Global) -> Constant {
-        let mut bytes = vec![0; global.size() as usize];
+    pub(super) fn add_global(&mut self, global: &Global) -> Result<Constant, Fault> {
+        let mut bytes = zeros(global.size() as usize)?;
         match &global.contents {
             Contents::Bytes(text) => bytes.copy_from_slice(text),
             Contents::Elements { ty, values, .. } => {
@@ -80,11 +81,11 @@ impl Memory {
     }
 
     /// Adds an object that reads as zero or, if `tracked`, may not be read before it is written.
-    pub(super) fn add_local(&mut self, size: usize, tracked: bool) -> Constant {
+    pub(super) fn add_local(&mut self, size: usize, tracked: bool) -> Result<Constant, Fault> {
         self.push(Object {
-            bytes: vec![0; size],
+            bytes: zeros(size)?,
             constant: false,
-            written: tracked.then(|| FixedBitSet::with_capacity(size.div_ceil(UNIT))),
+            written: tracked.then(|| zeros(size.div_ceil(UNIT))).transpose()?,
         })
     }
 
@@ -103,11 +104,12 @@ impl Memory {
         }
     }
 
-    fn push(&mut self, object: Object) -> Constant {
+    fn push(&mut self, object: Object) -> Result<Constant, Fault> {
+        self.objects.try_reserve(1).or(Err(Fault::OutOfMemory))?;
         self.bytes_in_use += object.bytes.len() as u64;
         self.objects.push(object);
         // Numbers start at 1, which keeps the null address outside every object.
-        Constant::new(Type::Ptr, (self.objects.len() as i64) << 32)
+        Ok(Constant::new(Type::Ptr, (self.objects.len() as i64) << 32))
     }
 
     fn writable(&mut self, address: Constant, offset: i64, size: u32) -> Result<&mut [u8], Fault> {
@@ -117,7 +119,7 @@ impl Memory {
             return Err(Fault::WriteToConstant);
         }
         if let Some(written) = &mut object.written {
-            written.insert_range(units(&range));
+            written[units(&range)].fill(true);
         }
         Ok(&mut object.bytes[range])
     }
@@ -137,6 +139,11 @@ impl Memory {
             _ => Err(Fault::OutOfBounds),
         }
     }
+}
+
+/// Pages that are never touched take no memory.
+fn zeros<T: Zeroable>(count: usize) -> Result<Vec<T>, Fault> {
+    bytemuck::try_zeroed_vec(count).or(Err(Fault::OutOfMemory))
 }
 
 fn units(bytes: &Range<usize>) -> Range<usize> {

@@ -55,6 +55,8 @@ pub enum Fault {
     MemoryLimit,
     /// A call that could not be made.
     Host(String),
+    /// The machine that runs the interpreter refuses memory, though the limit allows it.
+    OutOfMemory,
 }
 
 impl fmt::Display for Fault {
@@ -68,6 +70,7 @@ impl fmt::Display for Fault {
             Fault::StepLimit => "the program runs past the step limit",
             Fault::MemoryLimit => "the program needs more than the memory limit",
             Fault::Host(message) => message,
+            Fault::OutOfMemory => "this machine refuses the memory that the program needs",
         })
     }
 }
@@ -78,7 +81,8 @@ impl fmt::Display for Fault {
 pub struct Trap {
     /// What happened.
     pub fault: Fault,
-    /// The function and span of the instruction, then those of the calls that led there.
+    /// The function and span of the instruction, then those of the calls that led there, if there is
+    /// memory for them.
     pub calls: Vec<(FuncId, Span)>,
 }
 
@@ -151,12 +155,10 @@ impl<'m> Interpreter<'m> {
         arguments: &[Constant],
         host: &mut dyn Host,
     ) -> Result<Option<Constant>, Trap> {
-        if self.module.globals().map(|(_, it)| it.size()).sum::<u64>() > self.max_bytes {
-            return Err(Trap {
-                fault: Fault::MemoryLimit,
-                calls: Vec::new(),
-            });
-        }
-        machine::Machine::new(self, host).run(function, arguments)
+        let machine = machine::Machine::new(self, host).map_err(|fault| Trap {
+            fault,
+            calls: Vec::new(),
+        })?;
+        machine.run(function, arguments)
     }
 }

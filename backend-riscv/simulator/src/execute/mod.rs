@@ -31,7 +31,7 @@ impl Observer for () {
 
 /// Why the loop gave up control.
 pub(crate) enum Event {
-    /// It has used its steps, or come to the address at which it was to stop.
+    /// It has used its steps, read a counter, or come to the address at which it was to stop.
     Paused,
     SystemCall,
     /// The function at this address is the host's to run. `pc` is where it returns to.
@@ -43,6 +43,8 @@ pub(crate) struct Hart {
     regs: [u64; 256],
     pub(crate) pc: u64,
     pub(crate) steps: u64,
+    /// The nanoseconds that have passed without an instruction.
+    pub(crate) slept: u64,
     float_flags: Flags,
     /// `frm`.
     rounding: u32,
@@ -57,6 +59,7 @@ impl Hart {
             regs: [0; 256],
             pc,
             steps: 0,
+            slept: 0,
             float_flags: 0,
             rounding: 0,
             reservation: None,
@@ -72,6 +75,11 @@ impl Hart {
     #[inline(always)]
     pub(crate) fn set(&mut self, reg: u8, value: u64) {
         self.regs[usize::from(reg)] = value;
+    }
+
+    /// The nanoseconds since the start, of which an instruction takes one.
+    pub(crate) fn now(&self) -> u64 {
+        self.steps.saturating_add(self.slept)
     }
 
     /// Runs blocks until one would start at `stop`, or the count of steps has reached `last_step`.
@@ -108,6 +116,7 @@ impl Hart {
                         break;
                     }
                     Step::Leave => {
+                        self.steps = steps - 1;
                         let outcome = self.leave(inst, accessed);
                         pc = self.pc;
                         if outcome.is_ok() {
@@ -128,6 +137,10 @@ impl Hart {
         let (pc, outcome) = match (inst.op, inst.unit) {
             (Op::Ecall, _) => (inst.next_address(), Ok(Event::SystemCall)),
             (Op::HostCall, _) => (accessed, Ok(Event::HostCall(inst.address.into()))),
+            (Op::Csr, _) if let Some(count) = self.counter(inst) => {
+                self.set(inst.rd, count);
+                (inst.next_address(), Ok(Event::Paused))
+            }
             (op, unit) => {
                 let fault = match unit {
                     Unit::Load | Unit::FloatLoad => Fault::StrayRead(accessed),
@@ -287,7 +300,7 @@ enum Step {
     Next,
     Jump(u64),
     EndOfBlock,
-    /// Out of the loop, for a call of the host or a fault. Nothing has changed.
+    /// Out of the loop, for a call of the host, a counter or a fault. Nothing has changed.
     Leave,
 }
 

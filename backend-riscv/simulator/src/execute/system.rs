@@ -1,4 +1,4 @@
-//! Atomic instructions, and the control registers of floats.
+//! Atomic instructions, the control registers of floats, and the counters.
 
 use super::{Hart, extend};
 use crate::decode::{Inst, field};
@@ -50,6 +50,21 @@ impl Hart {
             false => memory.try_store(address, new.to_le_bytes())?,
         }
         Some(result)
+    }
+
+    /// What `inst` reads, if it reads a counter and writes none. They count instructions whether the
+    /// run is timed or not, so that timing never changes what a program does.
+    pub(super) fn counter(&self, inst: &Inst) -> Option<u64> {
+        const CYCLE: u32 = 0xc00;
+        const TIME: u32 = 0xc01;
+        const INSTRET: u32 = 0xc02;
+        let bits = inst.bits();
+        let writes = field(bits, 13, 12) == 1 || field(bits, 19, 15) != 0;
+        match field(bits, 31, 20) {
+            CYCLE | INSTRET if !writes => Some(self.steps),
+            TIME if !writes => Some(self.now()),
+            _ => None,
+        }
     }
 
     /// `fflags` and `frm` are fields of `fcsr`.
