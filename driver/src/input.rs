@@ -15,6 +15,7 @@ use crate::files::profile_of;
 use crate::profile::BranchProfile;
 use crate::settings::{Language, Settings};
 use crate::stored::Stored;
+use crate::watch::advice_on_joined_dumps;
 
 pub(crate) struct Input<'a> {
     pub(crate) settings: &'a Settings,
@@ -87,7 +88,8 @@ impl<'a> Input<'a> {
     fn lower(&self) -> Result<Module, Failure> {
         if Language::of(self.path) == Language::Ir {
             return guard("parse-ir", None, || ir::parse(self.source.text()))?.map_err(|error| {
-                self.console.report(Some(&self.source), [diagnostic(error)]);
+                self.console
+                    .report(Some(&self.source), [diagnostic(error, self.source.text())]);
                 Failure::Refused
             });
         }
@@ -99,8 +101,11 @@ impl<'a> Input<'a> {
     }
 }
 
-fn diagnostic(error: IrError) -> Diagnostic {
-    let diagnostic = Diagnostic::error(error.message);
+fn diagnostic(error: IrError, text: &str) -> Diagnostic {
+    let mut diagnostic = Diagnostic::error(error.message);
+    if let Some(advice) = advice_on_joined_dumps(text) {
+        diagnostic = diagnostic.help(advice);
+    }
     if error.span.is_known() {
         diagnostic.label(error.span, "here")
     } else {

@@ -172,7 +172,8 @@ fn refuse_contradictions(
     } else if !links && (linking.runtime.is_some() || linking.linker.is_some()) {
         "`--runtime` and `--linker` need `--emit=exe`"
     } else if !matches!(emit, Emit::Asm | Emit::Exe) && (output.debug || output.verbose_asm) {
-        "`-g` and `--verbose-asm` need `--emit=asm` or `--emit=exe`"
+        let flag = arguments.as_typed(if output.debug { "-g" } else { "--verbose-asm" });
+        &format!("`{flag}` needs `--emit=asm` or `--emit=exe`")
     } else {
         return Ok(());
     };
@@ -180,7 +181,9 @@ fn refuse_contradictions(
 }
 
 fn level(arguments: &Arguments) -> OptLevel {
-    match arguments.shared.optimisation.level {
+    let chosen = &arguments.shared.optimisation;
+    match chosen.level {
+        None if chosen.cheap_passes => OptLevel::O1,
         None if !matches!(arguments.task, Task::Compile) => OptLevel::O2,
         None | Some(0) => OptLevel::O0,
         // The judge asks for the best code with `-O1`.
@@ -193,7 +196,7 @@ fn backend_options(arguments: &Arguments, level: OptLevel) -> backend::Options {
     let chosen = &arguments.shared.optimisation;
     let mut options = backend::Options::for_level(level);
     options.isa = chosen.march.unwrap_or_default();
-    options.core = chosen.mtune.unwrap_or_default();
+    options.core = chosen.mtune.or(chosen.mcpu).unwrap_or_default();
     options.allocator = chosen.regalloc.unwrap_or(options.allocator);
     options.verify = chosen.verify_each;
     options

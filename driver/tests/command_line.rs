@@ -332,3 +332,118 @@ fn colour_is_used_only_when_asked_for_or_on_a_terminal() {
     assert!(!stderr(&mut folder.sysyc(&["bad.sy"]), 1).contains('\x1b'));
     assert!(stderr(&mut folder.sysyc(&["bad.sy", "--color=always"]), 1).contains("\x1b[31m"));
 }
+
+#[test]
+fn the_flags_of_gcc_mean_the_nearest_of_ours() {
+    let folder = Folder::new();
+    folder.write("a.sy", include_str!("../../benches/programs/nbody.sy"));
+    let code = |flags: &str| stdout(folder.sysyc(&[]).args(flags.split(' ')).arg("a.sy"));
+    let inert = "-O2 -mabi=lp64d -mcmodel=medany -static -fwrapv -fno-pic -Wall -Wextra";
+    let meanings = [
+        ("-O0", &["-O2 -O0", "-Os -O0", "-g3 -g0"][..]),
+        ("-O1", &["-O", "-Os", "-Og", "-O2 -Oz", "-O2 -O -w"]),
+        (
+            "-O2",
+            &[
+                inert,
+                "-O 2",
+                "-Ofast",
+                "-Og -O2",
+                "-O2 -mtune=boom -mcpu=u74",
+            ],
+        ),
+        ("-O2 -mtune=u74", &["-O2 -mcpu=sifive-u74"]),
+        ("-g", &["-g3", "-ggdb", "-g0 -g1"]),
+    ];
+    let mut seen = Vec::new();
+    for (ours, spellings) in meanings {
+        let expected = code(ours);
+        assert!(!seen.contains(&expected), "{ours} changes nothing");
+        for theirs in spellings {
+            assert!(code(theirs) == expected, "{theirs} is not {ours}");
+        }
+        seen.push(expected);
+    }
+    folder.write("warns.sy", "int main() { return 1 / 0; }");
+    stderr(
+        &mut folder.sysyc(&["warns.sy", "-S", "-Werror", "-Wno-error"]),
+        0,
+    );
+}
+
+#[test]
+fn an_error_names_a_flag_as_it_was_typed() {
+    let folder = Folder::new();
+    let refused = "-mabi=lp64 -mcmodel=large -mcpu=z80 -march=rv64imac -mfoo -fPIC -ffast-math \
+                   -shared -std=c99 -Wl,-s -Ox -g9";
+    for flag in refused.split(' ') {
+        for command in [&["-static", "-O2"][..], &["run", "-O"]] {
+            let message = stderr(folder.sysyc(command).args([flag, "a.sy", "-w"]), 2);
+            assert!(message.contains(&format!("'{flag}'")), "{message}");
+        }
+    }
+    assert!(stderr(&mut folder.sysyc(&["-mabi=ilp32", "a.sy"]), 2).contains("lp64d"));
+    assert!(stderr(&mut folder.sysyc(&["-g3", "-c", "a.sy"]), 2).contains("`-g3` needs"));
+}
+
+#[test]
+fn a_word_after_the_file_gets_advice() {
+    let folder = Folder::new();
+    for (words, advice) in [
+        (&["a.sy", "out.S"][..], "use `-o out.S`"),
+        (&["a.sy", "b.sy"], "one run compiles one file"),
+        (
+            &["-O2", "run", "a.sy"],
+            "`run` must come before every option",
+        ),
+        (&["bensh", "cases"], "did you mean the command `bench`?"),
+        (&["run", "a.sy", "a.in"], "use `< a.in`"),
+    ] {
+        let message = stderr(&mut folder.sysyc(words), 2);
+        assert!(message.contains(advice), "{message}");
+    }
+    assert_eq!(folder.names(), ["a.sy"]);
+}
+
+#[test]
+fn joined_dumps_point_to_one_run() {
+    let folder = Folder::new();
+    let dump = |flag| {
+        folder.write(
+            "dump.ir",
+            stderr(&mut folder.sysyc(&["-O2", "-S", "a.sy", flag]), 0),
+        )
+    };
+    dump("--print-after=licm");
+    let message = stderr(&mut folder.sysyc(&["dump.ir"]), 1);
+    assert!(message.contains("`--print-after=licm#1`"), "{message}");
+    dump("--print-after=licm#1");
+    stdout(&mut folder.sysyc(&["dump.ir"]));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn memory_that_the_machine_refuses_is_not_blamed_on_the_limit() {
+    let folder = Folder::new();
+    let run_in_little = |flags: &str| {
+        let script = format!("ulimit -v 700000; exec \"$0\" run -O0 {flags}");
+        folder.command("sh", &["-c", &script, env!("CARGO_BIN_EXE_sysyc")])
+    };
+    folder.write("global.sy", "int a[300000000]; int main() { return a[7]; }");
+    folder.write(
+        "local.sy",
+        "int main() { int a[300000000]; a[7] = 0; return a[7]; }",
+    );
+    folder.write(
+        "deep.sy",
+        "int f(int n) { int a[2] = {n}; return f(n + 1) + a[0]; }\nint main() { return f(0); }",
+    );
+    for file in ["global.sy", "local.sy", "deep.sy"] {
+        for runner in ["--runner=sim", "--runner=interp", "--check"] {
+            let message = stderr(&mut run_in_little(&format!("-w {file} {runner}")), 125);
+            assert!(message.contains("this machine refuses"), "{message}");
+        }
+    }
+    folder.write("small.sy", "int main() { return 0; }");
+    stdout(&mut run_in_little("small.sy --max-memory=16M"));
+}

@@ -37,9 +37,13 @@ pub(crate) struct Output {
     #[arg(short = 'o', value_name = "FILE")]
     pub(crate) path: Option<PathBuf>,
 
-    /// Add a table of source lines, for a debugger
+    /// Add a table of source lines, for a debugger; also -g1 to -g3
     #[arg(short = 'g')]
     pub(crate) debug: bool,
+
+    /// -g0
+    #[arg(long, hide = true, overrides_with = "debug")]
+    no_line_table: bool,
 
     /// Quote source lines in the assembly's comments
     #[arg(long)]
@@ -61,10 +65,14 @@ pub(crate) struct Linking {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Optimisation")]
 pub(crate) struct Optimisation {
-    /// 0: no pass; 1: the cheap passes; 2 and 3: every pass [default: 0; for a COMMAND, 2]
+    /// 0: no pass; 1, s and g: the cheap passes; 2 and 3: every pass [default: 0; for a COMMAND, 2]
     #[arg(short = 'O', value_name = "LEVEL")]
     #[arg(value_parser = clap::value_parser!(u8).range(0..=3))]
     pub(crate) level: Option<u8>,
+
+    /// -Os, -Oz and -Og
+    #[arg(long, hide = true, overrides_with = "level")]
+    pub(crate) cheap_passes: bool,
 
     /// Run these passes, not those of the level
     #[arg(long, value_name = "A,B,C")]
@@ -78,13 +86,29 @@ pub(crate) struct Optimisation {
     #[arg(long, value_name = "NAME")]
     pub(crate) regalloc: Option<Allocator>,
 
-    /// rv64gc or rv64gcv, with any of _zba and _zbb; also -march= [default: rv64gc]
+    /// An ISA such as rv64gcv_zba_zbb, or a profile such as rva22u64; also -march= [default: rv64gc]
     #[arg(long, value_name = "ISA")]
     pub(crate) march: Option<Isa>,
 
     /// The core to tune for, `boom` or `u74`; also -mtune= [default: boom]
     #[arg(long, value_name = "CORE")]
     pub(crate) mtune: Option<Core>,
+
+    /// The core to tune for, unless -mtune names one; also -mcpu=
+    #[arg(long, value_name = "CORE")]
+    pub(crate) mcpu: Option<Core>,
+
+    /// The calling convention, which must be lp64d; also -mabi=
+    #[arg(long, value_name = "ABI", hide = true, value_parser = ["lp64d"])]
+    mabi: Option<String>,
+
+    /// Code for `medany` works wherever code for `medlow` would
+    #[arg(long, value_name = "MODEL", hide = true, value_parser = ["medany", "medlow"])]
+    mcmodel: Option<String>,
+
+    /// -static, -fwrapv and the other flags of gcc that change nothing
+    #[arg(long, hide = true)]
+    as_always: bool,
 
     /// Optimise by what `profile --save` saved; in a folder, NAME.profile is for NAME.sy
     #[arg(long, value_name = "PATH")]
@@ -102,7 +126,7 @@ pub(crate) struct Messages {
     #[arg(short = 'w')]
     no_warnings: bool,
 
-    /// -Werror makes warnings errors; -Wall is the default
+    /// -Werror makes warnings errors; -Wall and -Wextra are the default
     #[arg(short = 'W', value_name = "WHAT", hide_possible_values = true)]
     warning_flags: Vec<WarningFlag>,
 
@@ -121,9 +145,11 @@ pub(crate) struct Messages {
 
 impl Messages {
     pub(crate) fn console(&self) -> Console {
+        let mut flags = self.warning_flags.iter();
+        let last = flags.rfind(|it| matches!(it, WarningFlag::Error | WarningFlag::NoError));
         let warnings = if self.no_warnings {
             WarningPolicy::Hide
-        } else if self.warning_flags.contains(&WarningFlag::Error) {
+        } else if last == Some(&WarningFlag::Error) {
             WarningPolicy::Refuse
         } else {
             WarningPolicy::Show
@@ -165,5 +191,7 @@ pub(crate) enum Emit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 enum WarningFlag {
     Error,
+    NoError,
     All,
+    Extra,
 }

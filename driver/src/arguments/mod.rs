@@ -2,14 +2,16 @@
 //! are in the modules, by topic.
 
 mod compiling;
+mod gcc;
 mod looking;
 mod running;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
+use sysyc_middle::nearest_name;
 
 pub(crate) use self::compiling::Emit;
 use self::compiling::{Output, Shared};
@@ -45,6 +47,10 @@ pub(crate) struct Arguments {
     #[arg(required_unless_present_any = ["list_passes", "print_pipeline", "completions"])]
     pub(crate) file: Option<PathBuf>,
 
+    /// Words after the file, which are a mistake that clap would take for a command.
+    #[arg(hide = true)]
+    surplus: Vec<PathBuf>,
+
     /// Print a script that completes this command in a shell
     #[arg(long, value_name = "SHELL")]
     pub(crate) completions: Option<Shell>,
@@ -66,7 +72,7 @@ pub(crate) struct Arguments {
     #[arg(skip)]
     pub(crate) is_run_by_judge: bool,
 
-    /// The command line that these were read from.
+    /// The command line that these were read from, as it was typed.
     #[arg(skip)]
     words: Vec<OsString>,
 }
@@ -139,20 +145,11 @@ enum Command {
 impl Arguments {
     /// Parses a command line, the program's name included.
     pub(crate) fn read(words: impl Iterator<Item = OsString>) -> Result<Self, clap::Error> {
-        let mut words: Vec<OsString> = words.collect();
-        // gcc writes these long options with one dash, which clap cannot.
-        let mut is_value = false;
-        for word in words.iter_mut().take_while(|word| *word != "--") {
-            if !std::mem::replace(&mut is_value, word == "--against")
-                && let Some(text) = word.to_str()
-                && ["-march=", "-mtune=", "-pedantic"]
-                    .iter()
-                    .any(|option| text.starts_with(option))
-            {
-                *word = format!("-{text}").into();
-            }
-        }
-        let mut arguments = Self::try_parse_from(&words)?;
+        let words: Vec<OsString> = words.collect();
+        let mut arguments = Self::try_parse_from(gcc::respell(&words)).map_err(|error| {
+            gcc::name_as_typed(error, &words, |it| Self::try_parse_from(it).err())
+        })?;
+        arguments.refuse_surplus()?;
         arguments.is_run_by_judge = program_name(words.first()) == "compiler";
         if let Some(command) = arguments.command.take() {
             (arguments.task, arguments.file, arguments.shared) = match command {
@@ -178,6 +175,37 @@ impl Arguments {
         }
         arguments.words = words;
         Ok(arguments)
+    }
+
+    fn refuse_surplus(&self) -> Result<(), clap::Error> {
+        let (Some(file), Some(surplus)) = (&self.file, self.surplus.first()) else {
+            return Ok(());
+        };
+        let (command, word) = (Self::command(), file.to_string_lossy());
+        let mut names = command.get_subcommands().map(clap::Command::get_name);
+        let is_source = |it: &OsStr| ["sy", "sysy", "c", "ir"].iter().any(|&known| it == known);
+        let name = surplus.display();
+        let advice = match nearest_name(
+            &word,
+            command.get_subcommands().map(clap::Command::get_name),
+        ) {
+            _ if names.any(|it| it == word) => {
+                format!("the command `{word}` must come before every option")
+            }
+            Some(nearest) if !file.exists() => format!("did you mean the command `{nearest}`?"),
+            _ if surplus.extension().is_some_and(is_source) => {
+                "one run compiles one file".to_owned()
+            }
+            _ => format!("to write the output there, use `-o {name}`"),
+        };
+        Err(Self::error(format!(
+            "unexpected argument '{name}' after '{word}'; {advice}"
+        )))
+    }
+
+    /// `flag` in the spelling of gcc's that the user chose.
+    pub(crate) fn as_typed<'a>(&'a self, flag: &'a str) -> &'a str {
+        gcc::as_typed(&self.words, flag)
     }
 
     /// The same command line with more options, which override those that it has.

@@ -15,6 +15,21 @@ pub(crate) struct DumpRequests {
     pub(crate) changed: Vec<Selector>,
 }
 
+/// What to do about `text`, if it is several dumps one after another and so no module.
+pub(crate) fn advice_on_joined_dumps(text: &str) -> Option<String> {
+    let mut dumps = text.lines().filter_map(|line| {
+        let heading = line.strip_prefix("; *** ")?.strip_suffix(" ***")?;
+        heading
+            .split_once(' ')
+            .filter(|it| matches!(it.0, "before" | "after"))
+    });
+    let ((side, run), others) = (dumps.next()?, dumps.count());
+    let count = 1 + others;
+    (others > 0).then(|| {
+        format!("this file holds {count} dumps; keep one, or dump one run, as with `--print-{side}={run}`")
+    })
+}
+
 /// Dumps IR and machine IR alike. Headings are comments, so a dump of IR is valid input.
 pub(super) struct Dumper<'a> {
     settings: &'a Settings,

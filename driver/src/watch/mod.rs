@@ -18,8 +18,8 @@ use sysyc_middle::export::{self, Listing};
 use sysyc_middle::ir::Module;
 use sysyc_middle::pass::{Decision, Observer, PassInfo, Report};
 
-pub(crate) use self::dump::DumpRequests;
 use self::dump::Dumper;
+pub(crate) use self::dump::{DumpRequests, advice_on_joined_dumps};
 pub(crate) use self::remarks::{Remarks, WordedRemark};
 pub(crate) use self::schedule::{PassRun, Schedule, Selector};
 use self::statistics::Statistics;
