@@ -98,6 +98,7 @@ fn share<'a>(uses: &'a mut [Use], structure: &Structure) -> Vec<&'a [Use]> {
     let mut groups = Vec::new();
     let mut rest = &*uses;
     while let Some(first) = rest.first() {
+        // The computation must lie on every path to the use.
         let is_served = |it: &&Use| {
             it.constant == first.constant
                 && dominators.dominates(first.home, it.home)
@@ -140,6 +141,7 @@ fn fuse(constant: Inst, user: Inst) -> Option<Inst> {
     if user.is_copy() {
         return Some(constant.with_result(user.rd).at(user.span));
     }
+    // A store of the address itself needs it in a register.
     let is_base = user.op.access_bytes().is_some() && user.rs2 != constant.rd;
     let is_object = constant.op == Opcode::La && !matches!(constant.symbol, Symbol::Table(_));
     (is_base && is_object).then(|| Inst {

@@ -18,6 +18,7 @@ pub(crate) fn run(function: &mut Function) {
                 {
                     return false;
                 }
+                // A write to either end makes the two differ.
                 let written: RegSet = function.physical_defs(inst);
                 copies.retain(|&(to, from)| !written.contains(to) && !written.contains(from));
             }

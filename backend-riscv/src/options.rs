@@ -1,7 +1,9 @@
 //! What a user can choose about the back end.
 
+use crate::isa::Isa;
 use crate::mir::RegSet;
-use crate::target::{Core, Isa, Machine, abi};
+use crate::option_error::ParseOptionError;
+use crate::target::{Core, Machine, abi};
 use std::fmt;
 use std::str::FromStr;
 use sysyc_middle::Target;
@@ -93,15 +95,3 @@ impl fmt::Display for Allocator {
         })
     }
 }
-
-/// Why a text is not an [`Isa`], a [`Core`] or an [`Allocator`], and what would be.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ParseOptionError(pub(crate) String);
-
-impl fmt::Display for ParseOptionError {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for ParseOptionError {}

@@ -44,7 +44,7 @@ type Ranges = BTreeMap<Position, Position>;
 fn merge_registers(function: &Function, cfg: &Cfg) -> UnionFind {
     let candidates = candidates(function);
     let mut is_candidate: RegMap<bool> = function.reg_map();
-    for &(_, phi, input) in &candidates {
+    for &Candidate { phi, input, .. } in &candidates {
         (is_candidate[phi], is_candidate[input]) = (true, true);
     }
     let liveness = Liveness::of(function, cfg, |reg| is_candidate[reg]);
@@ -54,7 +54,7 @@ fn merge_registers(function: &Function, cfg: &Cfg) -> UnionFind {
 
     let mut merged = UnionFind::new(function);
     let mut sets: FxHashMap<Reg, Ranges> = FxHashMap::default();
-    for (_, phi, input) in candidates {
+    for Candidate { phi, input, .. } in candidates {
         let pair = [merged.find(phi), merged.find(input)];
         if pair[0] == pair[1] {
             continue;
@@ -75,6 +75,7 @@ fn merge_registers(function: &Function, cfg: &Cfg) -> UnionFind {
             let before_end = large_ranges.range(..end).next_back();
             before_end.is_some_and(|(_, &other_end)| other_end > start)
         };
+        // Two values that are live at once cannot share a register.
         if small_ranges.iter().any(overlaps) {
             sets.insert(small, small_ranges);
         } else {
@@ -86,8 +87,16 @@ fn merge_registers(function: &Function, cfg: &Cfg) -> UnionFind {
     merged
 }
 
-/// Each phi with each of its inputs and the cost of a copy between them, dearest first.
-fn candidates(function: &Function) -> Vec<(f32, Reg, Reg)> {
+/// A phi and one of its inputs, which could share a register.
+struct Candidate {
+    phi: Reg,
+    input: Reg,
+    /// What a copy between them costs.
+    cost: f32,
+}
+
+/// Each phi with each of its inputs, dearest first.
+fn candidates(function: &Function) -> Vec<Candidate> {
     let is_constant = function.constant_regs();
     let mut candidates = Vec::new();
     for (_, data) in function.iter() {
@@ -102,11 +111,11 @@ fn candidates(function: &Function) -> Vec<(f32, Reg, Reg)> {
             candidates.extend(
                 pairs
                     .filter(|&(_, &input)| input.is_virtual() && !is_constant[input])
-                    .map(|(&phi, &input)| (cost, phi, input)),
+                    .map(|(&phi, &input)| Candidate { phi, input, cost }),
             );
         }
     }
-    candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+    candidates.sort_by(|a, b| b.cost.total_cmp(&a.cost));
     candidates
 }
 

@@ -2,6 +2,7 @@
 
 use crate::mir::{Function, MachineModule, Names, RegSet};
 use crate::optimize::{combine, cse, narrow, phi_overlap, returns};
+use crate::schedule::overlap::Pipelined;
 use crate::verify::{self, Verdict};
 use crate::{
     Options, constants, demote, forward_copies, frame, isel, layout, out_of_ssa, regalloc, schedule,
@@ -111,7 +112,7 @@ const PIPELINE: &[Pass] = &[
     ),
     Pass::optional(
         "software-pipeline",
-        "Overlaps the rounds of small loops",
+        "Overlaps the iterations of small loops",
         pipeline_loops,
     ),
     Pass::required(
@@ -289,8 +290,14 @@ fn select(
 }
 
 fn pipeline_loops(function: &mut Function, context: &mut Context) {
-    for (span, before, after) in schedule::overlap::run(function, context.options) {
-        let message = format_args!("pipelined: a round takes {after} cycles in place of {before}");
+    for Pipelined {
+        span,
+        before,
+        after,
+    } in schedule::overlap::run(function, context.options)
+    {
+        let message =
+            format_args!("pipelined: an iteration takes {after} cycles in place of {before}");
         (context.report).remark(RemarkKind::Applied, context.function_name, span, message);
         context.report.count("loops pipelined", 1);
     }

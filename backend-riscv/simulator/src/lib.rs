@@ -22,7 +22,6 @@
 //! retire. The instruction set is RV64GC with Zba and Zbb.
 
 mod blocks;
-pub mod cores;
 mod decode;
 mod execute;
 mod fault;
@@ -37,4 +36,5 @@ pub use fault::{Fault, Trap};
 pub use host::{Call, Host, Stream};
 pub use program::{Access, LoadError, Program};
 pub use simulator::{Outcome, Simulator};
+pub use sysyc_cores as cores;
 pub use timing::{BranchPredictor, Counts};

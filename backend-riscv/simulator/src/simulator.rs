@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crate::blocks::Blocks;
-use crate::cores::CoreModel;
 use crate::decode::{RA, SP};
 use crate::execute::{Event, Hart, Observer};
 use crate::linux::{HANDLER_RETURN, Invocation, Process};
 use crate::memory::Memory;
 use crate::timing::{InOrder, OutOfOrder, Pipeline, Timer};
 use crate::{Call, Counts, Fault, Host, Program, Trap};
+use sysyc_cores::CoreModel;
 
 /// The steps between two looks at the clock.
 const SLICE: u64 = 1 << 20;

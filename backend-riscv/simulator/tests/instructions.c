@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROUNDS = 20000 };
+enum { ITERATIONS = 20000 };
 
 static uint64_t state = 1, hash;
 
@@ -38,8 +38,8 @@ static uint64_t twice(void) { return real(11, 52); }
 /* The operands are in %3 to %5 and in ft1 to ft3, and %6 points to a cell. The result is in %0 or ft0. */
 #define TRY(operand, code)                                                                     \
     hash = 0;                                                                                  \
-    for (int round = 0; round < ROUNDS; round++) {                                             \
-        uint64_t result, in_float, control = round % 5 << 5 | round / 5 % 2, cell = integer(); \
+    for (int i = 0; i < ITERATIONS; i++) {                                                     \
+        uint64_t result, in_float, control = i % 5 << 5 | i / 5 % 2, cell = integer();         \
         uint64_t a = operand(), b = operand(), c = operand();                                  \
         __asm__ volatile("fmv.d.x ft1, %3; fmv.d.x ft2, %4; fmv.d.x ft3, %5; fmv.d.x ft0, x0;" \
                          "li %0, 0; fscsr %2;" code "; fscsr %2, x0; fmv.x.d %1, ft0"          \

@@ -17,9 +17,9 @@ fn program(words: &[u32]) -> Program {
     program
 }
 
-/// The cycles of one round of a loop that holds `body` eight times, its counter and its branch.
-fn cycles_per_round(core: &CoreModel, body: u32) -> u64 {
-    const ROUNDS: u64 = 4096;
+/// The cycles of one iteration of a loop that holds `body` eight times, its counter and its branch.
+fn cycles_per_iteration(core: &CoreModel, body: u32) -> u64 {
+    const ITERATIONS: u64 = 4096;
     // lui t0, 1; nop; then addi t0, t0, -1; bnez t0, -36
     let words = [
         &[0x0000_12b7, 0x13][..],
@@ -32,8 +32,8 @@ fn cycles_per_round(core: &CoreModel, body: u32) -> u64 {
         .run(&mut ())
         .unwrap()
         .counts;
-    assert_eq!(counts.instructions, 10 * ROUNDS + 4);
-    counts.cycles / ROUNDS
+    assert_eq!(counts.instructions, 10 * ITERATIONS + 4);
+    counts.cycles / ITERATIONS
 }
 
 #[test]
@@ -42,7 +42,8 @@ fn loops_take_the_time_that_the_figures_give() {
     const MULTIPLY: u32 = 0x02a5_0533; // mul a0, a0, a0
     const FLOAT_ADD: u32 = 0x00a5_7553; // fadd.s fa0, fa0, fa0
     const LOAD: u32 = 0x0001_2503; // lw a0, 0(sp)
-    let on = |core| [INDEPENDENT, MULTIPLY, FLOAT_ADD, LOAD].map(|it| cycles_per_round(core, it));
+    let on =
+        |core| [INDEPENDENT, MULTIPLY, FLOAT_ADD, LOAD].map(|it| cycles_per_iteration(core, it));
     assert_eq!(on(&BOOM), [5, 8 * 6, 8 * 7, 8]);
     assert_eq!(on(&U74), [5, 8 * 3, 8 * 5, 9]);
 }
@@ -50,13 +51,13 @@ fn loops_take_the_time_that_the_figures_give() {
 #[test]
 fn boom_has_one_multiplier() {
     const MULTIPLY: u32 = 0x02c5_8533; // mul a0, a1, a2
-    assert_eq!(cycles_per_round(&BOOM, MULTIPLY), 8);
+    assert_eq!(cycles_per_iteration(&BOOM, MULTIPLY), 8);
 }
 
 /// The figures are those of `llvm-mca-22 -mcpu=sifive-u74 -mattr=+zba,+zbb`.
 #[test]
 fn the_u74_has_one_pipe_for_bits_and_is_slower_on_wide_operands() {
-    let on_u74 = |body| cycles_per_round(&U74, body);
+    let on_u74 = |body| cycles_per_iteration(&U74, body);
     // sh1add, min and clz of a1 and a2, which share their pipe with the branch; and andn.
     let bits = [0x20c5_a533, 0x0ac5_c533, 0x6005_9513, 0x40c5_f533];
     assert_eq!(bits.map(on_u74), [9, 9, 9, 5]);

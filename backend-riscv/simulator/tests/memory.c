@@ -10,14 +10,14 @@
 enum { PAGE = 4096, BOTH = PROT_READ | PROT_WRITE, FRESH = MAP_PRIVATE | MAP_ANONYMOUS };
 
 int main(void) {
-    int round, stale = 0;
-    for (round = 0; round < 150; round++) {
+    int iteration, stale = 0;
+    for (iteration = 0; iteration < 150; iteration++) {
         char *volatile block = calloc(40 << 20, 1);
         if (!block) break;
         stale += block[1 << 20]++;
         free(block);
     }
-    SHOW(round);
+    SHOW(iteration);
     SHOW(stale);
     char *volatile large = malloc(1500 << 20);
     SHOW(large && (large[1499 << 20] = 1));

@@ -60,7 +60,7 @@ int main(int count, char **arguments) {
     sigfillset(&set);
     SHOW(sigprocmask(SIG_BLOCK, &set, 0) + raise(SIGUSR1));
     SHOW(sigprocmask(SIG_UNBLOCK, &set, 0));
-    for (volatile int round = 0; round < 2; round++)
+    for (volatile int iteration = 0; iteration < 2; iteration++)
         if (sigsetjmp(escape, 1)) puts("escaped");
         else raise(SIGUSR2);
 }

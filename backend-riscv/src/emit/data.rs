@@ -1,7 +1,7 @@
 //! The assembly of global variables.
 
 use super::Local;
-use crate::mir::{Data, Section};
+use crate::mir::{Data, Member, Section};
 use std::fmt::{self, Formatter};
 use sysyc_middle::ir::{Contents, Global};
 
@@ -13,11 +13,16 @@ pub(super) fn write_data(data: &Data, out: &mut Formatter<'_>) -> fmt::Result {
         Section::Zero => ".bss",
     };
     writeln!(out, "\n\t{section}\n\t.balign {}", data.alignment)?;
-    if data.members.iter().all(|(name, ..)| *name != data.name) {
+    if data.members.iter().all(|it| it.name != data.name) {
         write_label(&data.name, data.size(), out)?;
     }
     let mut written = 0;
-    for (name, offset, global) in &data.members {
+    for Member {
+        name,
+        offset,
+        global,
+    } in &data.members
+    {
         write_zeros(offset - written, out)?;
         write_label(name, global.size(), out)?;
         write_contents(global, out)?;

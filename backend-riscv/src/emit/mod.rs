@@ -10,17 +10,12 @@ use crate::mir::MachineModule;
 use std::fmt::{self, Display, Formatter, Write};
 use sysyc_middle::export::Listing;
 
-/// The assembly of a module.
-pub(crate) struct Assembly<'a>(pub(crate) &'a MachineModule);
-
-impl Display for Assembly<'_> {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let listings = self.0.assembly_listings();
-        listings.iter().try_for_each(|it| out.write_str(it.text()))
-    }
-}
-
 impl MachineModule {
+    /// The program as input for the GNU assembler.
+    pub fn assembly(&self) -> String {
+        self.assembly_listings().iter().map(Listing::text).collect()
+    }
+
     /// The [assembly](Self::assembly) cut into functions, with the source of each instruction.
     pub fn assembly_listings(&self) -> Vec<Listing> {
         let mut listings = vec![listing(None, |out| {

@@ -5,9 +5,9 @@
 
 use super::text::Layout;
 use super::unit::{Item, Label, LabelKind, Section, Unit};
-use super::word::{ECALL, auipc, word};
 use crate::mir::{Format, Inst, MachineModule, Opcode, Reg, fits_immediate, split_offset};
 use crate::target::FETCH_BYTES;
+use crate::target::encoding::{ECALL, auipc, word};
 use std::fmt;
 use sysyc_middle::ir::{Linkage, Span};
 use sysyc_simulator::{Access, Program};

@@ -2,10 +2,9 @@
 
 use super::text::Layout;
 use super::unit::{Item, LabelData, LabelKind, Section, Unit};
-use super::word::{auipc, word};
+use crate::isa::Isa;
 use crate::mir::{Format, Inst, MachineModule};
-use crate::target::Isa;
-use crate::target::encoding::max_padding;
+use crate::target::encoding::{auipc, max_padding, word};
 use object::write::{Object, Relocation, SectionId, Symbol, SymbolId, SymbolSection};
 use object::{
     Architecture, BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionKind, SymbolFlags,

@@ -6,16 +6,14 @@
 //! A branch at the very limit reaches if it is short and not if it is long, so the result depends on
 //! the start. As in GNU as, a label is at 0 until it has been placed, and both then choose alike.
 
-use super::compress::{SHORT_NOP, compress};
 use super::unit::{Item, Label, Section, Unit};
-use super::word::{NOP, word};
 use crate::mir::Inst;
 use crate::target::FETCH_BYTES;
-use crate::target::encoding::{bytes, max_padding};
+use crate::target::encoding::{NOP, SHORT_NOP, bytes, compress, max_padding, word};
 use cranelift_entity::SecondaryMap;
 
-/// After this many rounds branches only grow, which ends the search.
-const MAX_SHRINKING_ROUNDS: usize = 16;
+/// After this many iterations branches only grow, which ends the search.
+const MAX_SHRINKING_ITERATIONS: usize = 16;
 
 /// The offset of each item of a unit, and then that of the end.
 pub(super) struct Layout(pub(super) Vec<u64>);
@@ -32,15 +30,15 @@ impl Layout {
         });
         let mut sizes: Vec<u64> = sizes.collect();
         let mut places: SecondaryMap<Label, u64> = SecondaryMap::new();
-        for round in 0.. {
-            let (mut offset, mut has_changed) = (0, round == 0);
+        for iteration in 0.. {
+            let (mut offset, mut has_changed) = (0, iteration == 0);
             for ((item, _), old) in unit.items.iter().zip(&mut sizes) {
                 match *item {
                     Item::Define(label) => places[label] = offset,
                     Item::Near(inst, target) => {
                         let imm = places[target].wrapping_sub(offset).cast_signed();
                         let new = size(&Inst { imm, ..inst });
-                        if new > *old || (new < *old && round < MAX_SHRINKING_ROUNDS) {
+                        if new > *old || (new < *old && iteration < MAX_SHRINKING_ITERATIONS) {
                             (*old, has_changed) = (new, true);
                         }
                     }

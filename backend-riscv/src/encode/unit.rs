@@ -1,10 +1,10 @@
 //! A module as an assembler sees it: a list of instructions, sections of data, and labels.
 
 use crate::emit::Local;
+use crate::isa::Isa;
 use crate::mir::{
-    self, Block, DataId, Function, Inst, MachineModule, Opcode, Reg, RegClass, Symbol,
+    self, Block, DataId, Function, Inst, MachineModule, Member, Opcode, Reg, RegClass, Symbol,
 };
-use crate::target::Isa;
 use crate::target::abi::TAIL_CALL_SCRATCH;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -172,7 +172,12 @@ impl Unit {
         let label = add(self, &data.name, start);
         self.known.insert(Key::Data(id), label);
         self.labels[label].size = data.size();
-        for (name, offset, global) in &data.members {
+        for Member {
+            name,
+            offset,
+            global,
+        } in &data.members
+        {
             let label = if *name == data.name {
                 label
             } else {

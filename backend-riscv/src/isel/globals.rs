@@ -5,7 +5,7 @@
 //! into a single instruction. Each other variable has a symbol to itself.
 
 use super::address::{Address, Base};
-use crate::mir::{Data, DataId, Section, Symbol};
+use crate::mir::{Data, DataId, Member, Section, Symbol};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use sysyc_middle::ir::{Contents, Global, GlobalId, Module};
 
@@ -54,7 +54,11 @@ impl GlobalLayout {
             } else {
                 (data.push(empty_data_for(&name, global)), 0)
             };
-            data[place.0].members.push((name, place.1, global.clone()));
+            data[place.0].members.push(Member {
+                name,
+                offset: place.1,
+                global: global.clone(),
+            });
             layout.places[id] = Some(place);
         }
         layout

@@ -26,7 +26,7 @@ use crate::mir::{
     Block, Form, Function, Inst, MachineModule, Opcode, Reg, RegClass, Slot, SlotKind,
 };
 use crate::optimize::remove_dead_code;
-use crate::target::class_of;
+use crate::target::{abi, class_of};
 use address::Address;
 use compare::Truth;
 use control::Destination;
@@ -71,7 +71,7 @@ impl<'a> Program<'a> {
         let loops = Loops::new(source, &dominators);
         let frequencies = Frequencies::new(source, &dominators, &loops);
         let order = dominators.reverse_postorder();
-        let mut function = Function::new(id);
+        let mut function = Function::new(id, abi::CALLER_SAVED);
         let mut blocks = SecondaryMap::new();
         for block in source.blocks().filter(|&it| dominators.is_reachable(it)) {
             let selected = function.add_block(frequencies.block(block));

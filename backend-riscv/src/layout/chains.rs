@@ -33,14 +33,15 @@ pub(super) fn order_blocks(function: &mut Function) {
     let mut edges = Vec::new();
     for (block, data) in function.iter() {
         if data.terminator().op != Opcode::JumpTable {
-            edges.extend(
-                data.successors()
-                    .map(|target| (chains.gain(block, target), block, target)),
-            );
+            edges.extend(data.successors().map(|to| Link {
+                from: block,
+                to,
+                weight: chains.gain(block, to),
+            }));
         }
     }
-    edges.sort_by(|a, b| b.0.total_cmp(&a.0));
-    for &(_, from, to) in &edges {
+    edges.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    for Link { from, to, .. } in edges {
         chains.offer(from, to);
     }
     let heads = function
@@ -56,6 +57,13 @@ pub(super) fn order_blocks(function: &mut Function) {
         (is_cold, ranks[chain[0]])
     });
     function.order = chains.concat();
+}
+
+/// An edge that could fall through, with what is gained if it does or lost if it does not.
+struct Link {
+    from: Block,
+    to: Block,
+    weight: f32,
 }
 
 struct Chains<'a> {
@@ -117,8 +125,12 @@ impl Chains<'_> {
         }
         let last = cycle[cycle.len() - 1];
         let links = std::iter::once((last, head)).chain(cycle.windows(2).map(|it| (it[0], it[1])));
-        let losses = links.map(|(from, to)| (self.loss(from, to, &cycle), from, to));
-        if let Some((_, from, to)) = losses.min_by(|a, b| a.0.total_cmp(&b.0)) {
+        let losses = links.map(|(from, to)| Link {
+            from,
+            to,
+            weight: self.loss(from, to, &cycle),
+        });
+        if let Some(Link { from, to, .. }) = losses.min_by(|a, b| a.weight.total_cmp(&b.weight)) {
             (self.next[last], self.has_previous[head]) = (Some(head), true);
             (self.next[from], self.has_previous[to]) = (None, false);
             (self.other_end[from], self.other_end[to]) = (Some(to), Some(from));

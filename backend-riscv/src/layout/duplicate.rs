@@ -50,5 +50,6 @@ fn tail_to_copy(function: &Function, block: Block, next: Option<Block>) -> Optio
         MAX_COLD_INSTS
     };
     let is_short = tail.insts.len() <= limit && tail.edges.len() <= MAX_EDGES;
+    // A jump to the next block costs nothing, and a copy of a block in itself saves no jump.
     (is_short && Some(target) != next && target != block).then_some(target)
 }

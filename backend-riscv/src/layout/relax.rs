@@ -3,16 +3,16 @@
 //! Afterwards the second edge of each conditional branch leads to the next block, and each branch
 //! and jump reaches its target. Sizes are upper bounds, so what fits here fits once assembled.
 
+use crate::isa::Isa;
 use crate::mir::{Block, Function, Opcode};
-use crate::target::Isa;
 use crate::target::encoding::{max_bytes, max_padding};
 use cranelift_entity::SecondaryMap;
 
 const BRANCH_REACH: u64 = 1 << 12;
 const JUMP_REACH: u64 = 1 << 20;
-/// Lengthening one branch can push others out of reach. After this many rounds of that, all that
+/// Lengthening one branch can push others out of reach. After this many iterations of that, all that
 /// come within a factor of three of their limit are lengthened, and no growth can undo that.
-const EXACT_ROUNDS: usize = 4;
+const EXACT_ITERATIONS: usize = 4;
 
 pub(crate) fn run(function: &mut Function, isa: Isa) {
     edit_branches(function, |function, block, next| {
@@ -25,8 +25,8 @@ pub(crate) fn run(function: &mut Function, isa: Isa) {
         }
         Some(data.edges[1].target) != next
     });
-    for round in 0.. {
-        let caution = if round < EXACT_ROUNDS { 1 } else { 3 };
+    for iteration in 0.. {
+        let caution = if iteration < EXACT_ITERATIONS { 1 } else { 3 };
         if !lengthen(function, caution, isa) {
             break;
         }

@@ -40,6 +40,7 @@ pub(super) fn speculate_edge_blocks(function: &mut Function) {
             }
             let (middle, other) = (data.edges[edge].target, data.edges[1 - edge].target);
             let side = &function.blocks[middle];
+            // These cannot fault or write memory, so they can run in vain.
             let is_cheap = side.body().iter().all(|inst| {
                 let is_reload = inst.op.is_load() && inst.rs1 == Reg::SP;
                 (inst.op.unit().is_alu() || inst.is_copy() || is_reload)
@@ -48,6 +49,7 @@ pub(super) fn speculate_edge_blocks(function: &mut Function) {
             });
             let chance = data.edges[edge].probability;
             let is_worthwhile = side.body().len() as f32 * (1.0 - chance) < chance * JUMP_SHARE;
+            // The block is dropped afterwards, so nothing else may lead to it.
             if side.terminator().op != Opcode::Jump
                 || !cfg.has_one_way_in(middle)
                 || !is_cheap
@@ -57,6 +59,7 @@ pub(super) fn speculate_edge_blocks(function: &mut Function) {
             }
             let live_in = live_in.get_or_insert_with(|| physical_liveness(function, &cfg));
             let needed = live_in[other] | function.physical_uses(data.terminator());
+            // They must not overwrite what the branch or its other edge reads.
             if side.body().iter().all(|inst| !needed.contains(inst.rd)) {
                 let (insts, target) = (side.body().to_vec(), side.edges[0].target);
                 function.blocks[block].append(insts);

@@ -4,7 +4,6 @@ use super::{
     Inst, Opcode, Operands, OperandsId, Reg, RegClass, RegMap, RegSet, Room, Strip, Symbol,
     VirtualVector,
 };
-use crate::target::abi;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHasher;
 use smallvec::{SmallVec, smallvec};
@@ -195,7 +194,8 @@ pub(crate) struct Function {
 }
 
 impl Function {
-    pub(crate) fn new(id: FuncId) -> Function {
+    /// An empty function, which is taken to change `clobbers` until it is allocated.
+    pub(crate) fn new(id: FuncId, clobbers: RegSet) -> Function {
         Function {
             id,
             form: Form::Ssa,
@@ -207,7 +207,7 @@ impl Function {
             vectors: PrimaryMap::new(),
             vector_operands: PrimaryMap::new(),
             parameters: RegSet::EMPTY,
-            clobbers: abi::CALLER_SAVED,
+            clobbers,
             virtual_regs: Vec::new(),
         }
     }
@@ -281,7 +281,8 @@ impl Function {
         for (block, data) in self.iter() {
             (block, data.phis.len(), data.aligned).hash(&mut hasher);
             for inst in &data.insts {
-                (inst.op, inst.rd, inst.rs1, inst.rs2, inst.imm).hash(&mut hasher);
+                (inst.op, inst.imm).hash(&mut hasher);
+                (inst.rd, inst.rs1, inst.rs2).hash(&mut hasher);
             }
             data.successors()
                 .for_each(|target| target.hash(&mut hasher));

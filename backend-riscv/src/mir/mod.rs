@@ -16,11 +16,11 @@ mod vector;
 pub(crate) use function::{Block, BlockData, CallSite, Edge, Form, Function, Slot, SlotKind};
 pub(crate) use inst::{Inst, Regions, Symbol, fits_immediate, split_offset};
 pub use module::MachineModule;
-pub(crate) use module::{Data, DataId, Names, Section};
+pub(crate) use module::{Data, DataId, Member, Names, Section};
 pub(crate) use opcode::{Format, Opcode};
 pub(crate) use print::{InstText, Labels};
 pub(crate) use reg::{Reg, RegClass, RegMap, RegSet};
-pub(crate) use sysyc_simulator::cores::Unit;
+pub(crate) use sysyc_cores::Unit;
 pub(crate) use vector::{
     Addressing, Operands, OperandsId, Room, Second, Strip, VectorFormat, VectorReg, VirtualVector,
 };

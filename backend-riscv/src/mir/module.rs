@@ -1,7 +1,7 @@
 //! A whole program in machine form: its functions, its data and their names.
 
 use super::Function;
-use crate::target::Isa;
+use crate::isa::Isa;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use sysyc_middle::ir::{FuncId, Global, Linkage};
 
@@ -29,15 +29,23 @@ pub(crate) struct Data {
     pub(crate) alignment: u64,
     /// The bytes that are left unused after the last variable.
     pub(crate) padding: u64,
-    /// Each variable with its name and offset, in increasing order of offset.
-    pub(crate) members: Vec<(String, u64, Global)>,
+    /// In increasing order of offset.
+    pub(crate) members: Vec<Member>,
+}
+
+/// One variable in a piece of [`Data`].
+#[derive(Clone, Debug)]
+pub(crate) struct Member {
+    pub(crate) name: String,
+    pub(crate) offset: u64,
+    pub(crate) global: Global,
 }
 
 impl Data {
     /// The bytes up to the end of the last variable.
     pub(crate) fn size(&self) -> u64 {
         let last = self.members.last();
-        last.map_or(0, |(_, offset, global)| offset + global.size())
+        last.map_or(0, |it| it.offset + it.global.size())
     }
 }
 
@@ -67,11 +75,6 @@ pub struct MachineModule {
 }
 
 impl MachineModule {
-    /// The program as input for the GNU assembler.
-    pub fn assembly(&self) -> String {
-        crate::emit::Assembly(self).to_string()
-    }
-
     /// The number of instructions.
     pub fn size(&self) -> usize {
         let blocks = self.functions.iter().flat_map(Function::iter);

@@ -5,7 +5,7 @@
 
 use super::RegClass::{self, Float, Int};
 use super::{Addressing, VectorFormat};
-use sysyc_simulator::cores::Unit;
+use sysyc_cores::Unit;
 
 /// Which fields of an [`Inst`](super::Inst) an opcode uses, and the class of each register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,15 +47,23 @@ impl Format {
     }
 }
 
+/// What the table says of one opcode.
+struct Row {
+    mnemonic: &'static str,
+    format: Format,
+    unit: Unit,
+    bits: u32,
+}
+
 macro_rules! opcodes {
     ($($(#[$doc:meta])* $name:ident $mnemonic:literal $bits:literal $format:expr, $unit:ident;)*) => {
         /// A machine instruction, or a pseudo-instruction that stands for a few.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum Opcode { $($(#[$doc])* $name,)* }
 
-        const TABLE: &[(&str, Format, Unit, u32)] = {
+        const TABLE: &[Row] = {
             use {Addressing::*, Format::*, VectorFormat as V};
-            &[$(($mnemonic, $format, Unit::$unit, $bits),)*]
+            &[$(Row { mnemonic: $mnemonic, format: $format, unit: Unit::$unit, bits: $bits },)*]
         };
     };
 }
@@ -242,20 +250,20 @@ opcodes! {
 
 impl Opcode {
     pub(crate) fn mnemonic(self) -> &'static str {
-        TABLE[self as usize].0
+        TABLE[self as usize].mnemonic
     }
 
     pub(crate) fn format(self) -> Format {
-        TABLE[self as usize].1
+        TABLE[self as usize].format
     }
 
     pub(crate) fn unit(self) -> Unit {
-        TABLE[self as usize].2
+        TABLE[self as usize].unit
     }
 
     /// The bits of the encoding that do not depend on the operands.
     pub(crate) fn bits(self) -> u32 {
-        TABLE[self as usize].3
+        TABLE[self as usize].bits
     }
 
     pub(crate) fn vector_format(self) -> Option<VectorFormat> {

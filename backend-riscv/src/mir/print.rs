@@ -1,7 +1,7 @@
 //! Machine IR as text. An instruction reads as it does in assembly, which shares this code.
 
 use super::{
-    Block, Format, Function, Inst, MachineModule, Opcode, Operands, Reg, SlotKind, Symbol,
+    Block, Format, Function, Inst, MachineModule, Member, Opcode, Operands, Reg, SlotKind, Symbol,
     VirtualVector,
 };
 use std::fmt::{self, Display, Formatter};
@@ -186,7 +186,12 @@ impl Display for MachineModule {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         for data in self.data.values() {
             write!(out, "data @{} {{", data.name)?;
-            for (name, offset, global) in &data.members {
+            for Member {
+                name,
+                offset,
+                global,
+            } in &data.members
+            {
                 write!(out, " {name}: {offset}..{};", offset + global.size())?;
             }
             writeln!(out, " }}")?;

@@ -1,8 +1,8 @@
 //! Merges an instruction with the one that computes its operand, where one can do for both.
 
 use super::remove_dead_code;
+use crate::isa::Isa;
 use crate::mir::{Function, Inst, Opcode, Reg, RegMap};
-use crate::target::Isa;
 
 pub(crate) fn run(function: &mut Function, isa: Isa) {
     let mut combiner = Combiner {
@@ -72,15 +72,19 @@ impl Combiner {
         let is_sign_extension = outer.op == Addiw && outer.imm == 0 && is_absorbed;
         let is_zero_test = outer.rs2 == Reg::ZERO && is_absorbed;
         Some(match (outer.op, inner.op) {
+            // A word form is the whole operation followed by `sext.w`.
             (_, Add) if is_sign_extension => retyped(Addw),
             (_, Sub) if is_sign_extension => retyped(Subw),
             (_, Mul) if is_sign_extension => retyped(Mulw),
             (_, Addi) if is_sign_extension => retyped(Addiw),
+            // `slliw` has five bits for its amount.
             (_, Slli) if is_sign_extension && inner.imm < 32 => retyped(Slliw),
+            // A comparison gives 0 or 1, so to test its result is to branch on it.
             (Bne, Slt) if is_zero_test => retyped(Blt),
             (Beq, Slt) if is_zero_test => retyped(Bge),
             (Bne, Sltu) if is_zero_test => retyped(Bltu),
             (Beq, Sltu) if is_zero_test => retyped(Bgeu),
+            // Like shifts add up, while the sum is an amount that a shift can have.
             (Slli, Slli) | (Srai, Srai) | (Srli, Srli)
                 if is_absorbed && outer.imm + inner.imm < 64 =>
             {
@@ -90,6 +94,7 @@ impl Combiner {
             (Slli, Srli) if outer.imm < inner.imm && self.low_zeros(inner.rs1) >= inner.imm => {
                 shift(Srli, inner.imm - outer.imm)
             }
+            // `add.uw` with zero is a zero extension, which the `.uw` forms do themselves.
             (Slli, AddUw) if inner.rs2 == Reg::ZERO => shift(SlliUw, outer.imm),
             (Add, AddUw) if inner.rs2 == Reg::ZERO => binary(AddUw),
             (Add, Slli) if self.isa.zba && frequency <= inner_frequency => match inner.imm {
@@ -98,6 +103,7 @@ impl Combiner {
                 3 => binary(Sh3add),
                 _ => return None,
             },
+            // An exclusive or with all ones is the complement.
             (And | Or, Xori) if self.isa.zbb && inner.imm == -1 => {
                 let op = if outer.op == And { Andn } else { Orn };
                 Inst::binary(op, outer.rd, outer.rs2, inner.rs1)

@@ -22,6 +22,8 @@ pub(crate) fn run(function: &mut Function) {
         let mut insts = std::mem::take(&mut function.blocks[block].insts);
         insts.retain_mut(|inst| {
             inst.map_uses(|reg| replacements[reg].unwrap_or(reg));
+            // Only a pure instruction gives the same for the same operands. Copies and constants are
+            // left to the passes that place them.
             if !inst.op.is_pure() || inst.is_copy() || inst.is_constant() {
                 homes[inst.rd] = Some(block);
                 return true;
@@ -30,6 +32,7 @@ pub(crate) fn run(function: &mut Function) {
             if key.op.is_commutative() && key.rs1 > key.rs2 {
                 (key.rs1, key.rs2) = (key.rs2, key.rs1);
             }
+            // The earlier result is there on every path only if its block dominates this one.
             if let Some(&earlier) = available.get(&key)
                 && homes[earlier].is_some_and(|home| structure.dominators.dominates(home, block))
             {
@@ -58,6 +61,8 @@ fn outermost_home(
     homes: &RegMap<Option<Block>>,
 ) -> Block {
     let (dominators, loops) = (&structure.dominators, &structure.loops);
+    // A pure instruction cannot fault, so it may run early once its operands are there. A block
+    // with one edge runs it only on the way into the loop.
     while let Some(id) = loops.innermost(block)
         && (inst.virtual_uses()).all(|reg| homes[reg].is_some_and(|it| !loops.contains(id, it)))
         && let Some(outside) = dominators.parent(loops.header(id))

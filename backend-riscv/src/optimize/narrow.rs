@@ -22,12 +22,16 @@ fn needs(inst: &Inst) -> [Need; 2] {
     match inst.op {
         Addw | Subw | Mulw | Divw | Divuw | Remw | Remuw | Sllw | Srlw | Sraw => [Never; 2],
         Addiw | Slliw | Srliw | Sraiw | SlliUw | FcvtSW | FmvWX => [Never; 2],
+        // These shift or mask the high half away.
         Slli if inst.imm >= 32 => [Never; 2],
         Andi if inst.imm >= 0 => [Never; 2],
         AddUw => [Never, WithResult],
+        // An address is read whole; the stored word is not.
         Sw => [Always, Never],
+        // A right shift brings high bits down. A shift reads six bits of its amount.
         Srl | Sra => [Always, Never],
         Sll => [WithResult, Never],
+        // Carries only go up, so the low half owes nothing to the high halves.
         Add | Sub | Mul | And | Or | Xor | Addi | Andi | Ori | Xori | Slli => [WithResult; 2],
         _ => [Always; 2],
     }
@@ -41,6 +45,7 @@ pub(crate) fn run(function: &mut Function) {
             inst.op = match inst.op {
                 // Its operand stays sign-extended for another user's sake.
                 Opcode::Sraiw if is_wide[inst.rs1] => Opcode::Srai,
+                // The forms below differ from the old ones only in the high half.
                 _ if is_wide[inst.rd] => return true,
                 Opcode::Addiw if inst.imm == 0 => {
                     replacements[inst.rd] = Some(inst.rs1);

@@ -1,6 +1,6 @@
 //! Ends the life of a phi before that of its next value begins, so that they can share a register.
 //!
-//! If `p` is read after `next = p + 4` is computed, the loop needs a copy in every round. The
+//! If `p` is read after `next = p + 4` is computed, the loop needs a copy in every iteration. The
 //! addition can often wait until the last read of `p`. Where it cannot, an access at `8(p)` can
 //! be made at `4(next)`.
 
@@ -52,6 +52,7 @@ fn delay_definitions(
     // An instruction that keeps its place has an even key, and one that moves the next odd one.
     let mut keys: Vec<usize> = (0..data.insts.len()).map(|index| 2 * index).collect();
     for (index, inst) in data.insts.iter().enumerate() {
+        // A pure instruction has no effect but its result, so it can wait until that is first read.
         if let Some(web) = webs[inst.rd].filter(|_| inst.op.is_pure() && !inst.is_copy()) {
             let needed = first_reads[inst.rd].unwrap_or(data.body().len());
             let earlier = &web_reads[..web_reads.partition_point(|&it| it < (web, needed))];
@@ -70,14 +71,23 @@ fn delay_definitions(
     }
 }
 
+/// An addition `next = reg + step` in the block `home`.
+#[derive(Clone, Copy)]
+struct Increment {
+    home: Block,
+    next: Reg,
+    step: i64,
+}
+
 fn rebase_accesses(function: &mut Function, webs: &RegMap<Option<Reg>>) {
     let dominators = Structure::new(function).dominators;
     // For each register, the latest one of its web that is it plus a constant.
-    let mut steps: RegMap<Option<(Block, Reg, i64)>> = function.reg_map();
+    let mut steps: RegMap<Option<Increment>> = function.reg_map();
     for &block in dominators.preorder() {
         for inst in &mut function.blocks[block].insts {
             let takes_offset = inst.op == Opcode::Addi || inst.op.access_bytes().is_some();
-            if let Some((home, next, step)) = steps[inst.rs1].filter(|_| takes_offset)
+            // Only where the addition dominates is `next` sure to have been computed.
+            if let Some(Increment { home, next, step }) = steps[inst.rs1].filter(|_| takes_offset)
                 && dominators.dominates(home, block)
                 && fits_immediate(inst.imm - step)
             {
@@ -86,7 +96,11 @@ fn rebase_accesses(function: &mut Function, webs: &RegMap<Option<Reg>>) {
                 && webs[inst.rd].is_some()
                 && webs[inst.rd] == webs[inst.rs1]
             {
-                steps[inst.rs1] = Some((block, inst.rd, inst.imm));
+                steps[inst.rs1] = Some(Increment {
+                    home: block,
+                    next: inst.rd,
+                    step: inst.imm,
+                });
             }
         }
     }

@@ -20,6 +20,7 @@ pub(crate) fn split_returns(function: &mut Function) {
     while let Some(block) = pending.pop() {
         let data = &function.blocks[block];
         let sources = cfg.predecessors(block);
+        // Nothing follows a returning block, so no other block reads what a copy renames.
         if !data.edges.is_empty()
             || data.insts.len() > MAX_COPIED_INSTS
             || sources.len() > MAX_COPIES
@@ -74,6 +75,7 @@ pub(crate) fn make_tail_calls(function: &mut Function) -> usize {
     let mut count = 0;
     for position in 0..function.order.len() {
         let block = function.order[position];
+        // Arguments on the stack lie in the frame, which is gone before the jump.
         if let Some(index) = call_in_tail_position(&function.blocks[block].insts)
             && (function.call_site(&function.blocks[block].insts[index]))
                 .is_some_and(|it| !it.uses_stack)

@@ -9,13 +9,14 @@
 mod coloring;
 mod homes;
 mod linear;
+mod registers;
 pub(crate) mod vector;
 
-use crate::mir::{Form, Function, Opcode, Reg, RegClass, RegSet};
+use crate::mir::{Form, Function, Opcode, Reg, RegSet};
 use crate::target::abi;
-use crate::target::encoding::COMPACT;
 use crate::{Allocator, Options};
 pub(crate) use homes::SpillNote;
+use registers::Registers;
 
 /// Gives every virtual register a physical one, and tells what had to leave the registers.
 pub(crate) fn allocate(function: &mut Function, options: &Options) -> Vec<SpillNote> {
@@ -40,26 +41,4 @@ fn clobbers(function: &Function) -> RegSet {
         }
     }
     written - abi::CALLEE_SAVED
-}
-
-/// The registers that an allocator may hand out.
-struct Registers {
-    all: RegSet,
-    /// For each class, the cheapest first: those that need no saving, and those that compress.
-    preferred: [Vec<Reg>; 2],
-}
-
-impl Registers {
-    fn new(all: RegSet) -> Registers {
-        let preferred = RegClass::ALL.map(|class| {
-            let mut regs: Vec<Reg> = all.in_class(class).iter().collect();
-            regs.sort_by_key(|&reg| (abi::SAVED_IF_WRITTEN.contains(reg), !COMPACT.contains(reg)));
-            regs
-        });
-        Registers { all, preferred }
-    }
-
-    fn preferred(&self, class: RegClass) -> &[Reg] {
-        &self.preferred[class as usize]
-    }
 }

@@ -59,6 +59,7 @@ impl DependenceGraph {
         for (index, inst) in window.iter().enumerate() {
             if inst.op.access_bytes().is_some() {
                 let is_store = inst.op.is_store();
+                // Two loads commute; a store keeps its order with whatever may overlap it.
                 for earlier in members(if is_store { loads | stores } else { stores }) {
                     if may_overlap(inst, &window[earlier]) {
                         self.nodes[index].after |= 1 << earlier;
@@ -96,6 +97,7 @@ impl DependenceGraph {
             .into_iter()
             .chain(inst.writes_scratch().then_some(Reg::SCRATCH))
         {
+            // A write waits for the reads of the old value, and for its write.
             let Access { writer, readers } = self.accesses[reg];
             let earlier = readers | writer.map_or(0, |writer| 1 << writer);
             self.nodes[index].after |= earlier & !(1 << index);

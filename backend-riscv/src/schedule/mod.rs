@@ -39,7 +39,7 @@ pub(crate) fn run(function: &mut Function, model: &CoreModel) {
         if let Some(liveness) = &liveness {
             live.reset(liveness.live_out(data));
             if data.successors().any(|target| target == block) {
-                forget_bystanders(&data.insts, &mut live);
+                drop_live_through(&data.insts, &mut live);
             }
         }
         let mut rest = data.insts.as_mut_slice();
@@ -66,7 +66,7 @@ pub(crate) fn run(function: &mut Function, model: &CoreModel) {
 }
 
 /// Drops from `live` what a loop does not mention: the allocator can spill that around the loop.
-fn forget_bystanders(body: &[Inst], live: &mut LiveSet) {
+fn drop_live_through(body: &[Inst], live: &mut LiveSet) {
     let mentioned = body.iter().flat_map(|inst| [inst.rd, inst.rs1, inst.rs2]);
     let kept: Vec<Reg> = mentioned.filter(|&reg| live.contains(reg)).collect();
     live.reset(kept);
@@ -84,6 +84,8 @@ fn window_start(insts: &[Inst], form: Form) -> usize {
 fn is_fixed(inst: &Inst, form: Form) -> bool {
     // The copies around a call stay there, so that the convention's registers are busy briefly.
     let is_convention = || inst.uses().chain(inst.def()).any(Reg::is_physical);
+    // The graph knows neither what a call touches nor the vector state, and a frame is there only
+    // while `sp` covers it.
     inst.op == Opcode::Call
         || inst.is_vector()
         || inst.op.is_terminator()

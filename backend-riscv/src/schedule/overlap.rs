@@ -1,21 +1,21 @@
 //! Software pipelining, in two stages, of loops of one block.
 //!
-//! An in-order core cannot start a round of a loop until it has issued all of the one before, so it
+//! An in-order core cannot start an iteration of a loop until it has issued all of the one before, so it
 //! waits for the loads at the top and for the long chain at the bottom; an out-of-order one with
 //! short queues fares little better. Here the body is cut into a head, which holds the exit test,
-//! and a tail, and the loop is turned to start between them:
+//! and a tail, and the loop is rotated to start between them:
 //!
 //! ```text
 //! loop { head; tail; }   =>   head; while again { tail; head; } tail;
 //! ```
 //!
-//! Nothing runs that did not, and nothing changes order across rounds. But the tail of one round
+//! Nothing runs that did not, and nothing changes order across iterations. But the tail of one iteration
 //! and the head of the next are now in one block, where the scheduler can interleave them.
 
 use super::graph::{DependenceGraph, Nodes, members};
 use super::list;
 use super::pressure::Counts;
-use super::timing::{cycles_per_round, fewest_cycles};
+use super::timing::{cycles_per_iteration, fewest_cycles};
 use crate::Options;
 use crate::mir::{Block, Edge, Function, Inst, Opcode, Reg, RegClass, RegMap, fits_immediate};
 use crate::optimize::remove_dead_code;
@@ -33,8 +33,16 @@ const MIN_SPEED_UP: f32 = 1.06;
 /// The registers of each class that are left for what lives within one stage.
 const TEMPORARIES: usize = 5;
 
-/// Gives the place of each loop that was pipelined, with its cycles for each round before and after.
-pub(crate) fn run(function: &mut Function, options: &Options) -> Vec<(Span, u32, u32)> {
+/// A loop that was pipelined.
+pub(crate) struct Pipelined {
+    pub(crate) span: Span,
+    /// The cycles that an iteration took.
+    pub(crate) before: u32,
+    /// The cycles that it takes now.
+    pub(crate) after: u32,
+}
+
+pub(crate) fn run(function: &mut Function, options: &Options) -> Vec<Pipelined> {
     let model = options.core.model();
     let mut timer = Timer {
         model,
@@ -73,7 +81,12 @@ pub(crate) fn run(function: &mut Function, options: &Options) -> Vec<(Span, u32,
                 panic!("{block}: {fault}");
             }
             rebuild(function, block, &body, &body.split(head));
-            changed.push((body.branch().span, before, after));
+            let span = body.branch().span;
+            changed.push(Pipelined {
+                span,
+                before,
+                after,
+            });
         }
     }
     if !changed.is_empty() {
@@ -87,7 +100,7 @@ struct Body {
     insts: Vec<Inst>,
     /// The index of the edge that leads back.
     back_edge: usize,
-    /// Each phi with the value that it takes in the next round.
+    /// Each phi with the value that it takes in the next iteration.
     carried: Vec<(Reg, Reg)>,
 }
 
@@ -101,6 +114,8 @@ impl Body {
     fn of(function: &Function, block: Block) -> Option<Body> {
         let data = &function.blocks[block];
         let back_edge = data.successors().position(|target| target == block)?;
+        // The head must end in the one exit test. The dependence graph has a bit for each instruction,
+        // and knows neither what a call touches nor the vector registers.
         let is_simple = data.terminator().op.is_branch()
             && data.edges[1 - back_edge].target != block
             && data.insts.len().max(data.phis.len()) <= MAX_BODY
@@ -124,6 +139,7 @@ impl Body {
     /// the start of a good schedule.
     fn heads(&self, graph: &mut DependenceGraph, model: &CoreModel) -> Vec<Nodes> {
         graph.build(&self.insts, model, false);
+        // A head holds all that its members depend on, so it can run before the tail.
         let mut head: Nodes = 1 << (self.insts.len() - 1);
         for index in (0..self.insts.len()).rev() {
             if head >> index & 1 != 0 {
@@ -151,7 +167,7 @@ impl Body {
         })
     }
 
-    /// Checks that a round may run as that head and then its tail.
+    /// Checks that an iteration may run as that head and then its tail.
     fn check_cut(&self, function: &Function, in_head: Nodes) -> Verdict {
         let [mut head, tail] = self.cut(in_head);
         let branch = head.pop();
@@ -178,7 +194,7 @@ impl Body {
         Stages { head, tail }
     }
 
-    /// The code of the turned loop, to be timed. It has a copy of each phi that the tail reads
+    /// The code of the rotated loop, to be timed. It has a copy of each phi that the tail reads
     /// after the head has computed its next value.
     fn kernel(&self, stages: &Stages) -> Vec<Inst> {
         let outlived = self.carried.iter().filter(|&&(phi, next)| {
@@ -224,7 +240,7 @@ struct Timer<'a> {
 }
 
 impl Timer<'_> {
-    /// The cycles of a round of `insts`, once the phis of `body` share registers and all is scheduled.
+    /// The cycles of an iteration of `insts`, once the phis of `body` share registers and all is scheduled.
     fn cycles(&mut self, body: &Body, mut insts: Vec<Inst>) -> u32 {
         let next_value = |reg| body.carried.iter().find(|it| it.0 == reg).map(|it| it.1);
         for inst in &mut insts {
@@ -233,7 +249,7 @@ impl Timer<'_> {
         self.graph.build(&insts, self.model, true);
         let order = list::best_order(&insts, &self.graph, self.model, None).unwrap_or_default();
         let scheduled: Vec<Inst> = order.into_iter().map(|it| insts[it]).collect();
-        cycles_per_round(&scheduled, self.model, &mut self.ready)
+        cycles_per_iteration(&scheduled, self.model, &mut self.ready)
     }
 }
 
@@ -298,12 +314,12 @@ fn rebuild(function: &mut Function, block: Block, body: &Body, stages: &Stages) 
 
     function.blocks[kernel].phis = passed.iter().map(|&it| names.fresh(function, it)).collect();
     let mut insts = names.copy(function, &stages.tail);
-    let next_round: Vec<_> = body
+    let next_iteration: Vec<_> = body
         .carried
         .iter()
         .map(|&(phi, next)| (phi, names.get(next)))
         .collect();
-    names.0.extend(next_round);
+    names.0.extend(next_iteration);
     insts.extend(names.copy(function, &stages.head));
     function.blocks[kernel].insts = insts;
     function.blocks[kernel].edges = edges(&names);

@@ -46,7 +46,7 @@ impl Slots<'_> {
     }
 }
 
-/// The cycles that a round of `body` takes at least, in any order, for want of slots and ports.
+/// The cycles that an iteration of `body` takes at least, in any order, for want of slots and ports.
 pub(super) fn fewest_cycles(body: &[Inst], model: &CoreModel) -> u32 {
     let mut demand = [0; 2];
     for port in body.iter().filter_map(|it| model.timing(it.op.unit()).port) {
@@ -55,14 +55,18 @@ pub(super) fn fewest_cycles(body: &[Inst], model: &CoreModel) -> u32 {
     (demand.into_iter()).fold((body.len() as u32).div_ceil(model.width), u32::max)
 }
 
-/// The cycles that each round of a loop of one block takes, once it has settled. `ready` is room
+/// The cycles that each iteration of a loop of one block takes, once it has settled. `ready` is room
 /// to work in, which is all zero before and after.
-pub(super) fn cycles_per_round(body: &[Inst], model: &CoreModel, ready: &mut RegMap<u32>) -> u32 {
-    const SETTLING_ROUNDS: usize = 2;
+pub(super) fn cycles_per_iteration(
+    body: &[Inst],
+    model: &CoreModel,
+    ready: &mut RegMap<u32>,
+) -> u32 {
+    const SETTLING_ITERATIONS: usize = 2;
     let mut slots = Slots::new(model);
-    let mut round_start = 0;
-    for _ in 0..=SETTLING_ROUNDS {
-        round_start = slots.cycle;
+    let mut iteration_start = 0;
+    for _ in 0..=SETTLING_ITERATIONS {
+        iteration_start = slots.cycle;
         for inst in body {
             let unit = inst.op.unit();
             let (first, second) = (ready[inst.rs1], ready[inst.rs2]);
@@ -87,5 +91,5 @@ pub(super) fn cycles_per_round(body: &[Inst], model: &CoreModel, ready: &mut Reg
         slots.issued = model.width;
     }
     body.iter().for_each(|inst| ready[inst.rd] = 0);
-    slots.cycle - round_start
+    slots.cycle - iteration_start
 }

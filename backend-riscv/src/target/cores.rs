@@ -1,9 +1,9 @@
-//! The cores that code can be tuned for. Their figures are the simulator's, which times code by them.
+//! The cores that code can be tuned for. Their figures are in [`sysyc_cores`].
 
-use crate::ParseOptionError;
+use crate::option_error::ParseOptionError;
 use std::fmt;
 use std::str::FromStr;
-use sysyc_simulator::cores::{BOOM, CoreModel, U74};
+use sysyc_cores::{BOOM, CoreModel, U74};
 
 /// The core that code is tuned for. It parses from what `-mtune=` takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

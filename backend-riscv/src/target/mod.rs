@@ -1,14 +1,13 @@
-//! Facts about the machine: its extensions, its cores, its calling convention and its encodings.
+//! Facts about the machine: its cores, its calling convention and its encodings.
 
 pub(crate) mod abi;
 mod cores;
 pub(crate) mod encoding;
-mod isa;
 
 pub use cores::Core;
-pub use isa::Isa;
-pub(crate) use sysyc_simulator::cores::{CoreModel, FETCH_BYTES, Port};
+pub(crate) use sysyc_cores::{CoreModel, FETCH_BYTES, Port};
 
+use crate::isa::Isa;
 use crate::mir::{RegClass, Unit};
 use sysyc_middle::Target;
 use sysyc_middle::ir::{BinaryOp, Type};

@@ -64,7 +64,7 @@ fn main_function(random: &mut Rng, shared: &Shared, signature: &Signature) -> Fu
         shared,
         Vec::new(),
     );
-    for callee in (0..3 * FUNCTIONS).map(|round| round % FUNCTIONS) {
+    for callee in (0..3 * FUNCTIONS).map(|turn| turn % FUNCTIONS) {
         let (fuel, tank) = (
             code.builder.constant(FUEL),
             code.builder.global_address(shared.fuel),

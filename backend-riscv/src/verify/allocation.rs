@@ -200,12 +200,12 @@ impl Checker<'_> {
     }
 
     fn run_pair(&mut self, original: &Inst, twin: &Inst, state: &mut State) -> Verdict {
-        let shape = |inst: &Inst| (inst.op, inst.imm, inst.symbol, inst.def().is_some());
-        require!(
-            shape(original) == shape(twin),
-            "stands for a `{}`",
-            original.op.mnemonic()
-        );
+        // Allocation changes nothing of an instruction but its registers.
+        let is_alike = original.op == twin.op
+            && original.imm == twin.imm
+            && original.symbol == twin.symbol
+            && original.def().is_some() == twin.def().is_some();
+        require!(is_alike, "stands for a `{}`", original.op.mnemonic());
         let implicit = self
             .before
             .physical_uses(original)

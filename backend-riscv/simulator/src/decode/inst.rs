@@ -1,6 +1,6 @@
 //! A decoded instruction.
 
-use crate::cores::Unit;
+use sysyc_cores::Unit;
 
 /// Registers are numbered in one row: `x0` to `x31`, then `f0` to `f31`, then [`NOWHERE`].
 pub(crate) const FLOAT_REGS: u8 = 32;

@@ -6,7 +6,7 @@ mod integer;
 
 pub(crate) use inst::{A0, A7, FA0, FLOAT_REGS, Inst, NOWHERE, Op, RA, SP, Transfer};
 
-use crate::cores::Unit;
+use sysyc_cores::Unit;
 
 // The major opcodes.
 const LOAD: u32 = 0x03;

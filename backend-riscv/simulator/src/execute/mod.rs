@@ -14,9 +14,9 @@ use self::soft_float::Flags;
 use self::vector::VectorUnit;
 use crate::Fault;
 use crate::blocks::Blocks;
-use crate::cores::Unit;
 use crate::decode::{Inst, Op};
 use crate::memory::Memory;
+use sysyc_cores::Unit;
 
 /// Sees each instruction after it has run.
 pub(crate) trait Observer {

@@ -1,6 +1,6 @@
 //! Which lines the caches hold: one cache for code, one for data, and a second level behind both.
 
-use crate::cores::{CacheShape, Caches};
+use sysyc_cores::{CacheShape, Caches};
 
 pub(super) const LINE_BYTES: u64 = 64;
 /// The runs of misses that a prefetcher follows at once,
@@ -17,7 +17,7 @@ struct Cache {
 }
 
 impl Cache {
-    fn new(CacheShape { kib, ways }: CacheShape) -> Cache {
+    fn new(CacheShape { kib, ways, .. }: CacheShape) -> Cache {
         let lines = kib * 1024 / LINE_BYTES as usize;
         Cache {
             ways,

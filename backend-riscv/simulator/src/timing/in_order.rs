@@ -1,8 +1,8 @@
 //! A pipeline that issues in program order, and stands still during a miss.
 
 use super::{Luck, Pipeline};
-use crate::cores::{CoreModel, DIVIDERS, Unit};
 use crate::decode::Inst;
+use sysyc_cores::{CoreModel, DIVIDERS, Unit};
 
 pub(crate) struct InOrder<'a> {
     core: &'a CoreModel,

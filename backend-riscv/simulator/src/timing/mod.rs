@@ -16,9 +16,9 @@ pub(crate) use self::out_of_order::OutOfOrder;
 pub use self::predictor::BranchPredictor;
 
 use self::caches::Hierarchy;
-use crate::cores::{CoreModel, Unit};
 use crate::decode::Inst;
 use crate::execute::Observer;
+use sysyc_cores::{CoreModel, Unit};
 
 /// What a core has done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -6,8 +6,8 @@
 
 use super::caches::LINE_BYTES;
 use super::{Luck, Pipeline};
-use crate::cores::{CoreModel, DIVIDERS, FETCH_BYTES, Unit, Window};
 use crate::decode::Inst;
+use sysyc_cores::{CoreModel, DIVIDERS, FETCH_BYTES, Unit, Window};
 
 /// The cycles from dispatch to the end of a branch's execution, which are part of its penalty.
 const DISPATCH_TO_RESULT: u64 = 3;

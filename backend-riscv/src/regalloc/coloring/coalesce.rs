@@ -68,9 +68,10 @@ fn merged_neighbors(graph: &Graph, merged: &mut UnionFind, a: Reg, b: Reg) -> Op
     // Such a copy is there to keep a saved register out of the paths without a frame.
     let is_at_prologue = (first.is_frameless || second.is_frameless)
         && first.needs_saved_register() != second.needs_saved_register();
+    // To merge a web that was spilled further would lengthen it again.
     if a == b
         || is_at_prologue
-        || first.restraint.max(second.restraint) != Default::default()
+        || first.spill_level.max(second.spill_level) != Default::default()
         || first.neighbors.len() + second.neighbors.len() > MAX_TESTED_DEGREE
     {
         return None;
@@ -83,6 +84,7 @@ fn merged_neighbors(graph: &Graph, merged: &mut UnionFind, a: Reg, b: Reg) -> Op
     neighbors.dedup();
     let is_hard = |&&reg: &&Reg| graph.nodes[reg].neighbors.len() >= graph.nodes[reg].allowed.len();
     let is_safe = neighbors.iter().filter(is_hard).count() < (first.allowed & second.allowed).len();
+    // If `a` is among them, the two interfere.
     (is_safe && neighbors.binary_search(&a).is_err()).then_some(neighbors)
 }
 

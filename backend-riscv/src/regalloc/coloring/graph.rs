@@ -3,12 +3,12 @@
 //! Two webs interfere if one is defined while the other is live, unless by a copy of it. Physical
 //! registers are not nodes: each node has the set of those that it may take.
 
-use super::Restraint;
+use super::spill_level::SpillLevel;
 use crate::analysis::{Cfg, LiveSet, Liveness};
 use crate::frame::FramedRegion;
 use crate::mir::{BlockData, Function, Inst, Opcode, Reg, RegMap, RegSet};
-use crate::regalloc::Registers;
 use crate::regalloc::homes::Homes;
+use crate::regalloc::registers::Registers;
 use crate::target::abi;
 use crate::target::encoding::compression;
 use smallvec::SmallVec;
@@ -27,7 +27,7 @@ pub(super) struct Node {
     pub(super) wishes: SmallVec<[u32; 4]>,
     /// How often loads and stores would run if it had no register.
     pub(super) spill_cost: f32,
-    pub(super) restraint: Restraint,
+    pub(super) spill_level: SpillLevel,
     pub(super) crosses_call: bool,
     pub(super) crosses_edge: bool,
     /// Whether it is live where the function could do without a frame.
@@ -35,12 +35,14 @@ pub(super) struct Node {
 }
 
 impl Node {
-    /// The mildest restraint that would shorten this web.
-    pub(super) fn next_restraint(&self) -> Restraint {
-        match self.restraint {
-            Restraint::None if self.crosses_call => Restraint::CrossCalls,
-            Restraint::None | Restraint::CrossCalls if self.crosses_edge => Restraint::CrossEdges,
-            _ => Restraint::Linger,
+    /// The lowest level that would shorten this web.
+    pub(super) fn next_spill_level(&self) -> SpillLevel {
+        match self.spill_level {
+            SpillLevel::None if self.crosses_call => SpillLevel::AcrossCalls,
+            SpillLevel::None | SpillLevel::AcrossCalls if self.crosses_edge => {
+                SpillLevel::AcrossEdges
+            }
+            _ => SpillLevel::Everywhere,
         }
     }
 
@@ -79,7 +81,7 @@ impl Graph {
         registers: &Registers,
         region: Option<&FramedRegion>,
         homes: &Homes,
-        restraints: &RegMap<Restraint>,
+        spill_levels: &RegMap<SpillLevel>,
     ) -> Graph {
         let mut graph = Graph {
             nodes: function.reg_map(),
@@ -90,7 +92,7 @@ impl Graph {
         };
         for &reg in function.virtual_regs() {
             graph.nodes[reg].allowed = registers.all.in_class(reg.class());
-            graph.nodes[reg].restraint = restraints[reg];
+            graph.nodes[reg].spill_level = spill_levels[reg];
         }
         let liveness = Liveness::new(function, &Cfg::new(function));
         let mut live = LiveSet::new(function);
@@ -107,7 +109,7 @@ impl Graph {
             let node = &mut graph.nodes[reg];
             node.neighbors
                 .retain(|&it| std::mem::replace(&mut last_listed_by[it], reg) != reg);
-            if node.restraint == Restraint::Linger {
+            if node.spill_level == SpillLevel::Everywhere {
                 node.spill_cost = f32::INFINITY;
             } else if homes.is_constant(reg) {
                 node.spill_cost /= 2.0;

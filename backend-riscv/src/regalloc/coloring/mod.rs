@@ -4,61 +4,52 @@
 //! loops and calls where it can, until no more values are live than there are registers. [`webs`]
 //! names the pieces. So the interference [`graph`] has only so many edges for each definition, and
 //! nearly always has a colouring, which [`coalesce`] and [`select`] look for (after Briggs). If they
-//! fail, the webs that are cheapest to lose are put under a tighter [`Restraint`], and all repeats.
+//! fail, the webs that are cheapest to lose get a higher [`SpillLevel`], and all repeats.
 
 mod coalesce;
 mod graph;
 mod select;
 mod spill;
+mod spill_level;
 mod webs;
 
-use super::homes::Homes;
-use super::{Registers, SpillNote};
+use super::homes::{Homes, SpillNote};
+use super::registers::Registers;
 use crate::analysis::{Cfg, Liveness};
 use crate::frame::FramedRegion;
 use crate::mir::{Function, Inst, Opcode, RegMap};
 use graph::Graph;
-
-/// What a web may not do while it is in a register. Each forbids all that those before it do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Restraint {
-    #[default]
-    None,
-    CrossCalls,
-    CrossEdges,
-    /// It is loaded for each use and stored after each definition.
-    Linger,
-}
+use spill_level::SpillLevel;
 
 pub(super) fn allocate(function: &mut Function, registers: &Registers) -> Vec<SpillNote> {
     let mut homes = Homes::new(function);
-    let mut restraints: RegMap<Restraint> = function.reg_map();
-    let mut is_first_round = true;
+    let mut spill_levels: RegMap<SpillLevel> = function.reg_map();
+    let mut is_first_iteration = true;
     loop {
         let frame_frequency = framed_region(function).map_or(1.0, |it| it.frequency());
         spill::run(
             function,
             registers,
             &mut homes,
-            &restraints,
+            &spill_levels,
             frame_frequency,
         );
-        if std::mem::take(&mut is_first_round) {
+        if std::mem::take(&mut is_first_iteration) {
             split_at_prologues(function);
         }
         for (web, parent) in webs::rename(function) {
             homes.share(web, parent);
-            restraints[web] = restraints[parent];
+            spill_levels[web] = spill_levels[parent];
         }
         let region = framed_region(function);
-        let mut graph = Graph::new(function, registers, region.as_ref(), &homes, &restraints);
+        let mut graph = Graph::new(function, registers, region.as_ref(), &homes, &spill_levels);
         let mut merged = coalesce::run(function, &mut graph);
         let colors = select::run(&graph, registers);
         let mut is_colored = true;
         for &web in function.virtual_regs() {
             let node = merged.find(web);
             if graph.nodes[node].exists && colors[node].is_none() {
-                restraints[web] = graph.nodes[node].next_restraint().max(restraints[web]);
+                spill_levels[web] = graph.nodes[node].next_spill_level().max(spill_levels[web]);
                 is_colored = false;
             }
         }

@@ -7,7 +7,7 @@
 
 use super::graph::{Graph, INSTRUCTION_WORTH, Wish};
 use crate::mir::{Reg, RegMap, RegSet};
-use crate::regalloc::Registers;
+use crate::regalloc::registers::Registers;
 use crate::target::abi::SAVED_IF_WRITTEN;
 use crate::target::encoding::COMPACT;
 

@@ -11,7 +11,8 @@
 mod resolve;
 mod scan;
 
-use super::{Registers, SpillNote};
+use super::homes::SpillNote;
+use super::registers::Registers;
 use crate::analysis::{Cfg, Intervals, Liveness, Position, Range};
 use crate::mir::{Function, Reg, RegMap};
 use smallvec::SmallVec;

@@ -7,8 +7,7 @@ use super::Assignment;
 use crate::analysis::{Cfg, Intervals, Liveness, Position};
 use crate::mir::{Block, Function, Inst, Reg};
 use crate::parallel_copy::{self, Step};
-use crate::regalloc::SpillNote;
-use crate::regalloc::homes::Homes;
+use crate::regalloc::homes::{Homes, SpillNote};
 
 /// A value that must get into the register `to`, from another or else from its home.
 #[derive(Clone, Copy)]
@@ -56,11 +55,18 @@ pub(super) fn rewrite(
         }
         function.blocks[block].insts = insts;
     }
-    for (block, edge, insts) in on_edges {
+    for EdgeMoves { block, edge, insts } in on_edges {
         let target = function.blocks[block].edges[edge].target;
         function.insert_on_edge(block, edge, cfg.has_one_way_in(target), &insts);
     }
     resolver.homes.notes(function)
+}
+
+/// The instructions to add on one edge out of `block`.
+struct EdgeMoves {
+    block: Block,
+    edge: usize,
+    insts: Vec<Inst>,
 }
 
 impl Resolver {
@@ -100,7 +106,7 @@ impl Resolver {
         liveness: &Liveness,
         intervals: &Intervals,
         assignment: &Assignment,
-    ) -> Vec<(Block, usize, Vec<Inst>)> {
+    ) -> Vec<EdgeMoves> {
         let mut found = Vec::new();
         for block in function.order.clone() {
             let last = intervals.reading(block, function.blocks[block].body().len()) + 1;
@@ -113,7 +119,8 @@ impl Resolver {
                 });
                 let moves: Vec<Move> = moves.collect();
                 if !moves.is_empty() {
-                    found.push((block, edge, self.sequence(function, &moves)));
+                    let insts = self.sequence(function, &moves);
+                    found.push(EdgeMoves { block, edge, insts });
                 }
             }
         }

@@ -3,7 +3,7 @@
 use super::Assignment;
 use crate::analysis::{Intervals, Position, Range};
 use crate::mir::{Function, Reg, RegMap};
-use crate::regalloc::Registers;
+use crate::regalloc::registers::Registers;
 use smallvec::SmallVec;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

@@ -14,6 +14,13 @@ pub(super) struct Graph {
     pub(super) predicates: Vectors,
 }
 
+/// A copy whose two ends could share a register.
+struct VectorCopy {
+    to: VirtualVector,
+    from: VirtualVector,
+    frequency: f32,
+}
+
 impl Graph {
     pub(super) fn new(function: &Function) -> Graph {
         let mut graph = Graph {
@@ -53,20 +60,21 @@ impl Graph {
                     {
                         graph.connect(result, other);
                     }
-                    copies.extend(
-                        operands
-                            .first
-                            .filter(|_| inst.op == Opcode::Vcopy)
-                            .map(|from| (data.frequency, result, from)),
-                    );
+                    copies.extend(operands.first.filter(|_| inst.op == Opcode::Vcopy).map(
+                        |from| VectorCopy {
+                            to: result,
+                            from,
+                            frequency: data.frequency,
+                        },
+                    ));
                 }
                 for vector in operands.read(inst.op) {
                     live.extend((!live.contains(&vector)).then_some(vector));
                 }
             }
         }
-        copies.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (_, to, from) in copies {
+        copies.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
+        for VectorCopy { to, from, .. } in copies {
             match function.vectors[to].1 {
                 Room::Predicate => graph.predicates.push(from),
                 _ => graph.merge(to, from),

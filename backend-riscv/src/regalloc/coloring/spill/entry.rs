@@ -3,7 +3,7 @@
 use super::next_use::loop_exit_distance;
 use super::{Held, Spiller};
 use crate::mir::{Block, RegClass};
-use crate::regalloc::coloring::Restraint;
+use crate::regalloc::coloring::spill_level::SpillLevel;
 use sysyc_middle::analysis::Loop;
 
 impl Spiller<'_> {
@@ -54,7 +54,7 @@ impl Spiller<'_> {
                     is_dirty: group.iter().any(|it| it.0.is_dirty),
                     next_use: self.next_uses.at_start(block, reg)?,
                 };
-                (2.0 * frequency >= total && self.restraints[reg] < Restraint::CrossEdges)
+                (2.0 * frequency >= total && self.spill_levels[reg] < SpillLevel::AcrossEdges)
                     .then_some(held)
             });
         let mut arriving = Vec::with_capacity(self.allocatable.len());
@@ -79,7 +79,7 @@ impl Spiller<'_> {
             }
             if next_use >= beyond {
                 room += 1;
-            } else if self.restraints[reg] < Restraint::CrossEdges {
+            } else if self.spill_levels[reg] < SpillLevel::AcrossEdges {
                 // Expecting an invariant to be clean moves its store, if any, out of the loop.
                 let is_dirty = self.pressure.is_reassigned(reg) && !self.homes.is_constant(reg);
                 wanted.push(Held {

@@ -11,11 +11,11 @@ mod insert;
 mod next_use;
 mod pressure;
 
-use super::Restraint;
 use crate::analysis::{Liveness, Structure};
 use crate::mir::{Block, Function, Inst, Opcode, Reg, RegClass, RegMap, RegSet};
-use crate::regalloc::Registers;
+use crate::regalloc::coloring::spill_level::SpillLevel;
 use crate::regalloc::homes::Homes;
+use crate::regalloc::registers::Registers;
 use crate::target::abi;
 
 use cranelift_entity::SecondaryMap;
@@ -44,14 +44,14 @@ pub(super) fn run(
     function: &mut Function,
     registers: &Registers,
     homes: &mut Homes,
-    restraints: &RegMap<Restraint>,
+    spill_levels: &RegMap<SpillLevel>,
     frame_frequency: f32,
 ) {
     let structure = Structure::new(function);
     let liveness = Liveness::new(function, &structure.cfg);
     let pressure = Pressure::new(function, &structure, &liveness, registers.all);
-    let is_restrained = |&reg: &Reg| restraints[reg] != Restraint::None;
-    if !pressure.may_need_spills() && !function.virtual_regs().iter().any(is_restrained) {
+    let must_spill = |&reg: &Reg| spill_levels[reg] != SpillLevel::None;
+    if !pressure.may_need_spills() && !function.virtual_regs().iter().any(must_spill) {
         return;
     }
     let mut spiller = Spiller {
@@ -61,7 +61,7 @@ pub(super) fn run(
         pressure,
         allocatable: registers.all,
         homes,
-        restraints,
+        spill_levels,
         frame_frequency,
         held: Vec::new(),
         entries: SecondaryMap::new(),
@@ -84,7 +84,7 @@ struct Spiller<'a> {
     pressure: Pressure,
     allocatable: RegSet,
     homes: &'a Homes,
-    restraints: &'a RegMap<Restraint>,
+    spill_levels: &'a RegMap<SpillLevel>,
     frame_frequency: f32,
     /// What is in registers at the current point.
     held: Vec<Held>,
@@ -114,7 +114,7 @@ impl Spiller<'_> {
                     self.held[position].next_use = next_use;
                     if next_use == DEAD {
                         self.held.swap_remove(position);
-                    } else if self.restraints[reg] == Restraint::Linger {
+                    } else if self.spill_levels[reg] == SpillLevel::Everywhere {
                         self.evict(position, here);
                     }
                 }
@@ -166,7 +166,7 @@ impl Spiller<'_> {
                 is_dirty: !self.homes.holds_result_of(inst),
                 next_use,
             });
-            if self.restraints[reg] == Restraint::Linger {
+            if self.spill_levels[reg] == SpillLevel::Everywhere {
                 self.evict(self.held.len() - 1, (here.0, here.1 + 1));
             }
         }
@@ -190,7 +190,7 @@ impl Spiller<'_> {
     fn cross_call(&mut self, call: &Inst, here: (Block, usize)) {
         let preserved = self.allocatable - self.function.physical_defs(call);
         while let Some(position) =
-            (self.held.iter()).position(|it| self.restraints[it.reg] >= Restraint::CrossCalls)
+            (self.held.iter()).position(|it| self.spill_levels[it.reg] >= SpillLevel::AcrossCalls)
         {
             self.evict(position, here);
         }

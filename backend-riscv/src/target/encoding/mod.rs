@@ -1,12 +1,18 @@
-//! How long instructions are: which ones compress to two bytes, and what a constant expands to.
+//! The bits of one instruction, and how long instructions are.
+//!
+//! `word` has the four-byte forms and `compress` the two-byte ones. This file tells the passes which
+//! instructions compress, and what a constant expands to.
 
-use super::{FETCH_BYTES, Isa};
-use crate::encode::compress;
-use crate::mir::{Inst, Opcode, Reg, RegSet, Symbol, fits_immediate, split_offset};
+mod compress;
+mod word;
+
+pub(crate) use compress::{COMPACT, SHORT_NOP, compress};
+pub(crate) use word::{ECALL, NOP, auipc, word};
+
+use super::FETCH_BYTES;
+use crate::isa::Isa;
+use crate::mir::{Inst, Opcode, Reg, Symbol, fits_immediate, split_offset};
 use smallvec::{SmallVec, smallvec};
-
-/// `x8` to `x15` and `f8` to `f15`, the only registers that most compressed forms can name.
-pub(crate) const COMPACT: RegSet = RegSet::from_masks(0xff00, 0xff00);
 
 /// What the registers of an instruction must be for it to have a two-byte form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

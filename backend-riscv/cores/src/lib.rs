@@ -1,4 +1,4 @@
-//! The figures of each core. The timing models run on them, and a compiler can schedule by them.
+//! The figures of each core. The simulator times code by them, and the back end tunes code by them.
 //!
 //! A core is data: adding one adds no code. BOOM's figures are those of its stock Medium
 //! configuration, and the U74's are those that LLVM and GCC tune by. Penalties and the costs of
@@ -43,12 +43,14 @@ pub enum Unit {
 
 impl Unit {
     /// Whether it is integer work of one cycle, which can [run late](CoreModel::late_operand_cycles).
+    #[inline]
     pub fn is_alu(self) -> bool {
         matches!(self, Unit::Alu | Unit::BitManipulation)
     }
 
     /// Which of a core's [`DIVIDERS`] does this work, if any.
-    pub(crate) fn divider(self) -> Option<usize> {
+    #[inline]
+    pub fn divider(self) -> Option<usize> {
         match self {
             Unit::Divide | Unit::LongDivide => Some(0),
             Unit::FloatDivide | Unit::DoubleDivide => Some(1),
@@ -58,7 +60,7 @@ impl Unit {
 }
 
 /// A core has one divider for integers and one for floats, and one multiplier of integers.
-pub(crate) const DIVIDERS: usize = 2;
+pub const DIVIDERS: usize = 2;
 
 /// A way into the core's units that takes one instruction in a cycle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,57 +93,74 @@ pub struct CoreModel {
     /// and stores their data, by running in a later stage of the pipeline.
     pub late_operand_cycles: u32,
     /// In the order of the variants of [`Unit`].
-    pub(crate) timings: [Timing; 14],
+    timings: [Timing; 14],
     /// A divider takes its next operands this many cycles before its result is out.
-    pub(crate) divider_overlap: u64,
+    pub divider_overlap: u64,
     /// What lets it run instructions out of order, if it does.
-    pub(crate) window: Option<Window>,
-    pub(crate) caches: Caches,
+    pub window: Option<Window>,
+    /// What lies between it and memory.
+    pub caches: Caches,
 }
 
 /// How many instructions an out-of-order core holds at each stage.
 #[derive(Debug)]
-pub(crate) struct Window {
+#[non_exhaustive]
+pub struct Window {
     /// How many cycles fetching can be ahead of dispatch.
-    pub(crate) fetch_lead: u64,
-    pub(crate) reorder_buffer: usize,
+    pub fetch_lead: u64,
+    /// Those between dispatch and retirement.
+    pub reorder_buffer: usize,
     /// For instructions that need no port, [`Port::Memory`] and [`Port::Complex`].
-    pub(crate) issue_queues: [usize; 3],
-    pub(crate) store_queue: usize,
-    pub(crate) misses_in_flight: usize,
+    pub issue_queues: [usize; 3],
+    /// The stores that have not reached the cache.
+    pub store_queue: usize,
+    /// The cache misses that can be served at once.
+    pub misses_in_flight: usize,
 }
 
+/// The geometry of one cache.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct CacheShape {
-    pub(crate) kib: usize,
-    pub(crate) ways: usize,
+#[non_exhaustive]
+pub struct CacheShape {
+    /// Its capacity.
+    pub kib: usize,
+    /// The lines in each set.
+    pub ways: usize,
 }
 
+/// A core's caches, and what it costs to miss them.
 #[derive(Debug)]
-pub(crate) struct Caches {
-    pub(crate) code: CacheShape,
-    pub(crate) data: CacheShape,
-    pub(crate) second_level: CacheShape,
-    /// What a miss costs if the second level has the line,
-    pub(crate) second_level_cycles: u64,
-    /// if it does not,
-    pub(crate) memory_cycles: u64,
-    /// and if the core has a stride prefetcher, which saw it coming.
-    pub(crate) prefetched_cycles: Option<u64>,
+#[non_exhaustive]
+pub struct Caches {
+    /// The first level, for instructions.
+    pub code: CacheShape,
+    /// The first level, for data.
+    pub data: CacheShape,
+    /// The level behind both.
+    pub second_level: CacheShape,
+    /// What a miss costs if the second level has the line.
+    pub second_level_cycles: u64,
+    /// What it costs if the second level has not.
+    pub memory_cycles: u64,
+    /// What it costs if the core has a stride prefetcher, which saw it coming.
+    pub prefetched_cycles: Option<u64>,
 }
 
 impl CoreModel {
     /// Whether an instruction can start before an earlier one that waits.
+    #[inline]
     pub fn is_out_of_order(&self) -> bool {
         self.window.is_some()
     }
 
     /// How the core runs instructions of this kind.
+    #[inline]
     pub fn timing(&self, unit: Unit) -> Timing {
         self.timings[unit as usize]
     }
 
     /// The cycles from issue to the result.
+    #[inline]
     pub fn latency(&self, unit: Unit) -> u32 {
         self.timing(unit).latency
     }

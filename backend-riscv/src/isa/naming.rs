@@ -74,8 +74,7 @@ pub(super) fn extensions(text: &str) -> Result<BTreeSet<String>, String> {
             return Err(format!("`{text}` has no extension where one must follow"));
         }
         while !rest.is_empty() {
-            let (name, version);
-            (name, version, rest) = take_extension(rest);
+            let Extension { name, version } = take_extension(&mut rest);
             check(name, version)?;
             found.insert(name.to_owned());
         }
@@ -91,8 +90,15 @@ pub(super) fn extensions(text: &str) -> Result<BTreeSet<String>, String> {
     }
 }
 
-/// Cuts `text` into a name, its version and the rest.
-fn take_extension(text: &str) -> (&str, &str, &str) {
+/// An extension as it is written, such as `zba` and `1p0`.
+struct Extension<'a> {
+    name: &'a str,
+    version: &'a str,
+}
+
+/// Takes the first extension off `rest`.
+fn take_extension<'a>(rest: &mut &'a str) -> Extension<'a> {
+    let text = *rest;
     let mut cuts = text.char_indices().map(|(at, _)| at).skip(1);
     let (name_end, end) = if text.starts_with(['z', 's', 'x']) {
         let name_end = cuts.find(|&at| version_length(&text[at..]) == text.len() - at);
@@ -101,7 +107,11 @@ fn take_extension(text: &str) -> (&str, &str, &str) {
         let name_end = cuts.next().unwrap_or(text.len());
         (name_end, name_end + version_length(&text[name_end..]))
     };
-    (&text[..name_end], &text[name_end..end], &text[end..])
+    *rest = &text[end..];
+    Extension {
+        name: &text[..name_end],
+        version: &text[name_end..end],
+    }
 }
 
 /// The length of the `2` or `2p1` that `text` starts with, if any.

@@ -1,10 +1,12 @@
 //! The two-byte form of an instruction, wherever GNU as would choose it.
 
-use super::word::{number, scatter};
-use crate::mir::{Inst, Opcode, Reg, Symbol};
-use crate::target::encoding::COMPACT;
+use super::word::{bits, number, scatter};
+use crate::mir::{Inst, Opcode, Reg, RegSet, Symbol};
 
-pub(super) const SHORT_NOP: u16 = 0x0001;
+/// `x8` to `x15` and `f8` to `f15`, the only registers that most compressed forms can name.
+pub(crate) const COMPACT: RegSet = RegSet::from_masks(0xff00, 0xff00);
+
+pub(crate) const SHORT_NOP: u16 = 0x0001;
 
 /// The two-byte form of `inst`, if it has one. A branch or a jump has its distance in `imm`.
 pub(crate) fn compress(inst: &Inst) -> Option<u16> {
@@ -21,22 +23,37 @@ pub(crate) fn compress(inst: &Inst) -> Option<u16> {
     let is_compact = |reg| COMPACT.contains(reg);
     let (high, low) = (|reg| number(reg) << 7, |reg| number(reg) << 2);
     let (compact_high, compact_low) = (|reg| (number(reg) % 8) << 7, |reg| (number(reg) % 8) << 2);
-    let small = scatter(imm, &[(5, 5, 12), (4, 0, 2)]);
-    let bits = match op {
+    let small = scatter(imm, &[bits(5, 5).at(12), bits(4, 0).at(2)]);
+    let parcel = match op {
         Li if is_small && writes => 0x4001 | high(rd) | small,
         Lui if writes && rd != Reg::SP && imm != 0 && !(32..0xfffe0).contains(&imm) => {
             0x6001 | high(rd) | small
         }
         Mv if writes && rs1 != Reg::ZERO => 0x8002 | high(rd) | low(rs1),
         Addi if rs1 == Reg::SP && is_compact(rd) && imm != 0 && is_scaled(imm, 4, 256) => {
-            compact_low(rd) | scatter(imm, &[(5, 4, 11), (9, 6, 7), (2, 2, 6), (3, 3, 5)])
+            compact_low(rd)
+                | scatter(
+                    imm,
+                    &[
+                        bits(5, 4).at(11),
+                        bits(9, 6).at(7),
+                        bits(2, 2).at(6),
+                        bits(3, 3).at(5),
+                    ],
+                )
         }
         Addi if is_tied && writes && is_small && imm != 0 => 0x0001 | high(rd) | small,
         Addi if is_tied && rd == Reg::SP && imm != 0 && is_scaled(imm + 512, 16, 64) => {
             0x6101
                 | scatter(
                     imm,
-                    &[(9, 9, 12), (4, 4, 6), (6, 6, 5), (8, 7, 3), (5, 5, 2)],
+                    &[
+                        bits(9, 9).at(12),
+                        bits(4, 4).at(6),
+                        bits(6, 6).at(5),
+                        bits(8, 7).at(3),
+                        bits(5, 5).at(2),
+                    ],
                 )
         }
         Addi if rs1 == Reg::ZERO => return compress(&Inst::li(rd, imm)),
@@ -55,19 +72,43 @@ pub(crate) fn compress(inst: &Inst) -> Option<u16> {
         Beq | Bne if is_compact(rs1) && rs2 == Reg::ZERO && (-256..256).contains(&imm) => {
             let distance = scatter(
                 imm,
-                &[(8, 8, 12), (4, 3, 10), (7, 6, 5), (2, 1, 3), (5, 5, 2)],
+                &[
+                    bits(8, 8).at(12),
+                    bits(4, 3).at(10),
+                    bits(7, 6).at(5),
+                    bits(2, 1).at(3),
+                    bits(5, 5).at(2),
+                ],
             );
             (if op == Beq { 0xc001 } else { 0xe001 }) | compact_high(rs1) | distance
         }
         Jump if !writes && (-2048..2048).contains(&imm) => {
-            let upper = scatter(imm, &[(11, 11, 12), (4, 4, 11), (9, 8, 9), (10, 10, 8)]);
-            0xa001 | upper | scatter(imm, &[(6, 6, 7), (7, 7, 6), (3, 1, 3), (5, 5, 2)])
+            let upper = scatter(
+                imm,
+                &[
+                    bits(11, 11).at(12),
+                    bits(4, 4).at(11),
+                    bits(9, 8).at(9),
+                    bits(10, 10).at(8),
+                ],
+            );
+            0xa001
+                | upper
+                | scatter(
+                    imm,
+                    &[
+                        bits(6, 6).at(7),
+                        bits(7, 7).at(6),
+                        bits(3, 1).at(3),
+                        bits(5, 5).at(2),
+                    ],
+                )
         }
         JumpTable => 0x8002 | high(rs1),
         Ret => 0x8002 | high(Reg::RA),
         _ => return None,
     };
-    Some(bits as u16)
+    Some(parcel as u16)
 }
 
 /// Whether `offset` is one of the first `steps` multiples of `scale`.
@@ -100,17 +141,24 @@ fn access(inst: &Inst) -> Option<u32> {
     };
     let is_on_stack = inst.rs1 == Reg::SP && is_scaled(inst.imm, bytes, 64);
     let operands = if is_on_stack && is_store {
-        2 | number(value) << 2 | offset(&[(5, 2, 9), (7, 6, 7)], &[(5, 3, 10), (8, 6, 7)])
+        2 | number(value) << 2
+            | offset(
+                &[bits(5, 2).at(9), bits(7, 6).at(7)],
+                &[bits(5, 3).at(10), bits(8, 6).at(7)],
+            )
     } else if is_on_stack && value != Reg::ZERO {
-        let low = offset(&[(4, 2, 4), (7, 6, 2)], &[(4, 3, 5), (8, 6, 2)]);
-        2 | number(value) << 7 | scatter(inst.imm, &[(5, 5, 12)]) | low
+        let low = offset(
+            &[bits(4, 2).at(4), bits(7, 6).at(2)],
+            &[bits(4, 3).at(5), bits(8, 6).at(2)],
+        );
+        2 | number(value) << 7 | scatter(inst.imm, &[bits(5, 5).at(12)]) | low
     } else if COMPACT.contains(inst.rs1)
         && COMPACT.contains(value)
         && is_scaled(inst.imm, bytes, 32)
     {
         let offset = offset(
-            &[(5, 3, 10), (2, 2, 6), (6, 6, 5)],
-            &[(5, 3, 10), (7, 6, 5)],
+            &[bits(5, 3).at(10), bits(2, 2).at(6), bits(6, 6).at(5)],
+            &[bits(5, 3).at(10), bits(7, 6).at(5)],
         );
         (number(inst.rs1) % 8) << 7 | (number(value) % 8) << 2 | offset
     } else {

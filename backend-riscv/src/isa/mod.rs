@@ -2,7 +2,7 @@
 
 mod naming;
 
-use crate::ParseOptionError;
+use crate::option_error::ParseOptionError;
 use std::fmt;
 use std::str::FromStr;
 
