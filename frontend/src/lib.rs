@@ -24,14 +24,16 @@ mod check;
 mod diagnostic;
 pub mod limits;
 mod lower;
+mod render;
 mod runtime;
 mod source;
 mod syntax;
 mod typed;
 
 pub use check::check;
-pub use diagnostic::{Diagnostic, Diagnostics, Label, Renderer, Severity};
+pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity};
 pub use lower::lower;
+pub use render::Renderer;
 pub use source::{Position, Source};
 pub use syntax::ast::Ast;
 pub use syntax::lexer::lex;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use ariadne::{Color, Config, Fmt, IndexType, Report, ReportKind};
 use sysyc_middle::ir::Span;
 
-use super::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::{Position, Source};
 
 /// A longer line, in bytes, is generated code that would fill the screen: it is not quoted.

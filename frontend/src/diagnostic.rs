@@ -1,10 +1,7 @@
-//! Messages about a program, as plain data. [`Renderer`] turns them into text.
-
-mod render;
+//! Messages about a program, as plain data. [`Renderer`](crate::Renderer) turns them into text.
 
 use std::fmt;
 
-pub use render::Renderer;
 use sysyc_middle::ir::Span;
 
 use crate::limits::MAX_DIAGNOSTICS;
@@ -146,7 +143,8 @@ impl Diagnostics {
         self.kept
     }
 
-    pub(crate) fn report(&mut self, diagnostic: Diagnostic) {
+    /// Adds a diagnostic. A warning that repeats an earlier one is dropped.
+    pub fn report(&mut self, diagnostic: Diagnostic) {
         // A function is checked again for each shape of its tensors.
         if diagnostic.severity == Severity::Warning && self.kept.contains(&diagnostic) {
             return;
