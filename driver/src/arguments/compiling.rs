@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, ValueEnum};
 use sysyc_backend_riscv::{Allocator, Core, Isa};
 
+use crate::compilation::Emit;
 use crate::console::{Console, MessageFormat, WarningPolicy};
 
 /// The options that decide which code is made, and so matter to every command.
@@ -23,7 +24,7 @@ pub(crate) struct Shared {
 pub(crate) struct Output {
     /// What to produce [default: asm]
     #[arg(long, value_name = "KIND")]
-    pub(crate) emit: Option<Emit>,
+    pub(crate) emit: Option<OutputKind>,
 
     /// Write assembly to NAME.s, unless -o is given
     #[arg(short = 'S', conflicts_with = "emit")]
@@ -50,7 +51,7 @@ pub(crate) struct Output {
     pub(crate) verbose_asm: bool,
 }
 
-#[derive(Debug, Args)]
+#[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Linking")]
 pub(crate) struct Linking {
     /// Link this runtime (.c, .o or .a), not the built-in one
@@ -165,7 +166,7 @@ impl Messages {
 
 /// What to produce, in the order of the phases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Emit {
+pub(crate) enum OutputKind {
     /// The tokens, one to a line
     Tokens,
     /// The syntax tree
@@ -186,6 +187,23 @@ pub(crate) enum Emit {
     Exe,
     /// A page that shows the source, each pass and the assembly side by side
     Html,
+}
+
+impl OutputKind {
+    /// What the compilation must produce for it.
+    pub(super) fn emit(self) -> Emit {
+        match self {
+            Self::Tokens => Emit::Tokens,
+            Self::Ast => Emit::Ast,
+            Self::Ir => Emit::Ir,
+            Self::Llvm => Emit::Llvm,
+            Self::Dot => Emit::Dot,
+            Self::Mir => Emit::Mir,
+            Self::Asm | Self::Exe => Emit::Asm,
+            Self::Obj => Emit::Obj,
+            Self::Html => Emit::Html,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

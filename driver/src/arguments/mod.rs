@@ -1,24 +1,34 @@
-//! What can be typed on the command line. This file has the commands and reads them; the options
-//! are in the modules, by topic.
+//! The command line: what can be typed, and what it means.
+//!
+//! This file has the commands and reads them. Their options are in `compiling`, `looking` and
+//! `running`. `settings` turns them into those of a compilation, after `files` has made sure that no
+//! file would be lost.
 
+pub(crate) mod catalogue;
 mod compiling;
+mod files;
 mod gcc;
 mod looking;
+mod runner;
 mod running;
+mod settings;
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use sysyc_middle::nearest_name;
 
-pub(crate) use self::compiling::Emit;
-use self::compiling::{Output, Shared};
+use self::compiling::{Output, OutputKind, Shared};
+pub(crate) use self::files::{Files, is_same_file, profile_of};
 use self::looking::Looking;
+pub(crate) use self::runner::{EXECUTABLE, Runner};
 pub(crate) use self::running::{
     Bench, Bisect, Limits, Profile, ProfileView, Run, Running, Suite, Test,
 };
+pub(crate) use self::settings::Settings;
+use crate::compilation::FrontEnd;
 
 const EXAMPLES: &str = "\
 PASSES is a list such as `mem2reg,cse#2`, where `cse#2` is the second run of `cse`.
@@ -163,7 +173,7 @@ impl Arguments {
                 } => {
                     arguments.output.path.clone_from(&profile.path);
                     arguments.output.emit =
-                        (profile.emit == ProfileView::Html).then_some(Emit::Html);
+                        (profile.emit == ProfileView::Html).then_some(OutputKind::Html);
                     (Task::Profile(profile), Some(file), shared)
                 }
                 Command::Bisect {
@@ -183,7 +193,6 @@ impl Arguments {
         };
         let (command, word) = (Self::command(), file.to_string_lossy());
         let mut names = command.get_subcommands().map(clap::Command::get_name);
-        let is_source = |it: &OsStr| ["sy", "sysy", "c", "ir"].iter().any(|&known| it == known);
         let name = surplus.display();
         let advice = match nearest_name(
             &word,
@@ -193,7 +202,7 @@ impl Arguments {
                 format!("the command `{word}` must come before every option")
             }
             Some(nearest) if !file.exists() => format!("did you mean the command `{nearest}`?"),
-            _ if surplus.extension().is_some_and(is_source) => {
+            _ if surplus.extension().and_then(FrontEnd::claiming).is_some() => {
                 "one run compiles one file".to_owned()
             }
             _ => format!("to write the output there, use `-o {name}`"),

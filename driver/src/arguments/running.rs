@@ -9,7 +9,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use sysyc_backend_riscv::Core;
 
-use crate::runner::Runner;
+use super::runner::Runner;
 
 /// Where a program runs, and how much it may use.
 #[derive(Debug, Args)]

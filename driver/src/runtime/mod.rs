@@ -4,13 +4,14 @@ mod format;
 mod scan;
 mod simulated;
 mod streams;
+mod timers;
 
 use sysyc_middle::interpreter::{Fault, Host, Memory};
 use sysyc_middle::ir::{Constant, Type};
 
-use self::simulated::Timers;
 pub(crate) use self::simulated::{DESTRUCTOR, FUNCTIONS};
-pub(crate) use self::streams::{MAX_OUTPUT_BYTES, Streams, too_much_output};
+pub(crate) use self::streams::{MAX_OUTPUT_BYTES, STANDARD_INPUT, Streams, too_much_output};
+use self::timers::Timers;
 
 /// A host with `getint`, `putf` and the rest, for the [interpreter](Host) and for the
 /// [simulator](sysyc_simulator::Host).

@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal};
 use sysyc_middle::ir::{Constant, Type};
 use sysyc_simulator::{Call, Fault, Host, Stream};
 
+use super::timers::Interval;
 use super::{Runtime, format};
 
 /// The functions that the runtime has.
@@ -30,33 +31,12 @@ pub(crate) const DESTRUCTOR: &str = "_sysy_print_timers";
 /// The timers count a nanosecond for each instruction, so that they are the same on every run.
 const STEPS_PER_MICROSECOND: u64 = 1000;
 
-/// What `starttime` and `stoptime` have seen.
-#[derive(Default)]
-pub(super) struct Timers {
-    /// The line and the step of the last start.
-    start: Option<(i32, u64)>,
-    /// The lines of each start and stop, and the microseconds between.
-    finished: Vec<(i32, i32, u64)>,
-}
-
 impl Runtime<'_> {
     /// Writes the timers to the program's standard error, as it does at its exit.
     pub(crate) fn report_timers(&mut self) {
-        let duration = |microseconds: u64| {
-            let seconds = microseconds / 1_000_000;
-            let (hours, minutes, rest) =
-                (seconds / 3600, seconds / 60 % 60, microseconds % 1_000_000);
-            format!("{hours}H-{minutes}M-{}S-{rest}us", seconds % 60)
-        };
-        let timers = &self.timers.finished;
-        let lines = timers.iter().map(|&(start, stop, time)| {
-            format!("Timer@{start:04}-{stop:04}: {}\n", duration(time))
-        });
-        let total = timers.iter().map(|it| it.2).reduce(|a, b| a + b);
-        let total = total.map(|it| format!("TOTAL: {}\n", duration(it)));
         self.streams
             .errors
-            .extend(lines.chain(total).flat_map(String::into_bytes));
+            .extend(self.timers.report().into_bytes());
     }
 
     fn read_into(&mut self, ty: Type, call: &mut Call<'_>) -> Result<(), Fault> {
@@ -145,7 +125,11 @@ impl Host for Runtime<'_> {
             "_sysy_stoptime" => {
                 let (line, start) = self.timers.start.unwrap_or((0, call.steps()));
                 let time = (call.steps() - start) / STEPS_PER_MICROSECOND;
-                self.timers.finished.push((line, first as i32, time));
+                self.timers.finished.push(Interval {
+                    start_line: line,
+                    stop_line: first as i32,
+                    microseconds: time,
+                });
                 Ok(())
             }
             DESTRUCTOR => Ok(()),

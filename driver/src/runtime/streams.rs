@@ -5,8 +5,9 @@ use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::Path;
 
 use super::scan::Scanner;
-use crate::files::STANDARD_INPUT;
 
+/// It leads to the file that standard input is redirected from, if there is one.
+pub(crate) const STANDARD_INPUT: &str = "/dev/stdin";
 /// Output that is passed on is gathered into pieces of this size, or into lines for a terminal.
 const BUFFER_BYTES: usize = 1 << 14;
 /// A program that prints more than this to memory is taken to be printing for ever.

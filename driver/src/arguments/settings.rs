@@ -1,0 +1,228 @@
+//! What a command line means: defaults filled in, names looked up, contradictions refused.
+
+use std::path::{Path, PathBuf};
+
+use sysyc_backend_riscv as backend;
+use sysyc_frontend::Diagnostic;
+use sysyc_middle::export::ANALYSES;
+use sysyc_middle::nearest_name;
+use sysyc_middle::pass::{OptLevel, Pipeline, Registry};
+
+use super::catalogue::all_passes;
+use super::compiling::{Linking, OutputKind};
+use super::files::Files;
+use super::{Arguments, Task};
+use crate::compilation::{Annotations, DumpRequests, FrontEnd, FunctionFilter, Options, Selector};
+use crate::console::Destination;
+
+/// A compilation, with the files around it.
+pub(crate) struct Settings {
+    pub(crate) compilation: Options,
+    /// `None` for standard input.
+    pub(crate) input: Option<PathBuf>,
+    /// A profile, or a folder of them.
+    pub(crate) profile: Option<PathBuf>,
+    pub(crate) destination: Destination,
+    pub(crate) files: Files,
+    /// Whether the result is the executable that is linked from the compilation's assembly.
+    pub(crate) is_linked: bool,
+    pub(crate) linking: Linking,
+    /// Whether even code for the simulator is linked with the C library.
+    pub(crate) needs_c_library: bool,
+}
+
+impl Settings {
+    /// What to say before a timing model is used.
+    pub(crate) fn timing_warning(&self) -> Option<Diagnostic> {
+        let message = "the timing models have no vector unit, so their cycles are too few";
+        let warning =
+            || Diagnostic::warning(message).help("compare vector code by its instructions");
+        self.compilation.backend.isa.v.then(warning)
+    }
+
+    pub(crate) fn new(arguments: &Arguments, registry: &Registry) -> Result<Self, clap::Error> {
+        let Arguments {
+            output,
+            shared,
+            looking,
+            ..
+        } = arguments;
+        let input = arguments.file.clone().filter(|file| file != "-");
+        let emit = output.emit.unwrap_or(if output.object_file {
+            OutputKind::Obj
+        } else {
+            OutputKind::Asm
+        });
+        refuse_contradictions(arguments, emit)?;
+        let level = level(arguments);
+        let select = |names| selectors(names, registry);
+        let mut after = select(&looking.print_after)?;
+        after.extend(looking.print_after_all.then_some(Selector::Every));
+        let analyses = looking.print_analysis.iter();
+        let analyses = analyses.filter_map(|name| ANALYSES.iter().find(|it| it.name == name));
+        let pipeline = match &shared.optimisation.passes {
+            Some(names) => pipeline(names, registry)?,
+            None => registry.pipeline(level),
+        };
+        let product = product(arguments, emit, input.as_deref());
+        let files = Files::of(arguments, product.as_deref());
+        files.check(input.as_deref().as_slice(), &[])?;
+        let compilation = Options {
+            pedantic: shared.messages.pedantic,
+            disabled: droppable(select(&shared.optimisation.disable_pass)?, &pipeline)?,
+            pipeline,
+            bisect_limit: looking.opt_bisect_limit,
+            verify_each: shared.optimisation.verify_each,
+            backend: backend_options(arguments, level),
+            dumps: DumpRequests {
+                before: select(&looking.print_before)?,
+                after,
+                changed: select(&looking.print_changed)?,
+            },
+            remarks: select(&looking.remarks)?,
+            analyses: analyses.collect(),
+            functions: FunctionFilter {
+                names: looking.filter_func.clone(),
+            },
+            time_passes: looking.time_passes,
+            stats: looking.stats,
+            emit: emit.emit(),
+            annotations: Annotations {
+                line_table: output.debug,
+                comments: output.verbose_asm,
+            },
+        };
+        Ok(Self {
+            compilation,
+            profile: shared.optimisation.profile_use.clone(),
+            is_linked: emit == OutputKind::Exe,
+            destination: product.map_or(Destination::Stdout, Destination::File),
+            files,
+            needs_c_library: matches!(&arguments.task, Task::Bench(it) if it.with_startup),
+            linking: shared.linking.clone(),
+            input,
+        })
+    }
+}
+
+fn refuse_contradictions(arguments: &Arguments, emit: OutputKind) -> Result<(), clap::Error> {
+    let (output, linking) = (&arguments.output, &arguments.shared.linking);
+    let links =
+        emit == OutputKind::Exe || !matches!(arguments.task, Task::Compile | Task::Profile(_));
+    if let OutputKind::Tokens | OutputKind::Ast = emit {
+        let front_end = FrontEnd::of(arguments.file.clone().unwrap_or_default());
+        front_end.syntax().map_err(Arguments::error)?;
+    }
+    let message = if !links && (linking.runtime.is_some() || linking.linker.is_some()) {
+        "`--runtime` and `--linker` need `--emit=exe`"
+    } else if !matches!(emit, OutputKind::Asm | OutputKind::Exe)
+        && (output.debug || output.verbose_asm)
+    {
+        let flag = arguments.as_typed(if output.debug { "-g" } else { "--verbose-asm" });
+        &format!("`{flag}` needs `--emit=asm` or `--emit=exe`")
+    } else {
+        return Ok(());
+    };
+    Err(Arguments::error(message))
+}
+
+fn level(arguments: &Arguments) -> OptLevel {
+    let chosen = &arguments.shared.optimisation;
+    match chosen.level {
+        None if chosen.cheap_passes => OptLevel::O1,
+        None if !matches!(arguments.task, Task::Compile) => OptLevel::O2,
+        None | Some(0) => OptLevel::O0,
+        // The judge asks for the best code with `-O1`.
+        Some(1) if !arguments.is_run_by_judge => OptLevel::O1,
+        Some(_) => OptLevel::O2,
+    }
+}
+
+fn backend_options(arguments: &Arguments, level: OptLevel) -> backend::Options {
+    let chosen = &arguments.shared.optimisation;
+    let mut options = backend::Options::for_level(level);
+    options.isa = chosen.march.unwrap_or_default();
+    options.core = chosen.mtune.or(chosen.mcpu).unwrap_or_default();
+    options.allocator = chosen.regalloc.unwrap_or(options.allocator);
+    options.verify = chosen.verify_each;
+    options
+}
+
+fn pipeline(names: &str, registry: &Registry) -> Result<Pipeline, clap::Error> {
+    registry.parse_pipeline(names).map_err(|unknown| {
+        if backend::PASSES.iter().any(|pass| pass.name == unknown.name) {
+            let name = unknown.name;
+            return Arguments::error(format!(
+                "`{name}` is a pass of the back end, which `--passes` does not choose"
+            ));
+        }
+        unknown_pass(&unknown.name, unknown.nearest)
+    })
+}
+
+/// Looks up `all`, `cse` or `cse#2` among the passes of the middle end and the back end.
+fn selectors(words: &[String], registry: &Registry) -> Result<Vec<Selector>, clap::Error> {
+    let known = all_passes(registry).map(|pass| pass.name);
+    let find = |name: &str| {
+        let found = known.clone().find(|&it| it == name);
+        found.ok_or_else(|| unknown_pass(name, nearest_name(name, known.clone())))
+    };
+    let select = |word: &String| match word.split_once('#') {
+        None if word == "all" => Ok(Selector::Every),
+        None => find(word).map(Selector::Pass),
+        Some((name, number)) => match number.parse() {
+            Ok(number @ 1..) => Ok(Selector::Run(find(name)?, number)),
+            _ => Err(Arguments::error(format!(
+                "`{word}` names no run of a pass; the first is `{name}#1`"
+            ))),
+        },
+    };
+    words.iter().map(select).collect()
+}
+
+/// Checks that `--disable-pass` names only what can be left out.
+fn droppable(selectors: Vec<Selector>, pipeline: &Pipeline) -> Result<Vec<Selector>, clap::Error> {
+    let planned = pipeline.passes().iter().map(|pass| pass.info());
+    let planned = planned.chain(backend::PASSES.iter().copied());
+    for &selector in &selectors {
+        let (Selector::Pass(name) | Selector::Run(name, _)) = selector else {
+            continue;
+        };
+        let runs: Vec<_> = planned.clone().filter(|pass| pass.name == name).collect();
+        if runs.iter().any(|pass| !pass.optional) {
+            return Err(Arguments::error(format!(
+                "pass `{name}` cannot be left out"
+            )));
+        }
+        if matches!(selector, Selector::Run(_, number) if number > runs.len()) {
+            let runs = runs.len();
+            return Err(Arguments::error(format!(
+                "there is no `{selector}`: the runs of `{name}` in the pipeline number {runs}"
+            )));
+        }
+    }
+    Ok(selectors)
+}
+
+fn unknown_pass(name: &str, nearest: Option<&str>) -> clap::Error {
+    Arguments::error(match nearest {
+        Some(nearest) => format!("there is no pass `{name}`; did you mean `{nearest}`?"),
+        None => format!("there is no pass `{name}`; `--list-passes` shows them all"),
+    })
+}
+
+/// The file that `-o` names or implies.
+fn product(arguments: &Arguments, emit: OutputKind, input: Option<&Path>) -> Option<PathBuf> {
+    match (&arguments.output.path, input.and_then(Path::file_name)) {
+        (Some(path), _) if path == "-" => None,
+        (Some(path), _) => Some(path.clone()),
+        (None, Some(name)) if arguments.output.assembly_file => {
+            Some(Path::new(name).with_extension("s"))
+        }
+        (None, name) if emit == OutputKind::Obj => {
+            Some(Path::new(name.unwrap_or("a".as_ref())).with_extension("o"))
+        }
+        (None, _) if emit == OutputKind::Exe => Some(PathBuf::from("a.out")),
+        (None, _) => None,
+    }
+}

@@ -1,0 +1,34 @@
+//! What a run cost, for the page to show beside the source.
+
+use serde_json::{Value, json};
+use sysyc_simulator::Counts;
+
+pub(crate) struct Heat {
+    /// Those of the whole run.
+    pub(crate) cycles: u64,
+    /// The lines that ran, in order.
+    pub(crate) lines: Vec<LineHeat>,
+    /// What came from no source.
+    pub(crate) sourceless: Counts,
+}
+
+pub(crate) struct LineHeat {
+    pub(crate) line: u32,
+    /// The function that holds its costliest copy, once calls have been inlined.
+    pub(crate) holder: Option<String>,
+    pub(crate) counts: Counts,
+}
+
+impl Heat {
+    pub(super) fn data(&self) -> Value {
+        let figures = |it: Counts| [it.cycles, it.instructions, it.mispredictions, it.misses];
+        let lines = (self.lines.iter()).map(
+            |it| json!({ "line": it.line, "holder": it.holder, "counts": figures(it.counts) }),
+        );
+        json!({
+            "cycles": self.cycles,
+            "lines": lines.collect::<Vec<_>>(),
+            "sourceless": figures(self.sourceless),
+        })
+    }
+}

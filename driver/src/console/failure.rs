@@ -1,0 +1,124 @@
+//! The ways that a run can fail, and the exit status of each.
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::OnceLock;
+
+use sysyc_frontend::Diagnostic;
+use sysyc_middle::pass::InternalError;
+
+use super::messages::Console;
+use crate::compilation::Halt;
+
+const STATUS_ERROR: u8 = 1;
+const STATUS_USAGE: u8 = 2;
+const STATUS_MISCOMPILED: u8 = 3;
+const STATUS_REGRESSED: u8 = 4;
+/// As `timeout` and `env` say that the status is not the program's own.
+const STATUS_STOPPED: u8 = 125;
+/// `EX_SOFTWARE` of `sysexits.h`.
+const STATUS_INTERNAL: u8 = 70;
+
+/// Where in the compiler the first panic happened.
+static PANIC_LOCATION: OnceLock<String> = OnceLock::new();
+
+pub(crate) enum Failure {
+    /// The program is faulty, and its diagnostics have been shown.
+    Refused,
+    /// A file or a tool let us down.
+    Environment(Diagnostic),
+    /// The command line is wrong. clap also answers `--help` and `--version` this way.
+    Usage(clap::Error),
+    /// `bisect` has found the compiler at fault, and has said where.
+    Miscompiled,
+    /// `bench` has found a case slower than its baseline, and has said which.
+    Regressed,
+    /// A program did not run to its end, and the reason has been shown.
+    Stopped,
+    /// The compiler is at fault.
+    Internal(InternalError),
+}
+
+impl Failure {
+    pub(crate) fn report(self, console: &Console) -> ExitCode {
+        ExitCode::from(match self {
+            Self::Refused => STATUS_ERROR,
+            Self::Miscompiled => STATUS_MISCOMPILED,
+            Self::Regressed => STATUS_REGRESSED,
+            Self::Stopped => STATUS_STOPPED,
+            Self::Environment(error) => {
+                console.report(None, [error]);
+                STATUS_ERROR
+            }
+            Self::Usage(error) => {
+                // There is nowhere left to report a failure to print.
+                let _ = error.print();
+                if error.use_stderr() { STATUS_USAGE } else { 0 }
+            }
+            Self::Internal(error) => {
+                let location = PANIC_LOCATION.get().map(|it| format!(" (at {it})"));
+                let message = format!(
+                    "internal compiler error: {error}{}",
+                    location.unwrap_or_default()
+                );
+                let help = "this is a bug in the compiler, not in your program; please report it";
+                console.report(None, [Diagnostic::error(message).help(help)]);
+                STATUS_INTERNAL
+            }
+        })
+    }
+
+    /// What went wrong, in one line.
+    pub(crate) fn summary(&self) -> String {
+        match self {
+            Self::Environment(error) => error.message.clone(),
+            Self::Internal(error) => format!("internal compiler error: {error}"),
+            _ => "the program is refused".to_owned(),
+        }
+    }
+
+    pub(crate) fn cannot_read(path: &Path, error: &std::io::Error) -> Self {
+        Self::cannot(format_args!("read {}", path.display()), error)
+    }
+
+    /// A failed operation on a file or a program, such as "read a.sy".
+    pub(crate) fn cannot(action: impl std::fmt::Display, error: &std::io::Error) -> Self {
+        Self::Environment(Diagnostic::error(format!("cannot {action}: {error}")))
+    }
+}
+
+impl From<clap::Error> for Failure {
+    fn from(error: clap::Error) -> Self {
+        Self::Usage(error)
+    }
+}
+
+impl From<Halt> for Failure {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Refused => Self::Refused,
+            Halt::Unsuited(error) => Self::Environment(error),
+            Halt::Internal(error) => Self::Internal(error),
+        }
+    }
+}
+
+impl From<InternalError> for Failure {
+    fn from(error: InternalError) -> Self {
+        Self::Internal(error)
+    }
+}
+
+/// Leaves the report of a panic to the internal error that it becomes. With `RUST_BACKTRACE`
+/// set, Rust's own report is printed too.
+pub(crate) fn quieten_panics() {
+    let default_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if let Some(location) = panic.location() {
+            PANIC_LOCATION.get_or_init(|| location.to_string());
+        }
+        if std::env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0") {
+            default_hook(panic);
+        }
+    }));
+}

@@ -1,0 +1,195 @@
+//! What a program does, and how that differs from what it should do.
+
+use std::time::{Duration, Instant};
+
+use sysyc_frontend::{Diagnostic, Source};
+use sysyc_middle::interpreter::{Fault, Interpreter, Trap};
+use sysyc_middle::ir::Module;
+
+use crate::arguments::Bisect;
+use crate::compilation::FrontEnd;
+use crate::console::{Console, Failure};
+use crate::runtime::Runtime;
+
+/// The first guess at how many instructions a program runs.
+const FIRST_STEP_LIMIT: u64 = 1 << 20;
+/// Each guess is this many times the last. Optimised code gets as much again, since a pass may
+/// well turn one slow instruction into several quick ones.
+const STEP_FACTOR: u64 = 4;
+/// The most calls shown on the way to a fault.
+const MAX_CALLERS: usize = 3;
+/// The characters shown on each side of a difference in the output.
+const EXCERPT: usize = 40;
+
+/// All that can be seen of a run that ended.
+#[derive(PartialEq, Eq)]
+pub(super) struct Behaviour {
+    pub(super) output: Vec<u8>,
+    pub(super) status: u8,
+}
+
+/// The run of the unoptimised program, which every other run must match.
+pub(super) struct Reference<'a> {
+    source: &'a Source,
+    pub(super) stdin: Vec<u8>,
+    pub(super) behaviour: Behaviour,
+    /// How long it took to interpret.
+    pub(super) elapsed: Duration,
+    /// A run with more steps than this counts as endless.
+    step_limit: u64,
+}
+
+impl<'a> Reference<'a> {
+    /// Runs the program, and blames it if it has no defined behaviour to compare with.
+    pub(super) fn new(
+        module: &Module,
+        source: &'a Source,
+        stdin: Vec<u8>,
+        options: &Bisect,
+        console: &Console,
+    ) -> Result<Self, Failure> {
+        let refuse = |diagnostic| {
+            console.report(Some(source), [diagnostic]);
+            Failure::Refused
+        };
+        if module
+            .function_named("main")
+            .and_then(|it| module.body(it))
+            .is_none()
+        {
+            return Err(refuse(Diagnostic::error("there is no `main` to run")));
+        }
+        let (mut steps, mut check_reads) = (FIRST_STEP_LIMIT.min(options.max_steps), true);
+        let start = Instant::now();
+        let behaviour = loop {
+            match interpret(module, &stdin, steps, check_reads) {
+                Ok(behaviour) => break behaviour,
+                Err(trap) if trap.fault == Fault::StepLimit && steps < options.max_steps => {
+                    steps = steps.saturating_mul(STEP_FACTOR).min(options.max_steps);
+                }
+                // IR text may be optimised already, and then reads early what it never uses.
+                Err(trap)
+                    if trap.fault == Fault::Uninitialised
+                        && FrontEnd::of(source.name()).is_intermediate =>
+                {
+                    let warning = Diagnostic::warning(trap.to_string())
+                        .help("if the value is used, the fault is the program's and not a pass's");
+                    if console.report(Some(source), [located(warning, &trap)]) {
+                        return Err(Failure::Refused);
+                    }
+                    check_reads = false;
+                }
+                Err(trap) => return Err(refuse(located(blame(&trap), &trap))),
+            }
+        };
+        Ok(Self {
+            source,
+            stdin,
+            behaviour,
+            elapsed: start.elapsed(),
+            step_limit: steps.max(FIRST_STEP_LIMIT).saturating_mul(STEP_FACTOR),
+        })
+    }
+
+    /// How `module` misbehaves, if it does.
+    pub(super) fn check(&self, module: &Module) -> Option<String> {
+        let trap = match interpret(module, &self.stdin, self.step_limit, false) {
+            Ok(behaviour) => return self.compare(&behaviour),
+            Err(trap) => trap,
+        };
+        let span = trap
+            .calls
+            .first()
+            .map(|&(_, span)| span)
+            .filter(|it| it.is_known());
+        let place = span.map(|it| format!(", at line {}", self.source.line(it.start)));
+        let place = place.unwrap_or_default();
+        Some(match trap.fault {
+            Fault::StepLimit => format!(
+                "The program no longer ends: it was stopped after {} steps{place}.",
+                self.step_limit
+            ),
+            _ => format!("The program now stops early: {trap}{place}."),
+        })
+    }
+
+    /// How `actual` differs from the reference, if it does.
+    pub(super) fn compare(&self, actual: &Behaviour) -> Option<String> {
+        let expected = &self.behaviour;
+        if actual.output == expected.output {
+            let (now, before) = (actual.status, expected.status);
+            return (now != before)
+                .then(|| format!("The exit status is {now}, and should be {before}."));
+        }
+        let pairs = expected.output.iter().zip(&actual.output);
+        let same = &expected.output[..pairs.take_while(|(a, b)| a == b).count()];
+        let line = 1 + same.iter().filter(|&&byte| byte == b'\n').count();
+        let line_start = same
+            .iter()
+            .rposition(|&byte| byte == b'\n')
+            .map_or(0, |at| at + 1);
+        let start = line_start.max(same.len().saturating_sub(EXCERPT));
+        let excerpt = |output: &[u8]| {
+            let window = &output[start..output.len().min(same.len() + EXCERPT)];
+            match window.split_inclusive(|&byte| byte == b'\n').next() {
+                Some(text) => format!("{:?}", String::from_utf8_lossy(text)),
+                None => "the end of the output".to_owned(),
+            }
+        };
+        Some(format!(
+            "Line {line} of the output differs:\n  expected: {}\n  found:    {}",
+            excerpt(&expected.output),
+            excerpt(&actual.output)
+        ))
+    }
+}
+
+fn interpret(
+    module: &Module,
+    stdin: &[u8],
+    steps: u64,
+    check_reads: bool,
+) -> Result<Behaviour, Trap> {
+    let mut runtime = Runtime::new(stdin);
+    let main = module.function_named("main").expect("`main` was removed");
+    let interpreter = Interpreter::new(module)
+        .max_steps(steps)
+        .check_reads(check_reads);
+    let result = interpreter.run(main, &[], &mut runtime)?;
+    Ok(Behaviour {
+        output: runtime.output().to_vec(),
+        status: result.map_or(0, |it| it.as_i32() as u8),
+    })
+}
+
+/// The error for a fault of the unoptimised program.
+fn blame(trap: &Trap) -> Diagnostic {
+    match trap.fault {
+        Fault::Uninitialised | Fault::OutOfBounds | Fault::WriteToConstant => {
+            Diagnostic::error(format!("the program is at fault: {trap}"))
+                .help("what it does from here is not defined, so no pass can be blamed")
+        }
+        Fault::StepLimit => {
+            Diagnostic::error(format!("cannot bisect: with no pass at all, {trap}"))
+                .help("give it a smaller `--input`, or raise `--max-steps`")
+        }
+        _ => Diagnostic::error(format!("cannot bisect: with no pass at all, {trap}")),
+    }
+}
+
+fn located(mut diagnostic: Diagnostic, trap: &Trap) -> Diagnostic {
+    let mut spans: Vec<_> = trap.calls.iter().map(|&(_, span)| span).collect();
+    spans.retain(|span| span.is_known());
+    spans.dedup();
+    for (depth, span) in spans.into_iter().take(1 + MAX_CALLERS).enumerate() {
+        diagnostic = diagnostic.label(
+            span,
+            if depth == 0 {
+                "here"
+            } else {
+                "within this call"
+            },
+        );
+    }
+    diagnostic
+}

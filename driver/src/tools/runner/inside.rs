@@ -1,0 +1,145 @@
+//! The runners that are part of this process: the simulator and the interpreter.
+
+use std::time::Instant;
+
+use sysyc_middle::interpreter::Interpreter;
+use sysyc_middle::ir::{Module, Span};
+use sysyc_simulator::{Fault, Program, Simulator, Trap};
+
+use super::build::{Built, Code};
+use super::launcher::Launcher;
+use super::outcome::{Finished, MAX_CALLERS, Stopped};
+use crate::runtime::Runtime;
+
+impl Launcher {
+    /// Runs a program that was built for the simulator or the interpreter.
+    pub(crate) fn run_inside(
+        &self,
+        program: &Built,
+        runtime: &mut Runtime<'_>,
+    ) -> Result<Finished, Stopped> {
+        let start = Instant::now();
+        let outcome = match (&program.code, program.code.program()) {
+            (Code::Ir(module), _) => self.interpret(module, runtime),
+            (_, Some(code)) => self.simulate(program, code, runtime),
+            _ => unreachable!("an executable file needs a process"),
+        };
+        let flushed = runtime.streams.flush();
+        if runtime.streams.has_lost_reader {
+            return Ok(Finished::default());
+        }
+        let finished = outcome?;
+        flushed?;
+        Ok(Finished {
+            output: std::mem::take(&mut runtime.streams.output),
+            errors: std::mem::take(&mut runtime.streams.errors),
+            elapsed: start.elapsed(),
+            ..finished
+        })
+    }
+
+    pub(crate) fn simulator<'a>(&'a self, program: &'a Program) -> Simulator<'a> {
+        let mut simulator = Simulator::new(program)
+            .arguments(&self.arguments)
+            .folders(&self.folders)
+            .profiled(self.is_profiled)
+            .counting_startup(self.counts_startup);
+        if let Some(steps) = self.limits.max_steps {
+            simulator = simulator.max_steps(steps);
+        }
+        if let Some(bytes) = self.limits.max_memory {
+            simulator = simulator.max_bytes(bytes);
+        }
+        if let Some(time) = self.limits.timeout {
+            simulator = simulator.max_time(time);
+        }
+        match self.core {
+            Some(core) => simulator.timed_on(core.model()),
+            None => simulator,
+        }
+    }
+
+    fn simulate(
+        &self,
+        built: &Built,
+        program: &Program,
+        runtime: &mut Runtime<'_>,
+    ) -> Result<Finished, Stopped> {
+        let outcome = self.simulator(program).run(runtime);
+        let outcome = outcome.map_err(|trap| locate(&trap, built, program))?;
+        runtime.report_timers();
+        Ok(Finished {
+            status: outcome.status,
+            counts: outcome.counts,
+            profile: outcome.profile,
+            ..Finished::default()
+        })
+    }
+
+    fn interpret(&self, module: &Module, runtime: &mut Runtime<'_>) -> Result<Finished, Stopped> {
+        let main = module
+            .function_named("main")
+            .filter(|&it| module.body(it).is_some());
+        let main = main.ok_or("there is no `main` to run".to_owned())?;
+        let mut interpreter = Interpreter::new(module)
+            .check_reads(self.is_checked)
+            .check_divisions(self.is_checked);
+        if let Some(steps) = self.limits.max_steps {
+            interpreter = interpreter.max_steps(steps);
+        }
+        if let Some(bytes) = self.limits.max_memory {
+            interpreter = interpreter.max_bytes(bytes);
+        }
+        if let Some(time) = self.limits.timeout {
+            interpreter = interpreter.max_time(time);
+        }
+        let result = interpreter.run(main, &[], runtime).map_err(|trap| {
+            let function = trap
+                .calls
+                .first()
+                .map(|&(id, _)| module.declaration(id).name.as_str());
+            stopped(&trap, function, trap.calls.iter().map(|&(_, span)| span))
+        })?;
+        Ok(Finished {
+            status: result.map_or(0, |it| it.signed() as u8),
+            ..Finished::default()
+        })
+    }
+}
+
+/// Names the function that the code was written in, which may since have been inlined.
+fn locate(trap: &Trap, built: &Built, program: &Program) -> Stopped {
+    match trap.fault {
+        Fault::MemoryLimit => return trap.to_string().into(),
+        Fault::OutOfMemory(_) => {
+            return format!("{trap}; with a lower `--max-memory` it asks for less").into();
+        }
+        _ => {}
+    }
+    let span = match &built.code {
+        Code::Own(executable) => executable.span_at(trap.address),
+        _ => Span::default(),
+    };
+    let written_in = built.functions.iter().find(|it| it.holds(span));
+    let function = written_in.map(|it| it.function.as_str());
+    stopped(
+        trap,
+        function.or_else(|| program.function_at(trap.address)),
+        [span].into_iter(),
+    )
+}
+
+fn stopped(
+    fault: &dyn std::fmt::Display,
+    function: Option<&str>,
+    spans: impl Iterator<Item = Span>,
+) -> Stopped {
+    // A recursion is shown once.
+    let mut previous = None;
+    let spans = spans.filter(|&it| it.is_known() && previous.replace(it) != Some(it));
+    let spans = spans.take(1 + MAX_CALLERS).collect();
+    Stopped {
+        message: function.map_or(fault.to_string(), |it| format!("{fault}, in `{it}`")),
+        spans,
+    }
+}

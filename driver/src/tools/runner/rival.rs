@@ -1,0 +1,126 @@
+//! Other compilers: gcc and clang, set up to take SysY, and any other by its command line.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use sysyc_backend_riscv::Core;
+use sysyc_frontend::Diagnostic;
+
+use super::process;
+use crate::arguments::Settings;
+use crate::console::Failure;
+use crate::tools::toolchain;
+
+const HEADER: &str = include_str!("../../../runtime/sylib.h");
+
+/// In a compiler's command, these stand for the SysY file and for the assembly that it must write.
+const SOURCE: &str = "{source}";
+const OUTPUT: &str = "{output}";
+/// This stands for the folder that holds `sylib.h`.
+const INCLUDE: &str = "{include}";
+
+/// Only as C++ does gcc take a `const` as the size of an array.
+const GCC_FLAGS: &str =
+    "-x c++ -fpermissive -fno-exceptions -fno-operator-names -fsingle-precision-constant";
+const CLANG_FLAGS: &str = "--target=riscv64-linux-gnu -x c -std=gnu17 -Xclang -cl-single-precision-constant \
+                           -Wno-incompatible-pointer-types -fno-addrsig -fno-integrated-as";
+const COMMON_FLAGS: &str =
+    "-O2 -w -ffp-contract=off -fno-pic -mcmodel=medany -I{include} -include sylib.h";
+/// Debian names each clang after its version.
+const CLANG_VERSIONS: std::ops::RangeInclusive<u32> = 14..=40;
+
+pub(super) struct Rival {
+    words: Vec<String>,
+    is_clang: bool,
+}
+
+impl Rival {
+    /// `words` is not empty.
+    pub(super) fn new(mut words: Vec<String>, settings: &Settings) -> Result<Self, Failure> {
+        let is_clang = words[0] == "clang";
+        let preset = match words[0].as_str() {
+            "gcc" => Some((toolchain::gcc()?, GCC_FLAGS)),
+            "clang" => Some((find_clang()?, CLANG_FLAGS)),
+            _ => None,
+        };
+        if let Some((program, flags)) = preset {
+            let tuning = if settings.compilation.backend.core == Core::U74 {
+                "-mtune=sifive-u74"
+            } else {
+                ""
+            };
+            let flags = format!(
+                "{flags} {COMMON_FLAGS} -march={} {tuning}",
+                settings.compilation.backend.isa
+            );
+            let flags = flags.split_whitespace().map(str::to_owned);
+            words.splice(..1, std::iter::once(program).chain(flags));
+        }
+        if !words.iter().any(|word| word.contains(SOURCE)) {
+            words.extend([SOURCE, "-S", "-o", OUTPUT].map(str::to_owned));
+        }
+        Ok(Self { words, is_clang })
+    }
+
+    /// The assembly of the program at `source`, or why there is none.
+    pub(super) fn compile(
+        &self,
+        source: &Path,
+        timeout: Option<Duration>,
+    ) -> Result<String, String> {
+        let cannot_prepare = |error| format!("cannot prepare to run the compiler: {error}");
+        let folder = tempfile::tempdir().map_err(cannot_prepare)?;
+        fs::write(folder.path().join("sylib.h"), HEADER).map_err(cannot_prepare)?;
+        // An absolute path cannot be taken for an option.
+        let source = std::path::absolute(source).map_err(cannot_prepare)?;
+        let output = folder.path().join("program.s");
+        let places = [
+            (SOURCE, source.as_path()),
+            (OUTPUT, &output),
+            (INCLUDE, folder.path()),
+        ];
+        let words: Vec<OsString> = self
+            .words
+            .iter()
+            .map(|it| process::fill_in(it, &places))
+            .collect();
+        let mut command = Command::new(&words[0]);
+        let finished = process::run(
+            command.args(&words[1..]),
+            Some(b""),
+            timeout,
+            "the compiler",
+        )?;
+        if finished.status != 0 {
+            let errors = String::from_utf8_lossy(&finished.errors);
+            let reason = errors
+                .lines()
+                .find(|it| it.contains("error"))
+                .or(errors.lines().next());
+            let reason = reason.map(|it| format!(": {it}")).unwrap_or_default();
+            return Err(format!(
+                "the compiler exits with status {}{reason}",
+                finished.status
+            ));
+        }
+        let bytes = match self.words.iter().any(|word| word.contains(OUTPUT)) {
+            true => fs::read(output)
+                .map_err(|error| format!("the compiler wrote no assembly: {error}"))?,
+            false => finished.output,
+        };
+        let assembly = String::from_utf8_lossy(&bytes);
+        // clang names extensions that an older assembler refuses.
+        let is_kept = |line: &&str| !(self.is_clang && line.trim_start().starts_with(".attribute"));
+        Ok(assembly.split_inclusive('\n').filter(is_kept).collect())
+    }
+}
+
+fn find_clang() -> Result<String, Failure> {
+    let versions = CLANG_VERSIONS.rev().map(|it| format!("clang-{it}"));
+    let mut names = versions.chain(["clang".to_owned()]);
+    let found = names.find(|it| Command::new(it).arg("--version").output().is_ok());
+    found.ok_or_else(|| Failure::Environment(Diagnostic::error("there is no clang on PATH")))
+}
