@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::Arguments;
+use crate::arguments::Arguments;
 use crate::case::Case;
 use crate::check::{Behaviour, Coverage, Subject, Symptom, Tools, Trial};
 use crate::failure::Failure;

@@ -4,6 +4,7 @@
 //! runs it in several ways and compares them, `failure` makes a failure small, and `campaign` does
 //! all that for a range of seeds. `tensors` makes the other kind of `case`: programs of tensor operations.
 
+mod arguments;
 mod campaign;
 mod case;
 mod check;
@@ -14,69 +15,12 @@ mod tensors;
 mod twin;
 
 use std::io::{self, Write};
-use std::num::{NonZeroUsize, ParseIntError};
-use std::ops::Range;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, ValueEnum};
+use clap::Parser;
 
+use crate::arguments::{Arguments, Part};
 use crate::case::Case;
-
-/// Tests sysyc on random programs, against the IR interpreter and the host's C compiler.
-#[derive(Parser)]
-struct Arguments {
-    /// One seed, or a range such as 0..1000, whose end is left out
-    #[arg(value_parser = parse_seeds)]
-    seeds: Range<u64>,
-    /// Test programs of tensor operations, whose twins are in plain loops
-    #[arg(long)]
-    tensors: bool,
-    /// Print this part of each case, and test nothing
-    #[arg(long, value_name = "PART")]
-    show: Option<Part>,
-    /// How many programs to test at once [default: one for each core]
-    #[arg(short, long)]
-    jobs: Option<NonZeroUsize>,
-    /// Go on after a failure
-    #[arg(long)]
-    keep_going: bool,
-    /// Report a failure without shrinking it
-    #[arg(long)]
-    no_shrink: bool,
-    /// Also show how often each pass did each thing that it counts
-    #[arg(long)]
-    counts: bool,
-    /// Fail if some pass never changed anything
-    #[arg(long)]
-    require_every_pass: bool,
-    /// Where failures are saved
-    #[arg(long, value_name = "FOLDER", default_value = "target/fuzz")]
-    failures: PathBuf,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Part {
-    Program,
-    Input,
-    Twin,
-}
-
-fn parse_seeds(text: &str) -> Result<Range<u64>, String> {
-    let seed = |it: &str| {
-        it.parse::<u32>()
-            .map(u64::from)
-            .map_err(|it: ParseIntError| it.to_string())
-    };
-    let seeds = match text.split_once("..") {
-        Some((start, end)) => seed(start)?..seed(end)?,
-        None => seed(text)?..seed(text)? + 1,
-    };
-    match seeds.is_empty() {
-        true => Err("the range is empty".to_owned()),
-        false => Ok(seeds),
-    }
-}
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();

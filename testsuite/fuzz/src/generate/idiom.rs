@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use super::Generator;
 use super::expression::COMPARISONS;
 use super::function::Frame;
-use super::loops::{OpenLoop, Rounds};
+use super::loops::{Iterations, OpenLoop};
 use super::scope::{Access, Array, Bounded, Scalar};
 use super::statement::Mark;
 use crate::syntax::Type;
@@ -127,15 +127,15 @@ impl Generator {
             }
             ("for" | "all", &[counter, low, high]) => {
                 let (low, limit) = (Bounded::constant(difference(low)), difference(high));
-                let (high, rounds) = match word {
-                    "for" => (self.upper_bound(limit), Rounds::Any),
-                    _ => (Bounded::constant(limit), Rounds::Every),
+                let (high, iterations) = match word {
+                    "for" => (self.upper_bound(limit), Iterations::Any),
+                    _ => (Bounded::constant(limit), Iterations::Every),
                 };
                 return Some(Open::Loop(self.open_loop(
                     counter.into(),
                     &low,
                     &high,
-                    rounds,
+                    iterations,
                 )));
             }
             ("count", &[counter, from, to]) => {

@@ -12,7 +12,7 @@ const WRAPPING_ATTEMPTS: usize = 40;
 
 /// Which values of its range a counter takes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Rounds {
+pub(super) enum Iterations {
     Every,
     Any,
 }
@@ -21,7 +21,7 @@ pub(super) enum Rounds {
 pub(super) struct OpenLoop {
     mark: Mark,
     counter: String,
-    /// What ends a round, and so must also run before a `continue`.
+    /// What ends an iteration, and so must also run before a `continue`.
     end: String,
 }
 
@@ -47,7 +47,7 @@ impl Generator {
             _ => Bounded::constant(0),
         };
         let (counter, high) = (self.name("i"), self.upper_bound(limit));
-        let open = self.open_loop(counter.clone(), &low, &high, Rounds::Any);
+        let open = self.open_loop(counter.clone(), &low, &high, Iterations::Any);
         self.frame.step = Some(open.end.clone());
         self.block();
         self.close_loop(open);
@@ -81,9 +81,9 @@ impl Generator {
         counter: String,
         low: &Bounded,
         high: &Bounded,
-        rounds: Rounds,
+        iterations: Iterations,
     ) -> OpenLoop {
-        let is_free = rounds == Rounds::Any;
+        let is_free = iterations == Iterations::Any;
         let stride = if is_free {
             self.pick(&[1, 1, 1, 1, 1, 1, 1, 2, 3, 4, 7])
         } else {

@@ -2,7 +2,7 @@
 
 use super::Generator;
 use super::function::Effects;
-use super::loops::Rounds;
+use super::loops::Iterations;
 use super::scope::{Access, Array, Bounded, Extent, Scalar};
 use crate::syntax::Type;
 
@@ -148,8 +148,8 @@ impl Generator {
             let value = format!("{} + {}", self.leaf(ty), names.len());
             names.push(self.declare(ty, &value));
         }
-        let (counter, rounds) = (self.name("i"), self.upper_bound(4));
-        let open = self.open_loop(counter, &Bounded::constant(0), &rounds, Rounds::Any);
+        let (counter, iterations) = (self.name("i"), self.upper_bound(4));
+        let open = self.open_loop(counter, &Bounded::constant(0), &iterations, Iterations::Any);
         for _ in 0..names.len() / 2 {
             let (target, source) = (self.pick(&names), self.pick(&names));
             let rest = if self.chance(70) {
@@ -264,7 +264,7 @@ impl Generator {
             let counter = self.name("i");
             element += &format!("[{counter}]");
             let (low, high) = (Bounded::constant(0), Bounded::constant(extent));
-            loops.push(self.open_loop(counter, &low, &high, Rounds::Every));
+            loops.push(self.open_loop(counter, &low, &high, Iterations::Every));
         }
         body(self, &element);
         loops.into_iter().rev().for_each(|it| self.close_loop(it));

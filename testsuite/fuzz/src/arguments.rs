@@ -1,0 +1,62 @@
+//! What can be typed on the command line.
+
+use std::num::{NonZeroUsize, ParseIntError};
+use std::ops::Range;
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+
+/// Tests sysyc on random programs, against the IR interpreter and the host's C compiler.
+#[derive(Parser)]
+pub(crate) struct Arguments {
+    /// One seed, or a range such as 0..1000, whose end is left out
+    #[arg(value_parser = parse_seeds)]
+    pub(crate) seeds: Range<u64>,
+    /// Test programs of tensor operations, whose twins are in plain loops
+    #[arg(long)]
+    pub(crate) tensors: bool,
+    /// Print this part of each case, and test nothing
+    #[arg(long, value_name = "PART")]
+    pub(crate) show: Option<Part>,
+    /// How many programs to test at once [default: one for each core]
+    #[arg(short, long)]
+    pub(crate) jobs: Option<NonZeroUsize>,
+    /// Go on after a failure
+    #[arg(long)]
+    pub(crate) keep_going: bool,
+    /// Report a failure without shrinking it
+    #[arg(long)]
+    pub(crate) no_shrink: bool,
+    /// Also show how often each pass did each thing that it counts
+    #[arg(long)]
+    pub(crate) counts: bool,
+    /// Fail if some pass never changed anything
+    #[arg(long)]
+    pub(crate) require_every_pass: bool,
+    /// Where failures are saved
+    #[arg(long, value_name = "FOLDER", default_value = "target/fuzz")]
+    pub(crate) failures: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Part {
+    Program,
+    Input,
+    Twin,
+}
+
+fn parse_seeds(text: &str) -> Result<Range<u64>, String> {
+    let seed = |it: &str| {
+        it.parse::<u32>()
+            .map(u64::from)
+            .map_err(|it: ParseIntError| it.to_string())
+    };
+    let seeds = match text.split_once("..") {
+        Some((start, end)) => seed(start)?..seed(end)?,
+        None => seed(text)?..seed(text)? + 1,
+    };
+    match seeds.is_empty() {
+        true => Err("the range is empty".to_owned()),
+        false => Ok(seeds),
+    }
+}
