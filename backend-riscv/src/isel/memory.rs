@@ -57,7 +57,7 @@ impl Selector<'_> {
         }
     }
 
-    /// Clears with 64-bit stores, which must be aligned, and a 32-bit one at either end if need be.
+    /// Clears with 64-bit stores, which are quick only if aligned, and 32-bit ones at the ends.
     pub(super) fn clear(&mut self, pointer: Value, bytes: i64) {
         let (start, regions) = (self.address(pointer), self.regions(pointer));
         let clear_words = |this: &mut Self, offsets: &[i64]| {
@@ -74,11 +74,13 @@ impl Selector<'_> {
         } else if bytes / 4 <= MAX_INLINE_STORES / 2 {
             clear_words(self, &(0..bytes).step_by(4).collect::<Vec<_>>());
         } else {
-            // The aligned part starts at 0 or at 4, so either end may be left over.
-            clear_words(self, &[0, bytes - 8, bytes - 4]);
-            let past_first = self.address_reg(start.plus(4));
+            // The aligned part starts anywhere in the first 8 bytes, so either end may be left over.
+            let count = (bytes - 7) / 8;
+            let ends = [0, 4].into_iter().chain((8 * count..bytes).step_by(4));
+            clear_words(self, &ends.collect::<Vec<_>>());
+            let past_first = self.address_reg(start.plus(7));
             let aligned = self.emit_immediate(Opcode::Andi, past_first, -8);
-            self.clear_doublewords(Address::of_reg(aligned), (bytes - 4) / 8, regions);
+            self.clear_doublewords(Address::of_reg(aligned), count, regions);
         }
     }
 

@@ -73,7 +73,7 @@ pub enum InstData {
     },
     /// Sets a range of memory to zero.
     Clear {
-        /// The start of the range, a multiple of 4.
+        /// The start of the range.
         address: Value,
         /// Its length, a multiple of 4.
         bytes: u32,

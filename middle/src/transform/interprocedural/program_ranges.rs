@@ -5,7 +5,7 @@
 //! within them, they hold by induction over the run. A cell that fails is widened, and its readers
 //! are checked again. What pays most is a dividend that is known not to be negative.
 
-use crate::analysis::{ArrayClass, ArrayClasses, CallGraph, Range, Ranges};
+use crate::analysis::{ArrayClass, ArrayClasses, CallGraph, Polynomial, Range, Ranges};
 use crate::ir::{
     Block, Contents, FuncId, Function, Global, InstData, Linkage, Module, Type, Value,
 };
@@ -120,6 +120,16 @@ impl<'m> Solver<'m> {
                 }
                 InstData::Store { address, .. } | InstData::Clear { address, .. } => {
                     unknown.push(address)
+                }
+                // An access that straddles two elements reads or writes neither as a number.
+                InstData::Elem {
+                    base,
+                    index,
+                    stride,
+                    ..
+                } if !moves_by_words(body, index, stride) => unknown.push(base),
+                InstData::PtrAdd { base, offset } if !moves_by_words(body, offset, 1) => {
+                    unknown.push(base)
                 }
                 ref data if let Some((address, true)) = data.vector_access() => {
                     unknown.push(address)
@@ -258,6 +268,14 @@ impl<'m> Solver<'m> {
         (traffic.writes.iter())
             .map(|&(value, block, cell)| (cell, ranges.at(body, value, block)))
             .collect()
+    }
+}
+
+/// Whether `index * stride` bytes are sure to be a whole number of `i32`s.
+fn moves_by_words(function: &Function, index: Value, stride: u32) -> bool {
+    stride.is_multiple_of(4) || {
+        let bytes = Polynomial::of(function, index).scaled(stride as i32);
+        bytes.constant_term() % 4 == 0 && bytes.terms().all(|(_, by)| by % 4 == 0)
     }
 }
 

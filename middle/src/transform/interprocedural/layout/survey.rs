@@ -93,6 +93,8 @@ fn reach_after(
 ) -> Option<u64> {
     let is_word = |ty: Type| ty.bytes() == 4;
     let keeps_to_row = match *body.data(user) {
+        // Strides are rescaled word by word, and neighbouring words may be moved apart.
+        InstData::Elem { stride, .. } if !stride.is_multiple_of(4) => false,
         InstData::Elem {
             stride,
             index,
