@@ -16,6 +16,10 @@ const HOIST_BELOW: f32 = 0.75;
 /// saves one or two instructions and ties up a register for long.
 const SHARING_DEPTH: u32 = 12;
 
+/// The most constants hoisted to one block: twice the registers. Each is live in every block of its
+/// loop, so with no limit liveness would be quadratic.
+const MAX_HOISTED: usize = 64;
+
 /// One instruction that reads a constant.
 #[derive(Clone, Copy)]
 struct Use {
@@ -60,6 +64,7 @@ pub(crate) fn run(function: &mut Function, optimize: bool) {
             }));
         }
     }
+    limit_hoisting(function, &mut uses);
     let groups = match &structure {
         Some(structure) => share(&mut uses, structure),
         None => uses.chunks(1).collect(),
@@ -85,6 +90,25 @@ fn coldest_homes(function: &Function, structure: &Structure) -> SecondaryMap<Blo
             .filter(|&home| frequency(home) < HOIST_BELOW * frequency(block));
     }
     homes
+}
+
+/// Leaves in their own blocks the uses of all but the hottest constants of each home.
+fn limit_hoisting(function: &Function, uses: &mut [Use]) {
+    let mut hoisted: Vec<&mut Use> = uses.iter_mut().filter(|it| it.home != it.block).collect();
+    if hoisted.len() <= MAX_HOISTED {
+        return;
+    }
+    let frequency = |it: &Use| function.blocks[it.block].frequency;
+    hoisted.sort_by(|a, b| frequency(b).total_cmp(&frequency(a)));
+    let mut guests: SecondaryMap<Block, Vec<Reg>> = SecondaryMap::new();
+    for it in hoisted {
+        let guests = &mut guests[it.home];
+        match guests.contains(&it.constant) {
+            true => {}
+            false if guests.len() < MAX_HOISTED => guests.push(it.constant),
+            false => it.home = it.block,
+        }
+    }
 }
 
 /// Splits `uses` into groups that one computation serves, in the home of the first of each.

@@ -7,6 +7,8 @@ use cranelift_entity::SecondaryMap;
 pub(super) fn run(function: &mut Function, offsets: &SecondaryMap<Slot, i64>) {
     function.edit_blocks(|data| {
         let mut insts = Vec::with_capacity(data.insts.len());
+        // How far the scratch register is from the stack pointer, while an access has left it so.
+        let mut held: Option<i64> = None;
         for mut inst in data.insts.drain(..) {
             if let Some(slot) = inst.slot() {
                 (inst.symbol, inst.rs1) = (Symbol::None, Reg::SP);
@@ -15,13 +17,21 @@ pub(super) fn run(function: &mut Function, offsets: &SecondaryMap<Slot, i64>) {
                     inst.op = Opcode::Addi;
                 }
             }
-            expand(inst, &mut |part| insts.push(part.at(inst.span)));
+            let first = insts.len();
+            let base = expand(inst, held, &mut |part| insts.push(part.at(inst.span)));
+            let spoils = |it: &Inst| {
+                matches!(it.rd, Reg::SCRATCH | Reg::SP)
+                    || it.writes_scratch()
+                    || it.op == Opcode::Call
+            };
+            held = base.or(held.filter(|_| !insts[first..].iter().any(spoils)));
         }
         data.insts = insts;
     });
 }
 
-fn expand(inst: Inst, emit: &mut impl FnMut(Inst)) {
+/// Gives what the scratch register is past the stack pointer, if `inst` is an access through it.
+fn expand(inst: Inst, held: Option<i64>, emit: &mut impl FnMut(Inst)) -> Option<i64> {
     let mut compute = |rd, value| integer_sequence(rd, value).into_iter().for_each(&mut *emit);
     match inst.op {
         Opcode::Li => compute(inst.rd, inst.imm),
@@ -37,19 +47,24 @@ fn expand(inst: Inst, emit: &mut impl FnMut(Inst)) {
             emit(Inst::binary(Opcode::Add, inst.rd, Reg::SP, Reg::SCRATCH));
         }
         _ => {
-            let (high, low) = split_offset(inst.imm);
-            compute(Reg::SCRATCH, high);
-            emit(Inst::binary(
-                Opcode::Add,
-                Reg::SCRATCH,
-                Reg::SCRATCH,
-                Reg::SP,
-            ));
+            let nearby = held.filter(|&it| fits_immediate(inst.imm - it));
+            let base = nearby.unwrap_or(split_offset(inst.imm).0);
+            if nearby.is_none() {
+                compute(Reg::SCRATCH, base);
+                emit(Inst::binary(
+                    Opcode::Add,
+                    Reg::SCRATCH,
+                    Reg::SCRATCH,
+                    Reg::SP,
+                ));
+            }
             emit(Inst {
                 rs1: Reg::SCRATCH,
-                imm: low,
+                imm: inst.imm - base,
                 ..inst
             });
+            return Some(base);
         }
     }
+    None
 }
