@@ -1,4 +1,4 @@
-//! Grows programs tenfold along each axis, and shows how `-O2`'s time and peak memory follow.
+//! Grows programs tenfold in each shape, and shows how `-O2`'s time and peak memory follow.
 //!
 //! `cargo bench --bench growth [-- SHAPE...]` fails if either grows more than fifteenfold, and names
 //! the phases that took longest. Each compilation is a process of its own, since a process has only
@@ -10,7 +10,7 @@ use std::time::Duration;
 use std::{env, fs};
 
 use sysyc_backend_riscv::Options;
-use sysyc_benches::shapes::{SHAPES, Shape};
+use sysyc_benches::shapes::{CROSSED_SHAPES, SHAPES, Shape};
 use sysyc_frontend::Diagnostics;
 use sysyc_middle::pass::{Observer, OptLevel, PassInfo, PassManager, Registry, Report};
 
@@ -30,25 +30,19 @@ const REPEATS: usize = 3;
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let names: Vec<_> = arguments.iter().filter(|it| !it.starts_with('-')).collect();
-    let find = |name: &str| {
-        SHAPES
-            .iter()
-            .find(|it| it.name == name)
-            .expect("no such shape")
-    };
+    let all = || SHAPES.iter().chain(&CROSSED_SHAPES);
+    let find = |name: &str| all().find(|it| it.name == name).expect("no such shape");
     if arguments.iter().any(|it| it == "--measure") {
         report(find(names[0]), names[1].parse().expect("a size"));
         return ExitCode::SUCCESS;
     }
     // Under `cargo test`, only see that each shape compiles.
     if !arguments.iter().any(|it| it == "--bench") {
-        SHAPES
-            .iter()
-            .for_each(|shape| drop(measure(shape, FIRST_SIZE)));
+        all().for_each(|shape| drop(measure(shape, FIRST_SIZE)));
         return ExitCode::SUCCESS;
     }
     let shapes: Vec<_> = match names.is_empty() {
-        true => SHAPES.iter().collect(),
+        true => all().collect(),
         false => names.iter().map(|name| find(name)).collect(),
     };
     println!(
@@ -89,7 +83,7 @@ fn grows_linearly(shape: &Shape) -> bool {
         large.mebibytes / small.mebibytes,
     );
     println!(
-        "{:<12} {size:>7} {:>12.3} {:>6.2} {time:>6.1} {:>9.1} {:>6.1} {memory:>6.1}  {}",
+        "{:<13} {size:>6} {:>12.3} {:>6.2} {time:>6.1} {:>9.1} {:>6.1} {memory:>6.1}  {}",
         shape.name, small.seconds, large.seconds, small.mebibytes, large.mebibytes, large.slowest
     );
     time <= MAX_RATIO && memory <= MAX_RATIO

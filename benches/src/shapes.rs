@@ -1,4 +1,4 @@
-//! Programs that grow along one axis, for finding work that is not linear.
+//! Programs that grow along one axis or two, for finding work that is not linear.
 //!
 //! Each takes its values from the input and prints a result, so that little of it folds away.
 
@@ -18,17 +18,28 @@ impl Shape {
     }
 }
 
-/// Every shape.
+/// The shapes that grow along one axis.
 #[rustfmt::skip]
-pub const SHAPES: [Shape; 8] = [
+pub const SHAPES: [Shape; 9] = [
     Shape { name: "statements", text: statements },
     Shape { name: "branches", text: branches },
     Shape { name: "loops", text: loops },
+    Shape { name: "guarded-loops", text: guarded_loops },
     Shape { name: "live-locals", text: live_locals },
     Shape { name: "functions", text: functions },
     Shape { name: "call-chain", text: call_chain },
     Shape { name: "forwarding", text: forwarding },
     Shape { name: "initialiser", text: initialiser },
+];
+
+/// The shapes whose values and edges both grow, so that their product is a square.
+#[rustfmt::skip]
+pub const CROSSED_SHAPES: [Shape; 5] = [
+    Shape { name: "tests", text: tests },
+    Shape { name: "counters", text: counters },
+    Shape { name: "breaks", text: breaks },
+    Shape { name: "funnel", text: funnel },
+    Shape { name: "nests", text: nests },
 ];
 
 fn repeat(size: usize, part: impl Fn(usize) -> String) -> String {
@@ -75,6 +86,18 @@ fn loops(size: usize) -> String {
             _ => ("4", format!("y = y * 3 + a[i + {}];", k % 59)),
         };
         format!("{{ int i = 0; while (i < {bound}) {{ {work} i = i + 1; }} }}")
+    });
+    program("", &body)
+}
+
+/// Loops with one bound, so that the guard of each tells the outcome of the next.
+fn guarded_loops(size: usize) -> String {
+    let body = repeat(size, |k| {
+        let (factor, slot) = (k + 2, k % 64);
+        format!(
+            "{{ int i = 0; while (i < n) {{ a[i] = a[i] + x * {factor}; i = i + 1; }} }}\n\
+             x = x + a[{slot}];"
+        )
     });
     program("", &body)
 }
@@ -138,4 +161,50 @@ fn initialiser(size: usize) -> String {
         &format!("int table[{length}] = {{{constants} 1}};\n"),
         &format!("int local[{length}] = {{{values} y}};\nx = table[n] + local[n];\n"),
     )
+}
+
+/// `body`, with the locals `v0`, `v1` and so on set before it and printed after it.
+fn with_locals(size: usize, body: &str) -> String {
+    let definitions = repeat(size, |k| format!("int v{k} = a[{}];", k % 64));
+    let uses = repeat(size, |k| format!("putint(v{k});"));
+    program("", &format!("{definitions}{body}{uses}"))
+}
+
+/// Tests of one value, each of which guards a variable of its own.
+fn tests(size: usize) -> String {
+    let body = repeat(size, |k| format!("if (x == {k}) v{k} = v{k} + y;"));
+    with_locals(size, &body)
+}
+
+/// The same in a loop, with globals.
+fn counters(size: usize) -> String {
+    let definitions = repeat(size, |k| format!("int v{k};"));
+    let tests = repeat(size, |k| format!("if (a[x] == {k}) v{k} = v{k} + x;"));
+    let uses = repeat(size, |k| format!("putint(v{k});"));
+    let body = format!("while (x < n) {{\n{tests}x = x + 1;\n}}\n{uses}");
+    program(&definitions, &body)
+}
+
+/// Exits of one loop, each of which has its own values for all the variables.
+fn breaks(size: usize) -> String {
+    let steps = repeat(size, |k| {
+        format!("v{k} = v{k} * 3 + x; if (v{k} == y) break;")
+    });
+    with_locals(size, &format!("while (x) {{\n{steps}x = x - 1;\n}}\n"))
+}
+
+/// Edges that meet in an empty block, just before the phis of all the variables.
+fn funnel(size: usize) -> String {
+    let ways = repeat(size, |k| format!("if (getch() == {k}) break;"));
+    let steps = repeat(size, |k| format!("v{k} = v{k} * 3 + x;"));
+    let body = format!("if (x > y) {{\n{steps}}} else {{\nwhile (1) {{\n{ways}break;\n}}\n}}\n");
+    with_locals(size, &body)
+}
+
+/// Loops inside one another, each of which changes a variable of its own.
+fn nests(size: usize) -> String {
+    let openings = repeat(size, |k| {
+        format!("while (getch() > 48) {{ v{k} = v{k} + x;")
+    });
+    with_locals(size, &format!("getch();\n{openings}{}", "}".repeat(size)))
 }

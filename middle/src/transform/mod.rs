@@ -101,6 +101,11 @@ pub(crate) const PASSES: &[Pass] = &[
         memory::dse::run,
     ),
     Pass::function(
+        "loop-simplify",
+        "Give each loop a preheader, one latch and an exit block",
+        support::loop_form::run,
+    ),
+    Pass::function(
         "loop-rotate",
         "Move a loop's test to its end",
         loops::rotate::run,

@@ -31,6 +31,7 @@ const SIMPLIFY: Stage = &["sccp", "simplifycfg", "instcombine", "cse"];
 const SHORTCUTS: Stage = &[
     "instcombine",
     "dce",
+    "loop-simplify",
     "licm",
     "loop-last-round",
     "loop-steady",
@@ -47,6 +48,7 @@ const SHORTCUTS: Stage = &[
 
 /// Reorders nests, which needs the tests of their loops at the top.
 const NESTS: Stage = &[
+    "loop-simplify",
     "loop-fuse",
     "loop-distribute",
     "loop-interchange",
@@ -62,6 +64,7 @@ const RECURSION: Stage = &[
     "memoize",
     "tail-recursion",
     "inline-recursion",
+    "loop-simplify",
     "loop-rotate",
 ];
 
@@ -91,6 +94,7 @@ const BODIES: Stage = &[
     "if-convert",
     "instcombine",
     "reassociate",
+    "loop-simplify",
     "licm",
     "pre",
     "instcombine",
@@ -98,10 +102,12 @@ const BODIES: Stage = &[
 
 /// Trades the form that is easy to analyse for the one that is quick to run.
 const LOWER: Stage = &[
+    "loop-simplify",
     "loop-widen",
     "loop-reciprocal",
     "loop-reduce",
     "dce",
+    "loop-simplify",
     "loop-unroll",
     "strength-reduce",
     "instcombine",
@@ -113,6 +119,7 @@ const LOWER: Stage = &[
 /// The part of the above that gains most for its time.
 const QUICK: Stage = &[
     "tail-recursion",
+    "loop-simplify",
     "loop-rotate",
     "strength-reduce",
     "instcombine",

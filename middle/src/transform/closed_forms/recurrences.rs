@@ -10,7 +10,7 @@ use crate::analysis::{Evolution, Inductions, Polynomial, TripCount};
 use crate::ir::{BinaryOp, Builder, Function, Inst, InstData, Predicate, Type, UnaryOp, Value};
 use crate::pass::Context;
 use crate::transform::loops::trip_count;
-use crate::transform::support::canonical_loops;
+use crate::transform::support::simplify_loops;
 
 /// What one result of a loop is after any number of rounds.
 enum Form {
@@ -32,7 +32,7 @@ enum Form {
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let loops = canonical_loops(function, context);
+    let loops = simplify_loops(function, context);
     let pure = loops
         .inner_first()
         .filter_map(|id| PureLoop::new(function, &loops, id));
@@ -52,6 +52,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         });
     }
     function.remove_unreachable_blocks();
+    simplify_loops(function, context);
 }
 
 fn plan(

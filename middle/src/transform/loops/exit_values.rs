@@ -10,7 +10,7 @@ use crate::ir::{Block, Builder, Function, Type, Use};
 use crate::pass::Context;
 use crate::spelling::counted;
 use crate::transform::scalar::{dce, instcombine, simplifycfg};
-use crate::transform::support::{canonical_loops, loop_span};
+use crate::transform::support::{loop_span, simplify_loops};
 
 /// The deepest nest that is summed.
 const MAX_LEVELS: usize = 3;
@@ -25,7 +25,7 @@ struct Plan {
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     for _ in 0..MAX_LEVELS {
-        let loops = canonical_loops(function, context);
+        let loops = simplify_loops(function, context);
         let plans: Vec<Plan> = (loops.inner_first())
             .filter_map(|id| plan(function, context, &Inductions::new(function, &loops, id)?))
             .collect();
@@ -37,6 +37,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         function.remove_unreachable_blocks();
         simplifycfg::run(function, context);
         instcombine::run(function, context);
+        simplify_loops(function, context);
     }
 }
 

@@ -11,12 +11,12 @@ use crate::analysis::{Alias, Aliasing, Loop, Loops, is_dereferenceable};
 use crate::ir::{Block, Function, Inst, InstData, Position};
 use crate::pass::Context;
 use crate::spelling::counted;
-use crate::transform::support::{canonical_loops, loop_span};
+use crate::transform::support::{loop_span, simplify_loops};
 use std::cell::OnceCell;
 use std::rc::Rc;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    if canonical_loops(function, context).is_empty() {
+    if simplify_loops(function, context).is_empty() {
         return;
     }
     hoist_all(function, context);

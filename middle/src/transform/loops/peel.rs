@@ -7,13 +7,13 @@ use crate::analysis::{Inductions, Polynomial};
 use crate::ir::{Block, CompareBranch, Function, Predicate, Type};
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
-use crate::transform::support::{Copies, Region, canonical_loops, loop_size, retarget};
+use crate::transform::support::{Copies, Region, loop_size, retarget, simplify_loops};
 
 /// The largest loop that is copied, in machine instructions.
 const MAX_SIZE: u32 = 60;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let loops = canonical_loops(function, context);
+    let loops = simplify_loops(function, context);
     let mut plans = Vec::new();
     for id in loops
         .inner_first()
@@ -57,6 +57,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     }
     copies.repair(function, context);
     simplifycfg::run(function, context);
+    simplify_loops(function, context);
 }
 
 fn singles_out_first_round(function: &Function, inductions: &Inductions<'_>, block: Block) -> bool {

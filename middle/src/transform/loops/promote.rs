@@ -9,7 +9,7 @@ use crate::analysis::{Alias, Aliasing, Location, Loop, Loops, is_dereferenceable
 use crate::ir::{Block, Builder, Function, Inst, InstData, Type, Value, ValueDef};
 use crate::pass::Context;
 use crate::transform::memory::mem2reg;
-use crate::transform::support::canonical_loops;
+use crate::transform::support::simplify_loops;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most locations promoted in one loop: more would only be spilled.
@@ -42,7 +42,7 @@ pub(super) fn promote_locations(function: &mut Function, context: &mut Context<'
     }
     context.count("locations promoted", slots.len());
     mem2reg::promote(function, context, &slots);
-    canonical_loops(function, context);
+    simplify_loops(function, context);
     !slots.is_empty()
 }
 

@@ -10,7 +10,7 @@ use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Predicate, Type, UnaryOp, Value,
 };
 use crate::pass::Context;
-use crate::transform::support::canonical_loops;
+use crate::transform::support::simplify_loops;
 use rustc_hash::FxHashMap;
 
 /// The divisions that one reciprocal must be expected to serve.
@@ -34,7 +34,7 @@ struct Reciprocal {
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let loops = canonical_loops(function, context);
+    let loops = simplify_loops(function, context);
     let mut counted = FxHashMap::default();
     let in_loops = function
         .all_insts()

@@ -12,7 +12,7 @@ use crate::ir::{
 };
 use crate::pass::Context;
 use crate::spelling::counted;
-use crate::transform::support::{canonical_loops, loop_span, remove_if_dead};
+use crate::transform::support::{loop_span, remove_if_dead, simplify_loops};
 use rustc_hash::FxHashSet;
 
 /// The most products of one loop that get a register of their own.
@@ -37,7 +37,7 @@ struct PointerExit {
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let loops = canonical_loops(function, context);
+    let loops = simplify_loops(function, context);
     let mut plans = Vec::new();
     for id in loops.inner_first() {
         if let Some(inductions) = Inductions::new(function, &loops, id) {

@@ -8,13 +8,13 @@ use crate::analysis::{Loop, Loops};
 use crate::ir::{Block, Function};
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
-use crate::transform::support::{Copies, Region, canonical_loops, loop_span, retarget, weight};
+use crate::transform::support::{Copies, Region, loop_span, retarget, simplify_loops, weight};
 
 /// The largest header that is copied. A larger one is the body of the loop more than its test.
 const MAX_HEADER_WEIGHT: u32 = 32;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let loops = canonical_loops(function, context);
+    let loops = simplify_loops(function, context);
     let chosen: Vec<(Block, Block)> = (loops.inner_first())
         .filter_map(|id| {
             let preheader = loops.preheader(function, id)?;
@@ -33,7 +33,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     context.count("loops rotated", chosen.len());
     copies.repair(function, context);
     simplifycfg::run(function, context);
-    canonical_loops(function, context);
+    simplify_loops(function, context);
 }
 
 fn should_rotate(

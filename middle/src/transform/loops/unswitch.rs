@@ -7,7 +7,7 @@ use crate::analysis::{Frequencies, Loop, Loops};
 use crate::ir::{Block, Builder, Function, Inst, Value};
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
-use crate::transform::support::{Copies, Region, canonical_loops, loop_size};
+use crate::transform::support::{Copies, Region, loop_size, simplify_loops};
 
 /// The largest loop that is copied in each round, in machine instructions.
 const MAX_SIZES: [u32; 3] = [160, 100, 50];
@@ -22,7 +22,7 @@ struct Plan {
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     for max_size in MAX_SIZES {
-        let loops = canonical_loops(function, context);
+        let loops = simplify_loops(function, context);
         let frequencies = context.frequencies(function);
         let mut plans = Vec::new();
         let mut open: Vec<Loop> = loops
@@ -45,6 +45,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         context.count("loops unswitched", plans.len());
         copies.repair(function, context);
         simplifycfg::run(function, context);
+        simplify_loops(function, context);
     }
 }
 

@@ -12,7 +12,7 @@ use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Odds, Predicate, Type, UnaryOp, Value,
 };
 use crate::pass::Context;
-use crate::transform::support::{canonical_loops, loop_span, set_odds_of};
+use crate::transform::support::{loop_span, set_odds_of, simplify_loops};
 
 /// The elements from which pairs make up for the work before the loop.
 const MIN_ELEMENTS: i64 = 16;
@@ -41,7 +41,7 @@ struct Plan {
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let loops = canonical_loops(function, context);
+    let loops = simplify_loops(function, context);
     let plans: Vec<Plan> = (loops
         .inner_first()
         .filter(|&id| loops.blocks(id).len() == 1))
@@ -49,6 +49,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     .collect();
     context.count("loops widened", plans.len());
     plans.iter().for_each(|plan| apply(function, plan));
+    simplify_loops(function, context);
 }
 
 fn plan(

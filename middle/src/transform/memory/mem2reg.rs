@@ -2,20 +2,24 @@
 //!
 //! An alloca qualifies if it is only loaded and stored, at one type. Each load becomes the value
 //! last stored: found in its own block, or else by the [`SsaBuilder`]. A variable that is read
-//! before it is written may hold anything, and gets zero.
+//! before it is written may hold anything, and gets zero. One that would take too many phis stays
+//! in memory.
 
-use crate::ir::{Function, Inst, InstData, Type, Value};
+use crate::ir::{Function, Inst, InstData, Value};
 use crate::pass::Context;
-use crate::transform::support::SsaBuilder;
+use crate::transform::support::{Read, SsaBuilder, Variable, remove_if_dead};
 use cranelift_entity::SecondaryMap;
+
+/// A variable with this many accesses is promoted before the others.
+const MANY_ACCESSES: usize = 32;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let entry = function.insts(function.entry());
     let slots: Vec<Value> = entry
         .filter_map(|inst| promotable(function, inst))
         .collect();
-    context.count("variables promoted", slots.len());
-    promote(function, context, &slots);
+    let promoted = promote(function, context, &slots);
+    context.count("variables promoted", promoted);
 }
 
 fn promotable(function: &Function, inst: Inst) -> Option<Value> {
@@ -31,34 +35,53 @@ fn promotable(function: &Function, inst: Inst) -> Option<Value> {
     function.users(slot).all(is_plain_access).then_some(slot)
 }
 
-/// Replaces `slots`, allocas that are only loaded and stored at their own type.
-pub(crate) fn promote(function: &mut Function, context: &mut Context<'_>, slots: &[Value]) {
+/// Replaces `slots`, allocas that are only loaded and stored at their own type, and says how many
+/// of them went.
+pub(crate) fn promote(
+    function: &mut Function,
+    context: &mut Context<'_>,
+    slots: &[Value],
+) -> usize {
     if slots.is_empty() {
-        return;
+        return 0;
     }
     let tree = context.dominators(function);
-    let mut number_of: SecondaryMap<Value, Option<u32>> = function.value_map();
-    for (number, &slot) in slots.iter().enumerate() {
-        number_of[slot] = Some(number as u32);
-    }
+    let mut is_promoted: SecondaryMap<Value, bool> = function.value_map();
+    slots.iter().for_each(|&slot| is_promoted[slot] = true);
+    let mut number_of: SecondaryMap<Value, u32> = function.value_map();
+    slots
+        .iter()
+        .zip(0..)
+        .for_each(|(&slot, number)| number_of[slot] = number);
+
     let in_order = tree
         .preorder()
         .iter()
         .flat_map(|&block| function.insts(block));
-    let accesses: Vec<(u32, Inst)> = in_order
-        .filter_map(|inst| Some((number_of[function.data(inst).accessed_address()?]?, inst)))
+    let mut accesses: Vec<(Value, Inst)> = in_order
+        .filter_map(|inst| Some((function.data(inst).accessed_address()?, inst)))
+        .filter(|&(slot, _)| is_promoted[slot])
         .collect();
     let mut by_slot = accesses.clone();
-    by_slot.sort_by_key(|&(number, _)| number);
+    by_slot.sort_by_key(|&(slot, _)| number_of[slot]);
 
     let mut builder = SsaBuilder::new(function, &tree);
     let mut loaded: SecondaryMap<Value, Option<Value>> = function.value_map();
-    for group in by_slot.chunk_by(|a, b| a.0 == b.0) {
-        let slot = slots[group[0].0 as usize];
-        let phis = resolve_loads(function, &mut builder, slot, group, &mut loaded);
-        context.count("phis added", phis);
+    let mut groups: Vec<_> = by_slot.chunk_by(|a, b| a.0 == b.0).collect();
+    // Should the budget run out, those that are used most have had their turn.
+    groups.sort_by_key(|group| group.len() < MANY_ACCESSES);
+    for group in groups {
+        match resolve_loads(function, &mut builder, group) {
+            Some(values) => values
+                .into_iter()
+                .for_each(|(load, it)| loaded[load] = Some(it)),
+            None => is_promoted[group[0].0] = false,
+        }
     }
+    context.count("phis added", builder.phis);
+
     // A load may yield another load, which dominates it and so was settled before.
+    accesses.retain(|&(slot, _)| is_promoted[slot]);
     for (_, inst) in accesses {
         if let Some(result) = function.result(inst)
             && let Some(value) = loaded[result]
@@ -69,38 +92,45 @@ pub(crate) fn promote(function: &mut Function, context: &mut Context<'_>, slots:
         }
         function.remove_inst(inst);
     }
-    for &slot in slots {
-        if let Some(alloca) = function.def_inst(slot) {
-            function.remove_inst(alloca);
-        }
-    }
+    let promoted = slots.iter().filter(|&&slot| is_promoted[slot]);
+    promoted
+        .clone()
+        .for_each(|&slot| remove_if_dead(function, slot));
+    promoted.count()
 }
 
-/// Finds what each load among the `accesses` of `slot` yields, and returns the phis that took.
+/// The result of each load among the `accesses` of one slot, with the value that it yields.
 fn resolve_loads(
     function: &mut Function,
     builder: &mut SsaBuilder<'_>,
-    slot: Value,
-    accesses: &[(u32, Inst)],
-    loaded: &mut SecondaryMap<Value, Option<Value>>,
-) -> usize {
-    let mut stores = Vec::new();
-    let mut exposed: Vec<(Value, Type, Inst)> = Vec::new();
+    accesses: &[(Value, Inst)],
+) -> Option<Vec<(Value, Value)>> {
+    let (mut definitions, mut reads) = (Vec::new(), Vec::new());
+    let (mut resolved, mut exposed) = (Vec::new(), Vec::new());
     for &(_, inst) in accesses {
         let block = function.block_of(inst);
-        match (function.data(inst), function.result(inst), stores.last()) {
-            (&InstData::Store { value, .. }, ..) => stores.push((block, value)),
-            (_, Some(result), Some(&(at, value))) if at == block => loaded[result] = Some(value),
-            (&InstData::Load { ty, .. }, Some(result), _) => exposed.push((result, ty, inst)),
-            _ => {}
+        match (function.result(inst), definitions.last()) {
+            (None, _) => definitions.push((block, function.data(inst).operand(0)?)),
+            (Some(result), Some(&(at, value))) if at == block => resolved.push((result, value)),
+            (Some(result), _) => {
+                exposed.push(result);
+                reads.push(Read::Start(block));
+            }
         }
     }
-    let Some(&(_, ty, _)) = exposed.first() else {
-        return 0;
-    };
-    let mut variable = builder.variable(ty, slot, stores);
-    for (result, _, load) in exposed {
-        loaded[result] = Some(variable.at_start(function, function.block_of(load)));
+    if let Some(&first) = exposed.first() {
+        let variable = Variable {
+            ty: function.type_of(first),
+            model: accesses[0].0,
+            definitions,
+            reads,
+            is_in_memory: true,
+        };
+        resolved.extend(
+            exposed
+                .into_iter()
+                .zip(builder.resolve(function, &variable)?),
+        );
     }
-    variable.finish(function)
+    Some(resolved)
 }

@@ -12,7 +12,7 @@ use crate::analysis::{Access, CountedLoop, Dependences, Level};
 use crate::ir::{Block, Function, Inst, InstData};
 use crate::pass::Context;
 use crate::transform::scalar::{dce, simplifycfg};
-use crate::transform::support::Region;
+use crate::transform::support::{Region, simplify_loops};
 
 struct Plan {
     outer: CountedLoop,
@@ -29,6 +29,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         dce::run(function, context);
         function.remove_unreachable_blocks();
         simplifycfg::run(function, context);
+        simplify_loops(function, context);
     }
 }
 

@@ -17,7 +17,9 @@ use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Odds, Position, Predicate, Type, Value,
 };
 use crate::pass::Context;
-use crate::transform::support::{CloneMap, Region, loop_size, retarget, set_odds_of, weight};
+use crate::transform::support::{
+    CloneMap, Region, loop_size, retarget, set_odds_of, simplify_loops, weight,
+};
 use rustc_hash::FxHashSet;
 
 /// The numbers of copies that are tried. The largest uses a whole cache line of each row.
@@ -42,6 +44,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         context.count("loops jammed", 1);
         apply(function, plan);
     }
+    simplify_loops(function, context);
 }
 
 fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Plan>, Refusal> {

@@ -3,7 +3,7 @@
 use crate::analysis::{Access, Aliasing, CountedLoop, Dependences, Loop, Nests, Ranges, Scope};
 use crate::ir::{Block, Function, Inst, InstData, Span};
 use crate::pass::Context;
-use crate::transform::support::{is_unlikely, spaced_nests};
+use crate::transform::support::{is_unlikely, simplified_nests};
 use cranelift_entity::SecondaryMap;
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -95,7 +95,7 @@ pub(super) fn plan_nests<P>(
     what: &str,
     mut plan: impl FnMut(&mut Planner<'_, '_>, &CountedLoop) -> Result<Option<P>, Refusal>,
 ) -> Vec<P> {
-    let (nests, facts) = (spaced_nests(function, context), OnceCell::new());
+    let (nests, facts) = (simplified_nests(function, context), OnceCell::new());
     let mut planner = Planner {
         function,
         nests: &nests,

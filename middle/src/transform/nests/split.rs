@@ -13,7 +13,7 @@ use crate::ir::{BinaryOp, Block, Builder, CompareBranch, Function, Odds, Predica
 use crate::pass::Context;
 use crate::transform::loops::is_quiet;
 use crate::transform::scalar::simplifycfg;
-use crate::transform::support::{CloneMap, Region, loop_size, set_odds_of, weight};
+use crate::transform::support::{CloneMap, Region, loop_size, set_odds_of, simplify_loops, weight};
 use rustc_hash::FxHashSet;
 
 /// The largest loop that is copied, in machine instructions.
@@ -75,6 +75,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         }
         function.remove_unreachable_blocks();
         simplifycfg::run(function, context);
+        simplify_loops(function, context);
     }
 }
 

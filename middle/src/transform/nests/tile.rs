@@ -15,6 +15,7 @@ use super::planner::{Planner, Refusal, plan_nests};
 use crate::analysis::{Access, CountedLoop, Dependences};
 use crate::ir::{BinaryOp, Builder, Function, Predicate, Type, UnaryOp, ValueList};
 use crate::pass::Context;
+use crate::transform::support::simplify_loops;
 
 /// The rounds in a strip: two lines along a row, and few enough down a column to stay in the cache.
 const STRIP: i64 = 32;
@@ -29,6 +30,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         test.guard(function, &mut nest.outer);
         tile(function, &nest);
     }
+    simplify_loops(function, context);
 }
 
 fn plan(

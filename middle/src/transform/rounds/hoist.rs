@@ -8,7 +8,7 @@ use crate::ir::{BinaryOp, Block, Builder, Function, Inst, InstData, Predicate, T
 use crate::pass::Context;
 use crate::transform::loops::LoopSummary;
 use crate::transform::memory::mem2reg;
-use crate::transform::support::{loop_span, spaced_nests};
+use crate::transform::support::{loop_span, simplified_nests, simplify_loops};
 use cranelift_entity::SecondaryMap;
 use std::rc::Rc;
 
@@ -22,7 +22,7 @@ struct Plan {
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let nests = spaced_nests(function, context);
+    let nests = simplified_nests(function, context);
     let aliasing = std::cell::OnceCell::new();
     let mut summaries: SecondaryMap<Loop, Option<Rc<LoopSummary>>> = SecondaryMap::new();
     let mut plans: Vec<Plan> = Vec::new();
@@ -67,6 +67,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         .flat_map(|plan| plan.apply(function, &nests))
         .collect();
     mem2reg::promote(function, context, &slots);
+    simplify_loops(function, context);
 }
 
 fn is_settled(function: &Function, aliasing: &Aliasing, outer: &LoopSummary, inst: Inst) -> bool {

@@ -7,11 +7,11 @@ use super::memory::RoundMemory;
 use crate::analysis::{Aliasing, CountedLoop, Nests};
 use crate::ir::{BinaryOp, Builder, Function, Inst, InstData, Value};
 use crate::pass::Context;
-use crate::transform::support::spaced_nests;
+use crate::transform::support::simplified_nests;
 use rustc_hash::FxHashSet;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let nests = spaced_nests(function, context);
+    let nests = simplified_nests(function, context);
     let aliasing = std::cell::OnceCell::new();
     let mut chosen = Vec::new();
     for counted in nests

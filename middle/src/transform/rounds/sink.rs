@@ -6,7 +6,7 @@
 use crate::analysis::{Loop, Nests};
 use crate::ir::{Block, Function, InstData, Position};
 use crate::pass::Context;
-use crate::transform::support::{loop_span, spaced_nests};
+use crate::transform::support::{loop_span, simplified_nests, simplify_loops};
 use rustc_hash::FxHashSet;
 
 /// A move must save this share of the runs.
@@ -22,7 +22,7 @@ struct Plan {
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let nests = spaced_nests(function, context);
+    let nests = simplified_nests(function, context);
     let (mut plans, mut claimed) = (Vec::new(), FxHashSet::default());
     for id in nests
         .loops
@@ -72,6 +72,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     }
     context.count("loops sunk", plans.len());
     plans.iter().for_each(|plan| plan.apply(function));
+    simplify_loops(function, context);
 }
 
 impl Plan {

@@ -14,7 +14,7 @@ use crate::ir::{
     BinaryOp, Block, Branch, Builder, Function, GlobalId, Inst, InstData, Predicate, Type, Value,
 };
 use crate::pass::Context;
-use crate::transform::support::{bits_of, loop_span, spaced_nests};
+use crate::transform::support::{bits_of, loop_span, simplified_nests, simplify_loops};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most values that are compared after each round.
@@ -46,7 +46,7 @@ struct Plan {
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let nests = spaced_nests(function, context);
+    let nests = simplified_nests(function, context);
     let aliasing = std::cell::OnceCell::new();
     let mut plans = Vec::new();
     for id in nests
@@ -74,6 +74,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     }
     context.count("loops that stop when steady", plans.len());
     plans.iter().for_each(|plan| plan.apply(function));
+    simplify_loops(function, context);
 }
 
 impl Plan {

@@ -32,7 +32,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         .blocks()
         .filter(|&it| post_dominators.parent(it) == Some(reversed.entry()));
     roots.extend(unjoined.filter_map(|block| function.terminator(block)));
-    let needed = mark(function, &deciders, roots);
+    let needed = mark(function, deciders, roots);
 
     let dead: Vec<Inst> = function.all_insts().filter(|&inst| !needed[inst]).collect();
     let (terminators, others): (Vec<Inst>, Vec<Inst>) = dead
@@ -103,12 +103,13 @@ fn has_effect(function: &Function, program: &ProgramFacts, inst: Inst) -> bool {
 
 fn mark(
     function: &Function,
-    deciders: &Frontiers,
+    mut deciders: Frontiers<'_>,
     mut stack: Vec<Inst>,
 ) -> SecondaryMap<Inst, bool> {
     let mut needed: SecondaryMap<Inst, bool> = function.inst_map();
     let mut must_run: SecondaryMap<Block, bool> = function.block_map();
     let terminator = |&block: &Block| function.terminator(block);
+    let mut branches = Vec::new();
     while let Some(inst) = stack.pop() {
         if std::mem::replace(&mut needed[inst], true) {
             continue;
@@ -122,7 +123,8 @@ fn mark(
             stack.extend(function.predecessors(block).iter().filter_map(terminator));
         }
         if !std::mem::replace(&mut must_run[block], true) {
-            stack.extend(deciders.of(block).iter().filter_map(terminator));
+            deciders.take(block, &mut branches);
+            stack.extend(branches.drain(..).filter_map(|it| function.terminator(it)));
         }
     }
     needed

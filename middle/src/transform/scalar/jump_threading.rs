@@ -8,11 +8,17 @@ use crate::ir::{Block, Branch, Constant, Function, InstData, Type, Value, eval};
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
 use crate::transform::support::{Copies, Region, retarget, weight};
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
 /// The largest block that is copied to save one branch.
 const MAX_WEIGHT: u32 = 10;
 /// Threading one block can show the outcome of the next.
 const MAX_ROUNDS: usize = 3;
+
+/// The most joins under one dominator. A threaded block hands its own up to that, and each value
+/// of the block may need a phi in all of them.
+const MAX_JOINS: usize = 8;
 
 struct Thread {
     block: Block,
@@ -59,6 +65,16 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 fn plan(function: &Function, context: &mut Context<'_>) -> Vec<Thread> {
     let tree = context.dominators(function);
     let mut threads: Vec<Thread> = Vec::new();
+    let mut joins: SecondaryMap<Block, usize> = function.block_map();
+    for &block in tree
+        .preorder()
+        .iter()
+        .filter(|&&it| function.predecessors(it).len() > 1)
+    {
+        joins[tree.parent(block).unwrap_or(block)] += 1;
+    }
+    // For each threaded block, the one that takes its place as a dominator.
+    let mut heirs: FxHashMap<Block, Block> = FxHashMap::default();
     for &block in tree.reverse_postorder() {
         let sources = function.predecessors(block);
         if sources.len() < 2
@@ -74,6 +90,11 @@ fn plan(function: &Function, context: &mut Context<'_>) -> Vec<Thread> {
         {
             continue;
         }
+        let parent = tree.parent(block).unwrap_or(block);
+        let heir = heirs.get(&parent).copied().unwrap_or(parent);
+        if joins[block] > 0 && joins[heir] + joins[block] > MAX_JOINS {
+            continue;
+        }
         let (ranges, first) = (context.shallow_ranges(function), threads.len());
         for &from in sources {
             let Some(outcome) = outcome_from(function, &ranges, from, block) else {
@@ -87,6 +108,10 @@ fn plan(function: &Function, context: &mut Context<'_>) -> Vec<Thread> {
                     sources: vec![from],
                 }),
             }
+        }
+        if threads.len() > first {
+            heirs.insert(block, heir);
+            joins[heir] += joins[block];
         }
     }
     threads

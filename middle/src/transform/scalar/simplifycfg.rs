@@ -7,6 +7,7 @@
 use crate::analysis::reverse_postorder;
 use crate::ir::{Block, Function, Inst, InstData, Value, ValueList};
 use crate::pass::Context;
+use crate::transform::support::is_cheap_to_bypass;
 use cranelift_entity::SecondaryMap;
 
 /// One sweep does nearly everything; the bound keeps a contrived chain of discoveries linear.
@@ -101,7 +102,10 @@ fn skip_if_empty(function: &mut Function, block: Block) -> bool {
         (function.uses(result).iter())
             .all(|&it| function.data(it.inst()).is_phi() && function.use_block(it) == block)
     };
-    if target == block || !function.phis(block).all(feeds_target_only) {
+    if target == block
+        || !function.phis(block).all(feeds_target_only)
+        || !is_cheap_to_bypass(function, block, target)
+    {
         return false;
     }
     let passed = function.edge_values(block, target);

@@ -1,4 +1,8 @@
-//! The form that loop passes work on: one preheader and one latch for each loop.
+//! `loop-simplify`: the form that loop passes work on.
+//!
+//! Each loop gets one preheader and one latch, and one that is left only at its top gets an exit
+//! block of its own. A loop pass asks for the form, so that it can run alone, and restores it after its
+//! edits. The levels run this pass first, so that no other is credited with its edits.
 
 use super::weight;
 use crate::analysis::{Loop, Loops, Nests};
@@ -6,11 +10,37 @@ use crate::ir::{Block, Function, Span};
 use crate::pass::Context;
 use std::rc::Rc;
 
+pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+    simplify_loops(function, context);
+}
+
 /// Brings every loop into that form, and returns the loops.
-pub(crate) fn canonical_loops(
+pub(crate) fn simplify_loops(
     function: &mut Function,
     context: &mut Context<'_>,
 ) -> Rc<Loops<Block>> {
+    merge_entries_and_latches(function, context);
+    let loops = context.loops(function);
+    for id in loops.inner_first() {
+        let header = loops.header(id);
+        let is_tested_at_top = loops
+            .latch(function, id)
+            .is_some_and(|it| function.successors(it).len() == 1);
+        let exit = function
+            .successors(header)
+            .iter()
+            .find(|&&it| !loops.contains(id, it));
+        if let Some(&exit) =
+            exit.filter(|&&it| is_tested_at_top && function.predecessors(it).len() > 1)
+            && loops.exits(function, id).len() == 1
+        {
+            function.split_edge(header, exit, "loop.exit");
+        }
+    }
+    context.loops(function)
+}
+
+fn merge_entries_and_latches(function: &mut Function, context: &mut Context<'_>) {
     let loops = context.loops(function);
     // New blocks are in no loop of the snapshot, so each header's sides are settled beforehand.
     let sides: Vec<(Block, Vec<Block>, Vec<Block>)> = (loops.inner_first())
@@ -33,24 +63,11 @@ pub(crate) fn canonical_loops(
             function.move_block_after(latch, inside[inside.len() - 1]);
         }
     }
-    context.loops(function)
 }
 
-/// Also gives each loop that is left from its header a block of its own to leave for, and finds the
-/// counted loops.
-pub(crate) fn spaced_nests(function: &mut Function, context: &mut Context<'_>) -> Nests {
-    let loops = canonical_loops(function, context);
-    for id in loops.inner_first() {
-        let header = loops.header(id);
-        let exit = function
-            .successors(header)
-            .iter()
-            .copied()
-            .find(|&it| !loops.contains(id, it));
-        if let Some(exit) = exit.filter(|&it| function.predecessors(it).len() > 1) {
-            function.split_edge(header, exit, "loop.exit");
-        }
-    }
+/// Brings every loop into that form, and finds the counted ones.
+pub(crate) fn simplified_nests(function: &mut Function, context: &mut Context<'_>) -> Nests {
+    simplify_loops(function, context);
     Nests::new(
         function,
         context.dominators(function),

@@ -13,7 +13,7 @@ mod word;
 use super::results::PureLoop;
 use crate::ir::{BinaryOp, Function, InstData, Predicate, Value, ValueDef};
 use crate::pass::Context;
-use crate::transform::support::canonical_loops;
+use crate::transform::support::simplify_loops;
 use execute::Execution;
 use formula::Formula;
 
@@ -31,7 +31,7 @@ struct Solution {
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let loops = canonical_loops(function, context);
+    let loops = simplify_loops(function, context);
     let (mut plans, mut failures) = (Vec::new(), 0);
     for pure in loops
         .inner_first()
@@ -91,6 +91,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         });
     }
     power_tables::run(function, context);
+    simplify_loops(function, context);
 }
 
 /// Whether an instruction divides by a power of two or by something that moves, or reads a table.

@@ -17,7 +17,7 @@ use crate::ir::{
 };
 use crate::pass::{Context, ModuleContext};
 use crate::transform::interprocedural::copies::{calls_of, copy_function, forward_to, set_front};
-use crate::transform::support::{LIKELY, canonical_loops, set_odds_of};
+use crate::transform::support::{LIKELY, set_odds_of, simplify_loops};
 use paths::{Claim, Path};
 use product::{Product, Subject};
 use residue::{Modulus, Residue, VARIABLE_MODULI};
@@ -102,7 +102,7 @@ fn casts(variables: &[Value], modulus: Modulus) -> Vec<Product> {
 }
 
 fn replace_loops(function: &mut Function, context: &mut Context<'_>) {
-    let loops = canonical_loops(function, context);
+    let loops = simplify_loops(function, context);
     let mut plans = Vec::new();
     for pure in loops
         .inner_first()
@@ -140,6 +140,7 @@ fn replace_loops(function: &mut Function, context: &mut Context<'_>) {
             vec![emit_product(builder, product)]
         });
     }
+    simplify_loops(function, context);
 }
 
 fn find_product(

@@ -11,7 +11,7 @@ use crate::pass::Context;
 use crate::spelling::counted;
 use crate::transform::loops::trip_count;
 use crate::transform::scalar::{instcombine, simplifycfg};
-use crate::transform::support::{Copies, canonical_loops, loop_size, loop_span, retarget};
+use crate::transform::support::{Copies, loop_size, loop_span, retarget, simplify_loops};
 
 /// The largest result, in machine instructions: a small share of the instruction cache.
 const MAX_UNROLLED_SIZE: u32 = 200;
@@ -30,7 +30,7 @@ struct Plan {
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     for _ in 0..MAX_LEVELS {
-        let loops = canonical_loops(function, context);
+        let loops = simplify_loops(function, context);
         let innermost = loops
             .inner_first()
             .filter(|&id| loops.children(id).is_empty());
@@ -49,6 +49,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         simplifycfg::run(function, context);
         instcombine::run(function, context);
         simplifycfg::run(function, context);
+        simplify_loops(function, context);
     }
 }
 

@@ -18,7 +18,7 @@ use crate::ir::{
 };
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
-use crate::transform::support::{Copies, canonical_loops, loop_span, retarget, set_odds_of};
+use crate::transform::support::{Copies, loop_span, retarget, set_odds_of, simplify_loops};
 
 const ENTERS_FAST_LOOP: Odds = Odds::from_percent(85);
 const FAST_LOOP_REPEATS: Odds = Odds::from_percent(80);
@@ -50,7 +50,7 @@ struct Plan {
 }
 
 pub(super) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let loops = canonical_loops(function, context);
+    let loops = simplify_loops(function, context);
     let mut plans = Vec::new();
     for id in loops.inner_first() {
         let span = loop_span(function, &loops, id);
@@ -82,6 +82,7 @@ pub(super) fn run(function: &mut Function, context: &mut Context<'_>) {
     context.count("loops unrolled partly", plans.len());
     copies.repair(function, context);
     simplifycfg::run(function, context);
+    simplify_loops(function, context);
 }
 
 type Refusal = (&'static str, Option<Span>);

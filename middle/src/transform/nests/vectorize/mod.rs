@@ -19,7 +19,7 @@ use crate::analysis::{Access, CountedLoop, Level};
 use crate::ir::{Function, Inst};
 use crate::pass::Context;
 use crate::transform::scalar::dce;
-use crate::transform::support::{loop_span, spaced_nests};
+use crate::transform::support::{loop_span, simplified_nests, simplify_loops};
 use shape::Shape;
 
 /// Fewer rounds than this do not pay for setting up a strip.
@@ -37,7 +37,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     if !context.target().has_vectors() {
         return;
     }
-    let nests = spaced_nests(function, context);
+    let nests = simplified_nests(function, context);
     for id in nests
         .loops
         .inner_first()
@@ -79,6 +79,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     }
     function.remove_unreachable_blocks();
     dce::run(function, context);
+    simplify_loops(function, context);
 }
 
 fn plan(planner: &mut Planner<'_, '_>, counted: &CountedLoop) -> Result<Plan, Refusal> {

@@ -20,6 +20,26 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let (tree, loops) = (context.dominators(function), context.loops(function));
     let blocks = tree.reverse_postorder().iter();
     let mut worklist = Worklist::new(function, blocks.flat_map(|&it| function.insts(it)));
+    // The second search sees the webs of phis that the first rewrites have made redundant.
+    for _ in 0..2 {
+        let before = function.revision();
+        for (phi, source) in structure::redundant_phis(function) {
+            context.count("phis removed", 1);
+            replace(function, phi, source, &mut worklist);
+        }
+        drain(function, context, &loops, &mut worklist);
+        if function.revision() == before {
+            break;
+        }
+    }
+}
+
+fn drain(
+    function: &mut Function,
+    context: &mut Context<'_>,
+    loops: &Loops<Block>,
+    worklist: &mut Worklist<Inst>,
+) {
     while let Some(inst) = worklist.pop() {
         if !function.has_inst(inst) {
             continue;
@@ -31,16 +51,13 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         };
         let is_unused = function.uses(result).iter().all(|it| it.inst() == inst);
         if is_unused && !function.data(inst).may_have_effect() {
-            remove(function, inst, &mut worklist);
+            remove(function, inst, worklist);
             continue;
         }
         let first_new = function.values().len();
-        if let Some((rewrite, value)) = rewrite(function, context, &loops, inst) {
+        if let Some((rewrite, value)) = rewrite(function, context, loops, inst) {
             context.count(rewrite, 1);
-            worklist.extend(function.users(result));
-            function.name_value_after(value, result);
-            function.replace_uses(result, value);
-            remove(function, inst, &mut worklist);
+            replace(function, inst, value, worklist);
             let created = function.values_from(first_new).rev();
             worklist.extend(created.filter_map(|it| function.def_inst(it)));
         }
@@ -71,6 +88,16 @@ fn rewrite(
             let value = matching::apply(rule, function, inst, context.target(), &opens)?;
             Some((rule.text, value))
         })
+}
+
+/// Replaces the result of `inst` by `value`, which may make its users simpler.
+fn replace(function: &mut Function, inst: Inst, value: Value, worklist: &mut Worklist<Inst>) {
+    if let Some(result) = function.result(inst) {
+        worklist.extend(function.users(result));
+        function.name_value_after(value, result);
+        function.replace_uses(result, value);
+    }
+    remove(function, inst, worklist);
 }
 
 /// Removes `inst`. An operand may now be unused, or have one user left that can absorb it.

@@ -3,7 +3,7 @@
 
 use crate::analysis::constant_offset;
 use crate::ir::{BinaryOp, Builder, Function, Inst, InstData, Module, Odds, Value, ValueDef, eval};
-use smallvec::{SmallVec, smallvec};
+use cranelift_entity::SecondaryMap;
 
 /// Moves a constant operand to the right, where the rules expect it.
 pub(super) fn order_operands(function: &mut Function, inst: Inst) {
@@ -77,23 +77,40 @@ pub(super) fn simplify(
     }
 }
 
-/// The one value that reaches `phi` through any number of other phis, as round a nest of loops.
-fn only_source(function: &Function, phi: Value) -> Option<Value> {
-    const MAX_PHIS: usize = 48;
-    let (mut web, mut source): (SmallVec<[Value; 8]>, _) = (smallvec![phi], None);
-    for at in 0..MAX_PHIS {
-        let Some(&member) = web.get(at) else {
-            return source;
-        };
-        for input in function.def_data(member)?.operands() {
-            if !function.def_data(input).is_some_and(InstData::is_phi) {
-                (*source.get_or_insert(input) == input).then_some(())?;
-            } else if !web.contains(&input) {
-                (web.len() < MAX_PHIS).then(|| web.push(input))?;
-            }
-        }
+/// What reaches a phi through any number of other phis.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Sources {
+    #[default]
+    None,
+    One(Value),
+    Several,
+}
+
+/// Each phi that only one value reaches, as round a nest of loops, with that value. The sources of
+/// a phi change at most twice, so this is linear.
+pub(super) fn redundant_phis(function: &Function) -> Vec<(Inst, Value)> {
+    let phis = || function.blocks().flat_map(|block| function.phis(block));
+    let mut sources: SecondaryMap<Value, Sources> = SecondaryMap::new();
+    let mut arriving = Vec::new();
+    for (phi, result) in phis() {
+        let inputs = function.data(phi).operands();
+        let direct = inputs.filter(|&it| !function.def_data(it).is_some_and(InstData::is_phi));
+        arriving.extend(direct.map(|it| (result, Sources::One(it))));
     }
-    None
+    while let Some((phi, new)) = arriving.pop() {
+        sources[phi] = match sources[phi] {
+            Sources::None => new,
+            old if old == new || old == Sources::Several => continue,
+            _ => Sources::Several,
+        };
+        let merges = function.users(phi).filter(|&it| function.data(it).is_phi());
+        arriving.extend(merges.filter_map(|it| Some((function.result(it)?, sources[phi]))));
+    }
+    let only_source = |(phi, result)| match sources[result] {
+        Sources::One(source) => Some((phi, source)),
+        _ => None,
+    };
+    phis().filter_map(only_source).collect()
 }
 
 /// A phi whose inputs are one value, or one operation on the same operands, is that.
@@ -104,9 +121,7 @@ fn simplify_phi(function: &mut Function, phi: Inst) -> Option<Value> {
     if inputs().all(|input| input == first) {
         return Some(first);
     }
-    if let Some(source) = only_source(function, result) {
-        return Some(source);
-    }
+
     let data = function.def_data(first).filter(|it| it.is_pure())?;
     let same = (function.data(phi).operands()).all(|input| function.def_data(input) == Some(data));
     // The operands reach the end of every predecessor, so they dominate the block.
