@@ -59,8 +59,10 @@
 //! store i32 %new, %slot
 //! ```
 //!
-//! An access outside its object or its `extent` is the only undefined behaviour. A front end need not
-//! place phis: it gives each variable an `alloca`, and the pass `mem2reg` turns those into values.
+//! An access outside its object is undefined. Passes assume nothing else of a program, unless its
+//! module states a [`Fact`](ir::Fact), such as that subscripts stay within their `extent`.
+//!
+//! A front end need not place phis: it gives each variable an `alloca`, and the pass `mem2reg` turns those into values.
 //!
 //! # The IR from Rust
 //!
@@ -104,13 +106,15 @@
 //! | Module | Holds |
 //! |---|---|
 //! | [`ir`] | Modules, functions, the builder, the text form and the verifier |
-//! | [`analysis`] | Dominators, loops, ranges, aliasing and effects |
+//! | [`analysis`] | Dominators, ranges, points-to and mod/ref, scalar evolution, trip counts and dependences |
 //! | [`pass`] | Defining, naming, running and watching passes |
+//! | [`transform`] | The edits that passes share: loop form, cloning, SSA repair, and code for what an analysis found |
 //! | [`interpreter`] | The reference for what a module means |
 //! | [`export`] | LLVM IR, Graphviz, and what analyses find, as text |
 
 pub mod analysis;
 pub mod export;
+mod graph;
 pub mod interpreter;
 pub mod ir;
 #[cfg(test)]
@@ -118,8 +122,15 @@ mod operands;
 pub mod pass;
 mod spelling;
 mod target;
-mod transform;
+pub mod transform;
 
 #[doc(hidden)]
 pub use spelling::nearest_name;
 pub use target::{GenericTarget, Target};
+
+/// The built-in passes and levels.
+impl Default for pass::Registry {
+    fn default() -> pass::Registry {
+        pass::Registry::new(transform::PASSES, transform::level)
+    }
+}

@@ -1,11 +1,4 @@
-//! Help with the wording of messages: plurals, and suggestions for a misspelt name.
-
-use std::fmt::{self, Display};
-
-/// "1 round" or "3 rounds".
-pub(crate) fn counted(count: usize, noun: &'static str) -> impl Display {
-    fmt::from_fn(move |out| write!(out, "{count} {noun}{}", if count == 1 { "" } else { "s" }))
-}
+//! Suggestions for a misspelt name.
 
 /// The candidate closest to `name`, if one is close enough to be what was meant. Of equally
 /// close ones, the first in alphabetical order wins, so the order of `candidates` does not matter.

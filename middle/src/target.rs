@@ -1,9 +1,6 @@
 //! What the passes may know of the machine: costs and legal forms, never instructions.
 
-use crate::ir::{BinaryOp, Type};
-
-/// The size of a line of the data cache, on every machine of interest.
-pub(crate) const LINE_BYTES: u32 = 64;
+use crate::ir::{BinaryOp, MAX_LIVE_VECTORS, Type};
 
 /// The costs and limits of one machine. Each default describes a plain 64-bit RISC core.
 pub trait Target {
@@ -21,6 +18,21 @@ pub trait Target {
     /// The cycles that a mispredicted branch loses.
     fn mispredict_penalty(&self) -> u32 {
         10
+    }
+
+    /// The instructions that can start in one cycle.
+    fn issue_width(&self) -> u32 {
+        2
+    }
+
+    /// The size of the first-level data cache.
+    fn cache_bytes(&self) -> u32 {
+        32 << 10
+    }
+
+    /// The size of one of its lines.
+    fn line_bytes(&self) -> u32 {
+        64
     }
 
     /// Whether the core runs later instructions while an earlier one waits.
@@ -46,6 +58,11 @@ pub trait Target {
     /// Whether it can run the [vector operations](crate::ir::VectorOp) in parallel.
     fn has_vectors(&self) -> bool {
         false
+    }
+
+    /// How many vectors its registers hold at once. The verifier accepts no more than the default.
+    fn max_live_vectors(&self) -> usize {
+        MAX_LIVE_VECTORS
     }
 
     /// Whether one instruction computes the minimum or maximum of two integers.

@@ -53,13 +53,19 @@ pub(super) fn only_accessed(function: &ir::Function, order: &[ir::Block]) -> Ent
         if let InstData::Elem { .. } | InstData::PtrAdd { .. } = function.data(inst)
             && let Some(pointer) = function.result(inst)
             && function
-                .users(pointer)
-                .all(|user| match *function.data(user) {
+                .uses(pointer)
+                .iter()
+                .all(|operand| match *function.data(operand.inst()) {
                     InstData::Elem { index: offset, .. } | InstData::PtrAdd { offset, .. } => {
                         function.as_constant(offset).is_some()
-                            || function.result(user).is_some_and(|it| found.contains(it))
+                            || function
+                                .result(operand.inst())
+                                .is_some_and(|it| found.contains(it))
                     }
-                    ref other => other.accessed_address().is_some(),
+                    ref other => {
+                        other.accessed_address().is_some()
+                            && other.address_use(operand.position()) != ir::AddressUse::Escape
+                    }
                 })
         {
             found.insert(pointer);

@@ -107,7 +107,7 @@ impl Selector<'_> {
             UnaryOp::FloatToInt => self.emit_unary(Opcode::FcvtWS, reg),
             UnaryOp::FloatBits => self.emit_unary(Opcode::FmvXW, reg),
             UnaryOp::Misalignment => self.emit_immediate(Opcode::Andi, reg, 7),
-            UnaryOp::SExt => reg,
+            UnaryOp::SExt | UnaryOp::PtrToInt | UnaryOp::IntToPtr => reg,
             UnaryOp::ZExt if is_truth => reg,
             UnaryOp::ZExt if self.program.options.isa.zba => {
                 self.emit_binary(Opcode::AddUw, reg, Reg::ZERO)

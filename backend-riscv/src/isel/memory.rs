@@ -8,8 +8,8 @@ use sysyc_middle::ir::{Type, Value};
 
 /// The most stores that clear memory without a loop.
 const MAX_INLINE_STORES: i64 = 24;
-/// The stores in each round of a clearing loop: a cache line's worth.
-const STORES_PER_ROUND: i64 = 8;
+/// The stores in each iteration of a clearing loop: a cache line's worth.
+const STORES_PER_ITERATION: i64 = 8;
 
 impl Selector<'_> {
     pub(super) fn load(&mut self, ty: Type, pointer: Value) -> Reg {
@@ -35,7 +35,7 @@ impl Selector<'_> {
     }
 
     fn regions(&self, pointer: Value) -> Regions {
-        self.program.regions.of(self.function.id, pointer)
+        self.regions.of(pointer)
     }
 
     /// A load or a store of `address`, without its data register.
@@ -86,8 +86,8 @@ impl Selector<'_> {
 
     fn clear_doublewords(&mut self, mut start: Address, mut count: i64, regions: Regions) {
         if count > MAX_INLINE_STORES {
-            start = self.clear_in_loop(start, count / STORES_PER_ROUND, regions);
-            count %= STORES_PER_ROUND;
+            start = self.clear_in_loop(start, count / STORES_PER_ITERATION, regions);
+            count %= STORES_PER_ITERATION;
         }
         for index in 0..count {
             let store = self.access(Opcode::Sd, start.plus(8 * index), regions);
@@ -96,22 +96,22 @@ impl Selector<'_> {
     }
 
     /// Gives the address after what was cleared.
-    fn clear_in_loop(&mut self, start: Address, rounds: i64, regions: Regions) -> Address {
-        let step = 8 * STORES_PER_ROUND;
+    fn clear_in_loop(&mut self, start: Address, iterations: i64, regions: Regions) -> Address {
+        let step = 8 * STORES_PER_ITERATION;
         let first = self.address_reg(start);
-        let end = self.with_number(Opcode::Add, first, rounds * step);
+        let end = self.with_number(Opcode::Add, first, iterations * step);
         let frequency = self.function.blocks[self.current].frequency;
-        let body = self.function.add_block(frequency * rounds as f32);
+        let body = self.function.add_block(frequency * iterations as f32);
         let after = self.function.add_block(frequency);
         self.jump(Destination::Block(body, Some(first)));
 
         self.current = body;
         let cursor = self.add_phi(body, RegClass::Int);
-        self.clear_doublewords(Address::of_reg(cursor), STORES_PER_ROUND, regions);
+        self.clear_doublewords(Address::of_reg(cursor), STORES_PER_ITERATION, regions);
         let next = self.emit_immediate(Opcode::Addi, cursor, step);
         self.two_way(
             Inst::branch(Opcode::Bne, next, end),
-            1.0 - 1.0 / rounds as f32,
+            1.0 - 1.0 / iterations as f32,
             [
                 Destination::Block(body, Some(next)),
                 Destination::Block(after, None),

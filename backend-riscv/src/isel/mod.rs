@@ -32,10 +32,10 @@ use compare::Truth;
 use control::Destination;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use globals::GlobalLayout;
-use regions::RegionMap;
+use regions::ObjectRegions;
 use rustc_hash::FxHashMap;
 use strips::Strips;
-use sysyc_middle::analysis::{Dominators, Frequencies, Loops};
+use sysyc_middle::analysis::{Dominators, Frequencies, Loops, ProgramFacts};
 use sysyc_middle::ir::{self, Constant, FuncId, InstData, Module, Span, Type, Value, ValueDef};
 
 /// What selection knows of the whole program.
@@ -43,7 +43,8 @@ pub(crate) struct Program<'a> {
     module: &'a Module,
     options: &'a Options,
     globals: GlobalLayout,
-    regions: RegionMap,
+    /// Only the scheduler asks which accesses may meet, so there are none without optimisation.
+    facts: Option<ProgramFacts>,
 }
 
 impl<'a> Program<'a> {
@@ -61,7 +62,7 @@ impl<'a> Program<'a> {
             module,
             options,
             globals: GlobalLayout::new(module, &mut machine.data),
-            regions: RegionMap::new(module),
+            facts: options.optimize.then(|| ProgramFacts::new(module)),
         }
     }
 
@@ -80,6 +81,9 @@ impl<'a> Program<'a> {
         }
         let selector = Selector {
             program: self,
+            regions: (self.facts.as_ref()).map_or_else(ObjectRegions::default, |facts| {
+                ObjectRegions::new(self.module, facts, id, source)
+            }),
             source,
             loops: &loops,
             frequencies: &frequencies,
@@ -116,10 +120,10 @@ pub(crate) fn callees_first(module: &Module) -> Vec<(FuncId, &ir::Function)> {
             order.push((id, body));
         } else if seen.insert(id) {
             stack.push((id, true));
-            stack.extend(body.all_insts().filter_map(|inst| match body.data(inst) {
-                InstData::Call { callee, .. } => Some((*callee, false)),
-                _ => None,
-            }));
+            stack.extend(
+                body.all_insts()
+                    .filter_map(|it| Some((body.data(it).callee()?, false))),
+            );
         }
     }
     order
@@ -128,6 +132,7 @@ pub(crate) fn callees_first(module: &Module) -> Vec<(FuncId, &ir::Function)> {
 /// The state of selection in one function.
 struct Selector<'a> {
     program: &'a Program<'a>,
+    regions: ObjectRegions,
     source: &'a ir::Function,
     loops: &'a Loops<ir::Block>,
     frequencies: &'a Frequencies,

@@ -1,68 +1,70 @@
-//! Which objects each pointer of a program can point into, as the sets that accesses carry.
+//! Turns what the points-to analysis says of an address into the set that an access carries.
 //!
-//! A pointer is never stored or returned, so following arithmetic, phis, selects and arguments from
-//! each object's address finds every pointer into it. A set has 63 members to gain, which bounds
-//! the work.
+//! Each object that a function names has a region. One that may be another, as a parameter may be a
+//! global, takes the other's region too. So two accesses that may meet share a region.
 
 use crate::mir::Regions;
-use cranelift_entity::SecondaryMap;
-use sysyc_middle::ir::{FuncId, InstData, Linkage, Module, Type, Value, ValueDef};
+use rustc_hash::FxHashMap;
+use sysyc_middle::analysis::{Object, PointsTo, ProgramFacts};
+use sysyc_middle::ir::{Effect, FuncId, Function, Module, Value};
 
-/// The regions of every pointer.
-pub(super) struct RegionMap(SecondaryMap<FuncId, SecondaryMap<Value, Regions>>);
+/// With more objects than this in a function, they are not compared pair by pair.
+const MAX_COMPARED: usize = 256;
 
-impl RegionMap {
-    pub(super) fn new(module: &Module) -> RegionMap {
-        let mut map = RegionMap(SecondaryMap::new());
-        let mut pending = objects(module);
-        while let Some((id, pointer, regions)) = pending.pop() {
-            let known = &mut map.0[id][pointer];
-            if known.union(regions) == *known {
-                continue;
+/// The regions of the objects of one function.
+#[derive(Default)]
+pub(super) struct ObjectRegions(FxHashMap<Value, Regions>);
+
+impl ObjectRegions {
+    pub(super) fn new(
+        module: &Module,
+        program: &ProgramFacts,
+        id: FuncId,
+        function: &Function,
+    ) -> ObjectRegions {
+        let addresses =
+            function
+                .all_insts()
+                .filter_map(|inst| match function.data(inst).effect() {
+                    Effect::Reads(address) | Effect::Writes(address) => Some(address),
+                    _ => None,
+                });
+        let accessed: Vec<_> = addresses
+            .map(|it| (it, PointsTo::of(function, it)))
+            .collect();
+        let mut objects: Vec<Object> = accessed.iter().flat_map(|it| it.1.iter()).collect();
+        // Nothing writes a constant, so its reads meet nothing.
+        objects.retain(|it| !matches!(*it, Object::Global(id) if module.global(id).constant));
+        objects.sort_unstable();
+        objects.dedup();
+
+        let regions_of = |(number, &object): (usize, &Object)| match object {
+            Object::Global(_) | Object::Local(_) => Regions::of_object(number),
+            _ if objects.len() > MAX_COMPARED => Regions::all_objects(),
+            _ => {
+                let may_be =
+                    |it: &(usize, &Object)| program.may_share(id, &object.into(), &(*it.1).into());
+                let others = objects.iter().enumerate().filter(may_be);
+                others.fold(Regions::of_object(number), |all, it| {
+                    all.union(Regions::of_object(it.0))
+                })
             }
-            *known = known.union(regions);
-            let Some(body) = module.body(id) else {
-                continue;
-            };
-            for operand in body.uses(pointer) {
-                let derived = match *body.data(operand.inst()) {
-                    InstData::Call { callee, .. } => (module.body(callee))
-                        .map(|callee_body| (callee, callee_body.params()[operand.position()])),
-                    _ => (body.result(operand.inst()))
-                        .filter(|&result| body.type_of(result) == Type::Ptr)
-                        .map(|result| (id, result)),
-                };
-                pending.extend(derived.map(|(id, value)| (id, value, *known)));
-            }
-        }
-        map
+        };
+        let regions: Vec<Regions> = objects.iter().enumerate().map(regions_of).collect();
+        let union = |into: &PointsTo| {
+            let places = into.iter().filter_map(|it| objects.binary_search(&it).ok());
+            places.fold(Regions::NONE, |all, it| all.union(regions[it]))
+        };
+        ObjectRegions(
+            accessed
+                .iter()
+                .map(|(address, into)| (*address, union(into)))
+                .collect(),
+        )
     }
 
-    pub(super) fn of(&self, function: FuncId, pointer: Value) -> Regions {
-        self.0[function][pointer]
+    /// An address of which nothing is known may point anywhere.
+    pub(super) fn of(&self, address: Value) -> Regions {
+        (self.0.get(&address).copied()).unwrap_or(Regions::all_objects())
     }
-}
-
-/// The pointers that come from no other, each with what it points into.
-fn objects(module: &Module) -> Vec<(FuncId, Value, Regions)> {
-    let mut found = Vec::new();
-    let mut numbers = 0..;
-    let mut fresh = || Regions::of_object(numbers.next().unwrap_or_default());
-    let mut globals = SecondaryMap::new();
-    for (id, _) in module.globals().filter(|(_, global)| !global.constant) {
-        globals[id] = fresh();
-    }
-    for (id, body) in module.bodies() {
-        let is_exported = module.declaration(id).linkage != Linkage::Internal;
-        for value in body.values().filter(|&it| body.type_of(it) == Type::Ptr) {
-            let regions = match body.def(value) {
-                ValueDef::Global(global) => globals[global],
-                ValueDef::Param(_) if is_exported => Regions::all_objects(),
-                _ if matches!(body.def_data(value), Some(InstData::Alloca { .. })) => fresh(),
-                _ => continue,
-            };
-            found.push((id, value, regions));
-        }
-    }
-    found
 }

@@ -12,6 +12,9 @@ use crate::mir::{RegClass, Unit};
 use sysyc_middle::Target;
 use sysyc_middle::ir::{BinaryOp, Type};
 
+/// The vectors that fit in the 32 registers, beside the mask and what one instruction expands to.
+const MAX_LIVE_VECTORS: usize = 20;
+
 /// What the middle end may know of one core with one set of extensions.
 pub(crate) struct Machine {
     pub(crate) isa: Isa,
@@ -31,6 +34,18 @@ impl Target for Machine {
 
     fn mispredict_penalty(&self) -> u32 {
         self.model.mispredict_penalty
+    }
+
+    fn issue_width(&self) -> u32 {
+        self.model.width
+    }
+
+    fn cache_bytes(&self) -> u32 {
+        (self.model.caches.data.kib << 10) as u32
+    }
+
+    fn max_live_vectors(&self) -> usize {
+        MAX_LIVE_VECTORS
     }
 
     fn is_out_of_order(&self) -> bool {

@@ -103,10 +103,10 @@ fn a_loop_that_was_seen_to_be_long_is_unrolled_more() {
     folder.write("a.sy", program);
     let remarks = "-O2 -S a.sy --remarks=loop-unroll";
     folder.sysyc(remarks).shows(0, &["unrolled by 4"]);
-    for (rounds, remark) in [("1000", "unrolled by 8"), ("1", "few rounds")] {
-        folder.write("rounds", rounds);
+    for (iterations, remark) in [("1000", "unrolled by 8"), ("1", "few iterations")] {
+        folder.write("iterations", iterations);
         folder
-            .sysyc("profile a.sy --input=rounds --save=p")
+            .sysyc("profile a.sy --input=iterations --save=p")
             .shows(0, &[]);
         folder
             .sysyc(&format!("{remarks} --profile-use=p"))

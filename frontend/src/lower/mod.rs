@@ -17,8 +17,8 @@ use std::cell::OnceCell;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use sysyc_middle::ir::{
-    self, Block, Builder, Constant, FuncId, Global, GlobalId, Linkage, Module, Signature, Type,
-    Value,
+    self, Block, Builder, Constant, Fact, FuncId, Global, GlobalId, Linkage, Module, Promise,
+    Signature, Type, Value,
 };
 
 use self::overlap::Overlap;
@@ -37,6 +37,15 @@ pub fn lower(program: &Program<'_>) -> Module {
         spare_level_bytes: spare_bytes / 2,
         ..Symbols::default()
     };
+    // What SysY guarantees, and other languages may not.
+    for fact in [
+        Fact::ClosedWorld,
+        Fact::LoopsEnd,
+        Fact::SubscriptsInRange,
+        Fact::SmallObjects,
+    ] {
+        symbols.module.assume(fact);
+    }
     let functions = || program.functions.iter().filter(|(_, it)| !it.is_generic);
     // Functions and globals come first, so that they keep their names.
     for (id, function) in functions() {
@@ -186,7 +195,10 @@ fn declare_runtime(module: &mut Module, function: &RuntimeFunction) -> FuncId {
     } else {
         Linkage::ExternalReadOnly
     };
-    module.declare(function.symbol, signature, linkage)
+    let id = module.declare(function.symbol, signature, linkage);
+    module.promise(id, Promise::NoCallback);
+    module.promise(id, Promise::NoCapture);
+    id
 }
 
 /// Where `continue` and `break` go.

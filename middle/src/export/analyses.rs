@@ -1,10 +1,10 @@
 //! What each analysis finds in a function, as text for people.
 
 use crate::analysis::{
-    Alias, Aliasing, Dominators, Frequencies, Inductions, Loop, Loops, Origin, Origins, Polynomial,
-    ProgramFacts, Range, Ranges,
+    Alias, Aliasing, Dominators, Frequencies, Loop, LoopModel, Loops, Object, PointsTo, Polynomial,
+    ProgramFacts, Range, Ranges, ScalarEvolution,
 };
-use crate::ir::{Block, FuncId, Function, Module, Type, Value};
+use crate::ir::{Block, FuncId, Function, Module, Value};
 use std::fmt::{self, Display, Formatter};
 use std::rc::Rc;
 
@@ -47,7 +47,7 @@ pub const ANALYSES: &[AnalysisPrinter] = &[
     },
     AnalysisPrinter {
         name: "inductions",
-        summary: "How values move from round to round, and trip counts",
+        summary: "How values move from one iteration to the next, and trip counts",
         write: inductions,
     },
     AnalysisPrinter {
@@ -89,7 +89,7 @@ impl AnalysisPrinter {
                 program: program.clone(),
                 id,
                 function,
-                loops: Loops::new(function, &tree),
+                loops: Loops::new(function, &tree).into(),
                 tree,
             };
             let found = fmt::from_fn(|out| (self.write)(&subject, out));
@@ -106,7 +106,7 @@ struct Subject<'a> {
     id: FuncId,
     function: &'a Function,
     tree: Rc<Dominators<Block>>,
-    loops: Loops<Block>,
+    loops: Rc<Loops<Block>>,
 }
 
 impl Subject<'_> {
@@ -124,13 +124,9 @@ impl Subject<'_> {
         blocks.filter_map(|&block| self.loops.headed_by(block))
     }
 
-    /// The `i32` results of `block`.
-    fn integers(&self, block: Block) -> impl Iterator<Item = Value> {
-        let results = self
-            .function
-            .insts(block)
-            .filter_map(|it| self.function.result(it));
-        results.filter(|&value| self.function.type_of(value) == Type::I32)
+    /// The results of `block`.
+    fn results(&self, block: Block) -> impl Iterator<Item = Value> {
+        (self.function.insts(block)).filter_map(|it| self.function.result(it))
     }
 
     fn polynomial(&self, polynomial: &Polynomial) -> String {
@@ -152,13 +148,16 @@ impl Subject<'_> {
         terms.join(" + ").replace("+ -", "- ")
     }
 
-    fn objects(&self, origins: &Origins) -> String {
-        listed(origins.iter().map(|origin| match origin {
-            Origin::Anything => "anything".to_string(),
-            Origin::AnyGlobal => "any global".to_string(),
-            Origin::Global(id) => format!("@{}", self.module.global_name(id)),
-            Origin::Param(at) => self.value(self.function.params()[at as usize]).to_string(),
-            Origin::Local(local) => self.value(local).to_string(),
+    fn objects(&self, objects: &PointsTo) -> String {
+        listed(objects.iter().map(|object| match object {
+            Object::Anything => "anything".to_string(),
+            Object::Escaped => "what has escaped".to_string(),
+            Object::CallerLocal => "a local of a caller".to_string(),
+            Object::AnyParam => "any argument".to_string(),
+            Object::AnyGlobal => "any global".to_string(),
+            Object::Global(id) => format!("@{}", self.module.global_name(id)),
+            Object::Param(at) => self.value(self.function.params()[at as usize]).to_string(),
+            Object::Local(local) => self.value(local).to_string(),
         }))
     }
 }
@@ -239,11 +238,11 @@ fn frequencies(subject: &Subject<'_>, out: &mut Formatter<'_>) -> fmt::Result {
 fn ranges(subject: &Subject<'_>, out: &mut Formatter<'_>) -> fmt::Result {
     let function = subject.function;
     let ranges = Ranges::new(function, subject.tree.clone(), &subject.loops);
-    let any = Range::new(i32::MIN.into(), i32::MAX.into());
+
     for block in function.blocks() {
-        for value in subject.integers(block) {
+        for value in subject.results(block) {
             let range = ranges.at(function, value, block);
-            if range != any {
+            if range != Range::of_type(function.type_of(value)) {
                 writeln!(out, "  {}: {range}", subject.value(value))?;
             }
         }
@@ -261,20 +260,17 @@ fn inductions(subject: &Subject<'_>, out: &mut Formatter<'_>) -> fmt::Result {
             "{indent}loop {}",
             function.block_name(loops.header(id))
         )?;
-        let Some(inductions) = Inductions::new(function, loops, id) else {
+        let Some(model) = LoopModel::new(function, loops, id) else {
             writeln!(
                 out,
                 "{indent}  not analysed: it needs a preheader and one latch"
             )?;
             continue;
         };
-        let own = loops
-            .blocks(id)
-            .iter()
-            .filter(|&&it| loops.innermost(it) == Some(id));
-        for value in own.flat_map(|&block| subject.integers(block)) {
-            if let Some(evolution) = inductions.of(function, value) {
-                // LLVM's notation: the first value, then what each round adds to the term before.
+        let scev = ScalarEvolution::new(function, &model);
+        for value in model.own_blocks().flat_map(|it| subject.results(it)) {
+            if let Some(evolution) = scev.of(function, value) {
+                // LLVM's notation: the first value, then what each iteration adds to the term before.
                 let terms = evolution
                     .coefficients()
                     .iter()
@@ -285,10 +281,10 @@ fn inductions(subject: &Subject<'_>, out: &mut Formatter<'_>) -> fmt::Result {
         }
         let exits = loops.exits(function, id);
         for &(block, _) in &exits {
-            let exit = (subject.tree.dominates(block, inductions.latch))
-                .then(|| inductions.counted_exit(function, block))
+            let exit = (subject.tree.dominates(block, model.latch))
+                .then(|| scev.counted_at(function, block))
                 .flatten();
-            let count = exit.and_then(|it| inductions.trip_count(function, &ranges, &it, false));
+            let count = exit.and_then(|it| scev.trip_count(function, &ranges, &it, false));
             let count = count.map(|count| match (count.as_constant(), count.as_polynomial()) {
                 (Some(number), _) => number.to_string(),
                 (None, Some(polynomial)) => subject.polynomial(polynomial),
@@ -316,7 +312,7 @@ fn aliasing(subject: &Subject<'_>, out: &mut Formatter<'_>) -> fmt::Result {
             out,
             "  #{} {text}  ; in {}",
             position + 1,
-            subject.objects(&location.origins)
+            subject.objects(&location.objects)
         )?;
         if position < MAX_ACCESSES {
             for (relation, words) in [(Alias::Must, "same as"), (Alias::May, "may overlap")] {

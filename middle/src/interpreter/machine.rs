@@ -3,8 +3,8 @@
 use super::vector::{self, Lanes};
 use super::{Fault, Host, Interpreter, Memory, Trap};
 use crate::ir::{
-    Block, Constant, FuncId, Function, GlobalId, Inst, InstData, MAX_OBJECT_BYTES, Type, Value,
-    ValueDef, eval,
+    Block, Constant, Fact, FuncId, Function, GlobalId, Inst, InstData, MAX_OBJECT_BYTES, Type,
+    Value, ValueDef, eval,
 };
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -206,8 +206,9 @@ impl<'m, 'h> Machine<'m, 'h> {
                 let index = read(index).signed();
                 let offset = index * i64::from(stride);
                 let mut address = displaced(cell(base), offset);
-                address.stray |= offset.unsigned_abs() > MAX_OBJECT_BYTES;
-                address.stray |= extent.is_some_and(|it| !(0..it.into()).contains(&index));
+                let is_in_range = offset.unsigned_abs() <= MAX_OBJECT_BYTES
+                    && extent.is_none_or(|it| (0..it.into()).contains(&index));
+                address.stray |= !is_in_range && frame.function.assumes(Fact::SubscriptsInRange);
                 address
             }
             InstData::PtrAdd { base, offset } => displaced(cell(base), read(offset).signed()),

@@ -105,6 +105,21 @@ impl<'f> Builder<'f> {
         self.binary(op, lhs, rhs)
     }
 
+    /// Adds the sum of an integer or an address, and an integer.
+    pub fn add(&mut self, lhs: Value, rhs: Value) -> Value {
+        match self.function.type_of(lhs) {
+            Type::Ptr => self.ptr_add(lhs, rhs),
+            _ => self.binary(BinaryOp::Add, lhs, rhs),
+        }
+    }
+
+    /// Adds the conjunction of `conditions`, unless there are none.
+    pub fn all(&mut self, conditions: impl IntoIterator<Item = Value>) -> Option<Value> {
+        conditions
+            .into_iter()
+            .reduce(|a, b| self.binary(BinaryOp::And, a, b))
+    }
+
     /// Adds an [`InstData::Unary`].
     pub fn unary(&mut self, op: UnaryOp, to: Type, operand: Value) -> Value {
         self.value(InstData::Unary { op, to, operand })

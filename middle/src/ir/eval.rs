@@ -13,7 +13,10 @@ const CANONICAL_NAN: f32 = f32::from_bits(0x7fc0_0000);
 pub fn fold(data: &InstData, known: impl Fn(Value) -> Option<Constant>) -> Option<Constant> {
     match *data {
         InstData::Binary { op, lhs, rhs } => Some(binary(op, known(lhs)?, known(rhs)?)),
-        InstData::Unary { op, to, operand } => Some(unary(op, to, known(operand)?)),
+        // The only constant address is null.
+        InstData::Unary { op, to, operand } => {
+            Some(unary(op, to, known(operand)?)).filter(|it| to != Type::Ptr || it.is_zero())
+        }
         InstData::Compare {
             predicate,
             lhs,
@@ -64,6 +67,7 @@ pub fn unary(op: UnaryOp, to: Type, operand: Constant) -> Constant {
         UnaryOp::ZExt => Constant::new(to, operand.unsigned() as i64),
         UnaryOp::SExt if operand.ty() == Type::I1 => Constant::new(to, -operand.signed()),
         UnaryOp::SExt | UnaryOp::Trunc | UnaryOp::FloatBits => Constant::new(to, operand.signed()),
+        UnaryOp::PtrToInt | UnaryOp::IntToPtr => Constant::new(to, operand.signed()),
         UnaryOp::Misalignment => Constant::new(to, operand.signed() & 7),
         UnaryOp::IntToFloat => Constant::from(operand.as_i32() as f32),
         UnaryOp::FloatToInt if operand.as_f32().is_nan() => Constant::from(i32::MAX),

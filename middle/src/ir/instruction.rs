@@ -78,9 +78,8 @@ pub enum InstData {
         /// Its length, a multiple of 4.
         bytes: u32,
     },
-    /// One subscript: the address `base + index * stride`. Computing it is always harmless; if
-    /// memory is accessed through it, `index` was within `0..extent`, and `base` and the result
-    /// were both within the object or at its end.
+    /// One subscript: the address `base + index * stride`. Computing it is always harmless. With
+    /// [`Fact::SubscriptsInRange`](super::Fact::SubscriptsInRange), an access through it tells more.
     Elem {
         /// The address of element 0.
         base: Value,
@@ -343,68 +342,14 @@ impl InstData {
         }
     }
 
-    /// Whether the instruction ends a block.
-    pub fn is_terminator(&self) -> bool {
-        matches!(
-            self,
-            Self::Jump { .. } | Self::Branch { .. } | Self::Switch { .. } | Self::Return { .. }
-        )
-    }
-
     /// Whether the instruction is a phi.
     pub fn is_phi(&self) -> bool {
         matches!(self, Self::Phi { .. })
     }
 
-    /// Whether the result depends on the operands alone. Such an instruction cannot fail, so it
-    /// may be merged, moved, speculated or dropped.
-    pub fn is_pure(&self) -> bool {
-        matches!(
-            self,
-            Self::Binary { .. }
-                | Self::Unary { .. }
-                | Self::Compare { .. }
-                | Self::Select { .. }
-                | Self::Elem { .. }
-                | Self::PtrAdd { .. }
-        )
-    }
-
-    /// Whether the instruction may matter even when nothing uses its result.
-    pub fn may_have_effect(&self) -> bool {
-        self.is_terminator()
-            || matches!(
-                self,
-                Self::Store { .. }
-                    | Self::Clear { .. }
-                    | Self::Call { .. }
-                    | Self::Vector {
-                        op: VectorOp::Store,
-                        ..
-                    }
-            )
-    }
-
-    /// The address that a load, store or clear accesses.
-    pub fn accessed_address(&self) -> Option<Value> {
-        match *self {
-            Self::Load { address, .. }
-            | Self::Store { address, .. }
-            | Self::Clear { address, .. } => Some(address),
-            _ => None,
-        }
-    }
-
-    /// The address that a vector load or store starts from, and whether it writes.
-    pub fn vector_access(&self) -> Option<(Value, bool)> {
-        match self {
-            Self::Vector {
-                op: op @ (VectorOp::Load | VectorOp::Store),
-                operands,
-                ..
-            } => Some((*operands.get(1)?, *op == VectorOp::Store)),
-            _ => None,
-        }
+    /// Whether the instruction works on vectors.
+    pub fn is_vector(&self) -> bool {
+        matches!(self, Self::Vector { .. })
     }
 
     /// The type of the result, given the types of the operands.

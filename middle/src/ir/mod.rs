@@ -6,13 +6,15 @@
 //! all other edits are methods of [`Function`].
 //!
 //! There is no undefined value and no poison, and arithmetic is total ([`eval`]). The only
-//! undefined behaviour is an access outside an object, or through a subscript that is outside
-//! its dimension.
+//! undefined behaviour is an access outside an object, and breaking a [`Fact`] or a [`Promise`] that
+//! the module states.
 
 mod builder;
+mod effects;
 mod entities;
 mod error;
 pub mod eval;
+mod facts;
 mod function;
 mod global;
 mod instruction;
@@ -26,16 +28,16 @@ mod vector;
 mod verify;
 
 pub use builder::Builder;
+pub use effects::{AddressUse, Effect};
 pub use entities::{Block, FuncId, GlobalId, Inst, Span, Value};
 pub use error::IrError;
-pub use function::{Function, Position, Use, ValueDef};
+pub use facts::{Fact, Promise};
+pub use function::{Branch, CompareBranch, Function, Position, Revision, Subscript, Use, ValueDef};
 pub use global::{Contents, Global, MAX_OBJECT_BYTES};
 pub use instruction::{InstData, Odds, ValueList};
-pub use module::{Declaration, Linkage, Module, Signature};
+pub use module::{Declaration, Linkage, Module};
 pub use operators::{BinaryOp, Predicate, UnaryOp};
 pub use text::parse;
-pub use types::{Constant, Type};
+pub use types::{Constant, Signature, Type};
 pub use vector::{MAX_LIVE_VECTORS, Reduction, VectorOp};
 pub use verify::{verify, verify_function};
-
-pub(crate) use function::{Branch, CompareBranch, Revision};

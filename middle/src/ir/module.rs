@@ -4,40 +4,11 @@
 //! digits, `_` and `.`. Declarations are kept apart from bodies, so a pass can edit one body while
 //! it reads the rest of the module.
 
+use super::facts::{Fact, Facts, Promise};
 use super::labels::is_name_character;
-use super::{FuncId, Function, Global, GlobalId, Type};
+use super::{FuncId, Function, Global, GlobalId, Signature, Type};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
-
-/// The types that a function takes and gives.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Signature {
-    /// The types of the fixed parameters.
-    pub params: Vec<Type>,
-    /// The type of the result, if there is one.
-    pub result: Option<Type>,
-    /// Whether more arguments may follow, as for C's `printf`. Among them, floats are passed as
-    /// doubles. Only an external function may be variadic.
-    pub variadic: bool,
-}
-
-impl Signature {
-    /// A signature that is not variadic.
-    pub fn new(params: impl Into<Vec<Type>>, result: Option<Type>) -> Signature {
-        Signature {
-            params: params.into(),
-            result,
-            variadic: false,
-        }
-    }
-
-    /// This signature, with any further arguments allowed.
-    pub fn variadic(mut self) -> Signature {
-        self.variadic = true;
-        self
-    }
-}
 
 /// Where a function is defined, and who can call it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,11 +18,11 @@ pub enum Linkage {
     Internal,
     /// Defined here, and callable from outside.
     Exported,
-    /// Defined elsewhere. It may do input and output, and read and write the objects that its
-    /// arguments point into. It touches no other memory of the module, keeps no address, and
-    /// does not call back.
+    /// Defined elsewhere. It may do input and output, and read and write what its arguments point
+    /// into and what has escaped. Unless it [promises](Promise) not to, it may also keep those
+    /// addresses and call any exported function.
     External,
-    /// Like [`External`](Self::External), but it only reads through its arguments.
+    /// Like [`External`](Self::External), but it does not write through its arguments.
     ExternalReadOnly,
 }
 
@@ -72,6 +43,14 @@ pub struct Declaration {
     pub signature: Signature,
     /// Where it is defined.
     pub linkage: Linkage,
+    promises: Vec<Promise>,
+}
+
+impl Declaration {
+    /// Whether this is an external function that makes `promise`.
+    pub fn promises(&self, promise: Promise) -> bool {
+        self.linkage.is_external() && self.promises.contains(&promise)
+    }
 }
 
 /// What a name in a module stands for.
@@ -87,6 +66,7 @@ pub struct Module {
     declarations: PrimaryMap<FuncId, Option<Declaration>>,
     bodies: SecondaryMap<FuncId, Option<Box<Function>>>,
     globals: PrimaryMap<GlobalId, Option<(String, Global)>>,
+    facts: Facts,
     symbols: FxHashMap<String, Symbol>,
     /// For each name that was wanted twice, the last suffix tried.
     suffixes: FxHashMap<String, u32>,
@@ -111,18 +91,43 @@ impl Module {
             name,
             signature,
             linkage,
+            promises: Vec::new(),
         }))
     }
 
     /// Gives a declared function its body.
-    pub fn define(&mut self, id: FuncId, body: Function) {
+    pub fn define(&mut self, id: FuncId, mut body: Function) {
+        body.facts = self.facts;
         self.bodies[id] = Some(Box::new(body));
+        self.edits += 1;
+    }
+
+    /// States something that the program guarantees, for passes to rely on.
+    pub fn assume(&mut self, fact: Fact) {
+        self.facts = self.facts.with(fact);
+        for body in self.bodies.values_mut().flatten() {
+            body.facts = self.facts;
+            body.note_edit();
+        }
+        self.edits += 1;
+    }
+
+    /// Whether `fact` has been stated.
+    pub fn assumes(&self, fact: Fact) -> bool {
+        self.facts.contains(fact)
+    }
+
+    /// States something that the external function `id` does not do.
+    pub fn promise(&mut self, id: FuncId, promise: Promise) {
+        self.declarations[id]
+            .iter_mut()
+            .for_each(|it| it.promises.push(promise));
         self.edits += 1;
     }
 
     /// Drops the parameters that `keep` does not mark, and changes the result type. The caller sees
     /// to the calls, the returns and the uses of those parameters.
-    pub(crate) fn narrow_signature(&mut self, id: FuncId, keep: &[bool], result: Option<Type>) {
+    pub fn narrow_signature(&mut self, id: FuncId, keep: &[bool], result: Option<Type>) {
         if let (Some(declaration), Some(body)) = (&mut self.declarations[id], &mut self.bodies[id])
         {
             body.narrow_signature(keep, result);
@@ -132,8 +137,7 @@ impl Module {
         }
     }
 
-    /// The function that is the program: an exported `main`. It is called once from outside, and
-    /// nothing runs after it returns.
+    /// The function that is the program: an exported `main`.
     pub fn entry_point(&self) -> Option<FuncId> {
         self.function_named("main")
             .filter(|&id| self.declaration(id).linkage == Linkage::Exported)
@@ -222,7 +226,7 @@ impl Module {
     }
 
     /// How much a pass may add to the globals, so that code can still reach them all.
-    pub(crate) fn spare_bytes(&self) -> u64 {
+    pub fn spare_bytes(&self) -> u64 {
         let used: u64 = self.globals().map(|(_, global)| global.size()).sum();
         super::MAX_OBJECT_BYTES.saturating_sub(used)
     }

@@ -104,6 +104,10 @@ keyword_enum! {
 FloatBits = "bitcast",
 /// The `i32` number of bytes by which an address is past a multiple of 8.
         Misalignment = "misalign",
+        /// The `i64` that has the bits of an address, whose object thereby escapes.
+        PtrToInt = "ptrtoint",
+        /// The address that has the bits of an `i64`. It may point into any object that has escaped.
+        IntToPtr = "inttoptr",
     }
 }
 
@@ -119,6 +123,8 @@ impl UnaryOp {
             Self::IntToFloat => (from, to) == (Type::I32, Type::F32),
             Self::FloatToInt | Self::FloatBits => (from, to) == (Type::F32, Type::I32),
             Self::Misalignment => (from, to) == (Type::Ptr, Type::I32),
+            Self::PtrToInt => (from, to) == (Type::Ptr, Type::I64),
+            Self::IntToPtr => (from, to) == (Type::I64, Type::Ptr),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The types of values, and constants of those types.
+//! The types of values and of functions, and constants of those types.
 
 use super::keywords::keyword_enum;
 use std::fmt;
@@ -14,8 +14,7 @@ keyword_enum! {
         I64 = "i64",
         /// An IEEE single-precision float.
         F32 = "f32",
-        /// An address. It is never stored, returned or converted to an integer. Objects lie
-        /// between 0 and 2<sup>62</sup>.
+        /// An address. Objects lie between 0 and 2<sup>62</sup>.
         Ptr = "ptr",
 /// A mask: a [vector](super::VectorOp) of truth values.
 VI1 = "vi1",
@@ -70,7 +69,37 @@ impl Type {
 
     /// Whether memory can hold a value of this type.
     pub fn is_storable(self) -> bool {
-        matches!(self, Type::I32 | Type::I64 | Type::F32)
+        matches!(self, Type::I32 | Type::I64 | Type::F32 | Type::Ptr)
+    }
+}
+
+/// The types that a function takes and gives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Signature {
+    /// The types of the fixed parameters.
+    pub params: Vec<Type>,
+    /// The type of the result, if there is one.
+    pub result: Option<Type>,
+    /// Whether more arguments may follow, as for C's `printf`. Among them, floats are passed as
+    /// doubles. Only an external function may be variadic.
+    pub variadic: bool,
+}
+
+impl Signature {
+    /// A signature that is not variadic.
+    pub fn new(params: impl Into<Vec<Type>>, result: Option<Type>) -> Signature {
+        Signature {
+            params: params.into(),
+            result,
+            variadic: false,
+        }
+    }
+
+    /// This signature, with any further arguments allowed.
+    pub fn variadic(mut self) -> Signature {
+        self.variadic = true;
+        self
     }
 }
 

@@ -1,65 +1,19 @@
 //! What a pass has besides the code: analyses, the target, and a place for its remarks.
 //!
-//! An analysis is cached with the revision of the function that it was computed from, and is
-//! recomputed when asked for at another. So a pass never says what it preserved, and cannot say it
-//! wrongly. Results are shared pointers: a pass may keep a snapshot while it edits.
+//! Analyses are [cached](super::cache), and computed again after an edit that outdates them. Results
+//! are shared pointers: a pass may keep a snapshot while it edits.
 
-use super::{RemarkKind, Report};
+use super::cache::{Cache, cached};
+use super::{Pass, PassOption, RemarkKind, Report};
 use crate::Target;
-use crate::analysis::{Aliasing, Dominators, Frequencies, Loops, ProgramFacts, Ranges};
-use crate::ir::{Block, FuncId, Function, Module, Revision, Span};
-use cranelift_entity::SecondaryMap;
+use crate::analysis::{Aliasing, Dominators, Frequencies, Loops, Nests, ProgramFacts, Ranges};
+use crate::ir::{Block, FuncId, Function, Module, Span};
 use std::fmt::Display;
 use std::rc::Rc;
 
-struct Cached<T>(Option<(Revision, Rc<T>)>);
-
-impl<T> Cached<T> {
-    fn get(&mut self, revision: Revision, compute: impl FnOnce() -> T) -> Rc<T> {
-        match &self.0 {
-            Some((at, result)) if *at == revision => result.clone(),
-            _ => self.0.insert((revision, Rc::new(compute()))).1.clone(),
-        }
-    }
-}
-
-impl<T> Default for Cached<T> {
-    fn default() -> Self {
-        Cached(None)
-    }
-}
-
-impl<T> Clone for Cached<T> {
-    fn clone(&self) -> Self {
-        Cached(self.0.clone())
-    }
-}
-
-#[derive(Clone, Default)]
-struct FunctionCache {
-    dominators: Cached<Dominators<Block>>,
-    loops: Cached<Loops<Block>>,
-    frequencies: Cached<Frequencies>,
-    ranges: Cached<Ranges>,
-    shallow_ranges: Cached<Ranges>,
-}
-
-/// The analyses computed so far.
-#[derive(Default)]
-pub(super) struct Cache {
-    functions: SecondaryMap<FuncId, FunctionCache>,
-    /// Kept for one pass at least: while each function keeps its behaviour, they stay true.
-    program: Option<Rc<ProgramFacts>>,
-}
-
-impl Cache {
-    pub(super) fn forget_program(&mut self) {
-        self.program = None;
-    }
-}
-
 /// The surroundings of a pass over the whole program.
 pub struct ModuleContext<'a> {
+    pub(super) pass: &'a Pass,
     pub(super) cache: &'a mut Cache,
     pub(super) target: &'a dyn Target,
     pub(super) report: &'a mut Report,
@@ -71,6 +25,7 @@ impl ModuleContext<'_> {
         Context {
             module,
             id,
+            pass: self.pass,
             cache: self.cache,
             target: self.target,
             report: self.report,
@@ -79,8 +34,12 @@ impl ModuleContext<'_> {
 
     /// The call graph and the effects of each function, as they were when the pass first asked.
     pub fn program(&mut self, module: &Module) -> Rc<ProgramFacts> {
-        let compute = || Rc::new(ProgramFacts::new(module));
-        self.cache.program.get_or_insert_with(compute).clone()
+        self.cache.program(module, None)
+    }
+
+    /// The costs of the machine.
+    pub fn target(&self) -> &dyn Target {
+        self.target
     }
 
     /// Adds `amount` to the statistic `what`, such as "functions removed".
@@ -93,6 +52,7 @@ impl ModuleContext<'_> {
 pub struct Context<'a> {
     module: &'a Module,
     id: FuncId,
+    pass: &'a Pass,
     cache: &'a mut Cache,
     target: &'a dyn Target,
     report: &'a mut Report,
@@ -116,29 +76,33 @@ impl<'a> Context<'a> {
 
     /// The dominator tree.
     pub fn dominators(&mut self, function: &Function) -> Rc<Dominators<Block>> {
-        let cached = &mut self.cache.functions[self.id].dominators;
-        cached.get(function.flow_revision(), || Dominators::new(function))
+        let slot = &mut self.cache.functions[self.id].dominators;
+        cached(slot, function.flow_revision(), || Dominators::new(function))
     }
 
     /// The loops.
     pub fn loops(&mut self, function: &Function) -> Rc<Loops<Block>> {
         let tree = self.dominators(function);
-        let cached = &mut self.cache.functions[self.id].loops;
-        cached.get(function.flow_revision(), || Loops::new(function, &tree))
+        let slot = &mut self.cache.functions[self.id].loops;
+        cached(slot, function.flow_revision(), || {
+            Loops::new(function, &tree)
+        })
     }
 
     /// The ranges of integers as far as nearby conditions show them, which is far cheaper.
-    pub(crate) fn shallow_ranges(&mut self, function: &Function) -> Rc<Ranges> {
+    pub fn shallow_ranges(&mut self, function: &Function) -> Rc<Ranges> {
         let tree = self.dominators(function);
-        let cached = &mut self.cache.functions[self.id].shallow_ranges;
-        cached.get(function.revision(), || Ranges::shallow(function, tree))
+        let slot = &mut self.cache.functions[self.id].shallow_ranges;
+        cached(slot, function.revision(), || {
+            Ranges::shallow(function, tree)
+        })
     }
 
     /// The estimated frequencies of blocks and edges.
     pub fn frequencies(&mut self, function: &Function) -> Rc<Frequencies> {
         let (tree, loops) = (self.dominators(function), self.loops(function));
-        let cached = &mut self.cache.functions[self.id].frequencies;
-        cached.get(function.revision(), || {
+        let slot = &mut self.cache.functions[self.id].frequencies;
+        cached(slot, function.revision(), || {
             Frequencies::new(function, &tree, &loops)
         })
     }
@@ -146,14 +110,36 @@ impl<'a> Context<'a> {
     /// The ranges of integers.
     pub fn ranges(&mut self, function: &Function) -> Rc<Ranges> {
         let (tree, loops) = (self.dominators(function), self.loops(function));
-        let cached = &mut self.cache.functions[self.id].ranges;
-        cached.get(function.revision(), || Ranges::new(function, tree, &loops))
+        let slot = &mut self.cache.functions[self.id].ranges;
+        cached(slot, function.revision(), || {
+            Ranges::new(function, tree, &loops)
+        })
     }
 
     /// The call graph and the effects of each function, as they were when the pass first asked.
     pub fn program(&mut self, function: &Function) -> Rc<ProgramFacts> {
-        let compute = || Rc::new(ProgramFacts::with_body(self.module, self.id, function));
-        self.cache.program.get_or_insert_with(compute).clone()
+        self.cache.program(self.module, Some((self.id, function)))
+    }
+
+    /// Has [`program`](Self::program) look at the code again. A pass calls this after it has stored,
+    /// returned or converted an address, if it will ask about memory afterwards.
+    pub fn forget_program(&mut self) {
+        self.cache.is_program_current = false;
+    }
+
+    /// The loops that are counted at their top.
+    pub fn nests(&mut self, function: &Function) -> Rc<Nests> {
+        let (tree, loops) = (self.dominators(function), self.loops(function));
+        let slot = &mut self.cache.functions[self.id].nests;
+        cached(slot, function.revision(), || {
+            Nests::new(function, tree, loops)
+        })
+    }
+
+    /// What an option of the running pass is set to.
+    pub fn option(&self, option: PassOption) -> u32 {
+        let setting = self.pass.settings().find(|it| it.0 == option);
+        setting.map_or(option.default, |it| it.1)
     }
 
     /// Answers whether accesses of this function can overlap.

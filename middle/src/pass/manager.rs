@@ -2,14 +2,16 @@
 //!
 //! Each pass runs over every function before the next starts, so a dump between two passes is a
 //! whole module. Unreachable blocks are removed before the first pass and after each: no pass has
-//! to cope with code in which an instruction may use its own result.
+//! to cope with code in which an instruction may use its own result. An idempotent pass skips a
+//! function if neither that nor the facts of the program have changed since it last ran there.
 
-use super::context::Cache;
-use super::registry::PassBody;
+use super::cache::Cache;
+use super::definition::PassBody;
 use super::{InternalError, ModuleContext, Observer, Pass, Pipeline, guard, run_observed};
 use crate::Target;
-use crate::ir::{FuncId, Module, Revision, verify, verify_function};
+use crate::ir::{FuncId, Function, Module, Revision, verify, verify_function};
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
 /// Runs passes, and keeps their analyses between them.
 pub struct PassManager<'t> {
@@ -40,7 +42,7 @@ impl<'t> PassManager<'t> {
         observer: &mut dyn Observer<Module>,
     ) -> Result<(), InternalError> {
         let mut cache = Cache::default();
-        let mut pruned = SecondaryMap::new();
+        let (mut pruned, mut last_runs) = (SecondaryMap::new(), LastRuns::default());
         if !pipeline.passes().is_empty() {
             prune(module, &mut pruned);
         }
@@ -48,16 +50,15 @@ impl<'t> PassManager<'t> {
             let (name, before) = (pass.info().name, ModuleRevision::of(module));
             run_observed(observer, pass.info(), module, |module, report| {
                 let mut context = ModuleContext {
+                    pass,
                     cache: &mut cache,
                     target: self.target,
                     report,
                 };
-                run_pass(pass, module, &mut context)?;
+                run_pass(pass, module, &mut context, &mut last_runs)?;
                 guard(name, None, || prune(module, &mut pruned))?;
                 report.changed = ModuleRevision::of(module) != before;
-                if report.changed {
-                    cache.forget_program();
-                }
+                cache.is_program_current &= !report.changed;
                 Ok(())
             })?;
             if self.verify_each && ModuleRevision::of(module) != before {
@@ -68,22 +69,50 @@ impl<'t> PassManager<'t> {
     }
 }
 
+/// How things stood when a pass, by its text, last left a function.
+type LastRuns = FxHashMap<String, SecondaryMap<FuncId, Option<Circumstances>>>;
+
+/// All that the work of a pass on one function can depend on.
+#[derive(Clone, Copy, PartialEq)]
+struct Circumstances {
+    function: Revision,
+    module_edits: u64,
+    program_version: u64,
+}
+
 fn run_pass(
     pass: &Pass,
     module: &mut Module,
     context: &mut ModuleContext<'_>,
+    last_runs: &mut LastRuns,
 ) -> Result<(), InternalError> {
     let name = pass.info().name;
-    match pass.body {
-        PassBody::Module(run) => guard(name, None, || run(module, context)),
-        PassBody::Function(run) => defined(module).into_iter().try_for_each(|id| {
-            let outcome = module.edit_body(id, |function, module| {
-                let work = || run(function, &mut context.function(module, id));
-                guard(name, Some(&module.declaration(id).name), work)
-            });
-            outcome.unwrap_or(Ok(()))
-        }),
-    }
+    let run = match pass.body {
+        PassBody::Module(run) => return guard(name, None, || run(module, context)),
+        PassBody::Function(run) => run,
+    };
+    let last_runs = last_runs.entry(pass.to_string()).or_default();
+    defined(module).into_iter().try_for_each(|id| {
+        let outcome = module.edit_body(id, |function, module| {
+            let now = |function: &Function, context: &ModuleContext<'_>| Circumstances {
+                function: function.revision(),
+                module_edits: module.edits(),
+                program_version: context.cache.program_version,
+            };
+            if pass.is_idempotent && last_runs[id] == Some(now(function, context)) {
+                // Facts are brought up to date only where that could make the difference.
+                context.function(module, id).program(function);
+                if last_runs[id] == Some(now(function, context)) {
+                    return Ok(());
+                }
+            }
+            let work = || run(function, &mut context.function(module, id));
+            guard(name, Some(&module.declaration(id).name), work)?;
+            last_runs[id] = Some(now(function, context));
+            Ok(())
+        });
+        outcome.unwrap_or(Ok(()))
+    })
 }
 
 fn defined(module: &Module) -> Vec<FuncId> {

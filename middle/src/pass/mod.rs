@@ -4,14 +4,17 @@
 //! for, and turns names or an [`OptLevel`] into a [`Pipeline`]. A [`PassManager`] runs that, gives
 //! each pass a [`Context`] with cached analyses, and shows every step to an [`Observer`].
 
+mod cache;
 mod context;
+mod definition;
 mod manager;
 mod observer;
 mod registry;
 
 pub use context::{Context, ModuleContext};
+pub use definition::{Pass, PassOption};
 pub use manager::PassManager;
 pub use observer::{
     Decision, InternalError, Observer, PassInfo, Remark, RemarkKind, Report, guard, run_observed,
 };
-pub use registry::{OptLevel, Pass, Pipeline, Registry, UnknownPass};
+pub use registry::{OptLevel, Pipeline, Registry, UnknownPass};

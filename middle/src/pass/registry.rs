@@ -1,53 +1,8 @@
 //! Passes by name, and pipelines as lists of them.
 
-use super::{Context, ModuleContext, PassInfo};
-use crate::ir::{Function, Module};
-use crate::{nearest_name, transform};
+use super::Pass;
+use crate::nearest_name;
 use std::fmt;
-
-/// A named transformation.
-#[derive(Clone, Copy, Debug)]
-pub struct Pass {
-    info: PassInfo,
-    pub(super) body: PassBody,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum PassBody {
-    Function(fn(&mut Function, &mut Context<'_>)),
-    Module(fn(&mut Module, &mut ModuleContext<'_>)),
-}
-
-impl Pass {
-    /// A pass that works on one function at a time.
-    pub const fn function(
-        name: &'static str,
-        summary: &'static str,
-        run: fn(&mut Function, &mut Context<'_>),
-    ) -> Pass {
-        Pass {
-            info: PassInfo::optional(name, summary),
-            body: PassBody::Function(run),
-        }
-    }
-
-    /// A pass that works on the whole program.
-    pub const fn module(
-        name: &'static str,
-        summary: &'static str,
-        run: fn(&mut Module, &mut ModuleContext<'_>),
-    ) -> Pass {
-        Pass {
-            info: PassInfo::optional(name, summary),
-            body: PassBody::Module(run),
-        }
-    }
-
-    /// Its name and summary.
-    pub fn info(&self) -> PassInfo {
-        self.info
-    }
-}
 
 /// How hard to optimise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,21 +22,24 @@ pub struct Registry {
     passes: Vec<Pass>,
     /// What is added to the levels: the name of a built-in pass, and that of one to follow it.
     followers: Vec<(&'static str, &'static str)>,
+    levels: fn(OptLevel) -> Vec<&'static str>,
 }
 
-impl Default for Registry {
-    fn default() -> Registry {
-        Registry {
-            passes: transform::PASSES.to_vec(),
-            followers: Vec::new(),
-        }
-    }
-}
+/// A name that the levels no longer run. Its place stays, for the passes that are to follow it.
+const RETIRED: &str = "loop-sink";
 
 impl Registry {
+    pub(crate) fn new(passes: &[Pass], levels: fn(OptLevel) -> Vec<&'static str>) -> Registry {
+        Registry {
+            passes: passes.to_vec(),
+            followers: Vec::new(),
+            levels,
+        }
+    }
+
     /// Adds a pass, in place of any other of that name.
     pub fn register(&mut self, pass: Pass) {
-        match (self.passes.iter_mut()).find(|it| it.info.name == pass.info.name) {
+        match (self.passes.iter_mut()).find(|it| it.info().name == pass.info().name) {
             Some(other) => *other = pass,
             None => self.passes.push(pass),
         }
@@ -94,7 +52,7 @@ impl Registry {
     /// If no built-in pass has that name.
     pub fn register_after(&mut self, leader: &str, pass: Pass) -> Result<(), UnknownPass> {
         let leader = Registry::default().find(leader)?;
-        self.followers.push((leader.info.name, pass.info.name));
+        self.followers.push((leader.info().name, pass.info().name));
         self.register(pass);
         Ok(())
     }
@@ -106,24 +64,46 @@ impl Registry {
 
     /// The pass of this name.
     pub fn find(&self, name: &str) -> Result<Pass, UnknownPass> {
-        let found = self.passes.iter().find(|pass| pass.info.name == name);
+        let found = self.passes.iter().find(|pass| pass.info().name == name);
         found.copied().ok_or_else(|| UnknownPass {
             name: name.to_string(),
-            nearest: nearest_name(name, self.passes.iter().map(|pass| pass.info.name)),
+            nearest: nearest_name(name, self.passes.iter().map(|pass| pass.info().name)),
+            option_of: None,
         })
     }
 
-    /// Reads a list of names such as `mem2reg,sccp,dce`.
+    /// Reads a list such as `mem2reg,loop-unroll<factor=2>,dce`. Options are parted by `;`.
     pub fn parse_pipeline(&self, text: &str) -> Result<Pipeline, UnknownPass> {
-        let names = text.split(',').map(str::trim).filter(|it| !it.is_empty());
-        names.map(|name| self.find(name)).collect()
+        let items = text.split(',').map(str::trim).filter(|it| !it.is_empty());
+        items.map(|item| self.parse_pass(item)).collect()
+    }
+
+    fn parse_pass(&self, text: &str) -> Result<Pass, UnknownPass> {
+        let Some((name, settings)) = text.strip_suffix('>').and_then(|it| it.split_once('<'))
+        else {
+            return self.find(text);
+        };
+        settings
+            .split(';')
+            .try_fold(self.find(name)?, |pass, setting| {
+                let (option, value) = setting.split_once('=').unwrap_or((setting, ""));
+                let set = value.parse().ok().and_then(|value| pass.set(option, value));
+                set.ok_or_else(|| UnknownPass {
+                    name: setting.to_string(),
+                    nearest: nearest_name(option, pass.options().iter().map(|it| it.name)),
+                    option_of: Some(pass.info().name),
+                })
+            })
     }
 
     /// The pipeline of an optimisation level.
     pub fn pipeline(&self, level: OptLevel) -> Pipeline {
-        let names = transform::pipeline(level).flat_map(|name| {
+        let names = (self.levels)(level).into_iter().flat_map(|name| {
             let followers = self.followers.iter().filter(move |it| it.0 == name);
-            std::iter::once(name).chain(followers.map(|it| it.1))
+            (name != RETIRED)
+                .then_some(name)
+                .into_iter()
+                .chain(followers.map(|it| it.1))
         });
         let passes = names.map(|name| self.find(name));
         let passes: Result<Pipeline, UnknownPass> = passes.collect();
@@ -131,7 +111,7 @@ impl Registry {
     }
 }
 
-/// A name that no pass has.
+/// A name that no pass has, or a setting that a pass does not take.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct UnknownPass {
@@ -139,10 +119,16 @@ pub struct UnknownPass {
     pub name: String,
     /// The pass that was probably meant.
     pub nearest: Option<&'static str>,
+    /// If these are of an option: the pass that it was given to.
+    pub option_of: Option<&'static str>,
 }
 
 impl fmt::Display for UnknownPass {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(pass) = self.option_of {
+            write!(out, "`{pass}` takes no option `{}`", self.name)?;
+            return (self.nearest).map_or(Ok(()), |it| write!(out, "; write `{it}=NUMBER`"));
+        }
         write!(out, "there is no pass `{}`", self.name)?;
         (self.nearest).map_or(Ok(()), |it| write!(out, "; did you mean `{it}`?"))
     }
@@ -173,7 +159,7 @@ impl FromIterator<Pass> for Pipeline {
 
 impl fmt::Display for Pipeline {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<&str> = self.passes.iter().map(|pass| pass.info.name).collect();
+        let names: Vec<String> = self.passes.iter().map(Pass::to_string).collect();
         out.write_str(&names.join(","))
     }
 }

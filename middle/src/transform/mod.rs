@@ -1,278 +1,30 @@
-//! The built-in passes, and the pipelines made of them.
+//! The built-in passes, and the edits that they share with passes written outside.
+//!
+//! A loop pass gets its loops from [`loop_models`], asks [`ScalarEvolution`] about them, and plans for
+//! all before it edits any. It turns what it has learnt into code with [`expand`] and its kin, or copies
+//! blocks with a [`Region`] and then has [`Copies`] restore SSA form. `docs/write-a-pass.md` has an example.
+//!
+//! [`ScalarEvolution`]: crate::analysis::ScalarEvolution
 
 mod closed_forms;
 mod interprocedural;
+mod iterations;
 mod loops;
 mod memory;
 mod nests;
 mod pipelines;
-mod rounds;
 mod scalar;
+mod strength_reduce;
 mod support;
+mod table;
 
-pub(crate) use pipelines::pipeline;
+pub use memory::mem2reg::promote;
+pub use scalar::{
+    dce::run as dce, instcombine::run as instcombine, simplifycfg::run as simplify_cfg,
+};
+pub use support::{
+    CloneMap, Copies, Region, expand, expand_count, expand_last, loop_models, loop_size,
+    remove_if_dead, retarget, simplified_nests, simplify_loops, trip_count, weight,
+};
 
-use crate::pass::Pass;
-
-pub(crate) const PASSES: &[Pass] = &[
-    Pass::function(
-        "instcombine",
-        "Fold constants and apply algebraic identities",
-        scalar::instcombine::run,
-    ),
-    Pass::function(
-        "simplifycfg",
-        "Decide constant branches; merge and skip blocks",
-        scalar::simplifycfg::run,
-    ),
-    Pass::function(
-        "sccp",
-        "Propagate constants through branches and loops",
-        scalar::sccp::run,
-    ),
-    Pass::function(
-        "dce",
-        "Remove code, branches and loops that have no effect",
-        scalar::dce::run,
-    ),
-    Pass::function(
-        "cse",
-        "Reuse values that were already computed or loaded",
-        scalar::cse::run,
-    ),
-    Pass::function(
-        "correlate",
-        "Decide comparisons and simplify divisions by the ranges of values",
-        scalar::correlate::run,
-    ),
-    Pass::function(
-        "jump-threading",
-        "Skip a branch on the paths where its outcome is known",
-        scalar::jump_threading::run,
-    ),
-    Pass::function(
-        "reassociate",
-        "Regroup integer expressions so that more of them is invariant",
-        scalar::reassociate::run,
-    ),
-    Pass::function(
-        "if-convert",
-        "Replace unpredictable branches by selects",
-        scalar::if_convert::run,
-    ),
-    Pass::function(
-        "form-switch",
-        "Turn a chain of tests of one value into a switch",
-        scalar::form_switch::run,
-    ),
-    Pass::function(
-        "range-tests",
-        "Test a lower and an upper bound by one comparison",
-        scalar::range_tests::run,
-    ),
-    Pass::function(
-        "sink",
-        "Move computations down to where they run least often",
-        scalar::sink::run,
-    ),
-    Pass::function(
-        "strength-reduce",
-        "Reduce induction expressions, subscripts, and arithmetic with constants",
-        scalar::strength_reduce::run,
-    ),
-    Pass::function(
-        "mem2reg",
-        "Turn local variables into SSA values",
-        memory::mem2reg::run,
-    ),
-    Pass::function(
-        "sroa",
-        "Split local arrays with constant subscripts into scalars",
-        memory::sroa::run,
-    ),
-    Pass::function(
-        "pre",
-        "Reuse what most paths, or the previous round, loaded or computed",
-        memory::pre::run,
-    ),
-    Pass::function(
-        "dse",
-        "Remove stores that change nothing or are never read",
-        memory::dse::run,
-    ),
-    Pass::function(
-        "loop-simplify",
-        "Give each loop a preheader, one latch and an exit block",
-        support::loop_form::run,
-    ),
-    Pass::function(
-        "loop-rotate",
-        "Move a loop's test to its end",
-        loops::rotate::run,
-    ),
-    Pass::function(
-        "licm",
-        "Hoist invariants, and keep locations in registers through loops",
-        loops::licm::run,
-    ),
-    Pass::function(
-        "loop-unswitch",
-        "Test invariant conditions before the loop",
-        loops::unswitch::run,
-    ),
-    Pass::function(
-        "loop-peel",
-        "Run a special first round before the loop",
-        loops::peel::run,
-    ),
-    Pass::function(
-        "exit-values",
-        "Compute the results of counted loops in closed form",
-        loops::exit_values::run,
-    ),
-    Pass::function(
-        "loop-widen",
-        "Fill and copy arrays 64 bits at a time",
-        loops::widen::run,
-    ),
-    Pass::function(
-        "loop-reciprocal",
-        "Multiply by the reciprocal of a divisor that a loop does not change",
-        loops::reciprocal::run,
-    ),
-    Pass::function(
-        "loop-reduce",
-        "Replace subscripts and products in loops by running sums",
-        loops::reduce::run,
-    ),
-    Pass::function(
-        "loop-unroll-full",
-        "Replace short loops of known length by their rounds",
-        loops::unroll::run_full,
-    ),
-    Pass::function(
-        "loop-unroll",
-        "Unroll loops: fully, or in part with a run-time trip count",
-        loops::unroll::run,
-    ),
-    Pass::function(
-        "loop-last-round",
-        "Run only the last of rounds that overwrite one another",
-        rounds::last_round::run,
-    ),
-    Pass::function(
-        "loop-steady",
-        "Skip the remaining rounds once a round changes nothing",
-        rounds::steady::run,
-    ),
-    Pass::function(
-        "loop-hoist",
-        "Run once an inner loop that always computes the same",
-        rounds::hoist::run,
-    ),
-    Pass::function(
-        "loop-sink",
-        "Move a loop without effects to the branch that needs its results",
-        rounds::sink::run,
-    ),
-    Pass::function(
-        "recurrences",
-        "Solve repeated halving, doubling and modular addition",
-        closed_forms::recurrences::run,
-    ),
-    Pass::function(
-        "bit-operations",
-        "Find the bit operations and shifts that loops and tables spell",
-        closed_forms::bits::run,
-    ),
-    Pass::module(
-        "modular-product",
-        "Multiply once where a modular product is built by doubling",
-        closed_forms::modular::run,
-    ),
-    Pass::function(
-        "loop-fuse",
-        "Make one loop of two that visit the same elements",
-        nests::fuse::run,
-    ),
-    Pass::function(
-        "loop-distribute",
-        "Cut an outer loop apart, to leave a nest that can be interchanged",
-        nests::distribute::run,
-    ),
-    Pass::function(
-        "loop-interchange",
-        "Swap nested loops, so that the inner one walks along rows",
-        nests::interchange::run,
-    ),
-    Pass::function(
-        "loop-vectorize",
-        "Run many rounds side by side, on a machine with vectors",
-        nests::vectorize::run,
-    ),
-    Pass::function(
-        "loop-tile",
-        "Run a nest in strips that stay in the cache",
-        nests::tile::run,
-    ),
-    Pass::function(
-        "loop-jam",
-        "Unroll an outer loop and fuse the copies of the inner one",
-        nests::jam::run,
-    ),
-    Pass::function(
-        "loop-split",
-        "Cut the range of a counter to remove boundary and triangle tests",
-        nests::split::run,
-    ),
-    Pass::function(
-        "linear-recursion",
-        "Turn recursion into a loop where no recursion is then left",
-        interprocedural::tail_recursion::run_linear,
-    ),
-    Pass::function(
-        "tail-recursion",
-        "Turn tail and accumulator recursion into loops",
-        interprocedural::tail_recursion::run,
-    ),
-    Pass::function(
-        "inline-recursion",
-        "Inline a small recursive function into itself",
-        interprocedural::inline_recursion::run,
-    ),
-    Pass::module(
-        "inline",
-        "Replace calls by the callee's body",
-        interprocedural::inline::run,
-    ),
-    Pass::module(
-        "specialize",
-        "Copy a function for calls with useful constant arguments",
-        interprocedural::specialize::run,
-    ),
-    Pass::module(
-        "arguments",
-        "Propagate constant arguments and results, and drop unused ones",
-        interprocedural::arguments::run,
-    ),
-    Pass::module(
-        "program-ranges",
-        "Correlate, with ranges that flow through calls and global arrays",
-        interprocedural::program_ranges::run,
-    ),
-    Pass::module(
-        "memoize",
-        "Remember the results of pure recursions that repeat their calls",
-        interprocedural::memoize::run,
-    ),
-    Pass::module(
-        "array-layout",
-        "Pad or transpose global arrays to suit the cache",
-        interprocedural::layout::run,
-    ),
-    Pass::module(
-        "globals",
-        "Make globals constant or local, and remove those never read",
-        interprocedural::globals::run,
-    ),
-];
+pub(crate) use {pipelines::level, table::PASSES};

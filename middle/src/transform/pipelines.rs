@@ -27,7 +27,7 @@ const WHOLE_PROGRAM: Stage = &[
 /// Draws the consequences within each function.
 const SIMPLIFY: Stage = &["sccp", "simplifycfg", "instcombine", "cse"];
 
-/// Removes whole loops and rounds, while they are still as they were written.
+/// Removes whole loops and iterations, while they are still as they were written.
 const SHORTCUTS: Stage = &[
     "instcombine",
     "dce",
@@ -129,7 +129,7 @@ const QUICK: Stage = &[
 
 const FINISH: Stage = &["dce", "simplifycfg"];
 
-pub(crate) fn pipeline(level: OptLevel) -> impl Iterator<Item = &'static str> {
+pub(crate) fn level(level: OptLevel) -> Vec<&'static str> {
     let stages: &[Stage] = match level {
         OptLevel::O0 => &[],
         OptLevel::O1 => &[PREPARE, QUICK, FINISH],
@@ -148,5 +148,5 @@ pub(crate) fn pipeline(level: OptLevel) -> impl Iterator<Item = &'static str> {
             FINISH,
         ],
     };
-    stages.iter().copied().flatten().copied()
+    stages.concat()
 }

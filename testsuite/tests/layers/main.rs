@@ -39,7 +39,6 @@ fn assert_no_cycle(roots: &[PathBuf], rule: Rule) {
 fn no_two_folders_of_a_crate_import_each_other() {
     let mut roots = crate_roots();
     assert!(roots.iter().any(|it| it.ends_with("simulator/src/lib.rs")));
-    roots.retain(|it| !it.ends_with("middle/src/lib.rs"));
     roots.sort();
     assert_no_cycle(&roots, Rule::Folders);
 }

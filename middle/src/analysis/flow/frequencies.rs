@@ -8,14 +8,14 @@ use super::{Dominators, Loop, Loops};
 use crate::ir::{Block, Branch, Function, InstData, Predicate, Value};
 use cranelift_entity::SecondaryMap;
 
-/// The chance that an exit test leaves its loop: about 16 rounds.
+/// The chance that an exit test leaves its loop: about 16 iterations.
 const EXIT: f32 = 1.0 / 16.0;
 /// The chance that two integers are equal.
 const EQUAL: f32 = 0.3;
 /// The chance that a guard lets its loop run at all.
 const ENTERS_LOOP: f32 = 0.8;
-/// The most rounds that a loop is credited with, so that an endless one stays finite.
-const MAX_ROUNDS: f32 = 100.0;
+/// The most iterations that a loop is credited with, so that an endless one stays finite.
+const MAX_ITERATIONS: f32 = 100.0;
 /// Frequencies stay in this range, so that long chains and deep nests neither vanish nor overflow.
 const RANGE: (f32, f32) = (1e-9, 1e18);
 
@@ -46,18 +46,18 @@ impl Frequencies {
             guess(function, loops, block, &mut this.probabilities);
             this.places[block] = (start, this.probabilities.len() as u32);
         }
-        let mut rounds: SecondaryMap<Loop, f32> = SecondaryMap::with_default(1.0);
+        let mut iterations: SecondaryMap<Loop, f32> = SecondaryMap::with_default(1.0);
         for id in loops.inner_first() {
-            this.propagate(function, dominators, loops, &rounds, loops.blocks(id));
+            this.propagate(function, dominators, loops, &iterations, loops.blocks(id));
             let header = loops.header(id);
             let latches = function.predecessors(header).iter();
             let returning: f32 = (latches.filter(|&&from| loops.contains(id, from)))
                 .map(|&from| this.edge(function, from, header))
                 .sum();
-            rounds[id] = 1.0 / (1.0 - returning).max(1.0 / MAX_ROUNDS);
+            iterations[id] = 1.0 / (1.0 - returning).max(1.0 / MAX_ITERATIONS);
         }
         let everything = dominators.reverse_postorder();
-        this.propagate(function, dominators, loops, &rounds, everything);
+        this.propagate(function, dominators, loops, &iterations, everything);
         this
     }
 
@@ -67,7 +67,7 @@ impl Frequencies {
         function: &Function,
         dominators: &Dominators<Block>,
         loops: &Loops<Block>,
-        rounds: &SecondaryMap<Loop, f32>,
+        iterations: &SecondaryMap<Loop, f32>,
         region: &[Block],
     ) {
         self.blocks[region[0]] = 1.0;
@@ -77,7 +77,7 @@ impl Frequencies {
                 .filter(|&&from| dominators.rank(from) < dominators.rank(block))
                 .map(|&from| self.edge(function, from, block))
                 .sum();
-            let repeats = loops.headed_by(block).map_or(1.0, |id| rounds[id]);
+            let repeats = loops.headed_by(block).map_or(1.0, |id| iterations[id]);
             self.blocks[block] = (entering * repeats).clamp(RANGE.0, RANGE.1);
         }
     }

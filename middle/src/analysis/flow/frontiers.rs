@@ -15,7 +15,8 @@ use cranelift_entity::EntityRef;
 /// The depth of an edge that has been handed out.
 const TAKEN: u32 = u32::MAX;
 
-pub(crate) struct Frontiers<'t> {
+/// The dominance frontiers of a graph.
+pub struct Frontiers<'t> {
     tree: &'t Dominators<Block>,
     /// The target of each edge, and the least depth of a block whose frontier it is in.
     edges: Vec<(Block, u32)>,
@@ -27,7 +28,8 @@ pub(crate) struct Frontiers<'t> {
 }
 
 impl<'t> Frontiers<'t> {
-    pub(crate) fn new(graph: &impl FlowGraph<Node = Block>, tree: &'t Dominators<Block>) -> Self {
+    /// The frontiers of `graph`, whose dominators are `tree`.
+    pub fn new(graph: &impl FlowGraph<Node = Block>, tree: &'t Dominators<Block>) -> Self {
         let (mut edges, mut starts) = (Vec::new(), Vec::with_capacity(tree.preorder().len() + 1));
         let mut last_source: Vec<Option<Block>> = vec![None; graph.node_bound()];
         for &from in tree.preorder() {
@@ -59,7 +61,7 @@ impl<'t> Frontiers<'t> {
     }
 
     /// Adds the frontier of `block` to `found`, but for edges that were taken since the last reset.
-    pub(crate) fn take(&mut self, block: Block, found: &mut Vec<Block>) {
+    pub fn take(&mut self, block: Block, found: &mut Vec<Block>) {
         if !self.tree.is_reachable(block) {
             return;
         }
@@ -81,7 +83,7 @@ impl<'t> Frontiers<'t> {
     }
 
     /// Puts back every edge that was taken.
-    pub(crate) fn reset(&mut self) {
+    pub fn reset(&mut self) {
         while let Some(edge) = self.taken.pop() {
             self.set_depth(edge, self.edges[edge].1);
         }
@@ -113,7 +115,7 @@ impl<'t> Frontiers<'t> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::flow::random_graph::RandomGraph;
+    use crate::graph::random_graph::RandomGraph;
 
     #[test]
     fn frontiers_agree_with_their_definition() {

@@ -1,14 +1,14 @@
 //! Natural loops, and how they nest.
 //!
 //! An edge to a node that dominates its source is a back edge. The loop of a *header* is all that
-//! reaches one of its back edges without passing it. A cycle with several entries is not a loop;
-//! passes leave such cycles alone, and [`Loops::is_reducible`] tells if there are any.
+//! reaches one of its back edges without passing it. A cycle with several entries is
+//! *irreducible* and is not a loop. It matters only to the loops that it lies inside.
 //!
-//! The search stops at a nest of `MAX_HEIGHT` loops, and the cycles not yet found are no loops
-//! either. A node is then in a bounded number of loops, so work for each loop's nodes stays linear.
+//! A cycle around a nest of `MAX_HEIGHT` loops is treated as irreducible too. A node is then in a
+//! bounded number of loops, so work for each loop's nodes stays linear.
 
 use super::{Dominators, FlowGraph};
-use crate::ir::{Block, Function, Value};
+
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use smallvec::SmallVec;
@@ -37,6 +37,7 @@ struct LoopData<N> {
     depth: u32,
     /// 1 for an innermost loop, and else one more than its highest child.
     height: u32,
+    is_reducible: bool,
     blocks: SmallVec<[N; 8]>,
     /// The loop's place in a preorder of the forest, and the number of loops in its subtree.
     start: u32,
@@ -52,18 +53,39 @@ impl<N: EntityRef> Loops<N> {
             reducible: true,
         };
         // Inner headers come first, so an outer loop finds its children complete.
+        let (mut stray_edges, mut nearest_full) = (Vec::new(), u32::MAX);
         for &header in dominators.reverse_postorder().iter().rev() {
-            forest.discover(graph, dominators, header);
-            if forest
-                .loops
-                .last()
-                .is_some_and(|(_, it)| it.height == MAX_HEIGHT)
-            {
-                forest.reducible = false;
-                break;
+            let rank = dominators.rank(header);
+            let goes_back =
+                |&from: &N| dominators.is_reachable(from) && dominators.rank(from) >= rank;
+            let sources = graph.predecessors(header).iter().copied().filter(goes_back);
+            let is_too_high = sources
+                .clone()
+                .any(|from| dominators.rank(from) >= nearest_full);
+            let is_latch = |&from: &N| dominators.dominates(header, from) && !is_too_high;
+            stray_edges.extend(
+                sources
+                    .clone()
+                    .filter(|it| !is_latch(it))
+                    .map(|from| (from, header)),
+            );
+            let found = forest.discover(
+                graph,
+                dominators,
+                header,
+                sources.filter(is_latch).collect(),
+            );
+            if found.is_some_and(|id| forest.loops[id].height >= MAX_HEIGHT) {
+                nearest_full = rank;
             }
         }
         forest.number();
+        forest.reducible = stray_edges.is_empty();
+        for (from, to) in stray_edges {
+            for id in forest.around(from).collect::<Vec<Loop>>() {
+                forest.loops[id].is_reducible &= !forest.contains(id, to);
+            }
+        }
         for &node in dominators.reverse_postorder() {
             let mut around = forest.innermost(node);
             while let Some(id) = around {
@@ -74,25 +96,22 @@ impl<N: EntityRef> Loops<N> {
         forest
     }
 
-    /// Walks backwards from the back edges of `header`, stepping over the loops found before.
-    fn discover(&mut self, graph: &impl FlowGraph<Node = N>, tree: &Dominators<N>, header: N) {
-        let mut stack: SmallVec<[N; 16]> = SmallVec::new();
-        for &from in graph.predecessors(header) {
-            if tree.dominates(header, from) {
-                stack.push(from);
-            } else if tree.is_reachable(from) && tree.rank(from) > tree.rank(header) {
-                self.reducible = false;
-            }
-        }
-        if stack.is_empty() {
-            return;
-        }
+    /// Walks backwards from the latches on `stack`, stepping over the loops found before.
+    fn discover(
+        &mut self,
+        graph: &impl FlowGraph<Node = N>,
+        tree: &Dominators<N>,
+        header: N,
+        mut stack: SmallVec<[N; 16]>,
+    ) -> Option<Loop> {
+        stack.first()?;
         let id = self.loops.push(LoopData {
             header,
             parent: None,
             children: Vec::new(),
             depth: 1,
             height: 1,
+            is_reducible: true,
             blocks: SmallVec::new(),
             start: 0,
             size: 1,
@@ -113,6 +132,7 @@ impl<N: EntityRef> Loops<N> {
             let sources = graph.predecessors(node).iter().copied();
             stack.extend(sources.filter(|&from| tree.is_reachable(from)));
         }
+        Some(id)
     }
 
     fn number(&mut self) {
@@ -144,6 +164,11 @@ impl<N: EntityRef> Loops<N> {
     /// Whether every cycle of the graph is known to pass the back edge of one of these loops.
     pub fn is_reducible(&self) -> bool {
         self.reducible
+    }
+
+    /// The same, of the cycles within one loop.
+    pub fn is_reducible_within(&self, id: Loop) -> bool {
+        self.loops[id].is_reducible
     }
 
     /// The smallest loop that holds `node`.
@@ -231,17 +256,10 @@ fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())
 }
 
-impl Loops<Block> {
-    /// Whether `value` is defined outside the loop.
-    pub(crate) fn is_invariant(&self, function: &Function, id: Loop, value: Value) -> bool {
-        (function.def_block(value)).is_none_or(|block| !self.contains(id, block))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::flow::random_graph::RandomGraph;
+    use crate::graph::random_graph::RandomGraph;
 
     #[test]
     fn agrees_with_the_definition_on_random_graphs() {

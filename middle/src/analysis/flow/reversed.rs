@@ -7,7 +7,8 @@ use super::FlowGraph;
 use crate::ir::{Block, Function};
 use cranelift_entity::{EntityRef, SecondaryMap};
 
-pub(crate) struct ReversedFlow<'f> {
+/// A function's graph with every edge turned round, from one exit.
+pub struct ReversedFlow<'f> {
     function: &'f Function,
     before_exit: Vec<Block>,
     /// The successors of each block in `before_exit`, with the exit added.
@@ -15,15 +16,10 @@ pub(crate) struct ReversedFlow<'f> {
 }
 
 impl<'f> ReversedFlow<'f> {
-    pub(crate) fn new(function: &'f Function) -> ReversedFlow<'f> {
+    /// The reverse of `function`.
+    pub fn new(function: &'f Function) -> ReversedFlow<'f> {
         let returns = |&block: &Block| function.successors(block).is_empty();
-        let mut stack: Vec<Block> = function.blocks().filter(returns).collect();
-        let mut can_return = vec![false; function.block_bound()];
-        while let Some(block) = stack.pop() {
-            if !std::mem::replace(&mut can_return[block.index()], true) {
-                stack.extend_from_slice(function.predecessors(block));
-            }
-        }
+        let can_return = blocks_that_can_return(function);
         let mut graph = ReversedFlow {
             function,
             before_exit: Vec::new(),
@@ -41,14 +37,41 @@ impl<'f> ReversedFlow<'f> {
     }
 
     /// The blocks that return, and those that never lead to a return.
-    pub(crate) fn before_exit(&self) -> &[Block] {
+    pub fn before_exit(&self) -> &[Block] {
         &self.before_exit
     }
 
-    /// Whether the function can get into a loop that it never leaves.
-    pub(crate) fn has_endless_loop(&self) -> bool {
-        (self.before_exit.iter()).any(|&block| !self.function.successors(block).is_empty())
+    /// Whether `function` can get into a loop that it never leaves.
+    pub(crate) fn has_endless_loop(function: &Function) -> bool {
+        let can_return = blocks_that_can_return(function);
+        function.blocks().any(|it| !can_return[it.index()])
     }
+}
+
+fn blocks_that_can_return(function: &Function) -> Vec<bool> {
+    let mut stack: Vec<Block> = function
+        .blocks()
+        .filter(|&it| function.successors(it).is_empty())
+        .collect();
+    let mut can_return = vec![false; function.block_bound()];
+    while let Some(block) = stack.pop() {
+        if !std::mem::replace(&mut can_return[block.index()], true) {
+            stack.extend_from_slice(function.predecessors(block));
+        }
+    }
+    can_return
+}
+
+/// Whether some block of `function` can run twice.
+pub(crate) fn has_cycle(function: &Function) -> bool {
+    let mut is_passed = vec![false; function.block_bound()];
+    super::reverse_postorder(function).into_iter().any(|block| {
+        is_passed[block.index()] = true;
+        function
+            .successors(block)
+            .iter()
+            .any(|to| is_passed[to.index()])
+    })
 }
 
 impl FlowGraph for ReversedFlow<'_> {

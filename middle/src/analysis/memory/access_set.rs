@@ -3,28 +3,31 @@
 //! Accesses are grouped by object, so a question about one array does not look at the others. A
 //! group that grows too large stands for its whole object, which bounds the time of a question.
 
-use super::{Alias, Aliasing, Location, Origin, Origins};
+use super::{Alias, Aliasing, Location};
+use crate::analysis::{Object, PointsTo};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 /// The most different locations that a group tells apart.
 const MAX_GROUP: usize = 64;
 
+/// A set of locations and whole objects.
 #[derive(Default)]
-pub(crate) struct AccessSet {
+pub struct AccessSet {
     /// Accesses known to be to one global or local.
-    by_object: FxHashMap<Origin, Vec<Rc<Location>>>,
+    by_object: FxHashMap<Object, Vec<Rc<Location>>>,
     /// Accesses through parameters, or to one of several objects.
     others: Vec<Rc<Location>>,
     /// Objects of which any part may be accessed.
-    whole: Origins,
+    whole: PointsTo,
     /// The objects of all accesses.
-    all: Origins,
+    all: PointsTo,
 }
 
 impl AccessSet {
-    pub(crate) fn add(&mut self, location: Rc<Location>) {
-        self.all.extend(location.origins.iter());
+    /// Adds one location.
+    pub fn add(&mut self, location: Rc<Location>) {
+        self.all.extend(location.objects.iter());
         let group = match object_of(&location) {
             Some(object) => self.by_object.entry(object).or_default(),
             None => &mut self.others,
@@ -35,28 +38,29 @@ impl AccessSet {
         if group.len() < MAX_GROUP {
             group.push(location);
         } else {
-            self.whole.extend(location.origins.iter());
+            self.whole.extend(location.objects.iter());
         }
     }
 
-    pub(crate) fn add_whole(&mut self, objects: &Origins) {
+    /// Adds every part of `objects`.
+    pub fn add_whole(&mut self, objects: &PointsTo) {
         self.all.extend(objects.iter());
         self.whole.extend(objects.iter());
     }
 
     /// Whether any access may be to one of `objects`.
-    pub(crate) fn may_touch(&self, aliasing: &Aliasing, objects: &Origins) -> bool {
+    pub fn may_touch(&self, aliasing: &Aliasing, objects: &PointsTo) -> bool {
         aliasing.may_share(&self.all, objects)
     }
 
     /// `No` if no access meets `location`, and `Must` if all that meet it are exactly it.
-    pub(crate) fn relation(&self, aliasing: &Aliasing, location: &Location) -> Alias {
-        if !self.may_touch(aliasing, &location.origins) {
+    pub fn relation(&self, aliasing: &Aliasing, location: &Location) -> Alias {
+        if !self.may_touch(aliasing, &location.objects) {
             return Alias::No;
         }
         let own = object_of(location).map(|object| self.by_object.get(&object));
         let crowded = own.is_none() && self.by_object.len() > MAX_GROUP;
-        if crowded || aliasing.may_share(&self.whole, &location.origins) {
+        if crowded || aliasing.may_share(&self.whole, &location.objects) {
             return Alias::May;
         }
         let groups: Vec<&Vec<Rc<Location>>> = match own {
@@ -75,6 +79,11 @@ impl AccessSet {
     }
 }
 
-fn object_of(location: &Location) -> Option<Origin> {
-    (location.origins.only()).filter(|it| matches!(it, Origin::Global(_) | Origin::Local(_)))
+fn object_of(location: &Location) -> Option<Object> {
+    let only = location
+        .objects
+        .iter()
+        .next()
+        .filter(|_| location.objects.iter().len() == 1);
+    only.filter(|it| matches!(it, Object::Global(_) | Object::Local(_)))
 }

@@ -1,12 +1,13 @@
-//! The one query that every pass asks of memory: can these two things touch the same bytes?
+//! The questions that every pass asks of memory: can two accesses touch the same bytes (*alias*), and
+//! can an instruction write or read a location (*mod/ref*)?
 //!
 //! Accesses from one root are compared by offset, others by the objects they can point into, and
 //! calls by their callee's effects. An answer holds for executions in which the values that the two
-//! addresses share have not been recomputed in between, as within one round of a loop.
+//! addresses share have not been recomputed in between, as within one iteration of a loop.
 
-use super::{Location, Origins};
-use crate::analysis::{Effects, ProgramFacts};
-use crate::ir::{FuncId, Function, Inst, InstData, Value};
+use super::Location;
+use crate::analysis::{Effects, PointsTo, ProgramFacts};
+use crate::ir::{FuncId, Function, Inst, Value};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -22,12 +23,22 @@ pub enum Alias {
     Must,
 }
 
+/// What an instruction may do to a location.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ModRef {
+    /// It may read a byte of it.
+    pub reads: bool,
+    /// It may change a byte of it.
+    pub writes: bool,
+}
+
 /// Answers questions about the memory accesses of one function.
 pub struct Aliasing {
     program: Rc<ProgramFacts>,
     id: FuncId,
     locations: RefCell<FxHashMap<(Value, u32), Rc<Location>>>,
-    calls: RefCell<FxHashMap<Inst, Rc<Effects>>>,
+    effects: RefCell<FxHashMap<Inst, Option<Rc<Effects>>>>,
 }
 
 impl Aliasing {
@@ -37,96 +48,85 @@ impl Aliasing {
             program,
             id,
             locations: RefCell::default(),
-            calls: RefCell::default(),
+            effects: RefCell::default(),
         }
+    }
+
+    /// The facts that its answers rest on.
+    pub fn program(&self) -> &ProgramFacts {
+        &self.program
     }
 
     /// What a load, store or clear touches.
     pub fn location(&self, function: &Function, inst: Inst) -> Option<Rc<Location>> {
-        let key = match *function.data(inst) {
-            InstData::Load { ty, address } => (address, ty.bytes()),
-            InstData::Store { value, address } => (address, function.type_of(value).bytes()),
-            InstData::Clear { address, bytes } => (address, bytes),
-            _ => return None,
-        };
-        let compute = || Rc::new(Location::new(function, key.0, key.1));
+        let (address, size) = (
+            function.data(inst).accessed_address()?,
+            function.accessed_bytes(inst)?,
+        );
+        let mut locations = self.locations.borrow_mut();
+        let compute = || Rc::new(Location::new(function, address, size));
         Some(
-            self.locations
-                .borrow_mut()
-                .entry(key)
+            locations
+                .entry((address, size))
                 .or_insert_with(compute)
                 .clone(),
         )
     }
 
-    /// What a call does, in terms of the caller's objects. A vector access counts as a call that
-    /// may touch any part of its object.
-    pub(crate) fn call_effects(&self, function: &Function, inst: Inst) -> Option<Rc<Effects>> {
-        if let Some((address, writes)) = function.data(inst).vector_access() {
-            return Some(Effects::of_access(Origins::of(function, address), writes).into());
-        }
-        let InstData::Call {
-            callee, arguments, ..
-        } = function.data(inst)
-        else {
+    /// The objects that `inst` may read and write. There is nothing if it is no access and no call.
+    pub fn effects(&self, function: &Function, inst: Inst) -> Option<Rc<Effects>> {
+        if function.data(inst).is_pure() {
             return None;
-        };
-        let compute = || Rc::new(self.program.effects(*callee).at_call(function, arguments));
-        Some(
-            self.calls
-                .borrow_mut()
-                .entry(inst)
-                .or_insert_with(compute)
-                .clone(),
-        )
+        }
+        let compute = || self.program.effects_of(function, inst).map(Rc::new);
+        self.effects
+            .borrow_mut()
+            .entry(inst)
+            .or_insert_with(compute)
+            .clone()
     }
 
     /// Compares two locations.
     pub fn alias(&self, a: &Location, b: &Location) -> Alias {
-        if a.root != b.root {
-            return if self.may_share(&a.origins, &b.origins) {
-                Alias::May
-            } else {
-                Alias::No
+        match a.root == b.root {
+            true if a.size == b.size && a.distance_to(b) == Some(0) => Alias::Must,
+            true if a.is_apart_from(b) => Alias::No,
+            false if !self.may_share(&a.objects, &b.objects) => Alias::No,
+            _ => Alias::May,
+        }
+    }
+
+    /// What `inst` may do to `location`.
+    pub fn mod_ref(&self, function: &Function, inst: Inst, location: &Location) -> ModRef {
+        if let Some(accessed) = self.location(function, inst) {
+            let (meets, writes) = (
+                self.alias(&accessed, location) != Alias::No,
+                function.data(inst).writes_or_calls(),
+            );
+            return ModRef {
+                reads: meets && !writes,
+                writes: meets && writes,
             };
         }
-        if a.size == b.size && a.offset == b.offset {
-            Alias::Must
-        } else if a.is_apart_from(b) {
-            Alias::No
-        } else {
-            Alias::May
-        }
+        self.effects(function, inst)
+            .map_or_else(ModRef::default, |it| ModRef {
+                reads: self.may_share(&it.reads, &location.objects),
+                writes: self.may_share(&it.writes, &location.objects),
+            })
     }
 
     /// Whether `inst` may change a byte of `location`.
     pub fn may_write(&self, function: &Function, inst: Inst, location: &Location) -> bool {
-        if let Some(effects) = self.call_effects(function, inst) {
-            return self.may_share(&effects.writes, &location.origins);
-        }
-        !matches!(function.data(inst), InstData::Load { .. })
-            && self.meets(function, inst, location)
+        self.mod_ref(function, inst, location).writes
     }
 
     /// Whether `inst` may read a byte of `location`.
     pub fn may_read(&self, function: &Function, inst: Inst, location: &Location) -> bool {
-        if let Some(effects) = self.call_effects(function, inst) {
-            return self.may_share(&effects.reads, &location.origins);
-        }
-        matches!(function.data(inst), InstData::Load { .. }) && self.meets(function, inst, location)
+        self.mod_ref(function, inst, location).reads
     }
 
     /// Whether an object can be in both sets.
-    pub(crate) fn may_share(&self, a: &Origins, b: &Origins) -> bool {
-        self.program.parameters(self.id).may_share(a, b)
-    }
-
-    /// Whether all of these objects are known to be writable.
-    pub(crate) fn is_writable(&self, origins: &Origins) -> bool {
-        !self.may_share(origins, self.program.constants())
-    }
-
-    fn meets(&self, function: &Function, inst: Inst, location: &Location) -> bool {
-        (self.location(function, inst)).is_some_and(|it| self.alias(&it, location) != Alias::No)
+    pub fn may_share(&self, a: &PointsTo, b: &PointsTo) -> bool {
+        self.program.may_share(self.id, a, b)
     }
 }

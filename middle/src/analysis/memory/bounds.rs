@@ -1,70 +1,61 @@
 //! Where in its object an address lies: what a pass must know to access it on a path that did not.
 
-use crate::analysis::Range;
+use crate::analysis::{KnownBits, Polynomial, Range};
 use crate::ir::{Function, InstData, Module, Value, ValueDef};
 
 /// Splits `address` into a base and the constant number of bytes that it adds to that.
-pub(crate) fn constant_offset(function: &Function, mut address: Value) -> (Value, i64) {
+pub fn constant_offset(function: &Function, mut address: Value) -> (Value, i64) {
     let mut total = 0i64;
-    loop {
-        let (base, index, stride) = match function.def_data(address) {
-            Some(&InstData::Elem {
-                base,
-                index,
-                stride,
-                ..
-            }) => (base, index, stride),
-            Some(&InstData::PtrAdd { base, offset }) => (base, offset, 1),
-            _ => return (address, total),
-        };
-        let Some(index) = function.as_integer(index) else {
-            return (address, total);
-        };
-        total = total.wrapping_add(index.wrapping_mul(stride.into()));
-        address = base;
+    while let Some(step) = function.as_displacement(address)
+        && let Some(index) = function.as_integer(step.index)
+    {
+        total = total.wrapping_add(index.wrapping_mul(step.stride.into()));
+        address = step.base;
     }
+    (address, total)
 }
 
-/// Whether reading `size` bytes at `address` is well defined, given the range of each subscript.
-pub(crate) fn is_dereferenceable(
+/// Whether reading `size` bytes at `address` is well defined, given the range of each index.
+pub fn is_dereferenceable(
     function: &Function,
     module: &Module,
     (mut address, size): (Value, u32),
     mut range_of: impl FnMut(Value) -> Range,
 ) -> bool {
     let mut end = u64::from(size);
-    loop {
-        let (base, reach) = match (function.def(address), function.def_data(address)) {
-            (ValueDef::Global(id), _) => return end <= module.global(id).size(),
-            (_, Some(&InstData::Alloca { element, count })) => {
-                return end <= u64::from(element.bytes()) * u64::from(count);
-            }
-            (
-                _,
-                Some(&InstData::Elem {
-                    base,
-                    index,
-                    stride,
-                    extent,
-                }),
-            ) => {
-                let range = match function.as_integer(index) {
-                    Some(index) => Range::new(index, index),
-                    None => range_of(index),
-                };
-                let inside = range.min() >= 0 && extent.is_none_or(|it| range.max() < it.into());
-                (
-                    base,
-                    (inside && !range.is_empty()).then(|| range.max() * i64::from(stride)),
-                )
-            }
-            (_, Some(&InstData::PtrAdd { base, offset })) => (base, function.as_integer(offset)),
-            _ => return false,
-        };
-        let Some(Ok(reach)) = reach.map(u64::try_from) else {
+    while let Some(step) = function.as_displacement(address) {
+        let constant = function
+            .as_integer(step.index)
+            .map(|it| Range::between(it, it));
+        let range = constant.unwrap_or_else(|| range_of(step.index));
+        if range.is_empty()
+            || range.min() < 0
+            || step.extent.is_some_and(|it| range.max() >= it.into())
+        {
             return false;
-        };
-        end = end.saturating_add(reach);
-        address = base;
+        }
+        end = end.saturating_add((range.max() as u64).saturating_mul(step.stride.into()));
+        address = step.base;
     }
+    match (function.def(address), function.def_data(address)) {
+        (ValueDef::Global(id), _) => end <= module.global(id).size(),
+        (_, Some(&InstData::Alloca { element, count })) => {
+            end <= u64::from(element.bytes()) * u64::from(count)
+        }
+        _ => false,
+    }
+}
+
+/// Whether `address` is an `elem` or a `ptradd` that may add something other than a multiple of 4.
+pub fn may_split_words(function: &Function, address: Value) -> bool {
+    let step = function.as_displacement(address);
+    step.filter(|it| !it.stride.is_multiple_of(4))
+        .is_some_and(|step| {
+            let bytes = Polynomial::of(function, step.index).scaled(step.stride.into());
+            let is_multiple =
+                |&it: &Value| KnownBits::of(function, it, Range::FULL).known_in(3) == Some(0);
+            let mut terms = bytes.terms();
+            bytes.constant_term() % 4 != 0
+                || terms.any(|(atoms, by)| by % 4 != 0 && !atoms.iter().any(is_multiple))
+        })
 }

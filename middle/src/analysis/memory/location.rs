@@ -1,21 +1,26 @@
 //! The bytes that an access touches: a root address, an offset from it, and a size.
 //!
-//! The offset is a polynomial modulo 2³². That loses nothing: two accesses from one root are in
-//! one object, which is under 2³¹ bytes, so they meet exactly if their offsets meet modulo 2³².
+//! Two accesses from one root are in one object. If that is known to be under 2³¹ bytes, they meet
+//! exactly if their offsets meet modulo 2³², where `i32` subscripts can be expanded. Otherwise the
+//! offset is a polynomial of 64 bits.
 
-use super::Origins;
-use crate::analysis::values::{Polynomial, gcd};
-use crate::ir::{Block, Function, InstData, Value};
+use crate::analysis::{PointsTo, Polynomial, gcd};
+use crate::ir::{Block, Fact, Function, Type, Value};
 
 /// What one load, store or clear touches.
 #[derive(Clone, Debug)]
 pub struct Location {
     /// The first address on the way back that is not an `elem` or a `ptradd`.
-    pub(crate) root: Value,
-    pub(crate) origins: Origins,
-    pub(crate) offset: Polynomial,
-    pub(crate) size: u32,
-    shape: Shape,
+    pub root: Value,
+    /// What that may point into.
+    pub objects: PointsTo,
+    /// The bytes from there.
+    pub offset: Polynomial,
+    /// How many bytes are touched.
+    pub size: u32,
+    /// The type whose width the offset needs, for equal offsets to mean equal addresses.
+    offset_type: Type,
+    shape: Option<Shape>,
 }
 
 /// What the subscripts say about the true offset, whatever their values.
@@ -23,70 +28,65 @@ pub struct Location {
 struct Shape {
     /// The offset is `least` plus a multiple of `modulus`.
     least: i64,
-    modulus: u32,
+    modulus: u64,
     /// The most that is added to `least`, if every subscript has an extent.
     spread: Option<i64>,
-}
-
-impl Shape {
-    const UNKNOWN: Shape = Shape {
-        least: 0,
-        modulus: 1,
-        spread: None,
-    };
 }
 
 impl Location {
     /// The `size` bytes at `address`.
     pub fn new(function: &Function, address: Value, size: u32) -> Location {
-        let mut offset = Polynomial::default();
+        let objects = PointsTo::of(function, address);
+        let is_small = function.assumes(Fact::SmallObjects) || objects.is_identified();
+        let offset_type = if is_small { Type::I32 } else { Type::I64 };
+        let (mut root, mut offset) = (address, Polynomial::default());
         let mut shape = Shape {
             least: 0,
             modulus: 0,
             spread: Some(0),
         };
-        let mut root = address;
-        loop {
-            let (base, index, stride, extent) = match function.def_data(root) {
-                Some(&InstData::Elem {
-                    base,
-                    index,
-                    stride,
-                    extent,
-                }) => (base, index, stride, extent),
-                Some(&InstData::PtrAdd { base, offset }) => (base, offset, 1, None),
-                _ => break,
-            };
-            offset.add_scaled(&Polynomial::of(function, index), stride as i32);
-            match function
-                .as_integer(index)
-                .and_then(|it| i32::try_from(it).ok())
-            {
-                Some(index) => shape.least += i64::from(index.wrapping_mul(stride as i32)),
-                None => {
-                    let reach = extent.map(|it| i64::from(it - 1) * i64::from(stride));
-                    shape.modulus = gcd(shape.modulus, stride);
+        while let Some(step) = function.as_displacement(root) {
+            let stride = i64::from(step.stride);
+            offset.add_scaled(
+                &Polynomial::modulo(function, step.index, offset_type, &|_| true),
+                stride,
+            );
+            let bytes = function
+                .as_integer(step.index)
+                .and_then(|it| i32::try_from(it.checked_mul(stride)?).ok());
+            match (bytes, function.as_subscript(root)) {
+                (Some(bytes), _) => shape.least += i64::from(bytes),
+                (None, Some(_)) => {
+                    let reach = step.extent.map(|it| i64::from(it - 1) * stride);
+                    shape.modulus = gcd(shape.modulus, step.stride.into());
                     shape.spread = shape.spread.zip(reach).map(|(a, b)| a + b);
                 }
+                (None, None) => (shape.modulus, shape.spread) = (1, None),
             }
-            root = base;
+            root = step.base;
         }
         Location {
             root,
-            origins: Origins::of(function, root),
+            objects,
             offset,
             size,
-            shape,
+            offset_type,
+            shape: Some(shape),
         }
     }
 
+    /// How many bytes after this one `other` starts, if that is known.
+    pub fn distance_to(&self, other: &Location) -> Option<i64> {
+        let is_exact = |it: &Location| it.offset.bits() >= it.offset_type.bits();
+        (self.root == other.root && is_exact(self) && is_exact(other)).then_some(())?;
+        other.offset.distance_from(&self.offset)
+    }
+
     /// Whether every byte of `other` is known to be one of these.
-    pub(crate) fn covers(&self, other: &Location) -> bool {
-        let distance = other
-            .offset
-            .distance_from(&self.offset)
-            .filter(|_| self.root == other.root);
-        distance.is_some_and(|it| it >= 0 && it as u32 + other.size <= self.size)
+    pub fn covers(&self, other: &Location) -> bool {
+        let room = i64::from(self.size) - i64::from(other.size);
+        self.distance_to(other)
+            .is_some_and(|it| (0..=room).contains(&it))
     }
 
     /// Whether two locations with one root are known not to meet.
@@ -97,53 +97,46 @@ impl Location {
             after >= self.size.into() && modulus - after >= other.size.into()
         };
         if let Some(distance) = other.offset.distance_from(&self.offset) {
-            return misses(distance.into(), 1 << 32);
+            return misses(distance, 1 << 32);
         }
-        let (a, b) = (self.shape, other.shape);
-        let ends_before = |first: Shape, size: u32, second: Shape| {
-            let spread = first.spread.filter(|_| second.spread.is_some());
-            spread.is_some_and(|spread| first.least + spread + i64::from(size) <= second.least)
-        };
         let terms = self.offset.terms().chain(other.offset.terms());
-        let zeros = terms.map(|(_, by)| by.trailing_zeros()).min().unwrap_or(0);
+        let zeros = terms.fold(32, |zeros, (_, by)| zeros.min(by.trailing_zeros()));
         let constants = other
             .offset
             .constant_term()
             .wrapping_sub(self.offset.constant_term());
-        misses(constants.into(), 1 << zeros)
-            || misses(b.least - a.least, gcd(a.modulus, b.modulus).max(1).into())
-            || ends_before(a, self.size, b)
-            || ends_before(b, other.size, a)
+        let ends_before = |first: Shape, size: u32, second: Shape| {
+            let spread = first.spread.filter(|_| second.spread.is_some());
+            spread.is_some_and(|spread| first.least + spread + i64::from(size) <= second.least)
+        };
+        misses(constants, 1 << zeros)
+            || self.shape.zip(other.shape).is_some_and(|(a, b)| {
+                misses(b.least - a.least, gcd(a.modulus, b.modulus).max(1) as i64)
+                    || ends_before(a, self.size, b)
+                    || ends_before(b, other.size, a)
+            })
     }
 
     /// Whether some part of the address is computed in `block`.
-    pub(crate) fn depends_on(&self, function: &Function, block: Block) -> bool {
+    pub fn depends_on(&self, function: &Function, block: Block) -> bool {
         let mut parts = self.offset.atoms().chain([self.root]);
         parts.any(|part| function.def_block(part) == Some(block))
     }
 
     /// The same bytes, in terms of the values at the end of `from`, a predecessor of `block`.
-    pub(crate) fn before(
-        &self,
-        function: &Function,
-        block: Block,
-        from: Block,
-    ) -> Option<Location> {
-        let earlier = |value| match function.def_inst(value) {
-            Some(inst) if function.def_block(value) == Some(block) => {
-                (function.data(inst).is_phi()).then(|| function.phi_input(inst, from))
-            }
-            _ => Some(value),
-        };
-        let offset = self
-            .offset
-            .substitute(|atom| Some(Polynomial::of(function, earlier(atom)?)))?;
+    pub fn before(&self, function: &Function, block: Block, from: Block) -> Option<Location> {
+        let earlier = |value| function.value_on_edge(value, from, block);
         let mut location = Location::new(function, earlier(self.root)?, self.size);
-        location.shape = if location.root == self.root && location.offset == Polynomial::default() {
-            self.shape
-        } else {
-            Shape::UNKNOWN
-        };
+        let offset = self.offset.substitute(|atom| {
+            Some(Polynomial::modulo(
+                function,
+                earlier(atom)?,
+                self.offset_type,
+                &|_| true,
+            ))
+        })?;
+        let is_same_root = location.root == self.root && location.offset == Polynomial::default();
+        location.shape = self.shape.filter(|_| is_same_root);
         location.offset.add_scaled(&offset, 1);
         Some(location)
     }

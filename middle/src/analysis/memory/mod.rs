@@ -4,13 +4,11 @@ mod access_set;
 mod aliasing;
 mod bounds;
 mod location;
-mod origins;
+
 mod subscripts;
 
-pub use aliasing::{Alias, Aliasing};
+pub use access_set::AccessSet;
+pub use aliasing::{Alias, Aliasing, ModRef};
+pub use bounds::{constant_offset, is_dereferenceable, may_split_words};
 pub use location::Location;
-
-pub(crate) use access_set::AccessSet;
-pub(crate) use bounds::{constant_offset, is_dereferenceable};
-pub(crate) use origins::{Origin, Origins};
-pub(crate) use subscripts::{Subscripts, starts_object};
+pub use subscripts::{Subscripts, starts_object};

@@ -1,59 +1,45 @@
 //! An address as a root and the subscripts that lead from there.
+//!
+//! This is the only place where an `elem` is taken for more than arithmetic. If subscripts stay in
+//! range and objects are small, an access through them is less than 2³¹ bytes from its root, so its
+//! offset can be reckoned in 32 bits. Without those facts an address has no subscripts.
 
 use crate::analysis::Polynomial;
-use crate::ir::{Function, InstData, Value, ValueDef};
+use crate::ir::{Function, InstData, Subscript, Value, ValueDef};
 use smallvec::SmallVec;
 
-/// The fields of one `elem`.
-#[derive(Clone, Copy)]
-pub(crate) struct Subscript {
-    pub(crate) index: Value,
-    pub(crate) stride: u32,
-    pub(crate) extent: Option<u32>,
-}
-
-pub(crate) struct Subscripts {
-    /// The first address on the way back that is not an `elem`.
-    pub(crate) root: Value,
+/// An address, taken apart.
+#[non_exhaustive]
+pub struct Subscripts {
+    /// The first address on the way back that is no subscript.
+    pub root: Value,
     /// The last subscript comes first.
-    pub(crate) steps: SmallVec<[Subscript; 3]>,
+    pub steps: SmallVec<[Subscript; 3]>,
 }
 
 impl Subscripts {
-    pub(crate) fn of(function: &Function, address: Value) -> Subscripts {
-        let mut found = Subscripts {
-            root: address,
-            steps: SmallVec::new(),
-        };
-        while let Some(&InstData::Elem {
-            base,
-            index,
-            stride,
-            extent,
-        }) = function.def_data(found.root)
-        {
-            found.steps.push(Subscript {
-                index,
-                stride,
-                extent,
-            });
-            found.root = base;
+    /// Those of `address`.
+    pub fn of(function: &Function, address: Value) -> Subscripts {
+        let (mut root, mut steps) = (address, SmallVec::new());
+        while let Some(subscript) = function.as_subscript(root) {
+            steps.push(subscript);
+            root = subscript.base;
         }
-        found
+        Subscripts { root, steps }
     }
 
     /// The distance from the root in bytes, given the polynomial of each index.
-    pub(crate) fn offset(&self, polynomial: impl Fn(Value) -> Polynomial) -> Polynomial {
+    pub fn offset(&self, polynomial: impl Fn(Value) -> Polynomial) -> Polynomial {
         let mut offset = Polynomial::default();
-        self.steps
-            .iter()
-            .for_each(|it| offset.add_scaled(&polynomial(it.index), it.stride as i32));
+        for step in &self.steps {
+            offset.add_scaled(&polynomial(step.index), step.stride.into());
+        }
         offset
     }
 }
 
 /// Whether `address` is the first byte of its object, so that no offset from it is negative.
-pub(crate) fn starts_object(function: &Function, address: Value) -> bool {
+pub fn starts_object(function: &Function, address: Value) -> bool {
     matches!(function.def(address), ValueDef::Global(_))
         || matches!(function.def_data(address), Some(InstData::Alloca { .. }))
 }

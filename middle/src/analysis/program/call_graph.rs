@@ -3,8 +3,7 @@
 //! Functions that can all reach one another form a *component*. Components come from Kosaraju's
 //! two searches, with explicit stacks because a chain of calls can be as long as the program.
 
-use super::{Bodies, bodies_of};
-use crate::ir::{FuncId, Inst, InstData, Module};
+use crate::ir::{FuncId, Function, Inst, Module};
 use cranelift_entity::SecondaryMap;
 
 /// The direct calls of a module.
@@ -21,10 +20,20 @@ pub struct CallGraph {
 impl CallGraph {
     /// The call graph of `module`.
     pub fn new(module: &Module) -> CallGraph {
-        CallGraph::of_bodies(module, &bodies_of(module))
+        CallGraph::of_calls(module, |id| {
+            let calls_in = |body: &Function| {
+                body.all_insts()
+                    .filter_map(|it| Some((it, body.data(it).callee()?)))
+                    .collect()
+            };
+            module.body(id).map_or_else(Vec::new, calls_in)
+        })
     }
 
-    pub(super) fn of_bodies(module: &Module, bodies: &Bodies<'_>) -> CallGraph {
+    pub(super) fn of_calls(
+        module: &Module,
+        calls_in: impl Fn(FuncId) -> Vec<(Inst, FuncId)>,
+    ) -> CallGraph {
         let mut graph = CallGraph {
             calls: SecondaryMap::new(),
             callers: SecondaryMap::new(),
@@ -36,12 +45,10 @@ impl CallGraph {
         graph.calls.resize(count);
         graph.callers.resize(count);
         graph.component_of.resize(count);
-        for (caller, body) in bodies.iter().filter_map(|(id, body)| Some((id, (*body)?))) {
-            for inst in body.all_insts() {
-                if let InstData::Call { callee, .. } = *body.data(inst) {
-                    graph.calls[caller].push((inst, callee));
-                    graph.callers[callee].push((caller, inst));
-                }
+        for caller in module.functions() {
+            graph.calls[caller] = calls_in(caller);
+            for &(call, callee) in &graph.calls[caller] {
+                graph.callers[callee].push((caller, call));
             }
         }
         for root in graph.postorder(module).into_iter().rev() {

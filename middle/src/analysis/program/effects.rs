@@ -1,24 +1,25 @@
-//! What each function reads and writes, whether it does input or output, and whether it ends.
+//! Mod/ref analysis: what each function reads and writes, whether it does input or output, and
+//! whether it ends.
 //!
-//! A function's own accesses are collected once. Effects then flow from callees to callers until
-//! nothing grows; they are finite sets, so that ends. A function's own locals do not count.
+//! Effects flow from callees to callers until nothing grows; they are finite sets, so that ends. A
+//! function's own locals do not count. An external function that may call back does all that the
+//! exported ones do.
 
-use super::{Bodies, CallGraph};
-use crate::analysis::{Origin, Origins, ReversedFlow};
-use crate::ir::{FuncId, Function, InstData, Linkage, Module, Type, Value};
+use super::summary::Arguments;
+use super::{CallGraph, Object, PointsTo, Summaries};
+use crate::ir::{Fact, FuncId, Linkage, Module, Promise};
 use cranelift_entity::SecondaryMap;
 use std::collections::VecDeque;
 
-/// What a call may do besides computing its result.
+/// What a call, or an instruction, may do besides computing its result.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Effects {
-    pub(crate) reads: Origins,
-    pub(crate) writes: Origins,
-    /// It reads, or also writes, through every address passed: an external function.
-    reads_arguments: bool,
-    writes_arguments: bool,
+    /// The objects that it may read.
+    pub reads: PointsTo,
+    /// The objects that it may write.
+    pub writes: PointsTo,
     does_io: bool,
-    endless: bool,
+    pub(super) may_not_end: bool,
 }
 
 impl Effects {
@@ -27,10 +28,9 @@ impl Effects {
         self.does_io
     }
 
-    /// Whether it may be assumed to return. A recursion, or a loop with an exit, may be unless it
-    /// does input or output.
+    /// Whether it is sure to return. With a loop or a recursion that takes [`Fact::LoopsEnd`].
     pub fn returns(&self) -> bool {
-        !self.does_io && !self.endless
+        !self.does_io && !self.may_not_end
     }
 
     /// Whether a call whose result is not used can be dropped.
@@ -43,126 +43,92 @@ impl Effects {
         self.is_removable() && self.reads.is_empty()
     }
 
-    /// Whether it may read, and whether it may write, through the argument at `position`.
-    pub(crate) fn on_argument(&self, position: usize) -> (bool, bool) {
-        let param = Origin::Param(position as u32);
-        (
-            self.reads_arguments || self.reads.covers(param),
-            self.writes_arguments || self.writes.covers(param),
-        )
-    }
-
-    /// The effects of reading, or of writing, some part of `objects`.
-    pub(crate) fn of_access(objects: Origins, writes: bool) -> Effects {
-        match writes {
-            true => Effects {
-                writes: objects,
-                ..Effects::default()
-            },
-            false => Effects {
-                reads: objects,
-                ..Effects::default()
-            },
-        }
-    }
-
-    /// These effects as `caller` sees them when it passes `arguments`.
-    pub(crate) fn at_call(&self, caller: &Function, arguments: &[Value]) -> Effects {
-        let translate = |origins: &Origins, all_arguments: bool| {
-            let mut seen = Origins::default();
-            for origin in origins.iter() {
-                match origin {
-                    Origin::Param(at) => {
-                        seen.extend(Origins::of(caller, arguments[at as usize]).iter())
-                    }
-                    _ => seen.insert(origin),
-                };
-            }
-            for &argument in arguments.iter().filter(|_| all_arguments) {
-                if caller.type_of(argument) == Type::Ptr {
-                    seen.extend(Origins::of(caller, argument).iter());
-                }
-            }
+    /// These effects as a caller sees them when it passes `addresses`.
+    pub(super) fn at_call(&self, addresses: &Arguments) -> Effects {
+        let translate = |objects: &PointsTo| {
+            let mut seen = objects.clone();
+            seen.retain(|it| !matches!(it, Object::AnyParam | Object::Param(_)));
+            let passed = addresses
+                .iter()
+                .filter(|it| objects.covers(Object::Param(it.0)));
+            seen.extend(passed.flat_map(|(_, objects)| objects.iter()));
             seen
         };
         Effects {
-            reads: translate(&self.reads, self.reads_arguments),
-            writes: translate(&self.writes, self.writes_arguments),
-            reads_arguments: false,
-            writes_arguments: false,
+            reads: translate(&self.reads),
+            writes: translate(&self.writes),
             ..*self
         }
     }
 
     /// Adds what outlives the function of `other`, and says whether anything was new.
     fn absorb(&mut self, other: &Effects) -> bool {
-        let flags = (self.does_io, self.endless);
+        let outlives_call = |it: &Object| !matches!(it, Object::Local(_));
+        let flags = (self.does_io, self.may_not_end);
         self.does_io |= other.does_io;
-        self.endless |= other.endless;
+        self.may_not_end |= other.may_not_end;
         let reads_grew = self.reads.extend(other.reads.iter().filter(outlives_call));
         let writes_grew = self
             .writes
             .extend(other.writes.iter().filter(outlives_call));
-        reads_grew || writes_grew || flags != (self.does_io, self.endless)
+        reads_grew || writes_grew || flags != (self.does_io, self.may_not_end)
     }
-}
 
-fn outlives_call(origin: &Origin) -> bool {
-    !matches!(origin, Origin::Local(_))
+    /// What an external function may do, apart from calling back.
+    fn of_external(linkage: Linkage) -> Effects {
+        let mut effects = Effects {
+            does_io: true,
+            ..Effects::default()
+        };
+        effects.reads.extend([Object::Escaped, Object::AnyParam]);
+        effects.writes.insert(Object::Escaped);
+        effects
+            .writes
+            .extend((linkage != Linkage::ExternalReadOnly).then_some(Object::AnyParam));
+        effects
+    }
 }
 
 pub(super) fn infer(
     module: &Module,
-    bodies: &Bodies<'_>,
+    summaries: &Summaries,
     graph: &CallGraph,
 ) -> SecondaryMap<FuncId, Effects> {
-    let mut effects = SecondaryMap::new();
+    let mut effects: SecondaryMap<FuncId, Effects> = SecondaryMap::new();
+    let mut sites: SecondaryMap<FuncId, Vec<(FuncId, &Arguments)>> = SecondaryMap::new();
+    let mut calling_back = Vec::new();
     for id in module.functions() {
-        effects[id] = match bodies[id] {
-            Some(body) => own_effects(module, body),
-            None => Effects {
-                reads_arguments: true,
-                writes_arguments: module.declaration(id).linkage != Linkage::ExternalReadOnly,
-                does_io: true,
-                ..Effects::default()
-            },
-        };
+        let declaration = module.declaration(id);
+        if declaration.linkage.is_external() {
+            effects[id] = Effects::of_external(declaration.linkage);
+            let stays_outside =
+                declaration.promises(Promise::NoCallback) || module.assumes(Fact::ClosedWorld);
+            calling_back.extend((!stays_outside).then_some(id));
+        } else {
+            effects[id] = summaries[id].effects.clone();
+            effects[id].may_not_end |= graph.is_recursive(id) && !module.assumes(Fact::LoopsEnd);
+        }
+        (summaries[id].calls.iter())
+            .for_each(|call| sites[call.callee].push((id, &call.addresses)));
     }
+
+    // Outside code passes only what has escaped, which every external function touches anyway.
+    let (mut of_callbacks, no_addresses) = (Effects::default(), Arguments::new());
     let mut queue: VecDeque<FuncId> = graph.callees_first().collect();
     let mut queued = SecondaryMap::with_default(true);
     while let Some(callee) = queue.pop_front() {
         queued[callee] = false;
-        for &(caller, call) in graph.callers(callee) {
-            if let Some(body) = bodies[caller]
-                && let InstData::Call { arguments, .. } = body.data(call)
-            {
-                let seen = effects[callee].at_call(body, arguments);
-                if effects[caller].absorb(&seen) && !std::mem::replace(&mut queued[caller], true) {
-                    queue.push_back(caller);
-                }
+        let is_called_back = module.declaration(callee).linkage == Linkage::Exported
+            && of_callbacks.absorb(&effects[callee].at_call(&no_addresses));
+        let outside = calling_back
+            .iter()
+            .take_while(|_| is_called_back)
+            .map(|&it| (it, &no_addresses));
+        for (caller, addresses) in sites[callee].iter().copied().chain(outside) {
+            let seen = effects[callee].at_call(addresses);
+            if effects[caller].absorb(&seen) && !std::mem::replace(&mut queued[caller], true) {
+                queue.push_back(caller);
             }
-        }
-    }
-    effects
-}
-
-fn own_effects(module: &Module, function: &Function) -> Effects {
-    let mut effects = Effects {
-        endless: ReversedFlow::new(function).has_endless_loop(),
-        ..Effects::default()
-    };
-    let can_change = |it: &Origin| !matches!(*it, Origin::Global(id) if module.global(id).constant);
-    for data in function.all_insts().map(|inst| function.data(inst)) {
-        let scalar = data
-            .accessed_address()
-            .map(|it| (it, data.may_have_effect()));
-        if let Some((address, writes)) = scalar.or(data.vector_access()) {
-            let origins = Origins::of(function, address);
-            let origins = origins.iter().filter(outlives_call);
-            match writes {
-                false => effects.reads.extend(origins.filter(can_change)),
-                true => effects.writes.extend(origins),
-            };
         }
     }
     effects

@@ -1,58 +1,89 @@
-//! Facts that need the whole program: who calls whom, what each function does to memory, and what
-//! its parameters can point into.
+//! Facts that need the whole program: the call graph, and the one points-to analysis.
+//!
+//! Each body is [summarised](summary) once. From the summaries follow, in this order, what
+//! [escapes](escape), what each function [reads and writes](effects), and what its
+//! [parameters] point into. Whatever is not followed is taken to point anywhere that has escaped.
 
-mod arrays;
 mod call_graph;
 mod effects;
+mod escape;
 mod parameters;
+mod points_to;
+mod summary;
 
-pub(crate) use arrays::{ArrayClass, ArrayClasses};
 pub use call_graph::CallGraph;
 pub use effects::Effects;
+pub use points_to::{Object, PointsTo, address_uses};
+pub(crate) use summary::Summary;
 
-use super::{Origin, Origins};
-use crate::ir::{FuncId, Function, InstData, Module, Type};
+use crate::ir::{
+    Effect, FuncId, Function, Inst, InstData, Linkage, MAX_OBJECT_BYTES, Module, Type,
+};
 use cranelift_entity::SecondaryMap;
-use parameters::Parameters;
+use escape::Escapes;
 
-/// The body of each function, including one that a pass has taken out of the module.
-type Bodies<'m> = SecondaryMap<FuncId, Option<&'m Function>>;
+/// The summary of each body. An external function has an empty one.
+pub(crate) type Summaries = SecondaryMap<FuncId, std::rc::Rc<Summary>>;
 
 /// The whole-program analyses of one module.
 #[derive(Debug)]
 pub struct ProgramFacts {
     call_graph: CallGraph,
+    escapes: Escapes,
     effects: SecondaryMap<FuncId, Effects>,
-    parameters: SecondaryMap<FuncId, Parameters>,
-    constants: Origins,
+    /// For each parameter: what it is passed, and the earlier parameters that it can overlap.
+    params: SecondaryMap<FuncId, Vec<PointsTo>>,
     largest_object: u64,
 }
 
 impl ProgramFacts {
     /// Analyses `module`.
     pub fn new(module: &Module) -> ProgramFacts {
-        ProgramFacts::of_bodies(module, &bodies_of(module))
+        let mut summaries = Summaries::new();
+        module
+            .bodies()
+            .for_each(|(id, body)| summaries[id] = Summary::new(module, body).into());
+        ProgramFacts::solve(module, &summaries)
     }
 
-    /// Analyses `module` with `body` as the body of `id`.
-    pub(crate) fn with_body(module: &Module, id: FuncId, body: &Function) -> ProgramFacts {
-        let mut bodies = bodies_of(module);
-        bodies[id] = Some(body);
-        ProgramFacts::of_bodies(module, &bodies)
-    }
-
-    fn of_bodies(module: &Module, bodies: &Bodies<'_>) -> ProgramFacts {
-        let call_graph = CallGraph::of_bodies(module, bodies);
-        let mut constants = Origins::default();
-        let unwritable = module.globals().filter(|(_, global)| global.constant);
-        constants.extend(unwritable.map(|(id, _)| Origin::Global(id)));
-        ProgramFacts {
-            effects: effects::infer(module, bodies, &call_graph),
-            parameters: parameters::infer(module, bodies, &call_graph),
+    pub(crate) fn solve(module: &Module, summaries: &Summaries) -> ProgramFacts {
+        let call_graph = CallGraph::of_calls(module, |id| {
+            summaries[id]
+                .calls
+                .iter()
+                .map(|it| (it.inst, it.callee))
+                .collect()
+        });
+        let is_given_objects = |id| {
+            let declaration = module.declaration(id);
+            declaration.linkage == Linkage::Exported
+                && declaration.signature.params.contains(&Type::Ptr)
+        };
+        let sizes = (module.functions())
+            .map(|id| {
+                if is_given_objects(id) {
+                    u64::MAX
+                } else {
+                    summaries[id].largest_object
+                }
+            })
+            .chain(module.globals().map(|(_, global)| global.size()));
+        let mut facts = ProgramFacts {
+            escapes: Escapes::new(module, summaries),
+            effects: effects::infer(module, summaries, &call_graph),
+            params: SecondaryMap::new(),
             call_graph,
-            constants,
-            largest_object: largest_object(module, bodies),
-        }
+            largest_object: sizes.max().unwrap_or(0).min(MAX_OBJECT_BYTES),
+        };
+        facts.infer_parameters(module, summaries);
+        facts
+    }
+
+    /// Whether a pass over one function would learn the same from both.
+    pub(crate) fn says_the_same(&self, other: &ProgramFacts) -> bool {
+        self.effects == other.effects
+            && self.params == other.params
+            && self.escapes == other.escapes
     }
 
     /// Who calls whom.
@@ -65,42 +96,36 @@ impl ProgramFacts {
         &self.effects[id]
     }
 
-    /// A bound on the size of every object that the program can reach.
-    pub(crate) fn largest_object(&self) -> u64 {
+    /// What `inst` may do, in terms of the objects of its own function. Arithmetic gives nothing.
+    pub fn effects_of(&self, function: &Function, inst: Inst) -> Option<Effects> {
+        let mut effects = Effects::default();
+        match function.data(inst).effect() {
+            Effect::Reads(address) => effects.reads = PointsTo::of(function, address),
+            Effect::Writes(address) => effects.writes = PointsTo::of(function, address),
+            Effect::Calls(callee) => {
+                effects = self.effects[callee].at_call(&summary::address_arguments(function, inst))
+            }
+            Effect::None | Effect::Pinned | Effect::Control => return None,
+        }
+        Some(effects)
+    }
+
+    /// Whether an instruction that is no terminator can be dropped if its result is not used.
+    pub fn is_removable(&self, data: &InstData) -> bool {
+        data.callee().map_or(!data.writes_or_calls(), |it| {
+            self.effects[it].is_removable()
+        })
+    }
+
+    /// Whether an instruction is arithmetic, or a call that is as good.
+    pub fn is_pure(&self, data: &InstData) -> bool {
+        data.callee()
+            .map_or(data.is_pure(), |it| self.effects[it].is_pure())
+    }
+
+    /// A bound on the size of every object that the program reaches, if it has only
+    /// [small ones](crate::ir::Fact::SmallObjects).
+    pub fn largest_object(&self) -> u64 {
         self.largest_object
     }
-
-    pub(super) fn parameters(&self, id: FuncId) -> &Parameters {
-        &self.parameters[id]
-    }
-
-    /// The globals that may not be written.
-    pub(super) fn constants(&self) -> &Origins {
-        &self.constants
-    }
-}
-
-fn bodies_of(module: &Module) -> Bodies<'_> {
-    let mut bodies = Bodies::new();
-    for (id, body) in module.bodies() {
-        bodies[id] = Some(body);
-    }
-    bodies
-}
-
-fn largest_object(module: &Module, bodies: &Bodies<'_>) -> u64 {
-    let mut declarations = module.functions().map(|id| module.declaration(id));
-    if declarations.any(|it| {
-        it.linkage == crate::ir::Linkage::Exported && it.signature.params.contains(&Type::Ptr)
-    }) {
-        return crate::ir::MAX_OBJECT_BYTES;
-    }
-    let locals = bodies.values().flatten().flat_map(|body| {
-        body.insts(body.entry()).map(|inst| match *body.data(inst) {
-            InstData::Alloca { element, count } => u64::from(element.bytes()) * u64::from(count),
-            _ => 0,
-        })
-    });
-    let globals = module.globals().map(|(_, global)| global.size());
-    locals.chain(globals).max().unwrap_or(0)
 }

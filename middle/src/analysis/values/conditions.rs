@@ -6,7 +6,9 @@
 
 use super::Range;
 use crate::analysis::Dominators;
-use crate::ir::{BinaryOp, Block, Function, InstData, MAX_OBJECT_BYTES, Predicate, Type, Value};
+use crate::ir::{
+    BinaryOp, Block, Function, InstData, MAX_OBJECT_BYTES, Predicate, Subscript, Type, Value,
+};
 use cranelift_entity::SecondaryMap;
 
 /// The most conditions on one value that a query looks at.
@@ -14,7 +16,7 @@ const MAX_SCANNED: usize = 24;
 /// The most `and`s and `or`s that a branch's condition is taken apart at.
 const MAX_NESTING: u32 = 3;
 
-/// Something known of an `i32`.
+/// Something known of an integer.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Condition {
     /// It stands in this relation to this value.
@@ -48,7 +50,7 @@ impl Conditions {
             }
             // After a call the block may not go on, so later accesses prove nothing.
             let insts = function.insts(block).map(|inst| function.data(inst));
-            let certain = insts.take_while(|data| !matches!(data, InstData::Call { .. }));
+            let certain = insts.take_while(|data| data.callee().is_none());
             for address in certain.filter_map(InstData::accessed_address) {
                 on_access(function, address, &mut record);
             }
@@ -123,7 +125,7 @@ pub(super) fn on_outcome(
             predicate,
             lhs,
             rhs,
-        }) if function.type_of(lhs) == Type::I32 => {
+        }) if is_tracked(function, lhs) => {
             if let Some(holds) = if outcome {
                 Some(predicate)
             } else {
@@ -143,28 +145,25 @@ pub(super) fn on_outcome(
     }
 }
 
+/// Whether `value` has a type whose ranges are computed.
+pub(super) fn is_tracked(function: &Function, value: Value) -> bool {
+    matches!(function.type_of(value), Type::I32 | Type::I64)
+}
+
 fn on_access(function: &Function, mut address: Value, record: &mut impl FnMut(Value, Condition)) {
-    while let Some(&InstData::Elem {
+    while let Some(Subscript {
         base,
         index,
         stride,
         extent,
-    }) = function.def_data(address)
+    }) = function.as_subscript(address)
     {
         let reach = (MAX_OBJECT_BYTES / u64::from(stride)) as i64;
         let (min, max) = extent.map_or((-reach, reach), |it| (0, i64::from(it) - 1));
         record(index, Condition::Within(Range::new(min, max)));
-        if let Some(&InstData::Binary {
-            op: BinaryOp::Add,
-            lhs,
-            rhs,
-        }) = function.def_data(index)
-            && let Some(added) = function.as_integer(rhs)
-        {
-            record(
-                lhs,
-                Condition::Within(Range::wrapping(min - added, max - added)),
-            );
+        if let Some((lhs, added)) = function.as_binary_with(BinaryOp::Add, index) {
+            let before = Range::wrapping(Type::I32, (min - added).into(), (max - added).into());
+            record(lhs, Condition::Within(before));
         }
         address = base;
     }

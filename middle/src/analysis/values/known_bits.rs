@@ -3,20 +3,21 @@
 //! A [`Range`] knows the high bits; this follows the arithmetic a few steps back for the low ones.
 
 use super::Range;
-use crate::ir::{BinaryOp, Function, InstData, Value};
+use crate::ir::{BinaryOp, Function, InstData, Type, Value};
 
 /// How many definitions deep a value is traced.
 const MAX_DEPTH: u32 = 4;
 
+/// The bits of an `i32` that are known to be zero, and those that are known to be one.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct KnownBits {
+pub struct KnownBits {
     zeros: u32,
     ones: u32,
 }
 
 impl KnownBits {
     /// The known bits of `value`, which is within `range`.
-    pub(crate) fn of(function: &Function, value: Value, range: Range) -> KnownBits {
+    pub fn of(function: &Function, value: Value, range: Range) -> KnownBits {
         let mut bits = KnownBits::traced(function, value, MAX_DEPTH);
         if range.min() >= 0 && !range.is_empty() {
             bits.zeros |= !(u32::MAX >> (range.max() as u32).leading_zeros().min(31));
@@ -25,7 +26,7 @@ impl KnownBits {
     }
 
     /// These, with the bits of `mask` known to be zero too.
-    pub(crate) fn with_zeros(self, mask: i32) -> KnownBits {
+    pub fn with_zeros(self, mask: i32) -> KnownBits {
         KnownBits {
             zeros: self.zeros | mask as u32,
             ones: self.ones & !mask as u32,
@@ -33,7 +34,7 @@ impl KnownBits {
     }
 
     /// The value's bits within `mask`, if all of those are known.
-    pub(crate) fn known_in(self, mask: i32) -> Option<i32> {
+    pub fn known_in(self, mask: i32) -> Option<i32> {
         ((self.zeros | self.ones) as i32 & mask == mask).then_some(self.ones as i32 & mask)
     }
 
@@ -49,7 +50,10 @@ impl KnownBits {
             return KnownBits::exactly(constant.as_i32() as u32, u32::MAX);
         }
         let trace = |operand| KnownBits::traced(function, operand, depth - 1);
-        match function.def_data(value).filter(|_| depth > 0) {
+        match function
+            .def_data(value)
+            .filter(|_| depth > 0 && function.type_of(value) == Type::I32)
+        {
             Some(&InstData::Binary { op, lhs, rhs }) => trace(lhs).apply(op, trace(rhs)),
             Some(&InstData::Select {
                 if_true, if_false, ..

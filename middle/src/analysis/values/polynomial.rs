@@ -1,12 +1,12 @@
-//! Integer expressions in a normal form: sums of products of values, modulo 2³².
+//! Integers and addresses in a normal form: sums of products of values, modulo 2³² or 2⁶⁴.
 //!
 //! Wrapping addition and multiplication form a ring, so expanding and regrouping them is exact and
-//! needs no assumption about overflow. Two expressions with the same polynomial are equal. An `i64`
-//! stands for its low half.
+//! needs no assumption about overflow. Two expressions with the same polynomial are equal. What
+//! holds modulo 2⁶⁴ holds modulo 2³², so two polynomials combine at the lesser of their widths.
 
-use crate::analysis::{Loop, Loops};
-use crate::ir::{BinaryOp, Block, Builder, Function, Inst, InstData, Type, UnaryOp, Value};
+use crate::ir::{BinaryOp, Function, Inst, InstData, Type, UnaryOp, Value};
 use smallvec::SmallVec;
+use std::hash::{Hash, Hasher};
 use std::ops::{Add, Sub};
 
 /// The most factors in a product: enough for the sum of a square.
@@ -19,139 +19,145 @@ const MAX_PRODUCT_TERMS: usize = 24;
 /// A product of values, in increasing order.
 type Monomial = SmallVec<[Value; MAX_DEGREE]>;
 
-/// A constant plus multiples of products of *atoms*, the values that were not looked through.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Polynomial {
-    /// In increasing order of monomial; no coefficient is zero.
-    terms: SmallVec<[(Monomial, i32); 2]>,
-    constant: i32,
+/// A constant plus multiples of products of *atoms*, the values that were not looked through. An atom
+/// stands for its signed value. Equality leaves the width aside.
+#[derive(Clone, Debug, Default, Eq)]
+pub struct Polynomial {
+    /// In increasing order of monomial. Coefficients are sign-extended from the width, and not zero.
+    terms: SmallVec<[(Monomial, i64); 2]>,
+    constant: i64,
+    /// By how many bits the width falls short of 64.
+    narrowing: u32,
 }
 
-impl From<i32> for Polynomial {
-    fn from(constant: i32) -> Polynomial {
+impl From<i64> for Polynomial {
+    fn from(constant: i64) -> Polynomial {
         Polynomial {
-            terms: SmallVec::new(),
             constant,
+            ..Polynomial::default()
         }
     }
 }
 
 impl Polynomial {
-    pub(crate) fn atom(value: Value) -> Polynomial {
+    /// `value` itself, not looked through.
+    pub fn atom(value: Value) -> Polynomial {
         let mut polynomial = Polynomial::default();
         polynomial.add_term(&[value], 1);
         polynomial
     }
 
-    /// The polynomial of an `i32` or `i64`.
-    pub(crate) fn of(function: &Function, value: Value) -> Polynomial {
-        let mut budget = MAX_EXPANDED;
-        expand(function, value, &|_| true, &mut budget)
+    /// The polynomial of an `i32`, an `i64` or an address, at its own width.
+    pub fn of(function: &Function, value: Value) -> Polynomial {
+        Polynomial::modulo(function, value, function.type_of(value), &|_| true)
     }
 
-    /// The polynomial of `value` for a pass that edits the loop `id`. Results of other loops stay
-    /// atoms: their operands would have to be kept alive past those loops, which may be edited too.
-    pub(crate) fn in_loop(
+    /// The polynomial of `value` at the width of `ty`, through the instructions that `opens` accepts.
+    pub fn modulo(
         function: &Function,
-        loops: &Loops<Block>,
-        id: Loop,
         value: Value,
+        ty: Type,
+        opens: &dyn Fn(Inst) -> bool,
     ) -> Polynomial {
-        let opens = |inst| {
-            let home = loops.innermost(function.block_of(inst));
-            home.is_none_or(|home| loops.encloses(home, id))
-        };
         let mut budget = MAX_EXPANDED;
-        expand(function, value, &opens, &mut budget)
+        expand(function, value, ty.bits().max(32), opens, &mut budget)
     }
 
-    pub(crate) fn constant_term(&self) -> i32 {
+    /// Its width: it holds modulo two to this power.
+    pub fn bits(&self) -> u32 {
+        64 - self.narrowing
+    }
+
+    /// The term that has no atom.
+    pub fn constant_term(&self) -> i64 {
         self.constant
     }
 
-    pub(crate) fn as_constant(&self) -> Option<i32> {
+    /// Its value, if it has no atom.
+    pub fn as_constant(&self) -> Option<i64> {
         self.terms.is_empty().then_some(self.constant)
     }
 
-    pub(crate) fn without_constant(&self) -> Polynomial {
+    /// The same, with no constant term.
+    pub fn without_constant(&self) -> Polynomial {
         Polynomial {
-            terms: self.terms.clone(),
             constant: 0,
+            ..self.clone()
         }
     }
 
     /// `self - other`, if that is a constant.
-    pub(crate) fn distance_from(&self, other: &Polynomial) -> Option<i32> {
-        (self.terms == other.terms).then(|| self.constant.wrapping_sub(other.constant))
+    pub fn distance_from(&self, other: &Polynomial) -> Option<i64> {
+        let distance = self.constant.wrapping_sub(other.constant);
+        (self.terms == other.terms).then(|| self.wrap(other.wrap(distance)))
     }
 
     /// Each product with its coefficient, the constant left out.
-    pub(crate) fn terms(&self) -> impl Iterator<Item = (&[Value], i32)> {
-        (self.terms.iter()).map(|(factors, coefficient)| (&factors[..], *coefficient))
+    pub fn terms(&self) -> impl Iterator<Item = (&[Value], i64)> {
+        self.terms.iter().map(|(factors, by)| (&factors[..], *by))
     }
 
-    pub(crate) fn atoms(&self) -> impl Iterator<Item = Value> {
+    /// The atoms of each product.
+    pub fn atoms(&self) -> impl Iterator<Item = Value> {
         self.terms().flat_map(|(factors, _)| factors).copied()
     }
 
     /// The coefficient of `atom` by itself.
-    pub(crate) fn coefficient(&self, atom: Value) -> i32 {
-        self.terms()
-            .find(|(factors, _)| *factors == [atom])
-            .map_or(0, |(_, by)| by)
+    pub fn coefficient(&self, atom: Value) -> i64 {
+        self.terms().find(|it| it.0 == [atom]).map_or(0, |it| it.1)
     }
 
-    /// The constant, and the terms whose factors `keeps` accepts.
-    pub(crate) fn part(&self, keeps: impl Fn(&[Value]) -> bool) -> Polynomial {
-        Polynomial {
-            terms: self
-                .terms
-                .iter()
-                .filter(|(it, _)| keeps(it))
-                .cloned()
-                .collect(),
-            constant: self.constant,
-        }
+    /// How many low bits are zero, whatever the atoms are.
+    pub fn trailing_zeros(&self) -> u32 {
+        (self.terms().fold(self.constant, |all, it| all | it.1)).trailing_zeros()
+    }
+
+    /// The constant, and the terms whose every atom `keeps` accepts.
+    pub fn part(&self, keeps: impl Fn(Value) -> bool) -> Polynomial {
+        let mut part = self.clone();
+        part.terms
+            .retain(|(atoms, _)| atoms.iter().all(|&it| keeps(it)));
+        part
     }
 
     /// The `q` and `r` of `self = q * atom + r`, where `r` does not hold `atom`.
-    pub(crate) fn divided_by(&self, atom: Value) -> (Polynomial, Polynomial) {
-        let mut quotient = Polynomial::default();
+    pub fn divided_by(&self, atom: Value) -> (Polynomial, Polynomial) {
+        let mut quotient = Polynomial::default().narrowed(self.bits());
         for (factors, by) in self.terms() {
             if let Some(at) = factors.iter().position(|&it| it == atom) {
                 quotient.add_term(&[&factors[..at], &factors[at + 1..]].concat(), by);
             }
         }
-        (quotient, self.part(|factors| !factors.contains(&atom)))
+        (quotient, self.part(|it| it != atom))
     }
 
     /// Adds `factor * other`.
-    pub(crate) fn add_scaled(&mut self, other: &Polynomial, factor: i32) {
+    pub fn add_scaled(&mut self, other: &Polynomial, factor: i64) {
+        if other.bits() < self.bits() {
+            *self = std::mem::take(self).narrowed(other.bits());
+        }
         self.add_term(&[], other.constant.wrapping_mul(factor));
         for (factors, coefficient) in other.terms() {
             self.add_term(factors, coefficient.wrapping_mul(factor));
         }
     }
 
-    pub(crate) fn scaled(&self, factor: i32) -> Polynomial {
+    /// `factor * self`.
+    pub fn scaled(&self, factor: i64) -> Polynomial {
         let mut scaled = Polynomial::default();
         scaled.add_scaled(self, factor);
         scaled
     }
 
     /// The product, unless it is too large to be of use.
-    pub(crate) fn times(&self, other: &Polynomial) -> Option<Polynomial> {
-        if self.terms.len() * other.terms.len() > MAX_PRODUCT_TERMS {
-            return None;
-        }
-        let mut product = other.scaled(self.constant);
+    pub fn times(&self, other: &Polynomial) -> Option<Polynomial> {
+        (self.terms.len() * other.terms.len() <= MAX_PRODUCT_TERMS).then_some(())?;
+        let mut product = other.scaled(self.constant).narrowed(self.bits());
         for (left, a) in self.terms() {
             product.add_term(left, a.wrapping_mul(other.constant));
             for (right, b) in other.terms() {
                 let mut factors: Monomial = left.iter().chain(right).copied().collect();
-                if factors.len() > MAX_DEGREE {
-                    return None;
-                }
+                (factors.len() <= MAX_DEGREE).then_some(())?;
                 factors.sort_unstable();
                 product.add_term(&factors, a.wrapping_mul(b));
             }
@@ -160,11 +166,11 @@ impl Polynomial {
     }
 
     /// The polynomial with each atom replaced by what `replace` makes of it.
-    pub(crate) fn substitute(
+    pub fn substitute(
         &self,
         mut replace: impl FnMut(Value) -> Option<Polynomial>,
     ) -> Option<Polynomial> {
-        let mut sum = Polynomial::from(self.constant);
+        let mut sum = Polynomial::from(self.constant).narrowed(self.bits());
         for (factors, coefficient) in self.terms() {
             let mut product = replace(factors[0])?;
             for &factor in &factors[1..] {
@@ -175,57 +181,51 @@ impl Polynomial {
         Some(sum)
     }
 
-    /// Emits the polynomial as an `i32`. A factor common to all terms is multiplied in once.
-    pub(crate) fn emit(&self, builder: &mut Builder<'_>) -> Value {
-        let common = (self.terms()).fold(0, |it, (_, by)| gcd(it, by.unsigned_abs()));
-        let mut terms: Vec<(&[Value], i64)> = (self.terms())
-            .map(|(factors, by)| (factors, i64::from(by) / i64::from(common)))
-            .collect();
-        terms.sort_by_key(|&(_, coefficient)| coefficient < 0);
-        let mut sum = None;
-        for (factors, coefficient) in terms {
-            let term = emit_product(builder, factors, coefficient.abs());
-            let op = if coefficient < 0 {
-                BinaryOp::Sub
-            } else {
-                BinaryOp::Add
-            };
-            sum = Some(match sum {
-                None if coefficient > 0 => term,
-                _ => {
-                    let before = sum.unwrap_or_else(|| builder.constant(0));
-                    builder.binary(op, before, term)
-                }
-            });
-        }
-        let Some(mut sum) = sum else {
-            return builder.constant(self.constant);
-        };
-        if common != 1 {
-            sum = builder.binary_with(BinaryOp::Mul, sum, common.into());
-        }
-        if self.constant != 0 {
-            sum = builder.binary_with(BinaryOp::Add, sum, self.constant.into());
-        }
-        sum
+    /// The polynomial with each atom replaced by the one that `rename` gives.
+    pub fn renamed(&self, rename: impl Fn(Value) -> Value) -> Polynomial {
+        let renamed = self.substitute(|it| Some(Polynomial::atom(rename(it))));
+        renamed.expect("renaming does not enlarge a polynomial")
     }
 
-    fn add_term(&mut self, factors: &[Value], coefficient: i32) {
+    fn narrowed(mut self, bits: u32) -> Polynomial {
+        let by = self.narrowing.max(64 - bits);
+        (self.narrowing, self.constant) = (by, self.constant << by >> by);
+        self.terms.retain(|(_, coefficient)| {
+            *coefficient = *coefficient << by >> by;
+            *coefficient != 0
+        });
+        self
+    }
+
+    fn wrap(&self, number: i64) -> i64 {
+        number << self.narrowing >> self.narrowing
+    }
+
+    fn add_term(&mut self, factors: &[Value], coefficient: i64) {
+        let coefficient = self.wrap(coefficient);
         if factors.is_empty() || coefficient == 0 {
-            self.constant = self.constant.wrapping_add(coefficient);
+            self.constant = self.wrap(self.constant.wrapping_add(coefficient));
             return;
         }
         match self.terms.binary_search_by(|(it, _)| it[..].cmp(factors)) {
-            Err(at) => self
-                .terms
-                .insert(at, (Monomial::from_slice(factors), coefficient)),
-            Ok(at) => {
-                self.terms[at].1 = self.terms[at].1.wrapping_add(coefficient);
-                if self.terms[at].1 == 0 {
-                    self.terms.remove(at);
-                }
-            }
+            Err(at) => self.terms.insert(at, (factors.into(), coefficient)),
+            Ok(at) => match self.wrap(self.terms[at].1.wrapping_add(coefficient)) {
+                0 => _ = self.terms.remove(at),
+                sum => self.terms[at].1 = sum,
+            },
         }
+    }
+}
+
+impl PartialEq for Polynomial {
+    fn eq(&self, other: &Polynomial) -> bool {
+        self.constant == other.constant && self.terms == other.terms
+    }
+}
+
+impl Hash for Polynomial {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.constant, &self.terms).hash(state);
     }
 }
 
@@ -247,56 +247,50 @@ impl Sub<&Polynomial> for Polynomial {
     }
 }
 
-pub(crate) fn gcd(a: u32, b: u32) -> u32 {
+/// The greatest common divisor.
+pub fn gcd(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { gcd(b, a % b) }
-}
-
-fn emit_product(builder: &mut Builder<'_>, factors: &[Value], coefficient: i64) -> Value {
-    let narrow = |builder: &mut Builder<'_>, atom| match builder.function().type_of(atom) {
-        Type::I64 => builder.unary(UnaryOp::Trunc, Type::I32, atom),
-        _ => atom,
-    };
-    let mut product = narrow(builder, factors[0]);
-    for &factor in &factors[1..] {
-        let factor = narrow(builder, factor);
-        product = builder.binary(BinaryOp::Mul, product, factor);
-    }
-    match coefficient {
-        1 => product,
-        _ => builder.binary_with(BinaryOp::Mul, product, coefficient),
-    }
 }
 
 fn expand(
     function: &Function,
     value: Value,
+    bits: u32,
     opens: &dyn Fn(Inst) -> bool,
     budget: &mut u32,
 ) -> Polynomial {
     if let Some(constant) = function.as_constant(value) {
-        return constant.as_i32().into();
+        return Polynomial::from(constant.signed()).narrowed(bits);
     }
-    let inst = function.def_inst(value);
-    let Some(inst) = inst.filter(|&inst| *budget > 0 && function.has_inst(inst) && opens(inst))
-    else {
-        return Polynomial::atom(value);
-    };
-    *budget -= 1;
-    let mut open = |operand| expand(function, operand, opens, budget);
-    let expanded = match *function.data(inst) {
-        InstData::Binary { op, lhs, rhs } => match (op, function.as_integer(rhs)) {
-            (BinaryOp::Add, _) => Some(open(lhs) + &open(rhs)),
-            (BinaryOp::Sub, _) => Some(open(lhs) - &open(rhs)),
-            (BinaryOp::Mul, _) => open(lhs).times(&open(rhs)),
-            (BinaryOp::Shl, Some(amount @ 0..32)) => Some(open(lhs).scaled(1 << amount)),
+    // Arithmetic that wraps at a lesser width says nothing at this one.
+    let own_bits = function.type_of(value).bits();
+    let is_open =
+        |&inst: &Inst| own_bits >= bits && *budget > 0 && function.has_inst(inst) && opens(inst);
+    let expanded = function.def_inst(value).filter(is_open).and_then(|inst| {
+        *budget -= 1;
+        let mut open = |operand| expand(function, operand, bits, opens, budget);
+        match *function.data(inst) {
+            InstData::Binary { op, lhs, rhs } => match (op, function.as_integer(rhs)) {
+                (BinaryOp::Add, _) => Some(open(lhs) + &open(rhs)),
+                (BinaryOp::Sub, _) => Some(open(lhs) - &open(rhs)),
+                (BinaryOp::Mul, _) => open(lhs).times(&open(rhs)),
+                (BinaryOp::Shl, Some(by)) => Some(open(lhs).scaled(1 << (by as u32 % own_bits))),
+                _ => None,
+            },
+            InstData::Unary { op, operand, .. } => match (op, function.type_of(operand)) {
+                (UnaryOp::SExt, Type::I32) | (UnaryOp::Trunc, _) => Some(open(operand)),
+                (UnaryOp::ZExt, Type::I32) if bits == 32 => Some(open(operand)),
+                _ => None,
+            },
+            InstData::PtrAdd { base, offset } => Some(open(base) + &open(offset)),
+            InstData::Elem {
+                base,
+                index,
+                stride,
+                ..
+            } => Some(open(base) + &open(index).scaled(stride.into())),
             _ => None,
-        },
-        InstData::Unary {
-            op: UnaryOp::SExt | UnaryOp::ZExt | UnaryOp::Trunc,
-            operand,
-            ..
-        } if function.type_of(operand) != Type::I1 => Some(open(operand)),
-        _ => None,
-    };
-    expanded.unwrap_or_else(|| Polynomial::atom(value))
+        }
+    });
+    expanded.unwrap_or_else(|| Polynomial::atom(value).narrowed(bits))
 }

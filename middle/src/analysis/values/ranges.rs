@@ -1,4 +1,4 @@
-//! The range of each `i32`, where it is defined and in each block that it reaches.
+//! The range of each `i32` and `i64`, where it is defined and in each block that it reaches.
 //!
 //! Ranges start empty and grow in sweeps over each outermost loop. A phi that keeps growing jumps
 //! to the limit that the conditions on its edges allow; once nothing grows, two more sweeps take
@@ -6,10 +6,11 @@
 //! hold in the block.
 
 use super::Range;
-use super::conditions::{self, Condition, Conditions};
+use super::conditions::{self, Condition, Conditions, is_tracked};
 use crate::analysis::{Dominators, Loops};
 use crate::ir::{BinaryOp, Block, Function, Inst, InstData, Predicate, Type, UnaryOp, Value};
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 /// The sweeps after which a phi that still grows gets the full range.
@@ -20,13 +21,13 @@ const NARROWING_SWEEPS: u32 = 2;
 /// How far a query looks through instructions whose range was not computed, or not there.
 const MAX_FRESH_DEPTH: u32 = 4;
 
-/// Proven bounds of the `i32` values of one function.
+/// Proven bounds of the integers of one function.
 #[derive(Debug)]
 pub struct Ranges {
     tree: Rc<Dominators<Block>>,
     conditions: Conditions,
-    /// The range of each value that no arithmetic gives.
-    inputs: SecondaryMap<Value, Range>,
+    /// The ranges that are taken on trust.
+    inputs: FxHashMap<Value, Range>,
     /// The range of each result, with the block whose conditions it rests on.
     results: SecondaryMap<Value, Option<(Range, Block)>>,
 }
@@ -45,26 +46,28 @@ impl Ranges {
         Ranges::given(function, tree, loops, [])
     }
 
-    /// Analyses `function`, taking the ranges of some parameters, loads and calls on trust.
-    pub(crate) fn given(
+    /// Analyses `function`, taking the ranges of some parameters, loads and calls on trust. A value
+    /// that is given several is in one of them.
+    pub fn given(
         function: &Function,
         tree: Rc<Dominators<Block>>,
         loops: &Loops<Block>,
         inputs: impl IntoIterator<Item = (Value, Range)>,
     ) -> Ranges {
         let mut ranges = Ranges::shallow(function, tree.clone());
-        inputs
-            .into_iter()
-            .for_each(|(value, range)| ranges.inputs[value] = range);
+        for (value, range) in inputs {
+            let known = ranges.inputs.entry(value).or_insert(range);
+            *known = known.union(range);
+        }
         ranges.results.resize(function.values().len());
         for &block in tree.reverse_postorder() {
             match loops.innermost(block) {
-                Some(id) if loops.is_reducible() => {
-                    if loops.parent(id).is_none() && loops.header(id) == block {
-                        ranges.solve(function, loops.blocks(id));
-                    }
+                Some(id) if loops.parent(id).is_none() && loops.header(id) == block => {
+                    ranges.solve(function, loops.blocks(id))
                 }
-                _ => _ = ranges.sweep(function, &[block], Sweep::GiveUp),
+                Some(_) => {}
+                // A cycle here is irreducible, and its phis may be anything.
+                None => _ = ranges.sweep(function, &[block], Sweep::GiveUp),
             }
         }
         ranges
@@ -72,16 +75,16 @@ impl Ranges {
 
     /// A much cheaper analysis that solves no loop. Each query looks only at the conditions on
     /// its value and on the last few steps of that value's computation.
-    pub(crate) fn shallow(function: &Function, tree: Rc<Dominators<Block>>) -> Ranges {
+    pub fn shallow(function: &Function, tree: Rc<Dominators<Block>>) -> Ranges {
         Ranges {
             conditions: Conditions::new(function, &tree),
             tree,
-            inputs: SecondaryMap::with_default(Range::FULL),
+            inputs: FxHashMap::default(),
             results: SecondaryMap::new(),
         }
     }
 
-    /// The range of the `i32` `value` in `block`. The value need not be defined there yet, so long
+    /// The range of the integer `value` in `block`. The value need not be defined there yet, so long
     /// as it could be computed there.
     pub fn at(&self, function: &Function, value: Value, block: Block) -> Range {
         self.query(function, value, block, MAX_FRESH_DEPTH)
@@ -92,7 +95,7 @@ impl Ranges {
         self.narrow_on_edge(function, self.at(function, value, from), value, from, to)
     }
 
-    /// The outcome of comparing two `i32`s in `block`, if it is certain.
+    /// The outcome of comparing two integers in `block`, if it is certain.
     pub fn decide(
         &self,
         function: &Function,
@@ -100,52 +103,31 @@ impl Ranges {
         (lhs, rhs): (Value, Value),
         block: Block,
     ) -> Option<bool> {
-        let (left, right) = (self.at(function, lhs, block), self.at(function, rhs, block));
-        let mut possible = Orderings::ALL;
-        for condition in self.conditions.in_block(&self.tree, lhs, block) {
-            if let Condition::Relation(known, other) = condition
-                && other == rhs
-            {
-                possible = possible.and(known);
-            }
-        }
-        let excluded = |predicate| {
-            left.satisfying(predicate, right).is_empty() || possible.and(predicate).is_impossible()
-        };
-        if excluded(predicate) {
-            return Some(false);
-        }
-        excluded(predicate.negated()?).then_some(true)
+        let ranges = [lhs, rhs].map(|it| self.at(function, it, block));
+        let conditions = self.conditions.in_block(&self.tree, lhs, block);
+        conditions
+            .fold(Orderings::ALL, |possible, it| possible.given(it, rhs))
+            .decide(predicate, ranges)
     }
 
     /// Like [`decide`](Self::decide), when control goes from `from` to `to`.
-    pub(crate) fn decide_on_edge(
+    pub fn decide_on_edge(
         &self,
         function: &Function,
         predicate: Predicate,
         (lhs, rhs): (Value, Value),
         (from, to): (Block, Block),
     ) -> Option<bool> {
-        let [left, right] = [lhs, rhs].map(|it| self.on_edge(function, it, from, to));
+        let ranges = [lhs, rhs].map(|it| self.on_edge(function, it, from, to));
         let mut possible = Orderings::ALL;
-        conditions::on_edge(
-            function,
-            from,
-            to,
-            &mut |value, condition| match condition {
-                Condition::Relation(known, other) if (value, other) == (lhs, rhs) => {
-                    possible = possible.and(known);
-                }
-                _ => {}
-            },
-        );
-        let excluded = |predicate| {
-            left.satisfying(predicate, right).is_empty() || possible.and(predicate).is_impossible()
-        };
-        if excluded(predicate) || excluded(predicate.negated()?) {
-            return Some(!excluded(predicate));
-        }
-        self.decide(function, predicate, (lhs, rhs), from)
+        conditions::on_edge(function, from, to, &mut |value, condition| {
+            if value == lhs {
+                possible = possible.given(condition, rhs);
+            }
+        });
+        possible
+            .decide(predicate, ranges)
+            .or_else(|| self.decide(function, predicate, (lhs, rhs), from))
     }
 
     fn solve(&mut self, function: &Function, nest: &[Block]) {
@@ -169,11 +151,11 @@ impl Ranges {
                 (function.predecessors(block).iter()).any(|&it| self.tree.rank(it) >= rank);
             for inst in function.insts(block) {
                 let result = function.result(inst);
-                let Some(value) = result.filter(|&it| function.type_of(it) == Type::I32) else {
+                let Some(value) = result.filter(|&it| is_tracked(function, it)) else {
                     continue;
                 };
                 let range = if !function.data(inst).is_phi() {
-                    self.transfer(function, inst, block, 0)
+                    self.transfer(function, value, block, 0)
                 } else if closes_cycle {
                     let range = self.step_cycle(function, inst, value, sweep);
                     changed |= self.results[value] != Some((range, block));
@@ -190,6 +172,7 @@ impl Ranges {
     /// The next range of a phi with an input from further on.
     fn step_cycle(&self, function: &Function, phi: Inst, value: Value, sweep: Sweep) -> Range {
         let block = function.block_of(phi);
+        let full = Range::of_type(function.type_of(value));
         let is_back = |from| self.tree.rank(from) >= self.tree.rank(block);
         let with_back = |back: Option<Range>| {
             self.join(function, phi, |input, from| match back {
@@ -200,7 +183,7 @@ impl Ranges {
             })
         };
         match (sweep, self.results[value]) {
-            (Sweep::GiveUp, _) => Range::FULL,
+            (Sweep::GiveUp, _) => full,
             (_, None) => self.join(function, phi, |input, from| match is_back(from) {
                 true => Range::EMPTY,
                 false => self.at(function, input, from),
@@ -212,12 +195,12 @@ impl Ranges {
                     return new;
                 }
                 if sweeps_done >= MAX_GROWING_SWEEPS {
-                    return Range::FULL;
+                    return full;
                 }
-                let limit = new.union(with_back(Some(Range::FULL)));
+                let limit = new.union(with_back(Some(full)));
                 let min = if new.min() < old.min() { limit } else { old }.min();
                 let max = if new.max() > old.max() { limit } else { old }.max();
-                Range::new(min, max)
+                Range::between(min, max)
             }
         }
     }
@@ -230,23 +213,48 @@ impl Ranges {
             .fold(Range::EMPTY, Range::union)
     }
 
-    fn transfer(&self, function: &Function, inst: Inst, block: Block, depth: u32) -> Range {
-        let read = |operand| self.query(function, operand, block, depth);
-        match *function.data(inst) {
+    /// The range of `value` that follows from those of its operands in `block`.
+    fn transfer(&self, function: &Function, value: Value, block: Block, depth: u32) -> Range {
+        let (ty, read) = (function.type_of(value), |operand| {
+            self.query(function, operand, block, depth)
+        });
+        let Some(data) = function
+            .def_data(value)
+            .filter(|_| is_tracked(function, value))
+        else {
+            return self.input(function, value);
+        };
+        match *data {
             InstData::Binary { op, lhs, rhs } => {
                 let (left, right) = (read(lhs), read(rhs));
-                let range = left.apply(op, right);
-                if op == BinaryOp::Sub {
-                    return self.narrow_difference(range, (lhs, left), (rhs, right), block);
-                }
-                range
+                let range = left.apply(op, ty, right);
+                // `a - b` is not negative where `a >= b` is known, unless it is so large that it wraps.
+                let conditions =
+                    (op == BinaryOp::Sub).then(|| self.conditions.in_block(&self.tree, lhs, block));
+                conditions
+                    .into_iter()
+                    .flatten()
+                    .fold(range, |range, condition| {
+                        let least = match condition {
+                            Condition::Relation(Predicate::Sgt, other) if other == rhs => 1,
+                            Condition::Relation(Predicate::Sge, other) if other == rhs => 0,
+                            _ => return range,
+                        };
+                        let most = i128::from(left.max()) - i128::from(right.min());
+                        range.intersection(Range::wrapping(ty, least, most))
+                    })
             }
-            InstData::Unary {
-                op: UnaryOp::ZExt, ..
-            } => Range::new(0, 1),
-            InstData::Unary {
-                op: UnaryOp::SExt, ..
-            } => Range::new(-1, 0),
+            InstData::Unary { op, operand, .. } => match (op, function.type_of(operand)) {
+                (UnaryOp::ZExt, Type::I1) => Range::new(0, 1),
+                (UnaryOp::SExt, Type::I1) => Range::new(-1, 0),
+                (UnaryOp::ZExt | UnaryOp::SExt | UnaryOp::Trunc, _) => match read(operand) {
+                    range if op == UnaryOp::ZExt && range.min() < 0 => {
+                        Range::between(0, u32::MAX.into())
+                    }
+                    range => Range::wrapping(ty, range.min().into(), range.max().into()),
+                },
+                _ => Range::of_type(ty),
+            },
             InstData::Select {
                 condition,
                 if_true,
@@ -263,29 +271,13 @@ impl Ranges {
                 };
                 arm(if_true, true).union(arm(if_false, false))
             }
-            _ => function
-                .result(inst)
-                .map_or(Range::FULL, |it| self.inputs[it]),
+            _ => self.input(function, value),
         }
     }
 
-    /// `a - b` is not negative where `a >= b` is known, unless it is so large that it wraps.
-    fn narrow_difference(
-        &self,
-        range: Range,
-        (lhs, left): (Value, Range),
-        (rhs, right): (Value, Range),
-        block: Block,
-    ) -> Range {
-        let conditions = self.conditions.in_block(&self.tree, lhs, block);
-        conditions.fold(range, |range, condition| {
-            let least = match condition {
-                Condition::Relation(Predicate::Sgt, other) if other == rhs => 1,
-                Condition::Relation(Predicate::Sge, other) if other == rhs => 0,
-                _ => return range,
-            };
-            range.intersection(Range::wrapping(least, left.max() - right.min()))
-        })
+    fn input(&self, function: &Function, value: Value) -> Range {
+        let given = self.inputs.get(&value).copied();
+        given.unwrap_or(Range::of_type(function.type_of(value)))
     }
 
     fn query(&self, function: &Function, value: Value, block: Block, depth: u32) -> Range {
@@ -299,12 +291,12 @@ impl Ranges {
     /// The range that the definition of `value` gives it, as far as that holds in `block`.
     fn defined(&self, function: &Function, value: Value, block: Block, depth: u32) -> Range {
         if let Some(constant) = function.as_integer(value) {
-            return Range::new(constant, constant);
+            return Range::between(constant, constant);
         }
-        match (self.results[value], function.def_inst(value)) {
-            (Some((range, home)), _) if self.tree.dominates(home, block) => range,
-            (_, Some(inst)) if depth > 0 => self.transfer(function, inst, block, depth - 1),
-            _ => self.inputs[value],
+        match self.results[value] {
+            Some((range, home)) if self.tree.dominates(home, block) => range,
+            _ if depth > 0 => self.transfer(function, value, block, depth - 1),
+            _ => self.input(function, value),
         }
     }
 
@@ -385,7 +377,19 @@ impl Orderings {
         Orderings(self.0 & allowed)
     }
 
-    fn is_impossible(self) -> bool {
-        self.0 == 0
+    /// These, given a condition on the left operand. The right one is `rhs`.
+    fn given(self, condition: Condition, rhs: Value) -> Orderings {
+        match condition {
+            Condition::Relation(known, other) if other == rhs => self.and(known),
+            _ => self,
+        }
+    }
+
+    fn decide(self, predicate: Predicate, [left, right]: [Range; 2]) -> Option<bool> {
+        let is_excluded = |it| left.satisfying(it, right).is_empty() || self.and(it).0 == 0;
+        match is_excluded(predicate) {
+            true => Some(false),
+            false => is_excluded(predicate.negated()?).then_some(true),
+        }
     }
 }

@@ -5,7 +5,7 @@ use super::{
     constant, function_symbol, global_symbol, helpers, param_type, result_type, starts_with_digit,
     type_name,
 };
-use crate::analysis::{Origin, Origins};
+use crate::analysis::{Object, PointsTo};
 use crate::ir::{
     BinaryOp, Block, Constant, FuncId, Function, Inst, InstData, Linkage, Module, Type, UnaryOp,
     Value, ValueDef,
@@ -23,9 +23,11 @@ pub(super) fn write_function(
     module: &Module,
     id: FuncId,
     function: &Function,
+    alignment: u32,
     needed: &mut BTreeSet<String>,
 ) -> fmt::Result {
     let mut writer = Writer {
+        alignment,
         module,
         function,
         needed,
@@ -70,6 +72,7 @@ pub(super) fn write_function(
 struct Writer<'a> {
     module: &'a Module,
     function: &'a Function,
+    alignment: u32,
     needed: &'a mut BTreeSet<String>,
     /// LLVM's phis list a predecessor once for each case of a switch that leads to them.
     edge_counts: FxHashMap<(Block, Block), usize>,
@@ -110,6 +113,7 @@ impl Writer<'_> {
     fn instruction(&mut self, inst: Inst) -> String {
         let result = self.function.result(inst).map(|it| self.bare(it));
         let result = result.unwrap_or_default();
+        let align = self.alignment;
         let target = |block| format!("label %{}", self.label(block));
         match *self.function.data(inst) {
             InstData::Binary { op, lhs, rhs } => self.binary(&result, op, lhs, rhs),
@@ -127,7 +131,9 @@ impl Writer<'_> {
                     | UnaryOp::SExt
                     | UnaryOp::Trunc
                     | UnaryOp::IntToFloat
-                    | UnaryOp::FloatBits,
+                    | UnaryOp::FloatBits
+                    | UnaryOp::PtrToInt
+                    | UnaryOp::IntToPtr,
                     operand,
                 ) => {
                     format!("{result} = {op} {operand} to {}", type_name(to))
@@ -159,7 +165,7 @@ impl Writer<'_> {
             }
             InstData::Load { ty, address } => {
                 let ty = type_name(ty);
-                let load = format!("load {ty}, {}, align 4", self.typed(address));
+                let load = format!("load {ty}, {}, align {align}", self.typed(address));
                 match self.is_always_written(address) {
                     true => format!("{result} = {load}"),
                     false => format!("{result}$raw = {load}\n{result} = freeze {ty} {result}$raw"),
@@ -167,7 +173,7 @@ impl Writer<'_> {
             }
             InstData::Store { value, address } => {
                 format!(
-                    "store {}, {}, align 4",
+                    "store {}, {}, align {align}",
                     self.typed(value),
                     self.typed(address)
                 )
@@ -176,7 +182,7 @@ impl Writer<'_> {
                 self.needed.insert(helpers::MEMSET.into());
                 let address = self.bare(address);
                 format!(
-                    "call void @llvm.memset.p0.i64(ptr align 4 {address}, i8 0, i64 {bytes}, i1 false)"
+                    "call void @llvm.memset.p0.i64(ptr align {align} {address}, i8 0, i64 {bytes}, i1 false)"
                 )
             }
             InstData::Elem {
@@ -209,6 +215,7 @@ impl Writer<'_> {
                 let mut lowering = Lowering {
                     stem: format!("%{inst}"),
                     operands,
+                    alignment: align,
                     needed: self.needed,
                     lines: Vec::new(),
                 };
@@ -316,15 +323,15 @@ impl Writer<'_> {
 
     /// Whether `address` points into a global or a scalar, which never hold LLVM's `undef`.
     fn is_always_written(&self, address: Value) -> bool {
-        let origins = Origins::of(self.function, address);
-        origins.iter().all(|origin| match origin {
-            Origin::Local(local) => {
+        let objects = PointsTo::of(self.function, address);
+        objects.iter().all(|object| match object {
+            Object::Local(local) => {
                 matches!(
                     self.function.def_data(local),
                     Some(InstData::Alloca { count: 1, .. })
                 )
             }
-            _ => matches!(origin, Origin::Global(_) | Origin::AnyGlobal),
+            _ => matches!(object, Object::Global(_) | Object::AnyGlobal),
         })
     }
 }

@@ -7,6 +7,7 @@
 //! | Wrapping arithmetic and addresses, separately rounded floats | No `nsw`, `inbounds` or fast-math flag |
 //! | Total division, saturating `fptosi`, `mulh` | A call of a small helper, which is always inlined |
 //! | Arithmetic and widening give the canonical NaN | A `select` after each, since LLVM may give any NaN |
+//! | An access at any address | `align 1`, unless every address of the module is a multiple of 4 |
 //! | Shift amounts modulo the width | A mask |
 //! | Unwritten memory holds some value | Scalars start at zero; loads from local arrays are frozen |
 //! | A private function may be called `memset` | Private symbols start with `sy$` |
@@ -17,7 +18,10 @@ mod body;
 mod helpers;
 mod vector;
 
-use crate::ir::{Constant, Contents, FuncId, GlobalId, Linkage, Module, Type};
+use crate::analysis::may_split_words;
+use crate::ir::{
+    AddressUse, Constant, Contents, FuncId, GlobalId, InstData, Linkage, Module, Type,
+};
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
@@ -33,12 +37,28 @@ pub fn llvm(module: &Module) -> impl Display {
         for id in module.functions().filter(|&id| module.body(id).is_none()) {
             write_declaration(out, module, id)?;
         }
-        let mut needed = BTreeSet::new();
+        let (mut needed, alignment) = (BTreeSet::new(), alignment(module));
         for (id, function) in module.bodies() {
-            body::write_function(out, module, id, function, &mut needed)?;
+            body::write_function(out, module, id, function, alignment, &mut needed)?;
         }
         needed.iter().try_for_each(|text| write!(out, "\n{text}"))
     })
+}
+
+/// What the address of every access is known to be a multiple of.
+fn alignment(module: &Module) -> u32 {
+    let may_be_odd = module.bodies().any(|(id, body)| {
+        let is_exported = module.declaration(id).linkage == Linkage::Exported;
+        let mut addresses = body
+            .values()
+            .filter(|&it| body.type_of(it) == Type::Ptr && !body.uses(it).is_empty());
+        addresses.any(|it| match body.def_data(it) {
+            None => is_exported && body.params().contains(&it),
+            Some(InstData::Alloca { .. }) => false,
+            Some(data) => data.address_use(0) != AddressUse::Derive || may_split_words(body, it),
+        })
+    });
+    if may_be_odd { 1 } else { 4 }
 }
 
 fn write_global(out: &mut Formatter<'_>, module: &Module, id: GlobalId) -> fmt::Result {

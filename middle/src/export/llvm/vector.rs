@@ -13,6 +13,7 @@ const LANES: usize = 4;
 pub(super) struct Lowering<'a> {
     /// Starts the name of each value that is made on the way.
     pub(super) stem: String,
+    pub(super) alignment: u32,
     pub(super) operands: Vec<(Type, String)>,
     pub(super) needed: &'a mut BTreeSet<String>,
     pub(super) lines: Vec<String>,
@@ -78,7 +79,7 @@ impl Lowering<'_> {
             VectorOp::Load => {
                 let arguments = [
                     self.addresses(),
-                    "i32 4".into(),
+                    format!("i32 {}", self.alignment),
                     self.active(op),
                     format!("{result} zeroinitializer"),
                 ];
@@ -93,7 +94,7 @@ impl Lowering<'_> {
                 let arguments = [
                     self.typed(3),
                     self.addresses(),
-                    "i32 4".into(),
+                    format!("i32 {}", self.alignment),
                     self.active(op),
                 ];
                 self.intrinsic(

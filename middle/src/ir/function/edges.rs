@@ -6,27 +6,42 @@
 
 use super::Function;
 use super::layout::Position;
+use crate::graph::FlowGraph;
 use crate::ir::{Block, Inst, InstData, Odds, Predicate, Span, Type, Use, Value, ValueList};
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 /// The two ways out of a block, and what chooses between them.
-pub(crate) struct Branch {
-    pub(crate) condition: Value,
-    pub(crate) if_true: Block,
-    pub(crate) if_false: Block,
-    pub(crate) odds: Option<Odds>,
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Branch {
+    /// An `i1`.
+    pub condition: Value,
+    /// The next block if the condition holds.
+    pub if_true: Block,
+    /// The next block if it does not.
+    pub if_false: Block,
+    /// How often it holds, if something better than a guess is known.
+    pub odds: Option<Odds>,
 }
 
 /// A branch, with the comparison that it tests.
-pub(crate) struct CompareBranch {
-    pub(crate) predicate: Predicate,
-    pub(crate) lhs: Value,
-    pub(crate) rhs: Value,
-    pub(crate) if_true: Block,
-    pub(crate) if_false: Block,
-    pub(crate) odds: Option<Odds>,
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct CompareBranch {
+    /// The relation tested.
+    pub predicate: Predicate,
+    /// The left operand.
+    pub lhs: Value,
+    /// The right operand.
+    pub rhs: Value,
+    /// The next block if the relation holds.
+    pub if_true: Block,
+    /// The next block if it does not.
+    pub if_false: Block,
+    /// How often it holds, if something better than a guess is known.
+    pub odds: Option<Odds>,
 }
 
 impl Function {
@@ -42,7 +57,7 @@ impl Function {
     }
 
     /// The end of `block`, if that is a branch.
-    pub(crate) fn branch(&self, block: Block) -> Option<Branch> {
+    pub fn branch(&self, block: Block) -> Option<Branch> {
         match *self.terminator_data(block)? {
             InstData::Branch {
                 condition,
@@ -60,7 +75,7 @@ impl Function {
     }
 
     /// The end of `block`, if that is a branch on a comparison.
-    pub(crate) fn compare_branch(&self, block: Block) -> Option<CompareBranch> {
+    pub fn compare_branch(&self, block: Block) -> Option<CompareBranch> {
         let branch = self.branch(block)?;
         match *self.def_data(branch.condition)? {
             InstData::Compare {
@@ -113,6 +128,17 @@ impl Function {
     pub fn edge_values(&self, from: Block, to: Block) -> ValueList {
         let inputs = self.phis(to).map(|(phi, _)| self.phi_input(phi, from));
         inputs.collect()
+    }
+
+    /// What `value` will be in `to` when control comes from `from`, unless `to` computes it.
+    pub fn value_on_edge(&self, value: Value, from: Block, to: Block) -> Option<Value> {
+        match self
+            .def_inst(value)
+            .filter(|_| self.def_block(value) == Some(to))
+        {
+            Some(inst) => self.data(inst).is_phi().then(|| self.phi_input(inst, from)),
+            None => Some(value),
+        }
     }
 
     /// The block at whose end or within which an operand is read: a phi reads on the edge.
@@ -351,7 +377,7 @@ impl Function {
     }
 
     /// Where `from` stands among the predecessors of `to`.
-    pub(crate) fn edge_slot(&self, from: Block, to: Block) -> usize {
+    pub fn edge_slot(&self, from: Block, to: Block) -> usize {
         self.blocks[from].edge_slots[self.edge_index(from, to)] as usize
     }
 
@@ -359,6 +385,26 @@ impl Function {
     fn edge_index(&self, from: Block, to: Block) -> usize {
         let index = self.successors(from).iter().position(|&block| block == to);
         index.expect("there is an edge between the blocks")
+    }
+}
+
+impl FlowGraph for Function {
+    type Node = Block;
+
+    fn entry(&self) -> Block {
+        self.entry()
+    }
+
+    fn node_bound(&self) -> usize {
+        self.block_bound()
+    }
+
+    fn successors(&self, block: Block) -> &[Block] {
+        self.successors(block)
+    }
+
+    fn predecessors(&self, block: Block) -> &[Block] {
+        self.predecessors(block)
     }
 }
 

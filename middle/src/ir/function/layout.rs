@@ -56,6 +56,11 @@ impl Function {
         self.blocks().flat_map(|block| self.insts(block))
     }
 
+    /// The instructions of `blocks`, in that order.
+    pub fn insts_in(&self, blocks: &[Block]) -> impl Iterator<Item = Inst> {
+        blocks.iter().flat_map(|&block| self.insts(block))
+    }
+
     /// The first instruction of `block`.
     pub fn first_inst(&self, block: Block) -> Option<Inst> {
         self.blocks[block].first.expand()

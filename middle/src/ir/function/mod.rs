@@ -16,10 +16,11 @@ mod edges;
 mod layout;
 mod values;
 
-pub(crate) use edges::{Branch, CompareBranch};
+pub use edges::{Branch, CompareBranch};
 pub use layout::Position;
-pub use values::{Use, ValueDef};
+pub use values::{Subscript, Use, ValueDef};
 
+use super::facts::{Fact, Facts};
 use super::labels::{Label, Labels};
 use super::{Block, Inst, InstData, Signature, Span, Type, Value};
 use cranelift_entity::packed_option::PackedOption;
@@ -44,6 +45,8 @@ pub struct Function {
     placed_insts: usize,
     value_labels: Labels,
     block_labels: Labels,
+    /// Those of its module, so that an analysis of one body can ask.
+    pub(super) facts: Facts,
     identity: Identity,
     edits: u64,
     edge_edits: u64,
@@ -101,7 +104,7 @@ impl Clone for Identity {
 
 /// A state of a function. While it stays equal, so does whatever was computed from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Revision {
+pub struct Revision {
     identity: u64,
     edits: u64,
 }
@@ -124,6 +127,7 @@ impl Function {
             placed_insts: 0,
             value_labels: Labels::default(),
             block_labels,
+            facts: Facts::default(),
             identity: Identity::fresh(),
             edits: 0,
             edge_edits: 0,
@@ -133,6 +137,11 @@ impl Function {
             function.params.push(param);
         }
         function
+    }
+
+    /// Whether the module that it is defined in states `fact`.
+    pub fn assumes(&self, fact: Fact) -> bool {
+        self.facts.contains(fact)
     }
 
     /// The parameters, in order.
@@ -177,22 +186,22 @@ impl Function {
     }
 
     /// A table that has a row for each block already, and so need not grow step by step.
-    pub(crate) fn block_map<T: Clone + Default>(&self) -> SecondaryMap<Block, T> {
+    pub fn block_map<T: Clone + Default>(&self) -> SecondaryMap<Block, T> {
         table(self.blocks.len())
     }
 
     /// The same for instructions.
-    pub(crate) fn inst_map<T: Clone + Default>(&self) -> SecondaryMap<Inst, T> {
+    pub fn inst_map<T: Clone + Default>(&self) -> SecondaryMap<Inst, T> {
         table(self.insts.len())
     }
 
     /// The same for values.
-    pub(crate) fn value_map<T: Clone + Default>(&self) -> SecondaryMap<Value, T> {
+    pub fn value_map<T: Clone + Default>(&self) -> SecondaryMap<Value, T> {
         table(self.values.len())
     }
 
     /// Changes with every edit.
-    pub(crate) fn revision(&self) -> Revision {
+    pub fn revision(&self) -> Revision {
         Revision {
             identity: self.identity.0,
             edits: self.edits,
@@ -200,14 +209,14 @@ impl Function {
     }
 
     /// Changes when a block or an edge comes or goes.
-    pub(crate) fn flow_revision(&self) -> Revision {
+    pub fn flow_revision(&self) -> Revision {
         Revision {
             identity: self.identity.0,
             edits: self.edge_edits,
         }
     }
 
-    fn note_edit(&mut self) {
+    pub(super) fn note_edit(&mut self) {
         self.edits += 1;
     }
 

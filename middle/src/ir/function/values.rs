@@ -5,7 +5,7 @@
 
 use super::{Function, ValueNode};
 use crate::ir::labels::Label;
-use crate::ir::{BinaryOp, Constant, GlobalId, Inst, InstData, Type, Value};
+use crate::ir::{BinaryOp, Constant, Fact, GlobalId, Inst, InstData, Type, Value};
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use std::fmt;
@@ -31,6 +31,20 @@ pub enum ValueDef {
 pub struct Use {
     pub(super) inst: Inst,
     position: u32,
+}
+
+/// The address `base + index * stride`: an `elem`, or a `ptradd` with a stride of 1.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Subscript {
+    /// The address of element 0.
+    pub base: Value,
+    /// A signed integer.
+    pub index: Value,
+    /// The size of an element in bytes.
+    pub stride: u32,
+    /// The number of elements, if that is given.
+    pub extent: Option<u32>,
 }
 
 impl Use {
@@ -99,16 +113,57 @@ impl Function {
         constant.ty().is_integer().then_some(constant.signed())
     }
 
-    /// Whether `value` is `base` plus a constant.
-    pub(crate) fn is_step_from(&self, value: Value, base: Value) -> bool {
-        match self.def_data(value) {
-            Some(&InstData::Binary {
-                op: BinaryOp::Add,
-                lhs,
-                rhs,
-            }) => lhs == base && self.as_constant(rhs).is_some(),
-            _ => false,
+    /// The operator and the operands of `value`, if it is the result of binary arithmetic.
+    pub fn as_binary(&self, value: Value) -> Option<(BinaryOp, Value, Value)> {
+        match *self.def_data(value)? {
+            InstData::Binary { op, lhs, rhs } => Some((op, lhs, rhs)),
+            _ => None,
         }
+    }
+
+    /// The `x` and `c` of a value that is `x op c`, for an integer constant `c`.
+    pub fn as_binary_with(&self, op: BinaryOp, value: Value) -> Option<(Value, i64)> {
+        let (_, lhs, rhs) = self.as_binary(value).filter(|it| it.0 == op)?;
+        Some((lhs, self.as_integer(rhs)?))
+    }
+
+    /// Whether `value` is `base` plus a constant.
+    pub fn is_step_from(&self, value: Value, base: Value) -> bool {
+        self.as_binary_with(BinaryOp::Add, value)
+            .is_some_and(|it| it.0 == base)
+    }
+
+    /// Whether `value` is the result of a phi.
+    pub fn is_phi(&self, value: Value) -> bool {
+        self.def_data(value).is_some_and(InstData::is_phi)
+    }
+
+    /// The parts of an `elem` or a `ptradd`. They are only arithmetic, and promise nothing.
+    pub fn as_displacement(&self, address: Value) -> Option<Subscript> {
+        let (base, index, stride, extent) = match *self.def_data(address)? {
+            InstData::Elem {
+                base,
+                index,
+                stride,
+                extent,
+            } => (base, index, stride, extent),
+            InstData::PtrAdd { base, offset } => (base, offset, 1, None),
+            _ => return None,
+        };
+        Some(Subscript {
+            base,
+            index,
+            stride,
+            extent,
+        })
+    }
+
+    /// The parts of an `elem`, if the module's facts keep it within its extent and within a small
+    /// object wherever memory is accessed through it.
+    pub fn as_subscript(&self, address: Value) -> Option<Subscript> {
+        let is_confined = self.assumes(Fact::SubscriptsInRange) && self.assumes(Fact::SmallObjects);
+        self.as_displacement(address)
+            .filter(|it| is_confined && self.type_of(it.index) == Type::I32)
     }
 
     /// The operands that name `value`, in no particular order.
@@ -127,10 +182,7 @@ impl Function {
     }
 
     /// The values made since there were `count`.
-    pub(crate) fn values_from(
-        &self,
-        count: usize,
-    ) -> impl DoubleEndedIterator<Item = Value> + use<> {
+    pub fn values_from(&self, count: usize) -> impl DoubleEndedIterator<Item = Value> + use<> {
         (count..self.values.len()).map(Value::new)
     }
 
@@ -149,6 +201,13 @@ impl Function {
             *operand = value;
         }
         self.note_edit();
+    }
+
+    /// Makes each of `operands` read `value`.
+    pub fn set_uses(&mut self, operands: &[Use], value: Value) {
+        operands
+            .iter()
+            .for_each(|it| self.set_operand(it.inst, it.position(), value));
     }
 
     /// Makes a load, store or clear access `address`.

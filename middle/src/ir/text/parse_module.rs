@@ -5,7 +5,9 @@
 use super::parse_body::parse_body;
 use super::tokens::{Cursor, Kind, Parsed, Token, tokenize};
 use crate::ir::verify::{verify_declaration, verify_global};
-use crate::ir::{FuncId, Global, IrError, Linkage, Module, Signature, verify_function};
+use crate::ir::{
+    Fact, FuncId, Global, IrError, Linkage, Module, Promise, Signature, verify_function,
+};
 
 /// Reads a module from its text form, and verifies it. Spans are offsets in `text`.
 pub fn parse(text: &str) -> Result<Module, IrError> {
@@ -25,8 +27,14 @@ pub fn parse(text: &str) -> Result<Module, IrError> {
                 } else {
                     Linkage::External
                 };
-                parse_header(&mut cursor, &mut module, linkage)?;
+                let next_promise = || {
+                    Promise::from_keyword(cursor.peek().text).filter(|it| cursor.eat(it.keyword()))
+                };
+                let promises: Vec<Promise> = std::iter::from_fn(next_promise).collect();
+                let (id, _) = parse_header(&mut cursor, &mut module, linkage)?;
+                promises.into_iter().for_each(|it| module.promise(id, it));
             }
+            _ if token.is("assume") => parse_facts(&mut cursor, &mut module)?,
             _ if token.is("define") => {
                 let internal = cursor.eat("internal");
                 let linkage = if internal {
@@ -39,7 +47,7 @@ pub fn parse(text: &str) -> Result<Module, IrError> {
                 definitions.push((id, params, cursor.clone()));
                 skip_body(&mut cursor)?;
             }
-            _ => return token.unexpected("`define`, `declare` or a global's name"),
+            _ => return token.unexpected("`define`, `declare`, `assume` or a global's name"),
         }
     }
     for (id, params, body) in definitions {
@@ -48,6 +56,19 @@ pub fn parse(text: &str) -> Result<Module, IrError> {
         module.define(id, function);
     }
     Ok(module)
+}
+
+fn parse_facts(cursor: &mut Cursor<'_>, module: &mut Module) -> Parsed<()> {
+    loop {
+        let word = cursor.next();
+        let Some(fact) = Fact::from_keyword(word.text).filter(|it| word.is(it.keyword())) else {
+            return word.unexpected("a fact, such as `closed_world`");
+        };
+        module.assume(fact);
+        if !cursor.eat(",") {
+            return Ok(());
+        }
+    }
 }
 
 fn skip_body(cursor: &mut Cursor<'_>) -> Parsed<()> {

@@ -4,15 +4,19 @@
 //! depend on the order in which edges were made.
 
 use crate::ir::{
-    Block, Contents, FuncId, Function, GlobalId, Inst, InstData, Linkage, Module, Type, UnaryOp,
-    Value, ValueDef,
+    Block, Contents, Fact, FuncId, Function, GlobalId, Inst, InstData, Linkage, Module, Promise,
+    Type, UnaryOp, Value, ValueDef,
 };
 use cranelift_entity::SecondaryMap;
 use std::fmt::{self, Display, Formatter};
 
 impl Display for Module {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let mut separate = false;
+        let facts = Fact::ALL.iter().filter(|&&it| self.assumes(it));
+        let mut separate = facts.clone().next().is_some();
+        if separate {
+            writeln!(out, "assume {}", listed(facts))?;
+        }
         for (id, _) in self.globals() {
             write_global(out, self, id)?;
             separate = true;
@@ -106,12 +110,11 @@ fn write_declaration(out: &mut Formatter<'_>, module: &Module, id: FuncId) -> fm
     let signature = &declaration.signature;
     let params = signature.params.iter().map(|ty| ty.keyword());
     let params = listed(params.chain(signature.variadic.then_some("...")));
-    let (linkage, result) = (prefix(declaration.linkage), result_type(signature.result));
-    writeln!(
-        out,
-        "declare {linkage}{result} @{}({params})",
-        declaration.name
-    )
+    write!(out, "declare {}", prefix(declaration.linkage))?;
+    let mut promises = Promise::ALL.iter().filter(|&&it| declaration.promises(it));
+    promises.try_for_each(|promise| write!(out, "{promise} "))?;
+    let (result, name) = (result_type(signature.result), &declaration.name);
+    writeln!(out, "{result} @{name}({params})")
 }
 
 fn write_definition(

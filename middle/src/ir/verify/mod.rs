@@ -9,7 +9,7 @@ use super::{
     Block, Contents, FuncId, Function, GlobalId, Inst, InstData, IrError, MAX_OBJECT_BYTES, Module,
     Span, Type, Value, ValueDef,
 };
-use crate::analysis::Dominators;
+use crate::graph::Dominators;
 use cranelift_entity::SecondaryMap;
 
 type Checked = Result<(), String>;
@@ -70,10 +70,7 @@ pub(super) fn verify_global(module: &Module, id: GlobalId) -> Checked {
 pub(super) fn verify_declaration(module: &Module, id: FuncId) -> Checked {
     let declaration = module.declaration(id);
     let (name, signature) = (&declaration.name, &declaration.signature);
-    require!(
-        signature.result != Some(Type::Ptr),
-        "`@{name}` may not return an address"
-    );
+
     require!(
         !signature
             .params

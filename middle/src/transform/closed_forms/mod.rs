@@ -4,6 +4,7 @@
 //! stays, behind a test, for the others.
 
 pub(crate) mod bits;
-pub(crate) mod modular;
+mod bypass;
+mod congruence;
+pub(crate) mod modular_product;
 pub(crate) mod recurrences;
-mod results;

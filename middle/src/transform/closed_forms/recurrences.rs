@@ -4,19 +4,21 @@
 //! addition modulo `m` is one product and remainder in 64 bits, where the sum starts reduced, grows,
 //! and cannot wrap before it is reduced.
 
-use super::modular::{self, ReducedSum};
-use super::results::PureLoop;
-use crate::analysis::{Evolution, Inductions, Polynomial, TripCount};
-use crate::ir::{BinaryOp, Builder, Function, Inst, InstData, Predicate, Type, UnaryOp, Value};
+use super::bypass::Bypass;
+use super::congruence::{Congruences, Modulus};
+use crate::analysis::{Evolution, Polynomial, ScalarEvolution, TripCount};
+use crate::ir::{BinaryOp, Builder, Function, Inst, Predicate, Type, UnaryOp, Value};
 use crate::pass::Context;
-use crate::transform::loops::trip_count;
-use crate::transform::support::simplify_loops;
+use crate::transform::support::{expand, expand_count, expand_last, simplify_loops, trip_count};
 
-/// What one result of a loop is after any number of rounds.
+/// The most invariants that are tried as what a sum adds.
+const MAX_TERMS: usize = 4;
+
+/// What one result of a loop is after any number of iterations.
 enum Form {
     Invariant(Value),
-    Polynomial(Evolution),
-    /// Each round multiplies, or divides, by two to this power.
+    Polynomial(Evolution, Type),
+    /// Each iteration multiplies, or divides, by two to this power.
     Scaled {
         start: Value,
         op: BinaryOp,
@@ -28,109 +30,104 @@ enum Form {
         added: Polynomial,
         modulus: Value,
     },
-    Reduced(ReducedSum),
+    /// The same, reduced in any way. What is added is one reduced invariant, or a positive constant.
+    Reduced {
+        start: Value,
+        added: Polynomial,
+        modulus: Modulus,
+    },
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let loops = simplify_loops(function, context);
-    let pure = loops
-        .inner_first()
-        .filter_map(|id| PureLoop::new(function, &loops, id));
-    let plans: Vec<_> = pure
+    let bypasses = Bypass::all(function, context).into_iter();
+    let plans: Vec<_> = bypasses
         .filter_map(|it| Some((plan(function, context, &it)?, it)))
         .collect();
     context.count("recurrences solved", plans.len());
-    for ((count, forms), pure) in plans {
-        let builder = &mut pure.before(function);
-        let conditions = forms
-            .iter()
-            .flat_map(|it| it.emit_conditions(builder))
-            .collect();
-        pure.bypass(function, conditions, |builder| {
-            let rounds = count.emit(builder);
-            forms.iter().map(|it| it.emit(builder, rounds)).collect()
-        });
+    for ((count, forms), bypass) in &plans {
+        bypass.apply(
+            function,
+            |builder| {
+                forms
+                    .iter()
+                    .flat_map(|it| it.emit_conditions(builder))
+                    .collect()
+            },
+            |builder| forms.iter().map(|it| it.emit(builder, count)).collect(),
+        );
     }
-    function.remove_unreachable_blocks();
     simplify_loops(function, context);
 }
 
 fn plan(
     function: &Function,
     context: &mut Context<'_>,
-    pure: &PureLoop<'_>,
+    bypass: &Bypass,
 ) -> Option<(TripCount, Vec<Form>)> {
-    let [(from, _)] = pure.loops.exits(function, pure.id)[..] else {
-        return None;
+    let model = &bypass.model;
+    // The results are then the phis of the header, after a whole number of iterations.
+    let results = (model.exits(function).iter().all(|it| it.0 == model.header))
+        .then(|| bypass.results(function, model.header))?;
+    let scev = results
+        .iter()
+        .any(|&it| function.is_phi(it))
+        .then(|| ScalarEvolution::new(function, model))?;
+    let recurrence = |&value: &Value| {
+        let is_it = |it: &(Inst, Value)| it.1 == value && function.type_of(value) == Type::I32;
+        Form::of_phi(
+            function,
+            context,
+            &scev,
+            function.phis(model.header).find(is_it)?.0,
+        )
     };
-    let results = pure.results(function, from);
-    let recurrence = |value| {
-        let (phi, _) = function
-            .phis(pure.header)
-            .find(|it| it.1 == value && function.type_of(value) == Type::I32)?;
-        Form::of_phi(function, pure, phi)
-    };
-    let solved: Vec<Option<Form>> = results.iter().map(|&it| recurrence(it)).collect();
-    if from != pure.header || solved.iter().all(Option::is_none) {
-        return None;
-    }
-    let inductions = Inductions::new(function, pure.loops, pure.id)?;
-    let others = |value| match function.type_of(value) {
-        _ if pure.is_invariant(function, value) => Some(Form::Invariant(value)),
-        Type::I32 => inductions.of(function, value).map(Form::Polynomial),
-        _ => None,
+    let solved: Vec<Option<Form>> = results.iter().map(recurrence).collect();
+    solved.iter().flatten().next()?;
+    let other = |value| match model.is_invariant(function, value) {
+        true => Some(Form::Invariant(value)),
+        false => Some(Form::Polynomial(
+            scev.of(function, value)?,
+            function.type_of(value),
+        )),
     };
     let forms = solved
         .into_iter()
         .zip(results)
-        .map(|(form, value)| form.or_else(|| others(value)));
-    let Some(forms) = forms.collect() else {
-        context.missed(
-            pure.span,
-            "recurrence not solved: the loop has another result, with no closed form",
-        );
-        return None;
+        .map(|(form, value)| form.or_else(|| other(value)));
+    let counted = scev.counted_at(function, model.header);
+    let count = counted.and_then(|it| trip_count(function, context, &scev, &it));
+    let reason = match (forms.collect(), count.filter(|it| it.ty == Type::I32)) {
+        (None, _) => "the loop has another result, with no closed form",
+        (_, None) => "the number of iterations is not known beforehand",
+        (Some(forms), Some(count)) => {
+            context.applied(bypass.span, "recurrence replaced by its closed form");
+            return Some((count, forms));
+        }
     };
-    let exit = inductions.counted_exit(function, pure.header);
-    let Some(count) = exit.and_then(|exit| trip_count(function, context, &inductions, &exit, true))
-    else {
-        context.missed(
-            pure.span,
-            "recurrence not solved: the number of rounds is not known beforehand",
-        );
-        return None;
-    };
-    context.applied(pure.span, "recurrence replaced by its closed form");
-    Some((count, forms))
+    context.missed(bypass.span, format_args!("recurrence not solved: {reason}"));
+    None
 }
 
 impl Form {
-    fn of_phi(function: &Function, pure: &PureLoop<'_>, phi: Inst) -> Option<Form> {
-        let (value, start) = (
-            function.result(phi)?,
-            function.phi_input(phi, pure.preheader),
-        );
-        if let InstData::Binary { op, lhs, rhs } =
-            *function.def_data(function.phi_input(phi, pure.latch))?
-        {
+    fn of_phi(
+        function: &Function,
+        context: &mut Context<'_>,
+        scev: &ScalarEvolution,
+        phi: Inst,
+    ) -> Option<Form> {
+        let (value, start) = (function.result(phi)?, scev.initial(function, phi));
+        let (next, is_invariant) = (scev.next(function, phi), |it| {
+            scev.is_invariant(function, it)
+        });
+        if let Some((op, lhs, rhs)) = function.as_binary(next) {
             let power = function
                 .as_integer(rhs)
                 .filter(|&it| it > 1 && it.count_ones() == 1 && lhs == value);
-            if let (BinaryOp::Mul | BinaryOp::SDiv, Some(power)) = (op, power) {
-                return Some(Form::Scaled {
-                    start,
-                    op,
-                    power: power.ilog2(),
-                });
+            if let (BinaryOp::Mul | BinaryOp::SDiv, Some(power)) = (op, power.map(i64::ilog2)) {
+                return Some(Form::Scaled { start, op, power });
             }
-            let added =
-                Polynomial::in_loop(function, pure.loops, pure.id, lhs) - &Polynomial::atom(value);
-            if op == BinaryOp::SRem
-                && added
-                    .atoms()
-                    .chain([rhs])
-                    .all(|it| pure.is_invariant(function, it))
-            {
+            let added = scev.polynomial(function, lhs) - &Polynomial::atom(value);
+            if op == BinaryOp::SRem && added.atoms().chain([rhs]).all(is_invariant) {
                 return Some(Form::Remainder {
                     start,
                     added,
@@ -138,7 +135,34 @@ impl Form {
                 });
             }
         }
-        modular::reduced_sum(function, pure, phi).map(Form::Reduced)
+        let modulus = Modulus::find(function, scev.insts(function), is_invariant)?;
+        let sums = scev
+            .users(function, value)
+            .filter_map(|it| function.as_binary(function.result(it)?));
+        let terms = sums
+            .filter(|it| it.0 == BinaryOp::Add)
+            .map(|(_, lhs, rhs)| if lhs == value { rhs } else { lhs });
+        terms
+            .filter(|&it| is_invariant(it))
+            .take(MAX_TERMS)
+            .find_map(|term| {
+                let added = function
+                    .as_integer(term)
+                    .map_or(Polynomial::atom(term), Polynomial::from);
+                let ranges = context.shallow_ranges(function);
+                let known =
+                    Congruences::new(function, &ranges, modulus, added.atoms().chain([value]));
+                let sum = known.sweep(scev.blocks(), |_, _| None)?.reduced(
+                    next,
+                    scev.latch,
+                    Some(scev.header),
+                )?;
+                (sum == Polynomial::atom(value) + &added).then_some(Form::Reduced {
+                    start,
+                    added,
+                    modulus,
+                })
+            })
     }
 
     fn emit_conditions(&self, builder: &mut Builder<'_>) -> Vec<Value> {
@@ -148,7 +172,7 @@ impl Form {
                 ref added,
                 modulus,
             } => {
-                let added = added.emit(builder);
+                let added = expand(builder, added, Type::I32);
                 let largest = builder.binary_with(BinaryOp::Sub, modulus, 1);
                 let peak = builder.binary(BinaryOp::Add, largest, added);
                 let signs = [added, peak]
@@ -159,34 +183,43 @@ impl Form {
                     builder.compare(Predicate::Slt, start, modulus),
                 ]
             }
-            Form::Reduced(ref sum) => sum.emit_conditions(builder),
+            Form::Reduced {
+                start,
+                ref added,
+                modulus,
+            } => modulus.emit_tests(builder, added.atoms().chain([start])),
             _ => Vec::new(),
         }
     }
 
-    /// `rounds` is unsigned.
-    fn emit(&self, builder: &mut Builder<'_>, rounds: Value) -> Value {
+    fn emit(&self, builder: &mut Builder<'_>, count: &TripCount) -> Value {
         let (start, added, modulus) = match *self {
             Form::Invariant(value) => return value,
-            Form::Polynomial(ref evolution) => return evolution.emit_at(builder, rounds),
+            Form::Polynomial(ref evolution, ty) => {
+                return expand_last(builder, evolution, ty, count);
+            }
             Form::Scaled { start, op, power } => {
-                return emit_scaled(builder, start, op, power, rounds);
+                return emit_scaled(builder, start, op, power, count);
             }
             Form::Remainder {
                 start,
                 ref added,
                 modulus,
-            } => (start, added.emit(builder), modulus),
-            Form::Reduced(ref sum) => (
-                sum.start,
-                sum.added.emit(builder),
-                sum.modulus.emit(builder),
-            ),
+            } => (start, added, modulus),
+            Form::Reduced {
+                start,
+                ref added,
+                modulus,
+            } => (start, added, modulus.emit(builder)),
         };
+        let (added, iterations) = (
+            expand(builder, added, Type::I32),
+            expand_count(builder, count),
+        );
         let [start, added, modulus] =
             [start, added, modulus].map(|it| builder.unary(UnaryOp::SExt, Type::I64, it));
-        let rounds = builder.unary(UnaryOp::ZExt, Type::I64, rounds);
-        let total = builder.binary(BinaryOp::Mul, added, rounds);
+        let iterations = builder.unary(UnaryOp::ZExt, Type::I64, iterations);
+        let total = builder.binary(BinaryOp::Mul, added, iterations);
         let total = builder.binary(BinaryOp::Add, total, start);
         let reduced = builder.binary(BinaryOp::SRem, total, modulus);
         builder.unary(UnaryOp::Trunc, Type::I32, reduced)
@@ -198,13 +231,14 @@ fn emit_scaled(
     start: Value,
     op: BinaryOp,
     power: u32,
-    rounds: Value,
+    count: &TripCount,
 ) -> Value {
-    // After this many rounds nothing is left, and the shift is still under 64.
+    let iterations = expand_count(builder, count);
+    // After this many iterations nothing is left, and the shift is still under 64.
     let enough = builder.constant(32u32.div_ceil(power) as i32);
-    let is_short = builder.compare(Predicate::Ult, rounds, enough);
-    let rounds = builder.select(is_short, rounds, enough);
-    let shift = builder.binary_with(BinaryOp::Mul, rounds, power.into());
+    let is_short = builder.compare(Predicate::Ult, iterations, enough);
+    let iterations = builder.select(is_short, iterations, enough);
+    let shift = builder.binary_with(BinaryOp::Mul, iterations, power.into());
     let [wide, shift] = [start, shift].map(|it| builder.unary(UnaryOp::SExt, Type::I64, it));
     let scaled = if op == BinaryOp::Mul {
         builder.binary(BinaryOp::Shl, wide, shift)

@@ -101,8 +101,7 @@ fn propagate_result(module: &mut Module, graph: &CallGraph, id: FuncId) -> bool 
 
 fn narrow(module: &mut Module, context: &mut ModuleContext<'_>, graph: &CallGraph, id: FuncId) {
     let Some(body) = module.body(id) else { return };
-    let calls_itself =
-        |inst| matches!(*body.data(inst), InstData::Call { callee, .. } if callee == id);
+    let calls_itself = |inst| body.data(inst).callee() == Some(id);
     let keep: Vec<bool> = (body.params().iter().enumerate())
         .map(|(position, &param)| {
             body.uses(param)

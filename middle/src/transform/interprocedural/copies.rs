@@ -4,10 +4,7 @@ use crate::ir::{Block, Builder, FuncId, Function, Inst, InstData, Linkage, Modul
 
 /// The calls of `id` in `function`.
 pub(crate) fn calls_of(function: &Function, id: FuncId) -> Vec<Inst> {
-    let is_wanted = |&inst: &Inst| match *function.data(inst) {
-        InstData::Call { callee, .. } => callee == id,
-        _ => false,
-    };
+    let is_wanted = |&inst: &Inst| function.data(inst).callee() == Some(id);
     function.all_insts().filter(is_wanted).collect()
 }
 

@@ -1,17 +1,16 @@
 //! `globals`: makes global variables constant, local or gone.
 //!
 //! One that is never written becomes a constant. One that is never read loses its stores. A small
-//! one that only the entry point names becomes a local of it, since that runs once.
+//! one that only the entry point names becomes a local of it, in a closed world, where that runs once.
 
 use super::unused::remove_unused;
-use crate::analysis::{Origin, Origins, ProgramFacts};
+use crate::analysis::{Object, PointsTo, ProgramFacts, address_uses};
 use crate::ir::{
-    Builder, Contents, FuncId, Function, GlobalId, Inst, InstData, Module, Type, Value, ValueDef,
+    AddressUse, Builder, Contents, Fact, FuncId, Function, GlobalId, Inst, Module, ValueDef,
 };
 use crate::pass::ModuleContext;
 use crate::transform::support::remove_if_dead;
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashSet;
 
 /// The most elements of a global that is made local, and must then be initialised by code.
 const MAX_LOCAL_ELEMENTS: u32 = 16;
@@ -26,9 +25,9 @@ struct Usage {
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
     let program = context.program(module);
     let usage = survey(module, &program);
-    let entry = module
-        .entry_point()
-        .filter(|&id| program.call_graph().callers(id).is_empty());
+    let entry = module.entry_point().filter(|&id| {
+        module.assumes(Fact::ClosedWorld) && program.call_graph().callers(id).is_empty()
+    });
     for id in module.functions().collect::<Vec<FuncId>>() {
         let removed = module
             .body_mut(id)
@@ -44,8 +43,9 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
         if !usage[id].written {
             module.global_mut(id).constant = true;
             context.count("globals made constant", 1);
-        } else if let Some(entry) =
-            entry.filter(|&it| usage[id].read && usage[id].functions == [it])
+        } else if let Some(entry) = entry.filter(|&it| usage[id].read && usage[id].functions == [it])
+// Outside code may look at an escaped global after the entry point has returned.
+&& !program.has_escaped(entry, Object::Global(id))
         {
             let made = module.edit_body(entry, |function, module| make_local(function, module, id));
             context.count("globals made local", (made == Some(true)).into());
@@ -58,49 +58,40 @@ fn survey(module: &Module, program: &ProgramFacts) -> SecondaryMap<GlobalId, Usa
     let mut usage: SecondaryMap<GlobalId, Usage> = SecondaryMap::new();
     for (id, body) in module.bodies() {
         for value in body.values().filter(|&it| !body.uses(it).is_empty()) {
-            if let ValueDef::Global(global) = body.def(value) {
-                usage[global].functions.push(id);
-                follow(body, program, value, &mut usage[global]);
+            let ValueDef::Global(global) = body.def(value) else {
+                continue;
+            };
+            let (usage, has_escaped) = (
+                &mut usage[global],
+                program.has_escaped(id, Object::Global(global)),
+            );
+            usage.functions.push(id);
+            for (operand, kind) in address_uses(body, value) {
+                let param = Object::Param(operand.position() as u32);
+                let (read, written) = match kind {
+                    _ if has_escaped => (true, true),
+                    AddressUse::Argument(callee) => {
+                        let effects = program.effects(callee);
+                        (effects.reads.covers(param), effects.writes.covers(param))
+                    }
+                    _ => (kind == AddressUse::Read, kind == AddressUse::Write),
+                };
+                usage.read |= read;
+                usage.written |= written;
             }
         }
     }
     usage
 }
 
-/// Notes what is done through `address` and the addresses made from it.
-fn follow(function: &Function, program: &ProgramFacts, address: Value, usage: &mut Usage) {
-    let mut seen = FxHashSet::default();
-    let mut stack = vec![address];
-    while let Some(address) = stack.pop().filter(|_| !(usage.read && usage.written)) {
-        for &operand in function.uses(address) {
-            let (read, written) = match *function.data(operand.inst()) {
-                InstData::Load { .. } => (true, false),
-                ref data if let Some((_, writes)) = data.vector_access() => (!writes, writes),
-                InstData::Store { .. } | InstData::Clear { .. } => (false, true),
-                InstData::Call { callee, .. } => {
-                    program.effects(callee).on_argument(operand.position())
-                }
-                _ => {
-                    let derived = function
-                        .result(operand.inst())
-                        .filter(|&it| function.type_of(it) == Type::Ptr);
-                    stack.extend(derived.filter(|&it| seen.insert(it)));
-                    continue;
-                }
-            };
-            usage.read |= read;
-            usage.written |= written;
-        }
-    }
-}
-
 fn remove_unread_stores(function: &mut Function, usage: &SecondaryMap<GlobalId, Usage>) -> usize {
-    let is_unread = |origin| matches!(origin, Origin::Global(id) if !usage[id].read);
-    let is_unseen = |&inst: &Inst| match *function.data(inst) {
-        InstData::Store { address, .. } | InstData::Clear { address, .. } => {
-            Origins::of(function, address).iter().all(is_unread)
-        }
-        _ => false,
+    let is_unread = |object| matches!(object, Object::Global(id) if !usage[id].read);
+    let is_unseen = |&inst: &Inst| {
+        let written = function
+            .data(inst)
+            .accessed_address()
+            .filter(|_| function.data(inst).writes_or_calls());
+        written.is_some_and(|it| PointsTo::of(function, it).iter().all(is_unread))
     };
     let stores: Vec<Inst> = function.all_insts().filter(is_unseen).collect();
     for &store in &stores {

@@ -5,7 +5,7 @@ use crate::ir::{FuncId, Linkage, Module};
 use crate::pass::ModuleContext;
 use cranelift_entity::SecondaryMap;
 
-/// A recursion is credited with as many calls as a loop is with rounds.
+/// A recursion is credited with as many calls as a loop is with iterations.
 const CALLS_PER_RECURSION: f32 = 16.0;
 /// Keeps the estimate finite in a deep call graph.
 const MAX_CALLS: f32 = 1e12;

@@ -9,15 +9,15 @@ use super::hotness::hotness;
 use super::splice::Callee;
 use super::unused::remove_unused;
 use crate::analysis::CallGraph;
-use crate::ir::{FuncId, Function, Inst, InstData, Linkage, Module};
-use crate::pass::{Context, ModuleContext};
+use crate::ir::{FuncId, Function, Inst, Linkage, Module};
+use crate::pass::{Context, ModuleContext, PassOption};
 use crate::transform::support::is_profiled;
 use cranelift_entity::SecondaryMap;
 
 /// A body of this weight is about as large as the call that it replaces.
 const TINY: u32 = 10;
 /// The weight up to which a body is worth copying for a call that runs often.
-const SMALL: u32 = 150;
+pub(crate) const WEIGHT: PassOption = PassOption::new("weight", 150);
 /// The expected executions from which a call counts as running often.
 const OFTEN: f32 = 3.0;
 /// With a profile, a call that runs this many times takes a body of up to this weight.
@@ -75,7 +75,7 @@ fn inline_small(module: &mut Module, context: &mut ModuleContext<'_>) {
                 } else if has_profile && executions >= HOT.0 {
                     HOT.1
                 } else {
-                    SMALL
+                    context.option(WEIGHT)
                 };
                 if callee.weight <= limit {
                     inline_if_frame_allows(function, context, &graph, call, callee);
@@ -139,9 +139,7 @@ fn inline_if_frame_allows(
     call: Inst,
     callee: &Callee,
 ) -> Option<Vec<(Inst, FuncId)>> {
-    let InstData::Call { callee: id, .. } = *function.data(call) else {
-        return None;
-    };
+    let id = function.data(call).callee()?;
     let (name, span) = (&context.module().declaration(id).name, function.span(call));
     let room = if graph.is_recursive(context.id()) {
         MAX_RECURSIVE_FRAME

@@ -7,8 +7,8 @@ use super::copies::calls_of;
 use super::splice::Callee;
 use crate::ir::Function;
 use crate::pass::Context;
-use crate::spelling::counted;
 use crate::transform::support::is_profiled;
+use crate::transform::support::plural;
 
 /// The size, in machine instructions, that a function may grow to in this way. The saved call is a
 /// small share of a larger body, and more values would have to be saved across the calls that stay.
@@ -59,7 +59,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
             span,
             format_args!(
                 "`{name}` inlined into itself, {} deep",
-                counted(levels as usize, "level")
+                plural(levels as usize, "level")
             ),
         ),
     }

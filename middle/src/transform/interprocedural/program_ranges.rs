@@ -1,16 +1,17 @@
 //! `program-ranges`: `correlate`, with ranges that flow through calls and through global arrays.
 //!
-//! Each parameter, each result and each class of arrays is a *cell* with one range. The ranges are
+//! Each parameter, each result and each global array is a *cell* with one range. The ranges are
 //! guessed and then checked: if every function, reading only values within them, writes only values
 //! within them, they hold by induction over the run. A cell that fails is widened, and its readers
 //! are checked again. What pays most is a dividend that is known not to be negative.
 
-use crate::analysis::{ArrayClass, ArrayClasses, CallGraph, Polynomial, Range, Ranges};
+use crate::analysis::{Object, PointsTo, ProgramFacts, Range, Ranges, may_split_words};
 use crate::ir::{
-    Block, Contents, FuncId, Function, Global, InstData, Linkage, Module, Type, Value,
+    Block, Contents, Effect, FuncId, Function, Global, GlobalId, InstData, Linkage, Module, Type,
+    Value,
 };
 use crate::pass::ModuleContext;
-use crate::transform::scalar::{correlate, strength_reduce};
+use crate::transform::{scalar::correlate, strength_reduce};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
@@ -25,12 +26,13 @@ const MAX_ANALYSES: u32 = 4;
 enum Cell {
     Param(FuncId, usize),
     Result(FuncId),
-    Elements(ArrayClass),
+    Elements(GlobalId),
 }
 
 /// How one function meets the cells.
 #[derive(Clone, Default)]
 struct Traffic {
+    /// Each value that comes from a cell, once for each cell that it may come from.
     reads: Vec<(Value, Cell)>,
     /// Each value that goes into a cell, with the block in which it does.
     writes: Vec<(Value, Block, Cell)>,
@@ -48,12 +50,14 @@ struct Solver<'m> {
 }
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
-    let order: Vec<FuncId> = CallGraph::new(module)
+    let program = context.program(module);
+    let order: Vec<FuncId> = program
+        .call_graph()
         .callees_first()
         .rev()
         .filter(|&id| module.body(id).is_some())
         .collect();
-    let mut solver = Solver::new(module);
+    let mut solver = Solver::new(module, &program);
     solver.guess(context, &order);
     solver.check(context, &order);
     let traffic = solver.traffic;
@@ -72,100 +76,34 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
 }
 
 impl<'m> Solver<'m> {
-    fn new(module: &'m Module) -> Solver<'m> {
+    fn new(module: &'m Module, program: &ProgramFacts) -> Solver<'m> {
         let mut solver = Solver {
             module,
             traffic: SecondaryMap::new(),
             given: FxHashMap::default(),
             guesses: FxHashMap::default(),
         };
-        let classes = ArrayClasses::new(module);
         for (id, global) in module.globals() {
-            if let Some(class) = classes.as_ref().and_then(|it| it.of_global(id)) {
-                solver.give(Cell::Elements(class), initial_range(global));
-            }
+            solver
+                .given
+                .insert(Cell::Elements(id), initial_range(global));
         }
+        // The objects of which any element may come to hold anything.
+        let mut spoilt: FxHashSet<Object> = FxHashSet::default();
         for (id, body) in module.bodies() {
-            solver.survey(id, body, classes.as_ref());
+            solver.traffic[id] = survey(module, program, id, body, &mut spoilt);
+        }
+        let spoils_all = spoilt.contains(&Object::Anything) || spoilt.contains(&Object::AnyGlobal);
+        for (cell, range) in &mut solver.given {
+            let Cell::Elements(global) = *cell else {
+                continue;
+            };
+            let object = Object::Global(global);
+            if spoils_all || spoilt.contains(&object) || program.has_global_escaped(global) {
+                *range = Range::FULL;
+            }
         }
         solver
-    }
-
-    fn give(&mut self, cell: Cell, range: Range) {
-        let given = self.given.entry(cell).or_insert(range);
-        *given = given.union(range);
-    }
-
-    fn survey(&mut self, id: FuncId, body: &Function, classes: Option<&ArrayClasses>) {
-        let is_int = |value: &Value| body.type_of(*value) == Type::I32;
-        let elements = |address| Some(Cell::Elements(classes?.of(id, body, address)?));
-        let mut traffic = Traffic::default();
-        if self.module.declaration(id).linkage == Linkage::Internal {
-            let params = body.params().iter().enumerate().filter(|it| is_int(it.1));
-            traffic
-                .reads
-                .extend(params.map(|(at, &param)| (param, Cell::Param(id, at))));
-        }
-        for inst in body.all_insts() {
-            let (block, result) = (body.block_of(inst), body.result(inst).filter(is_int));
-            let mut unknown = Vec::new();
-            match *body.data(inst) {
-                InstData::Load { address, .. } => {
-                    traffic.reads.extend(result.zip(elements(address)))
-                }
-                InstData::Store { value, address } if is_int(&value) => {
-                    traffic
-                        .writes
-                        .extend(elements(address).map(|cell| (value, block, cell)));
-                }
-                InstData::Store { address, .. } | InstData::Clear { address, .. } => {
-                    unknown.push(address)
-                }
-                // An access that straddles two elements reads or writes neither as a number.
-                InstData::Elem {
-                    base,
-                    index,
-                    stride,
-                    ..
-                } if !moves_by_words(body, index, stride) => unknown.push(base),
-                InstData::PtrAdd { base, offset } if !moves_by_words(body, offset, 1) => {
-                    unknown.push(base)
-                }
-                ref data if let Some((address, true)) = data.vector_access() => {
-                    unknown.push(address)
-                }
-                InstData::Return { value: Some(value) } if is_int(&value) => {
-                    traffic.writes.push((value, block, Cell::Result(id)))
-                }
-                InstData::Call {
-                    callee,
-                    ref arguments,
-                    ..
-                } => match self.module.declaration(callee).linkage {
-                    Linkage::ExternalReadOnly => {}
-                    _ if self.module.body(callee).is_none() => unknown.extend(
-                        arguments
-                            .iter()
-                            .filter(|&&it| body.type_of(it) == Type::Ptr),
-                    ),
-                    _ => {
-                        let passed = arguments.iter().enumerate().filter(|it| is_int(it.1));
-                        traffic
-                            .writes
-                            .extend(passed.map(|(at, &it)| (it, block, Cell::Param(callee, at))));
-                        traffic
-                            .reads
-                            .extend(result.map(|it| (it, Cell::Result(callee))));
-                    }
-                },
-                _ => {}
-            }
-            unknown
-                .into_iter()
-                .filter_map(elements)
-                .for_each(|cell| self.give(cell, Range::FULL));
-        }
-        self.traffic[id] = traffic;
     }
 
     /// Sees what is written if all that is read is small, and guesses the part that is not negative.
@@ -259,7 +197,7 @@ impl<'m> Solver<'m> {
             let inputs = traffic
                 .reads
                 .iter()
-                .map(|&(value, _)| value)
+                .map(|it| it.0)
                 .zip(assumed.iter().copied());
             let ranges =
                 Ranges::given(body, context.dominators(body), &context.loops(body), inputs);
@@ -271,12 +209,67 @@ impl<'m> Solver<'m> {
     }
 }
 
-/// Whether `index * stride` bytes are sure to be a whole number of `i32`s.
-fn moves_by_words(function: &Function, index: Value, stride: u32) -> bool {
-    stride.is_multiple_of(4) || {
-        let bytes = Polynomial::of(function, index).scaled(stride as i32);
-        bytes.constant_term() % 4 == 0 && bytes.terms().all(|(_, by)| by % 4 == 0)
+fn survey(
+    module: &Module,
+    program: &ProgramFacts,
+    id: FuncId,
+    body: &Function,
+    spoilt: &mut FxHashSet<Object>,
+) -> Traffic {
+    let is_int = |value: &Value| body.type_of(*value) == Type::I32;
+    let objects_of = |address| program.resolve(id, &PointsTo::of(body, address));
+    let cell_of = |object| match object {
+        Object::Global(global) => Some(Cell::Elements(global)),
+        _ => None,
+    };
+    let mut traffic = Traffic::default();
+    if module.declaration(id).linkage == Linkage::Internal {
+        let params = body.params().iter().enumerate().filter(|it| is_int(it.1));
+        traffic
+            .reads
+            .extend(params.map(|(at, &it)| (it, Cell::Param(id, at))));
     }
+    for inst in body.all_insts() {
+        let (data, block, result) = (body.data(inst), body.block_of(inst), body.result(inst));
+        // An access that straddles two elements reads or writes neither as a number.
+        if let Some(address) = result.filter(|&it| may_split_words(body, it)) {
+            spoilt.extend(objects_of(address).iter());
+        }
+        match (data, data.effect(), result.filter(is_int)) {
+            (_, Effect::Reads(address), Some(result)) => {
+                let cells: Option<Vec<Cell>> = objects_of(address).iter().map(cell_of).collect();
+                traffic
+                    .reads
+                    .extend(cells.into_iter().flatten().map(|it| (result, it)));
+            }
+            (&InstData::Store { value, address }, ..) if is_int(&value) => {
+                for object in objects_of(address).iter() {
+                    match cell_of(object) {
+                        Some(cell) => traffic.writes.push((value, block, cell)),
+                        None => _ = spoilt.insert(object),
+                    }
+                }
+            }
+            (_, Effect::Calls(callee), result) if module.body(callee).is_some() => {
+                let passed = data.operands().enumerate().filter(|it| is_int(&it.1));
+                traffic
+                    .writes
+                    .extend(passed.map(|(at, it)| (it, block, Cell::Param(callee, at))));
+                traffic
+                    .reads
+                    .extend(result.map(|it| (it, Cell::Result(callee))));
+            }
+            (_, Effect::Writes(_) | Effect::Calls(_), _) => {
+                let effects = program.effects_of(body, inst).unwrap_or_default();
+                spoilt.extend(program.resolve(id, &effects.writes).iter());
+            }
+            (&InstData::Return { value: Some(value) }, ..) if is_int(&value) => {
+                traffic.writes.push((value, block, Cell::Result(id)))
+            }
+            _ => {}
+        }
+    }
+    traffic
 }
 
 fn initial_range(global: &Global) -> Range {

@@ -96,7 +96,7 @@ impl Callee {
                 ValueDef::Param(position) => caller.data(call).operand(position),
                 ValueDef::Constant(constant) => Some(caller.constant(constant)),
                 ValueDef::Global(id) => Some(caller.global_address(id)),
-                ValueDef::Inst(_) | ValueDef::Pending(_) => None,
+                _ => None,
             };
             map.substitute(leaf, value.expect("the call and the body are well formed"));
         }

@@ -6,7 +6,7 @@
 //! stand in place of the sums and products.
 
 use super::copies::{calls_of, split_off_allocas};
-use crate::analysis::{Origin, Origins};
+use crate::analysis::{Object, PointsTo};
 use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Position, Span, Type, Value, ValueList,
 };
@@ -40,7 +40,10 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 /// the function be inlined, and leaves a recursion that branches as `memoize` needs it.
 pub(crate) fn run_linear(function: &mut Function, context: &mut Context<'_>) {
     let calls = calls_of(function, context.id());
-    if calls.iter().all(|&call| classify(function, call).is_ok()) {
+    if calls
+        .iter()
+        .all(|&call| classify(function, context, call).is_ok())
+    {
         convert(function, context, calls);
     }
 }
@@ -50,7 +53,7 @@ fn convert(function: &mut Function, context: &mut Context<'_>, calls: Vec<Inst>)
     let mut operator = None;
     for call in calls {
         let span = function.span(call);
-        match classify(function, call) {
+        match classify(function, context, call) {
             Ok(tail_call)
                 if tail_call
                     .gatherers()
@@ -78,7 +81,11 @@ fn convert(function: &mut Function, context: &mut Context<'_>, calls: Vec<Inst>)
     }
 }
 
-fn classify(function: &Function, call: Inst) -> Result<TailCall, &'static str> {
+fn classify(
+    function: &Function,
+    context: &mut Context<'_>,
+    call: Inst,
+) -> Result<TailCall, &'static str> {
     const NOT_LAST: &str = "there is work to do after the call";
     let mut outcome = function.result(call);
     let mut combines = Vec::new();
@@ -99,13 +106,26 @@ fn classify(function: &Function, call: Inst) -> Result<TailCall, &'static str> {
     if !returns(function, function.block_of(call), outcome) {
         return Err(NOT_LAST);
     }
-    let mut addresses = function
+    // All iterations share one frame, so the next must have no way to this one's locals.
+    let addresses = function
         .data(call)
         .operands()
         .filter(|&it| function.type_of(it) == Type::Ptr);
-    let is_local = |origin| matches!(origin, Origin::Local(_) | Origin::Anything);
-    if addresses.any(|address| Origins::of(function, address).iter().any(is_local)) {
-        return Err("it is passed a local array, which the next round would overwrite");
+    let mut reachable = PointsTo::from(Object::Escaped);
+    addresses.for_each(|it| _ = reachable.extend(PointsTo::of(function, it).iter()));
+    let mut locals = function
+        .insts(function.entry())
+        .filter(|&it| matches!(function.data(it), InstData::Alloca { .. }))
+        .filter_map(|it| function.result(it));
+    if locals.any(|it| {
+        !function.uses(it).is_empty()
+            && context.program(function).may_share(
+                context.id(),
+                &Object::Local(it).into(),
+                &reachable,
+            )
+    }) {
+        return Err("it can reach a local array, which the next iteration would overwrite");
     }
     Ok(TailCall { call, combines })
 }

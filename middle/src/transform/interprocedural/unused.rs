@@ -1,6 +1,6 @@
 //! Removes the functions and globals that no exported function can reach.
 
-use crate::ir::{FuncId, GlobalId, InstData, Linkage, Module, ValueDef};
+use crate::ir::{FuncId, GlobalId, Linkage, Module, ValueDef};
 use crate::pass::ModuleContext;
 use cranelift_entity::SecondaryMap;
 
@@ -15,9 +15,7 @@ pub(super) fn remove_unused(module: &mut Module, context: &mut ModuleContext<'_>
             continue;
         };
         for data in body.all_insts().map(|inst| body.data(inst)) {
-            if let InstData::Call { callee, .. } = *data {
-                stack.push(callee);
-            }
+            stack.extend(data.callee());
             for operand in data.operands() {
                 if let ValueDef::Global(global) = body.def(operand) {
                     named[global] = true;

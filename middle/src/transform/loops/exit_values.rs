@@ -4,13 +4,11 @@
 //! count, which is exact under wrapping. Once nothing uses a loop's values it is dead, and `dce`
 //! deletes it. That may give the loop around it a closed form too, so the pass repeats.
 
-use super::trip_count;
-use crate::analysis::{Evolution, Inductions, TripCount};
+use crate::analysis::{Evolution, LoopModel, ScalarEvolution, TripCount};
 use crate::ir::{Block, Builder, Function, Type, Use};
 use crate::pass::Context;
-use crate::spelling::counted;
 use crate::transform::scalar::{dce, instcombine, simplifycfg};
-use crate::transform::support::{loop_span, simplify_loops};
+use crate::transform::support::{expand_last, loop_models, plural, simplify_loops, trip_count};
 
 /// The deepest nest that is summed.
 const MAX_LEVELS: usize = 3;
@@ -18,18 +16,25 @@ const MAX_LEVELS: usize = 3;
 struct Plan {
     preheader: Block,
     count: TripCount,
-    /// How each value evolves, with its uses after the loop.
-    values: Vec<(Evolution, Vec<Use>)>,
+    /// How each value evolves, with its type and its uses after the loop.
+    values: Vec<(Evolution, Type, Vec<Use>)>,
     empties_loop: bool,
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     for _ in 0..MAX_LEVELS {
-        let loops = simplify_loops(function, context);
-        let plans: Vec<Plan> = (loops.inner_first())
-            .filter_map(|id| plan(function, context, &Inductions::new(function, &loops, id)?))
+        let models = loop_models(function, context);
+        let plans: Vec<Plan> = models
+            .iter()
+            .filter_map(|it| plan(function, context, it))
             .collect();
-        plans.iter().for_each(|plan| apply(function, plan));
+        for plan in &plans {
+            for (evolution, ty, uses) in &plan.values {
+                let builder = &mut Builder::at_end(function, plan.preheader);
+                let last = expand_last(builder, evolution, *ty, &plan.count);
+                function.set_uses(uses, last);
+            }
+        }
         if !plans.iter().any(|plan| plan.empties_loop) {
             return;
         }
@@ -41,80 +46,39 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     }
 }
 
-fn plan(
-    function: &Function,
-    context: &mut Context<'_>,
-    inductions: &Inductions<'_>,
-) -> Option<Plan> {
-    let (loops, id) = (inductions.loops, inductions.id);
-    let exit = inductions.counted_exit(function, inductions.latch)?;
-    let insts = || {
-        loops
-            .blocks(id)
-            .iter()
-            .flat_map(|&block| function.insts(block))
+fn plan(function: &Function, context: &mut Context<'_>, model: &LoopModel) -> Option<Plan> {
+    let results: Vec<_> = model.live_out(function).collect();
+    // Another exit could be taken in any iteration.
+    (!results.is_empty() && model.exits(function).len() == 1).then_some(())?;
+    let scev = ScalarEvolution::new(function, model);
+    let counted = scev.counted_at(function, model.latch)?;
+    let solve = |&it: &_| {
+        Some((
+            scev.of(function, it)?,
+            function.type_of(it),
+            model.later_uses(function, it),
+        ))
     };
-    let mut values = Vec::new();
-    let mut empties_loop =
-        insts().all(|it| function.data(it).is_terminator() || !function.data(it).may_have_effect());
-    for value in insts().filter_map(|inst| function.result(inst)) {
-        let uses = function.uses(value).iter().copied();
-        let later: Vec<Use> = uses
-            .filter(|it| !loops.contains(id, function.block_of(it.inst())))
-            .collect();
-        if !later.is_empty() {
-            match (function.type_of(value) == Type::I32)
-                .then(|| inductions.of(function, value))
-                .flatten()
-            {
-                Some(evolution) => values.push((evolution, later)),
-                None => empties_loop = false,
-            }
-        }
-    }
-    if values.is_empty() || loops.exits(function, id).len() > 1 {
-        return None;
-    }
-    let span = loop_span(function, loops, id);
-    let must_end = super::is_quiet(function, context, loops, id);
-    let Some(count) = trip_count(function, context, inductions, &exit, must_end) else {
-        context.missed(
-            span,
-            "results not computed in closed form: the counter may wrap past its bound",
-        );
+    let values: Vec<_> = results.iter().filter_map(solve).collect();
+    values.first()?;
+    let Some(count) = trip_count(function, context, &scev, &counted) else {
+        let message = "results not computed in closed form: the counter may wrap past its bound";
+        context.missed(counted.span, message);
         return None;
     };
+    let what = plural(values.len(), "result");
     context.applied(
-        span,
-        format_args!(
-            "{} of the loop computed in closed form",
-            counted(values.len(), "result")
-        ),
+        counted.span,
+        format_args!("{what} of the loop computed in closed form"),
     );
     context.count("exit values replaced", values.len());
+    let has_effect = model
+        .insts(function)
+        .any(|it| function.data(it).writes_or_calls());
     Some(Plan {
-        preheader: inductions.preheader,
+        preheader: model.preheader,
         count,
+        empties_loop: values.len() == results.len() && !has_effect,
         values,
-        empties_loop,
     })
-}
-
-fn apply(function: &mut Function, plan: &Plan) {
-    for (evolution, uses) in &plan.values {
-        let builder = &mut Builder::at_end(function, plan.preheader);
-        let last = match plan
-            .count
-            .as_polynomial()
-            .and_then(|round| evolution.linear_at(round))
-        {
-            Some(polynomial) => polynomial.emit(builder),
-            None => {
-                let round = plan.count.emit(builder);
-                evolution.emit_at(builder, round)
-            }
-        };
-        uses.iter()
-            .for_each(|it| function.set_operand(it.inst(), it.position(), last));
-    }
 }

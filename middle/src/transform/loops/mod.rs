@@ -11,9 +11,7 @@ pub(crate) mod reciprocal;
 pub(crate) mod reduce;
 pub(crate) mod rotate;
 mod streams;
-mod summary;
+
 pub(crate) mod unroll;
 pub(crate) mod unswitch;
 pub(crate) mod widen;
-
-pub(crate) use summary::{LoopSummary, is_quiet, trip_count};

@@ -1,102 +1,82 @@
-//! `loop-peel`: runs the first round of a loop apart, if only that round is special.
+//! `loop-peel`: runs the first iteration of a loop apart, if only that one is special.
 //!
 //! It is if a branch tests a counter against its first value, or tests a phi that is a constant from
-//! the second round on, such as a `first` flag. Later passes then remove the test from both.
+//! the second iteration on, such as a `first` flag. Later passes then remove the test from both.
 
-use crate::analysis::{Inductions, Polynomial};
-use crate::ir::{Block, CompareBranch, Function, Predicate, Type};
+use crate::analysis::ScalarEvolution;
+use crate::ir::{Block, Function, Predicate};
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
-use crate::transform::support::{Copies, Region, loop_size, retarget, simplify_loops};
+use crate::transform::support::{Copies, Region, loop_models, loop_size, retarget, simplify_loops};
 
 /// The largest loop that is copied, in machine instructions.
 const MAX_SIZE: u32 = 60;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let loops = simplify_loops(function, context);
-    let mut plans = Vec::new();
-    for id in loops
-        .inner_first()
-        .filter(|&id| loops.children(id).is_empty())
-    {
-        let Some(inductions) = Inductions::new(function, &loops, id) else {
-            continue;
+    let mut models = loop_models(function, context);
+    models.retain(|model| {
+        let scev = (model.is_innermost() && model.blocks().len() > 1)
+            .then(|| ScalarEvolution::new(function, model));
+        let is_special = |scev| {
+            model
+                .blocks()
+                .iter()
+                .find(|&&it| singles_out_first(function, &scev, it) == Some(true))
         };
-        let Some(&test) = loops
-            .blocks(id)
-            .iter()
-            .find(|&&it| singles_out_first_round(function, &inductions, it))
+        let Some(span) = scev
+            .and_then(is_special)
+            .map(|&it| function.terminator_span(it))
         else {
-            continue;
+            return false;
         };
-        let span = function.terminator_span(test);
-        if loop_size(function, &loops, id) > MAX_SIZE {
-            context.missed(
+        let is_small = loop_size(function, model) <= MAX_SIZE;
+        match is_small {
+            true => context.applied(
                 span,
-                "first round not peeled: the loop is too large to copy",
-            );
-            continue;
+                "first iteration peeled: only there can this test differ",
+            ),
+            false => context.missed(
+                span,
+                "first iteration not peeled: the loop is too large to copy",
+            ),
         }
-        context.applied(span, "first round peeled: only there can this test differ");
-        plans.push((loops.blocks(id), inductions.preheader, inductions.latch));
-    }
-    if plans.is_empty() {
+        is_small
+    });
+    if models.is_empty() {
         return;
     }
-    context.count("loops peeled", plans.len());
+    context.count("loops peeled", models.len());
     let mut copies = Copies::default();
-    for (blocks, preheader, latch) in plans {
-        let first = Region::capture(function, blocks).duplicate(function, preheader, &mut copies);
-        retarget(function, preheader, blocks[0], first.block(blocks[0]));
-        retarget(
+    for model in models {
+        let first = Region::capture(function, model.blocks()).duplicate(
             function,
-            first.block(latch),
-            first.block(blocks[0]),
-            blocks[0],
+            model.preheader,
+            &mut copies,
         );
+        let [header, latch] = [model.header, model.latch].map(|it| first.block(it));
+        retarget(function, model.preheader, model.header, header);
+        retarget(function, latch, header, model.header);
     }
     copies.repair(function, context);
     simplifycfg::run(function, context);
     simplify_loops(function, context);
 }
 
-fn singles_out_first_round(function: &Function, inductions: &Inductions<'_>, block: Block) -> bool {
+fn singles_out_first(function: &Function, scev: &ScalarEvolution, block: Block) -> Option<bool> {
     let test = function
         .compare_branch(block)
-        .filter(|_| block != inductions.latch);
-    let Some(CompareBranch {
-        predicate,
-        lhs,
-        rhs,
-        ..
-    }) = test
-    else {
-        return false;
+        .filter(|_| block != scev.latch)?;
+    let constant = function.as_integer(test.rhs)?;
+    let Some(evolution) = scev.of(function, test.lhs) else {
+        let (phi, _) = function.phis(scev.header).find(|it| it.1 == test.lhs)?;
+        return Some(function.as_constant(scev.next(function, phi)).is_some());
     };
-    let Some(constant) = function.as_constant(rhs).filter(|it| it.ty() == Type::I32) else {
-        return false;
-    };
-    let is_flag = function.phis(inductions.header).any(|(phi, value)| {
-        value == lhs
-            && function
-                .as_constant(function.phi_input(phi, inductions.latch))
-                .is_some()
-    });
-    let Some(evolution) = inductions.of(function, lhs) else {
-        return is_flag;
-    };
-    let step = evolution
-        .step()
-        .and_then(Polynomial::as_constant)
-        .filter(|&it| it > 0);
-    let Some((first, step)) = evolution.start().as_constant().map(i64::from).zip(step) else {
-        return false;
-    };
-    let past_first = constant.signed() - first;
-    match predicate {
+    let step = evolution.step()?.as_constant().filter(|&it| it > 0)?;
+    let past_first = constant.checked_sub(evolution.start().as_constant()?)?;
+    Some(match test.predicate {
         Predicate::Eq | Predicate::Ne => past_first == 0,
-        Predicate::Sgt => (0..step.into()).contains(&past_first),
-        Predicate::Slt => (1..=step.into()).contains(&past_first),
+        Predicate::Sgt => (0..step).contains(&past_first),
+        Predicate::Slt => (1..=step).contains(&past_first),
         _ => false,
-    }
+    })
 }

@@ -5,13 +5,14 @@
 //! divisor. With `d = 0` the quotient's corner case is put in by a mask, and the remainder is right
 //! as it is.
 
-use crate::analysis::{Inductions, Loop, Loops, Range};
+use crate::analysis::{Loop, LoopModel, Loops, Range, ScalarEvolution};
 use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Predicate, Type, UnaryOp, Value,
 };
 use crate::pass::Context;
 use crate::transform::support::simplify_loops;
 use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 /// The divisions that one reciprocal must be expected to serve.
 const MIN_USES: f32 = 4.0;
@@ -63,32 +64,27 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 fn plan(
     function: &Function,
     context: &mut Context<'_>,
-    loops: &Loops<Block>,
+    loops: &Rc<Loops<Block>>,
     counted: &mut FxHashMap<Loop, bool>,
     inst: Inst,
 ) -> Option<Division> {
-    let InstData::Binary {
-        op: BinaryOp::SDiv | BinaryOp::SRem,
-        lhs,
-        rhs,
-    } = *function.data(inst)
-    else {
-        return None;
-    };
-    if function.type_of(rhs) != Type::I32 || function.as_constant(rhs).is_some() {
-        return None;
-    }
+    let (op, lhs, rhs) = function.as_binary(function.result(inst)?)?;
+    let is_signed_division =
+        matches!(op, BinaryOp::SDiv | BinaryOp::SRem) && function.type_of(rhs) == Type::I32;
+    (is_signed_division && function.as_constant(rhs).is_none()).then_some(())?;
     let (block, home) = (function.block_of(inst), function.def_block(rhs));
     let outermost = loops
         .around(block)
         .take_while(|&id| home.is_none_or(|it| !loops.contains(id, it)))
         .last()?;
-    let preheader = loops.preheader(function, outermost)?;
+    let model = LoopModel::new(function, loops, outermost)?;
+    let preheader = model.preheader;
     // A loop that runs until its data says stop, with nothing around it, often stops at once.
     let is_long = loops.innermost(block) != Some(outermost)
         || *counted.entry(outermost).or_insert_with(|| {
-            Inductions::new(function, loops, outermost)
-                .is_some_and(|it| it.counted_exit(function, it.latch).is_some())
+            ScalarEvolution::new(function, &model)
+                .counted_at(function, model.latch)
+                .is_some()
         });
     let frequencies = context.frequencies(function);
     if !is_long || frequencies.block(block) < MIN_USES * frequencies.block(preheader) {

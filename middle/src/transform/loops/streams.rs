@@ -3,119 +3,97 @@
 //! Subscripts wrap at 32 bits and a pointer does not, so the two must be shown to agree whenever
 //! memory is accessed. They always agree modulo 2³². An accessed address is inside its object, which
 //! is well under 2³¹ bytes, so they are equal if the pointer has not strayed about 2³¹ bytes from
-//! there. It has not if it was accessed in the round before, or if the loop is too short for that.
+//! there. It has not if it was accessed in the iteration before, or if the loop is too short for that.
 
-use crate::analysis::{Inductions, Polynomial, Subscripts, starts_object};
-use crate::ir::{
-    BinaryOp, Block, Builder, Function, Inst, InstData, MAX_OBJECT_BYTES, Type, UnaryOp, Value,
-};
+use crate::analysis::{Polynomial, ScalarEvolution, Subscripts, starts_object};
+use crate::ir::{BinaryOp, Block, Builder, Function, Inst, MAX_OBJECT_BYTES, Type, Value};
 use crate::pass::Context;
+use crate::transform::support::{expand_address, expand_widened};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How far a pointer may be from the largest object while its offset still fits in an `i32`,
 /// halved to leave room for the offsets within a stream.
-pub(super) const SLACK: u32 = (i32::MAX as u32 - MAX_OBJECT_BYTES as u32) / 2;
-/// The share of the rounds in which a stream must be accessed to pay for moving its pointer.
-const MIN_ACCESSES_PER_ROUND: f32 = 0.4;
+pub(super) const SLACK: u64 = (i32::MAX as u64 - MAX_OBJECT_BYTES) / 2;
+/// The share of the iterations in which a stream must be accessed to pay for moving its pointer.
+const MIN_ACCESSES_PER_ITERATION: f32 = 0.4;
 
-/// Accesses at constant distances from `root + start + step * round`, in bytes.
+/// Accesses at constant distances from `root + start + step * iteration`, in bytes.
 pub(super) struct Stream {
     pub(super) root: Value,
     pub(super) start: Polynomial,
     pub(super) step: Polynomial,
     /// Each load or store with its distance.
-    pub(super) accesses: Vec<(Inst, i32)>,
-    /// Whether no round completes without one of the accesses.
-    pub(super) in_every_round: bool,
+    pub(super) accesses: Vec<(Inst, i64)>,
+    /// Whether no iteration completes without one of the accesses.
+    pub(super) in_every_iteration: bool,
     executions: f32,
     /// How to find the first address in 64 bits, if the pointer may stray too far for `start`.
     anchor: Option<Anchor>,
 }
 
 /// The first value of a subscript that counts up by one, and is never negative where it is used. If
-/// it wraps, it stays negative for 2³¹ rounds, so it agrees with a pointer in any shorter loop.
+/// it wraps, it stays negative for 2³¹ iterations, so it agrees with a pointer in any shorter loop.
 struct Anchor {
     base: Value,
     index: Polynomial,
     /// The distance of that subscript's access within its stream, in which no other is ahead.
-    distance: i32,
+    distance: i64,
 }
 
 impl Stream {
     pub(super) fn emit_start(&self, builder: &mut Builder<'_>) -> Value {
-        let Some(Anchor {
-            base,
-            index,
-            distance,
-        }) = &self.anchor
-        else {
-            return displaced(builder, self.root, &self.start);
+        let Some(anchor) = &self.anchor else {
+            return expand_address(builder, self.root, &self.start);
         };
-        let index = widened(builder, index);
-        let bytes = builder.binary_with(BinaryOp::Mul, index, self.step.constant_term().into());
-        let bytes = builder.binary_with(BinaryOp::Sub, bytes, (*distance).into());
-        builder.ptr_add(*base, bytes)
+        let index = expand_widened(builder, &anchor.index);
+        let bytes = builder.binary_with(BinaryOp::Mul, index, self.step.constant_term());
+        let bytes = builder.binary_with(BinaryOp::Sub, bytes, anchor.distance);
+        builder.ptr_add(anchor.base, bytes)
     }
 
-    fn find_anchor(&self, function: &Function, inductions: &Inductions<'_>) -> Option<Anchor> {
-        let anchor_of = |&(access, distance): &(Inst, i32)| {
-            let &InstData::Elem {
+    fn find_anchor(&self, function: &Function, scev: &ScalarEvolution) -> Option<Anchor> {
+        let step = self.step.as_constant()?;
+        let anchor_of = |&(access, distance): &(Inst, i64)| {
+            let last = function.as_subscript(function.data(access).accessed_address()?)?;
+            let (base, evolution) = (last.base, scev.of(function, last.index)?);
+            let counts_up =
+                evolution.step()?.as_constant() == Some(1) && step == last.stride.into();
+            let is_natural = starts_object(function, base) || last.extent.is_some();
+            let index = evolution.start().clone();
+            (counts_up && is_natural && scev.is_invariant(function, base)).then_some(Anchor {
                 base,
                 index,
-                stride,
-                extent,
-            } = function.def_data(function.data(access).accessed_address()?)?
-            else {
-                return None;
-            };
-            let evolution = inductions.of(function, index)?;
-            let counts_up = evolution.step()?.as_constant() == Some(1)
-                && self.step.as_constant() == Some(stride as i32);
-            (counts_up
-                && (starts_object(function, base) || extent.is_some())
-                && inductions.is_invariant(function, base))
-            .then(|| Anchor {
-                base,
-                index: evolution.start().clone(),
                 distance,
             })
         };
         let first = anchor_of(self.accesses.iter().max_by_key(|it| it.1)?)?;
         let is_beside = |other: Anchor| {
-            let apart = other
-                .index
-                .distance_from(&first.index)
-                .map(|it| i64::from(it) * i64::from(self.step.constant_term()));
-            other.base == first.base && apart == Some((other.distance - first.distance).into())
+            let apart = other.index.distance_from(&first.index).map(|it| it * step);
+            other.base == first.base && apart == Some(other.distance - first.distance)
         };
-        self.accesses
+        let are_beside = self
+            .accesses
             .iter()
-            .all(|it| anchor_of(it).is_some_and(is_beside))
-            .then_some(first)
+            .all(|it| anchor_of(it).is_some_and(is_beside));
+        are_beside.then_some(first)
     }
 }
 
 pub(super) fn find_streams(
     function: &Function,
     context: &mut Context<'_>,
-    inductions: &Inductions<'_>,
+    scev: &ScalarEvolution,
 ) -> Vec<Stream> {
-    let (loops, id) = (inductions.loops, inductions.id);
     let (tree, frequencies) = (context.dominators(function), context.frequencies(function));
     let mut streams: Vec<Stream> = Vec::new();
     let mut alike: FxHashMap<(Value, Polynomial, Polynomial), Vec<usize>> = FxHashMap::default();
-    for &block in loops
-        .blocks(id)
-        .iter()
-        .filter(|&&it| loops.innermost(it) == Some(id))
-    {
+    for block in scev.own_blocks() {
         for access in function.insts(block) {
-            let Some((root, start, step)) = motion(function, inductions, access) else {
+            let Some((root, start, step)) = motion(function, scev, access) else {
                 continue;
             };
-            let distance_from =
-                |it: &Stream| start.constant_term().wrapping_sub(it.start.constant_term());
-            let reaches = |it: &Stream| context.target().is_legal_offset(distance_from(it).into());
+            let distance_from = |it: &Stream| start.distance_from(&it.start).unwrap_or(i64::MAX);
+            let reaches = |it: &Stream| context.target().is_legal_offset(distance_from(it));
             let group = alike
                 .entry((root, start.without_constant(), step.clone()))
                 .or_default();
@@ -128,7 +106,7 @@ pub(super) fn find_streams(
                     start: start.clone(),
                     step,
                     accesses: Vec::new(),
-                    in_every_round: false,
+                    in_every_iteration: false,
                     executions: 0.0,
                     anchor: None,
                 });
@@ -136,26 +114,28 @@ pub(super) fn find_streams(
             });
             let stream = &mut streams[index];
             stream.accesses.push((access, distance_from(stream)));
-            stream.in_every_round |= tree.dominates(block, inductions.latch);
+            stream.in_every_iteration |= tree.dominates(block, scev.latch);
             stream.executions += frequencies.block(block);
         }
     }
     for stream in streams
         .iter_mut()
-        .filter(|it| !it.in_every_round && it.accesses.len() > 1)
+        .filter(|it| !it.in_every_iteration && it.accesses.len() > 1)
     {
-        stream.in_every_round = !can_avoid(function, inductions, &stream.accesses);
+        stream.in_every_iteration = !can_avoid(function, scev, &stream.accesses);
     }
-    let rounds = frequencies.block(inductions.header);
-    streams.retain(|it| it.in_every_round || it.executions >= MIN_ACCESSES_PER_ROUND * rounds);
-    if streams.iter().any(|it| !it.in_every_round) {
+    let iterations = frequencies.block(scev.header);
+    streams.retain(|it| {
+        it.in_every_iteration || it.executions >= MIN_ACCESSES_PER_ITERATION * iterations
+    });
+    if streams.iter().any(|it| !it.in_every_iteration) {
         let largest = context.program(function).largest_object();
-        let most_rounds = most_rounds(function, context, inductions, &streams, largest);
+        let most_iterations = most_iterations(function, context, scev, &streams, largest);
         streams.retain_mut(|it| {
-            it.in_every_round || stays_near(it, most_rounds, largest) || {
-                it.anchor = most_rounds
+            it.in_every_iteration || stays_near(it, most_iterations, largest) || {
+                it.anchor = most_iterations
                     .filter(|&it| it <= 1 << 31)
-                    .and_then(|_| it.find_anchor(function, inductions));
+                    .and_then(|_| it.find_anchor(function, scev));
                 it.anchor.is_some()
             }
         });
@@ -166,14 +146,14 @@ pub(super) fn find_streams(
     streams
 }
 
-/// Whether a round may reach its end without any of `accesses`.
-fn can_avoid(function: &Function, inductions: &Inductions<'_>, accesses: &[(Inst, i32)]) -> bool {
+/// Whether an iteration may reach its end without any of `accesses`.
+fn can_avoid(function: &Function, scev: &ScalarEvolution, accesses: &[(Inst, i64)]) -> bool {
     const MAX_BLOCKS: usize = 64;
     let mut seen: FxHashSet<Block> = accesses.iter().map(|it| function.block_of(it.0)).collect();
-    let mut stack = vec![inductions.latch];
+    let mut stack = vec![scev.latch];
     while let Some(block) = stack.pop() {
         if seen.insert(block) {
-            if block == inductions.header || seen.len() > MAX_BLOCKS {
+            if block == scev.header || seen.len() > MAX_BLOCKS {
                 return true;
             }
             stack.extend(function.predecessors(block));
@@ -185,70 +165,46 @@ fn can_avoid(function: &Function, inductions: &Inductions<'_>, accesses: &[(Inst
 /// The root, first offset and step of an access whose subscripts move steadily.
 pub(super) fn motion(
     function: &Function,
-    inductions: &Inductions<'_>,
+    scev: &ScalarEvolution,
     access: Inst,
 ) -> Option<(Value, Polynomial, Polynomial)> {
     let subscripts = Subscripts::of(function, function.data(access).accessed_address()?);
-    let (root, offset) = (
-        subscripts.root,
-        subscripts.offset(|it| inductions.polynomial(function, it)),
-    );
-    let evolution = inductions.evolution(function, &offset)?;
-    let step = evolution.step()?.clone();
-    (inductions.is_invariant(function, root)).then(|| (root, evolution.start().clone(), step))
+    let root = Some(subscripts.root).filter(|&it| scev.is_invariant(function, it))?;
+    let offset = subscripts.offset(|it| scev.polynomial(function, it));
+    let evolution = scev.evolution(function, &offset)?;
+    Some((root, evolution.start().clone(), evolution.step()?.clone()))
 }
 
-/// A bound on the rounds that the loop completes: it leaves no array, and passes no counted exit.
-fn most_rounds(
+/// A bound on the iterations that the loop completes: it leaves no array, and passes no counted exit.
+fn most_iterations(
     function: &Function,
     context: &mut Context<'_>,
-    inductions: &Inductions<'_>,
+    scev: &ScalarEvolution,
     streams: &[Stream],
     largest_object: u64,
 ) -> Option<u64> {
     let steps = streams
         .iter()
-        .filter(|it| it.in_every_round)
+        .filter(|it| it.in_every_iteration)
         .filter_map(|it| it.step.as_constant());
     let by_arrays = steps
-        .map(|step| largest_object / u64::from(step.unsigned_abs()) + 1)
+        .map(|step| largest_object / step.unsigned_abs() + 1)
         .min();
     by_arrays.or_else(|| {
-        let exit = inductions.counted_exit(function, inductions.latch)?;
+        let exit = scev.counted_at(function, scev.latch)?;
         let range = context
             .ranges(function)
-            .at(function, exit.counter, inductions.latch);
-        let width = u64::try_from(range.max() - range.min())
+            .at(function, exit.counter, scev.latch);
+        let width = u64::try_from(range.max().checked_sub(range.min())?)
             .ok()
             .filter(|&it| it < 1 << 31)?;
-        Some(width / u64::from(exit.step.unsigned_abs()) + 1)
+        Some(width / exit.step.unsigned_abs() + 1)
     })
 }
 
-fn stays_near(stream: &Stream, most_rounds: Option<u64>, largest_object: u64) -> bool {
-    let travel = most_rounds.zip(stream.step.as_constant());
-    travel.is_some_and(|(rounds, step)| {
-        rounds * u64::from(step.unsigned_abs()) + largest_object
-            <= MAX_OBJECT_BYTES + u64::from(SLACK)
+fn stays_near(stream: &Stream, most_iterations: Option<u64>, largest_object: u64) -> bool {
+    let travel = most_iterations.zip(stream.step.as_constant());
+    travel.is_some_and(|(iterations, step)| {
+        iterations * step.unsigned_abs() + largest_object <= MAX_OBJECT_BYTES + SLACK
     })
-}
-
-/// Emits a number of bytes as an `i64`.
-pub(super) fn widened(builder: &mut Builder<'_>, bytes: &Polynomial) -> Value {
-    match bytes.as_constant() {
-        Some(constant) => builder.constant(i64::from(constant)),
-        None => {
-            let narrow = bytes.emit(builder);
-            builder.unary(UnaryOp::SExt, Type::I64, narrow)
-        }
-    }
-}
-
-/// Emits the address `bytes` after `base`.
-pub(super) fn displaced(builder: &mut Builder<'_>, base: Value, bytes: &Polynomial) -> Value {
-    if bytes.as_constant() == Some(0) {
-        return base;
-    }
-    let offset = widened(builder, bytes);
-    builder.ptr_add(base, offset)
 }

@@ -5,20 +5,22 @@
 //! harmless. So each array gets its first and last element singly, and the aligned pairs between in
 //! a loop of its own. The original loop stays for short counts and unequal alignments.
 
-use super::streams::{displaced, motion};
-use super::trip_count;
-use crate::analysis::{Inductions, Origins, Polynomial, TripCount};
+use super::streams::motion;
+use crate::analysis::{LoopModel, PointsTo, Polynomial, ScalarEvolution, TripCount};
 use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Odds, Predicate, Type, UnaryOp, Value,
 };
 use crate::pass::Context;
-use crate::transform::support::{loop_span, set_odds_of, simplify_loops};
+use crate::transform::support::{
+    expand, expand_address, expand_count, loop_models, set_odds_of, simplify_loops, trip_count,
+};
 
 /// The elements from which pairs make up for the work before the loop.
 const MIN_ELEMENTS: i64 = 16;
 /// The most arrays that one loop may write.
 const MAX_MOVES: usize = 4;
-const ELEMENT: i32 = 4;
+/// The size of the elements that go in pairs.
+const ELEMENT: i64 = 4;
 
 /// Consecutive elements, the first visited at `root + start`.
 struct Run {
@@ -41,59 +43,43 @@ struct Plan {
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let loops = simplify_loops(function, context);
-    let plans: Vec<Plan> = (loops
-        .inner_first()
-        .filter(|&id| loops.blocks(id).len() == 1))
-    .filter_map(|id| plan(function, context, &Inductions::new(function, &loops, id)?))
-    .collect();
+    let models = loop_models(function, context);
+    let single_blocks = models.iter().filter(|it| it.header == it.latch);
+    let plans: Vec<Plan> = single_blocks
+        .filter_map(|it| plan(function, context, it))
+        .collect();
     context.count("loops widened", plans.len());
     plans.iter().for_each(|plan| apply(function, plan));
     simplify_loops(function, context);
 }
 
-fn plan(
-    function: &Function,
-    context: &mut Context<'_>,
-    inductions: &Inductions<'_>,
-) -> Option<Plan> {
-    let body = inductions.header;
-    let mut moves = Vec::new();
-    for inst in function.insts(body) {
-        let data = function.data(inst);
-        let escapes = function.result(inst).is_some_and(|it| {
-            function
-                .users(it)
-                .any(|user| function.block_of(user) != body)
-        });
-        match *data {
-            _ if escapes => return None,
-            InstData::Store { value, .. } if moves.len() < MAX_MOVES => {
-                moves.push(describe(function, inductions, inst, value)?)
-            }
-            _ if data.may_have_effect() && !data.is_terminator() => return None,
-            _ => {}
-        }
-    }
-    let exit = inductions
-        .counted_exit(function, body)
-        .filter(|_| !moves.is_empty())?;
-    let repeats = trip_count(function, context, inductions, &exit, true)?;
-    let (span, aliasing) = (
-        loop_span(function, inductions.loops, inductions.id),
-        context.aliasing(function),
-    );
-    let overlap = |a: &Run, b: &Run| {
-        aliasing.may_share(
-            &Origins::of(function, a.root),
-            &Origins::of(function, b.root),
-        )
-    };
+fn plan(function: &Function, context: &mut Context<'_>, model: &LoopModel) -> Option<Plan> {
+    let mut effects = model
+        .insts(function)
+        .filter(|&it| function.data(it).writes_or_calls())
+        .peekable();
+    // The new loops would not compute the old one's values.
+    effects
+        .peek()
+        .filter(|_| model.live_out(function).next().is_none())?;
+    let (body, scev) = (model.header, ScalarEvolution::new(function, model));
+    let moves = effects.map(|inst| match *function.data(inst) {
+        InstData::Store { value, .. } => describe(function, &scev, inst, value),
+        _ => None,
+    });
+    let moves = moves
+        .collect::<Option<Vec<_>>>()
+        .filter(|it| it.len() <= MAX_MOVES)?;
+    let counted = scev.counted_at(function, body)?;
+    let repeats = trip_count(function, context, &scev, &counted).filter(|it| it.ty == Type::I32)?;
+    let (span, aliasing) = (counted.span, context.aliasing(function));
+    let objects = |it: &Run| PointsTo::of(function, it.root);
+    let overlap = |a: &Run, b: &Run| aliasing.may_share(&objects(a), &objects(b));
+    // The arrays are moved one after another, and each from its lowest address.
     let conflicts = moves.iter().enumerate().any(|(at, (written, _))| {
-        moves[..at].iter().any(|(other, _)| overlap(written, other))
-            || moves
-                .iter()
-                .any(|(_, source)| matches!(source, Source::Copy(read) if overlap(written, read)))
+        let is_source =
+            |it: &(Run, Source<Run>)| matches!(&it.1, Source::Copy(read) if overlap(written, read));
+        moves[..at].iter().any(|it| overlap(written, &it.0)) || moves.iter().any(is_source)
     });
     if conflicts {
         context.missed(span, "not widened to 64 bits: its arrays may overlap");
@@ -101,9 +87,9 @@ fn plan(
     }
     context.applied(span, "widened: fills or copies 64 bits at a time");
     Some(Plan {
-        preheader: inductions.preheader,
+        preheader: scev.preheader,
         body,
-        outside: exit.outside,
+        outside: counted.exit,
         repeats,
         moves,
     })
@@ -111,12 +97,12 @@ fn plan(
 
 fn describe(
     function: &Function,
-    inductions: &Inductions<'_>,
+    scev: &ScalarEvolution,
     store: Inst,
     value: Value,
 ) -> Option<(Run, Source<Run>)> {
     let run_of = |access| {
-        let (root, start, step) = motion(function, inductions, access)?;
+        let (root, start, step) = motion(function, scev, access)?;
         let step = step
             .as_constant()
             .filter(|it| [ELEMENT, -ELEMENT].contains(it))?;
@@ -127,7 +113,7 @@ fn describe(
         })
     };
     let written = run_of(store).filter(|_| function.type_of(value).bytes() == ELEMENT as u32)?;
-    if inductions.is_invariant(function, value) {
+    if scev.is_invariant(function, value) {
         // The bits of a float are known only if it is a constant.
         let has_bits =
             function.type_of(value) == Type::I32 || function.as_constant(value).is_some();
@@ -143,8 +129,8 @@ fn apply(function: &mut Function, plan: &Plan) {
     let wide = function.add_block_after(plan.preheader, "wide");
     let mut builder = Builder::at_end(function, plan.preheader);
     builder.at(builder.function().terminator_span(plan.body));
-    let repeats = plan.repeats.emit(&mut builder);
-    let to_last = builder.binary_with(BinaryOp::Mul, repeats, ELEMENT.into());
+    let repeats = expand_count(&mut builder, &plan.repeats);
+    let to_last = builder.binary_with(BinaryOp::Mul, repeats, ELEMENT);
     let mut qualifies = builder.compare_with(Predicate::Sge, repeats, MIN_ELEMENTS - 1);
     let mut moves = Vec::new();
     for (written, source) in &plan.moves {
@@ -181,8 +167,8 @@ fn apply(function: &mut Function, plan: &Plan) {
 impl Run {
     fn emit_lowest(&self, builder: &mut Builder<'_>, to_last: Value) -> Value {
         let mut offset = self.start.clone();
-        offset.add_scaled(&Polynomial::atom(to_last), -i32::from(self.descends));
-        displaced(builder, self.root, &offset)
+        offset.add_scaled(&Polynomial::atom(to_last), -i64::from(self.descends));
+        expand_address(builder, self.root, &offset)
     }
 }
 
@@ -192,22 +178,23 @@ fn emit_move(builder: &mut Builder<'_>, target: Value, source: &Source<Value>, t
         let element = match *source {
             Source::Fill(value) => value,
             Source::Copy(origin) => {
-                let address = displaced(builder, origin, &offset);
+                let address = expand_address(builder, origin, &offset);
                 builder.load(Type::I32, address)
             }
         };
-        let address = displaced(builder, target, &offset);
+        let address = expand_address(builder, target, &offset);
         builder.store(element, address);
     }
     let misalignment = builder.unary(UnaryOp::Misalignment, Type::I32, target);
-    let skew = Polynomial::atom(builder.binary_with(BinaryOp::And, misalignment, ELEMENT.into()));
-    let rest = (Polynomial::atom(to_last) + &ELEMENT.into() - &skew).emit(builder);
+    let skew = Polynomial::atom(builder.binary_with(BinaryOp::And, misalignment, ELEMENT));
+    let rest = Polynomial::atom(to_last) + &ELEMENT.into() - &skew;
+    let rest = expand(builder, &rest, Type::I32);
     let in_pairs = Polynomial::atom(builder.binary_with(BinaryOp::And, rest, -8));
-    let first = displaced(builder, target, &skew);
-    let end = displaced(builder, first, &in_pairs);
+    let first = expand_address(builder, target, &skew);
+    let end = expand_address(builder, first, &in_pairs);
     let source = match *source {
         Source::Fill(value) => Source::Fill(doubled(builder, value)),
-        Source::Copy(origin) => Source::Copy(displaced(builder, origin, &skew)),
+        Source::Copy(origin) => Source::Copy(expand_address(builder, origin, &skew)),
     };
 
     let before = builder.block();

@@ -6,7 +6,7 @@
 //! longer than the load costs.
 
 use crate::analysis::{Alias, Aliasing, Location};
-use crate::ir::{Block, Constant, Function, Inst, InstData, Type, Value};
+use crate::ir::{Block, Constant, Effect, Function, Inst, InstData, Type, Value};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -60,12 +60,12 @@ impl MemoryIndex {
     pub(crate) fn new(function: &Function, aliasing: Aliasing) -> MemoryIndex {
         let mut blocks: SecondaryMap<Block, Vec<Access>> = function.block_map();
         for inst in function.all_insts() {
-            let (value, is_load) = match *function.data(inst) {
-                InstData::Load { .. } => (function.result(inst), true),
-                InstData::Store { value, .. } => (Some(value), false),
-                InstData::Clear { .. } | InstData::Call { .. } => (None, false),
-                ref data if data.vector_access().is_some() => (None, false),
-                _ => continue,
+            let (value, is_load) = match (function.data(inst), function.data(inst).effect()) {
+                (InstData::Load { .. }, _) => (function.result(inst), true),
+                (&InstData::Store { value, .. }, _) => (Some(value), false),
+
+                (_, Effect::None | Effect::Pinned | Effect::Control) => continue,
+                _ => (None, false),
             };
             blocks[function.block_of(inst)].push(Access {
                 inst,
@@ -150,6 +150,7 @@ impl MemoryIndex {
             if content != Content::Inherited {
                 continue;
             }
+            // Above where the address is computed, its terms mean another location.
             if block == function.entry() || location.depends_on(function, block) {
                 return None;
             }
@@ -176,13 +177,11 @@ impl MemoryIndex {
         ty: Type,
     ) -> bool {
         let mut budget = SEARCH_BUDGET;
+        let mut callees = self.blocks[point.block][..point.index]
+            .iter()
+            .filter_map(|it| function.data(it.inst).callee());
         self.scan(function, point, location, ty, &mut budget) == Some(Content::Inherited)
-            && self.blocks[point.block][..point.index]
-                .iter()
-                .all(|access| {
-                    (self.aliasing.call_effects(function, access.inst))
-                        .is_none_or(|it| it.returns())
-                })
+            && callees.all(|it| self.aliasing.program().effects(it).returns())
     }
 
     fn scan(
@@ -209,6 +208,7 @@ impl MemoryIndex {
                 (Alias::Must, Some(value)) if function.type_of(value) == ty => {
                     return Some(Content::Value(self.current(value)));
                 }
+                // Only a clear has a location and no value.
                 (_, None) if other.covers(location) => return Some(Content::Zero),
                 _ if access.is_load => {}
                 _ => return None,

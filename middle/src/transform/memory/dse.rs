@@ -5,8 +5,8 @@
 //! the object's life, before reading it.
 
 use super::{MemoryIndex, Point};
-use crate::analysis::{Location, Origin};
-use crate::ir::{Block, Function, Inst, InstData};
+use crate::analysis::{Location, Object, PointsTo};
+use crate::ir::{Block, Effect, Function, Inst, InstData};
 use crate::pass::Context;
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
@@ -30,7 +30,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
             repeated.insert(inst);
         }
     }
-    let read = objects_read(function, &memory);
+    let (read, reads_escaped) = objects_read(function, &memory);
     let mut unseen = Vec::new();
     for block in function.blocks() {
         for (index, access) in memory.accesses(block).iter().enumerate() {
@@ -38,9 +38,10 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
             let Some(location) = access.location.as_ref().filter(|_| writes) else {
                 continue;
             };
+            let is_unread = |it| !read.contains(&it);
             let never_read = is_local(location)
-                && !read.contains(&Origin::Anything)
-                && location.origins.iter().all(|it| !read.contains(&it));
+                && location.objects.iter().all(is_unread)
+                && !memory.aliasing.may_share(&reads_escaped, &location.objects);
             let after = Point {
                 block,
                 index: index + 1,
@@ -59,25 +60,34 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 
 fn is_local(location: &Location) -> bool {
     location
-        .origins
+        .objects
         .iter()
-        .all(|origin| matches!(origin, Origin::Local(_)))
+        .all(|object| matches!(object, Object::Local(_)))
 }
 
-fn objects_read(function: &Function, memory: &MemoryIndex) -> FxHashSet<Origin> {
+/// The locals that are read by name, and the classes of objects through which any other may be.
+fn objects_read(function: &Function, memory: &MemoryIndex) -> (FxHashSet<Object>, PointsTo) {
     let mut read = FxHashSet::default();
     for access in function.blocks().flat_map(|block| memory.accesses(block)) {
-        if let Some(effects) = memory.aliasing.call_effects(function, access.inst) {
-            read.extend(effects.reads.iter());
-        } else if let Some(location) = access
-            .location
-            .as_ref()
-            .filter(|_| function.result(access.inst).is_some())
-        {
-            read.extend(location.origins.iter());
+        match &access.location {
+            Some(_) if is_write(function, access.inst) => {}
+            Some(location) => read.extend(location.objects.iter()),
+            None => read.extend(
+                memory
+                    .aliasing
+                    .effects(function, access.inst)
+                    .iter()
+                    .flat_map(|it| it.reads.iter()),
+            ),
         }
     }
-    read
+    let mut classes = PointsTo::default();
+    classes.extend(
+        [Object::Anything, Object::Escaped]
+            .into_iter()
+            .filter(|it| read.contains(it)),
+    );
+    (read, classes)
 }
 
 /// Whether no path from `start` reads `location` before overwriting it or ending its life.
@@ -108,6 +118,7 @@ fn is_overwritten(
                 continue 'paths;
             }
         }
+        // A return ends the life of locals only.
         if function.successors(block).is_empty() && !is_local(location) {
             return false;
         }
@@ -130,8 +141,5 @@ fn is_overwritten(
 }
 
 fn is_write(function: &Function, inst: Inst) -> bool {
-    matches!(
-        function.data(inst),
-        InstData::Store { .. } | InstData::Clear { .. }
-    )
+    matches!(function.data(inst).effect(), Effect::Writes(_))
 }

@@ -5,7 +5,7 @@
 //! before it is written may hold anything, and gets zero. One that would take too many phis stays
 //! in memory.
 
-use crate::ir::{Function, Inst, InstData, Value};
+use crate::ir::{AddressUse, Function, Inst, InstData, Type, Use, Value};
 use crate::pass::Context;
 use crate::transform::support::{Read, SsaBuilder, Variable, remove_if_dead};
 use cranelift_entity::SecondaryMap;
@@ -27,21 +27,21 @@ fn promotable(function: &Function, inst: Inst) -> Option<Value> {
         return None;
     };
     let slot = function.result(inst)?;
-    let is_plain_access = |user| match *function.data(user) {
-        InstData::Load { ty, .. } => ty == element,
-        InstData::Store { value, .. } => function.type_of(value) == element,
-        _ => false,
+    // A slot whose own address is stored has escaped.
+    let is_plain_access = |it: &Use| {
+        function.accessed_type(it.inst()) == Some(element)
+            && function.data(it.inst()).address_use(it.position()) != AddressUse::Escape
     };
-    function.users(slot).all(is_plain_access).then_some(slot)
+    function
+        .uses(slot)
+        .iter()
+        .all(is_plain_access)
+        .then_some(slot)
 }
 
 /// Replaces `slots`, allocas that are only loaded and stored at their own type, and says how many
 /// of them went.
-pub(crate) fn promote(
-    function: &mut Function,
-    context: &mut Context<'_>,
-    slots: &[Value],
-) -> usize {
+pub fn promote(function: &mut Function, context: &mut Context<'_>, slots: &[Value]) -> usize {
     if slots.is_empty() {
         return 0;
     }
@@ -54,10 +54,7 @@ pub(crate) fn promote(
         .zip(0..)
         .for_each(|(&slot, number)| number_of[slot] = number);
 
-    let in_order = tree
-        .preorder()
-        .iter()
-        .flat_map(|&block| function.insts(block));
+    let in_order = function.insts_in(tree.preorder());
     let mut accesses: Vec<(Value, Inst)> = in_order
         .filter_map(|inst| Some((function.data(inst).accessed_address()?, inst)))
         .filter(|&(slot, _)| is_promoted[slot])
@@ -79,6 +76,13 @@ pub(crate) fn promote(
         }
     }
     context.count("phis added", builder.phis);
+    // A slot that stays may be new to the facts, and hold an address.
+    if slots
+        .iter()
+        .any(|&slot| !is_promoted[slot] && holds_address(function, slot))
+    {
+        context.forget_program();
+    }
 
     // A load may yield another load, which dominates it and so was settled before.
     accesses.retain(|&(slot, _)| is_promoted[slot]);
@@ -97,6 +101,16 @@ pub(crate) fn promote(
         .clone()
         .for_each(|&slot| remove_if_dead(function, slot));
     promoted.count()
+}
+
+fn holds_address(function: &Function, slot: Value) -> bool {
+    matches!(
+        function.def_data(slot),
+        Some(InstData::Alloca {
+            element: Type::Ptr,
+            ..
+        })
+    )
 }
 
 /// The result of each load among the `accesses` of one slot, with the value that it yields.

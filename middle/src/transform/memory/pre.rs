@@ -2,7 +2,7 @@
 //!
 //! Where paths meet, a value that all but one of them already has is computed on that one too, and
 //! becomes a phi. Operands are translated through the block's phis. At a loop's header that carries
-//! a value from one round to the next: `a[i - 1]` is the `a[i]` of the round before.
+//! a value from one iteration to the next: `a[i - 1]` is the `a[i]` of the iteration before.
 
 use super::{MemoryIndex, Point};
 use crate::analysis::{Dominators, Frequencies, Location};
@@ -120,6 +120,7 @@ fn merge_load(
     // Loads replaced before may have made this address one of phis, so it is analysed afresh.
     let location = can_recompute(function, address, block)
         .then(|| Location::new(function, address, ty.bytes()))?;
+    // The load moves to the end of a predecessor, past all that is before it in the block.
     if !memory.is_untouched(function, Point { block, index }, &location, ty) {
         return None;
     }
@@ -171,10 +172,7 @@ fn merge_arithmetic(
             .filter(|&it| is_costly(function.data(it)))
             .collect();
         for inst in costly {
-            let is_inner = |it| {
-                function.def_block(it) == Some(block)
-                    && !function.def_data(it).is_some_and(InstData::is_phi)
-            };
+            let is_inner = |it| function.def_block(it) == Some(block) && !function.is_phi(it);
             let Some(result) = function
                 .result(inst)
                 .filter(|_| !function.data(inst).operands().any(is_inner))

@@ -3,9 +3,10 @@
 //! Each element that is used gets a variable of its own, which `mem2reg` then turns into values.
 
 use super::mem2reg;
-use crate::ir::{Builder, Constant, Function, Inst, InstData, Type, Value};
+use crate::analysis::{address_uses, constant_offset};
+use crate::ir::{AddressUse, Builder, Constant, Function, Inst, InstData, Type, Use, Value};
 use crate::pass::Context;
-use crate::spelling::counted;
+use crate::transform::support::plural;
 use crate::transform::support::remove_if_dead;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -32,7 +33,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
                 continue;
             };
             if count > 1 {
-                let scalars = counted(elements.len(), "scalar");
+                let scalars = plural(elements.len(), "scalar");
                 context.applied(span, format_args!("array split into {scalars}"));
                 context.count("arrays split", 1);
             }
@@ -50,34 +51,20 @@ fn constant_accesses(
     count: u32,
 ) -> Option<Vec<(Inst, Range<i64>)>> {
     let width = i64::from(element.bytes());
-    let mut accesses = Vec::new();
-    let mut addresses = vec![(array, 0i64)];
-    while let Some((address, at)) = addresses.pop() {
-        for user in function.users(address) {
-            let mut derive = |index, stride: u32| {
-                let moved = function.as_integer(index)?.checked_mul(stride.into())?;
-                addresses.push((function.result(user)?, at.checked_add(moved)?));
-                Some(0)
-            };
-            let bytes = match *function.data(user) {
-                InstData::Elem { index, stride, .. } => derive(index, stride)?,
-                InstData::PtrAdd { offset, .. } => derive(offset, 1)?,
-                InstData::Load { ty, .. } if ty == element => width,
-                InstData::Store { value, .. } if function.type_of(value) == element => width,
-                InstData::Clear { bytes, .. } => bytes.into(),
-                _ => return None,
-            };
-            if bytes > 0 {
-                let elements = at / width..at / width + bytes / width;
-                let fits = at >= 0
-                    && at % width == 0
-                    && bytes % width == 0
-                    && elements.end <= count.into();
-                accesses.push(fits.then_some((user, elements))?);
-            }
-        }
-    }
-    Some(accesses)
+    let access_of = |(operand, kind): (Use, AddressUse)| {
+        let inst = operand.inst();
+        // Whatever is handed the address may reach any element.
+        matches!(kind, AddressUse::Read | AddressUse::Write).then_some(())?;
+        let (base, at) = constant_offset(function, function.data(inst).accessed_address()?);
+        let bytes = i64::from(function.accessed_bytes(inst)?);
+        let elements = at / width..at / width + bytes / width;
+        let is_whole = at % width == 0
+            && bytes % width == 0
+            && function.accessed_type(inst).is_none_or(|it| it == element);
+        (base == array && is_whole && at >= 0 && elements.end <= count.into())
+            .then_some((inst, elements))
+    };
+    address_uses(function, array).map(access_of).collect()
 }
 
 /// Sends each access to a variable for its element, and returns those variables.

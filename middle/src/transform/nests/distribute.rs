@@ -5,18 +5,18 @@
 //! what only those needed.
 
 use super::edit::prepend_copy;
-use super::locality::{is_short, prefers_swapped};
+use super::locality::is_short;
 use super::part::Part;
 use super::planner::{Planner, Refusal, plan_nests};
 use crate::analysis::{Access, CountedLoop, Dependences, Level};
-use crate::ir::{Block, Function, Inst, InstData};
+use crate::ir::{Block, Effect, Function, Inst};
 use crate::pass::Context;
 use crate::transform::scalar::{dce, simplifycfg};
 use crate::transform::support::{Region, simplify_loops};
 
 struct Plan {
     outer: CountedLoop,
-    blocks: Vec<Block>,
+
     /// The blocks of each part that stores, in order.
     parts: Vec<Vec<Block>>,
 }
@@ -40,14 +40,11 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
     else {
         return Ok(None);
     };
-    let blocks = nests.loops.blocks(outer.id).to_vec();
+
     let part_of = |block| Part::of(nests, inner, block);
     let parts = [Part::Before, Part::Within, Part::After].map(|part| {
-        blocks
-            .iter()
-            .copied()
-            .filter(|&it| part_of(it) == part)
-            .collect::<Vec<Block>>()
+        let blocks = outer.blocks().iter().copied();
+        Vec::from_iter(blocks.filter(|&it| part_of(it) == part))
     });
     let stores = parts
         .each_ref()
@@ -55,9 +52,9 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
     if !stores[1] || stores == [false, true, false] {
         return Ok(None);
     }
-    let tops = [outer.id];
+    let tops = [outer];
     let dependences = planner.dependences(&tops)?;
-    if !prefers_swapped(&dependences, outer, inner) {
+    if !planner.locality(&dependences).prefers_swapped(outer, inner) {
         return Ok(None);
     }
     if outer
@@ -66,11 +63,12 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
         .next()
         .is_some()
     {
-        return Err("it carries a value from round to round".into());
+        return Err("it carries a value from one iteration to the next".into());
     }
     if !are_parts_self_sufficient(&dependences, outer, inner) {
         return Err("one part needs a value that another has loaded or chosen".into());
     }
+    // Each part will have run for all iterations before the next starts, and the nest is then swapped.
     let later = [Level::later(outer.counter)];
     let swapped = [Level::later(outer.counter), Level::earlier(inner.counter)];
     let overtakes = |a: &Access, b: &Access| part_of(a.block) > part_of(b.block);
@@ -94,8 +92,7 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
         .map(|it| it.0)
         .collect();
     Ok(Some(Plan {
-        outer: *outer,
-        blocks,
+        outer: outer.clone(),
         parts,
     }))
 }
@@ -113,12 +110,11 @@ fn are_parts_self_sufficient(
         .iter()
         .filter(|it| dependences.may_change(it))
         .map(|it| it.inst);
-    let joins = nests
-        .insts(function, outer.id)
+    let joins = outer
+        .insts(function)
         .filter(|&it| function.data(it).is_phi() && it != outer.phi && it != inner.phi);
-    let unsettled = nests.computed_from(
+    let unsettled = outer.computed_from(
         function,
-        outer.id,
         loads.chain(joins).filter_map(|it| function.result(it)),
     );
     let part_of = |block| Part::of(nests, inner, block);
@@ -130,15 +126,8 @@ fn are_parts_self_sufficient(
     })
 }
 
-fn apply(
-    function: &mut Function,
-    Plan {
-        mut outer,
-        blocks,
-        parts,
-    }: Plan,
-) {
-    let (region, start) = (Region::capture(function, &blocks), outer.start);
+fn apply(function: &mut Function, Plan { mut outer, parts }: Plan) {
+    let (region, start) = (Region::capture(function, outer.blocks()), outer.start);
     for kept in 0..parts.len() {
         let mut others: Vec<Block> = [&parts[..kept], &parts[kept + 1..]].concat().concat();
         if kept + 1 < parts.len() {
@@ -153,13 +142,6 @@ fn apply(
 }
 
 fn stores_in(function: &Function, blocks: &[Block]) -> Vec<Inst> {
-    let insts = blocks.iter().flat_map(|&it| function.insts(it));
-    insts
-        .filter(|&it| {
-            matches!(
-                function.data(it),
-                InstData::Store { .. } | InstData::Clear { .. }
-            )
-        })
-        .collect()
+    let writes = |&it: &Inst| matches!(function.data(it).effect(), Effect::Writes(_));
+    function.insts_in(blocks).filter(writes).collect()
 }

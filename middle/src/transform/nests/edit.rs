@@ -2,7 +2,7 @@
 
 use crate::analysis::CountedLoop;
 use crate::ir::{
-    BinaryOp, Block, Builder, Function, Inst, InstData, Predicate, Type, UnaryOp, Value, ValueList,
+    BinaryOp, Block, Builder, Function, Inst, Predicate, Type, UnaryOp, Value, ValueList,
 };
 use crate::transform::support::{CloneMap, LIKELY, Region, retarget, set_odds_of};
 
@@ -25,19 +25,14 @@ pub(super) fn straight_path(function: &Function, first: Block, last: Block) -> O
 
 /// What `counted` became in a copy. Its preheader and exit are new only if they were copied.
 pub(super) fn mapped(function: &Function, counted: &CountedLoop, map: &CloneMap) -> CountedLoop {
-    let counter = map.value(counted.counter);
-    CountedLoop {
-        preheader: map.block(counted.preheader),
-        header: map.block(counted.header),
-        body: map.block(counted.body),
-        latch: map.block(counted.latch),
-        exit: map.block(counted.exit),
-        phi: function.def_inst(counter).expect("a counter is a phi"),
-        counter,
-        start: map.value(counted.start),
-        bound: map.value(counted.bound),
-        ..*counted
-    }
+    let mut copy = counted.clone();
+    [copy.preheader, copy.header, copy.latch] =
+        [counted.preheader, counted.header, counted.latch].map(|it| map.block(it));
+    [copy.body, copy.exit] = [counted.body, counted.exit].map(|it| map.block(it));
+    [copy.counter, copy.start, copy.bound] =
+        [counted.counter, counted.start, counted.bound].map(|it| map.value(it));
+    copy.phi = function.def_inst(copy.counter).expect("a counter is a phi");
+    copy
 }
 
 /// Puts a copy of a loop before it. The loop itself then goes on from where the copy stops.
@@ -67,25 +62,19 @@ pub(super) fn prepend_copy(
 pub(super) fn guard_with_copy(
     function: &mut Function,
     counted: &mut CountedLoop,
-    blocks: &[Block],
     condition: Value,
 ) {
     let results: Vec<Value> = function.phis(counted.header).map(|(_, it)| it).collect();
-    let is_later = |function: &Function, inst| !blocks.contains(&function.block_of(inst));
-    let later_uses: Vec<Vec<_>> = results
+    let later_uses: Vec<_> = results
         .iter()
-        .map(|&it| {
-            function
-                .uses(it)
-                .iter()
-                .copied()
-                .filter(|it| is_later(function, it.inst()))
-                .collect()
-        })
+        .map(|&it| counted.later_uses(function, it))
         .collect();
     let (test, join) = (counted.preheader, counted.exit);
-    let map =
-        Region::capture(function, blocks).instantiate(function, counted.latch, CloneMap::default());
+    let map = Region::capture(function, counted.blocks()).instantiate(
+        function,
+        counted.latch,
+        CloneMap::default(),
+    );
     counted.preheader = function.split_edge(test, counted.header, "apart");
     let fallback = function.add_block_before(map.block(counted.header), "overlap");
     Builder::at_end(function, fallback)
@@ -107,8 +96,7 @@ pub(super) fn guard_with_copy(
         ];
         let ty = function.type_of(result);
         let merged = Builder::at_end(function, join).phi(ty, &inputs);
-        uses.into_iter()
-            .for_each(|it| function.set_operand(it.inst(), it.position(), merged));
+        function.set_uses(&uses, merged);
     }
 }
 
@@ -119,9 +107,7 @@ pub(super) fn set_test(
     predicate: Predicate,
     bound: Value,
 ) {
-    let old = function
-        .terminator_data(counted.header)
-        .and_then(|it| it.operand(0));
+    let old = function.branch(counted.header).map(|it| it.condition);
     let mut builder = Builder::at_end(function, counted.header);
     let condition = builder
         .at(counted.span)
@@ -131,9 +117,9 @@ pub(super) fn set_test(
         .for_each(|it| remove_if_unused(function, it));
 }
 
-/// Makes each round add `step` to the counter.
+/// Makes each iteration add `step` to the counter.
 pub(super) fn set_step(function: &mut Function, counted: &CountedLoop, step: i64) {
-    let old = function.phi_input(counted.phi, counted.latch);
+    let old = counted.next(function, counted.phi);
     let next =
         Builder::at_end(function, counted.latch).binary_with(BinaryOp::Add, counted.counter, step);
     function.name_value_after(next, counted.counter);
@@ -151,12 +137,12 @@ fn remove_if_unused(function: &mut Function, value: Value) {
     }
 }
 
-/// Runs each round of `second` directly after that round of `first`, which counts alike. What stood
+/// Runs each iteration of `second` directly after that iteration of `first`, which counts alike. What stood
 /// between them then follows both, so `second` must not need any of it.
 pub(super) fn fuse(function: &mut Function, first: &mut CountedLoop, second: &CountedLoop) {
     let mut next_values: Vec<(Inst, Value)> = function
         .phis(first.header)
-        .map(|(phi, _)| (phi, function.phi_input(phi, first.latch)))
+        .map(|(phi, _)| (phi, first.next(function, phi)))
         .collect();
     function.replace_uses(second.counter, first.counter);
     for (old, value) in second.carried(function).collect::<Vec<_>>() {
@@ -177,7 +163,7 @@ pub(super) fn fuse(function: &mut Function, first: &mut CountedLoop, second: &Co
             .def_inst(*next)
             .filter(|_| function.def_block(*next) == Some(second.header))
         {
-            *next = function.phi_input(old, second.latch);
+            *next = second.next(function, old);
         }
     }
     function.set_jump(first.latch, second.body);
@@ -190,13 +176,6 @@ pub(super) fn fuse(function: &mut Function, first: &mut CountedLoop, second: &Co
     first.latch = second.latch;
 }
 
-pub(super) fn widened(builder: &mut Builder<'_>, value: Value) -> Value {
-    match builder.function().as_integer(value) {
-        Some(constant) => builder.constant(constant),
-        None => builder.unary(UnaryOp::SExt, Type::I64, value),
-    }
-}
-
 /// Emits `a` if `a predicate b`, and otherwise `b`.
 pub(super) fn extreme(
     builder: &mut Builder<'_>,
@@ -205,11 +184,7 @@ pub(super) fn extreme(
     b: Value,
 ) -> Value {
     let condition = builder.compare(predicate, a, b);
-    builder.value(InstData::Select {
-        condition,
-        if_true: a,
-        if_false: b,
-    })
+    builder.select(condition, a, b)
 }
 
 /// Emits the `i32` that is nearest to an `i64`, which can only be beyond the given `limits`.

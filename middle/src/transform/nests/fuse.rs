@@ -7,7 +7,7 @@
 use super::edit::{fuse, straight_path};
 use super::locality::is_short;
 use super::planner::{Planner, Refusal, plan_nests};
-use crate::analysis::{Access, CountedLoop, Dependences, Level, Polynomial};
+use crate::analysis::{Access, CountedLoop, Dependences, Level, Scope};
 use crate::ir::{Function, Inst, Position};
 use crate::pass::Context;
 use crate::transform::support::loop_size;
@@ -38,14 +38,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
                 let Some((second, between)) = neighbour(planner, first) else {
                     return Ok(None);
                 };
-                let is_free = |it: &CountedLoop| {
-                    planner
-                        .nests
-                        .loops
-                        .blocks(it.id)
-                        .iter()
-                        .all(|it| !edited.contains(it))
-                };
+                let is_free = |it: &CountedLoop| it.blocks().iter().all(|it| !edited.contains(it));
                 if !is_free(first)
                     || !is_free(&second)
                     || !check(planner, first, &second, &between)?
@@ -54,7 +47,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
                 }
                 edited.extend([first.header, second.header]);
                 Ok(Some(Plan {
-                    first: *first,
+                    first: first.clone(),
                     second,
                     between,
                 }))
@@ -92,11 +85,9 @@ fn neighbour(planner: &Planner<'_, '_>, first: &CountedLoop) -> Option<(CountedL
     let is_alike = second.counts_like(first)
         && !is_short(function, first)
         && nests.loops.parent(first.id) == nests.loops.parent(second.id);
-    let size = || {
-        loop_size(function, &nests.loops, first.id) + loop_size(function, &nests.loops, second.id)
-    };
+    let size = || loop_size(function, first) + loop_size(function, second);
     Some((
-        *second,
+        second.clone(),
         straight_path(function, first.exit, second.preheader)
             .filter(|_| is_alike && size() <= MAX_SIZE)?,
     ))
@@ -108,8 +99,7 @@ fn check(
     second: &CountedLoop,
     between: &[Inst],
 ) -> Result<bool, Refusal> {
-    let (function, nests) = (planner.function, planner.nests);
-    let tops = [first.id, second.id];
+    let (function, tops) = (planner.function, [first, second]);
     let dependences = planner.dependences(&tops)?;
     let of = |top| dependences.accesses.iter().filter(move |it| it.top == top);
     if !of(second.id).any(|b| !b.is_write && of(first.id).any(|a| walk_alike(&dependences, a, b))) {
@@ -121,17 +111,18 @@ fn check(
     let mut operands = between
         .iter()
         .copied()
-        .chain(nests.insts(function, second.id))
+        .chain(second.insts(function))
         .flat_map(|it| function.data(it).operands());
-    if !operands.all(|it| nests.is_invariant(function, first.id, it)) {
+    if !operands.all(|it| first.is_invariant(function, it)) {
         return Err("that one needs a result of this one".into());
     }
+    // An iteration of the second loop will come before the later ones of the first.
     let levels = [Level {
         counters: [first.counter, second.counter],
         ..Level::earlier(first.counter)
     }];
     if let Some(pair) = dependences
-        .conflicts(&levels, |a, b| [a.top, b.top] == tops)
+        .conflicts(&levels, |a, b| [a.top, b.top] == [first.id, second.id])
         .next()
     {
         return Err(Refusal::conflict(function, pair));
@@ -144,33 +135,28 @@ fn check(
 
 /// Whether `a` and `b` move, and would be at the same element if their loops were one, level by level.
 fn walk_alike(dependences: &Dependences<'_>, a: &Access, b: &Access) -> bool {
-    let Some(pairs) = (a.root == b.root && a.rounds.len() == b.rounds.len())
-        .then(|| a.rounds.iter().zip(&b.rounds))
-    else {
-        return false;
+    let Scope {
+        function, nests, ..
+    } = dependences.scope;
+    let pairs = a
+        .iterations
+        .iter()
+        .zip(&b.iterations)
+        .map(|(a, b)| (a.0, b.0));
+    let is_in_step = |(own, other)| {
+        let loops = nests
+            .counted_by(function, own)
+            .zip(nests.counted_by(function, other));
+        loops.is_some_and(|(a, b)| a.counts_like(b)) && a.offset().atoms().any(|it| it == own)
     };
-    let counted = |counter| {
-        dependences
-            .scope
-            .nests
-            .counted_by(dependences.scope.function, counter)
+    let rename = |atom| {
+        pairs
+            .clone()
+            .find(|it| it.1 == atom)
+            .map_or(atom, |it| it.0)
     };
-    let in_step = pairs.clone().all(|(a, b)| {
-        counted(a.0)
-            .zip(counted(b.0))
-            .is_some_and(|(a, b)| a.counts_like(b))
-    });
-    let renamed = b.offset().substitute(|atom| {
-        Some(Polynomial::atom(
-            pairs
-                .clone()
-                .find(|it| it.1.0 == atom)
-                .map_or(atom, |it| it.0.0),
-        ))
-    });
-    in_step
-        && renamed == Some(a.offset())
-        && a.rounds
-            .iter()
-            .all(|&(counter, _)| a.offset().atoms().any(|it| it == counter))
+    a.root == b.root
+        && a.iterations.len() == b.iterations.len()
+        && pairs.clone().all(is_in_step)
+        && b.offset().renamed(rename) == a.offset()
 }

@@ -4,12 +4,12 @@
 //! body reads each in place of the other. Repeating this sorts a deeper nest.
 
 use super::edit::{set_step, set_test};
-use super::locality::{is_short, prefers_swapped};
+use super::locality::is_short;
 use super::overlap::OverlapTest;
 use super::perfect::PerfectNest;
 use super::planner::{Planner, Refusal, plan_nests};
 use crate::analysis::CountedLoop;
-use crate::ir::{Function, Use};
+use crate::ir::Function;
 use crate::pass::Context;
 
 /// Enough to reverse a nest of three loops.
@@ -40,9 +40,12 @@ fn plan(
     else {
         return Ok(None);
     };
-    let tops = [outer.id];
+    let tops = [outer];
     let dependences = planner.dependences(&tops)?;
-    if !prefers_swapped(&dependences, outer, &nest.inner) {
+    if !planner
+        .locality(&dependences)
+        .prefers_swapped(outer, &nest.inner)
+    {
         return Err("the cache would gain little".into());
     }
     let test = nest.check_reordering(&dependences)?;
@@ -58,12 +61,11 @@ fn swap(function: &mut Function, nest: &PerfectNest) {
     let (outer, inner) = (&nest.outer, &nest.inner);
     let uses = [outer, inner].map(|it| function.uses(it.counter).to_vec());
     for (uses, other) in uses.iter().zip([inner, outer]) {
-        uses.iter()
-            .for_each(|it: &Use| function.set_operand(it.inst(), it.position(), other.counter));
+        function.set_uses(uses, other.counter);
     }
     for (place, role) in [(outer, inner), (inner, outer)] {
         function.set_phi_input(place.phi, place.preheader, role.start);
         set_test(function, place, role.predicate, role.bound);
-        set_step(function, place, role.step.into());
+        set_step(function, place, role.step);
     }
 }

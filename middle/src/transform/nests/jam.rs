@@ -2,23 +2,21 @@
 //!
 //! Several results are then computed side by side, each in its own order, so it is exact for floats
 //! too. A load that the outer counter does not move serves them all, a walk down a column uses more
-//! of each line, and long chains overlap. The original nest does the rounds that are left over.
+//! of each line, and long chains overlap. The original nest does the iterations that are left over.
 
-use super::edit::{
-    fuse, mapped, prepend_copy, saturated, set_step, set_test, straight_path, widened,
-};
-use super::locality::{Motion, is_short};
+use super::edit::{fuse, mapped, prepend_copy, saturated, set_step, set_test, straight_path};
+use super::locality::{Locality, Motion, is_short};
 use super::overlap::OverlapTest;
 use super::part::Part;
 use super::planner::{Planner, Refusal, plan_nests};
 use crate::Target;
-use crate::analysis::{Access, CountedLoop, Dependences, Level, Nests};
+use crate::analysis::{Access, CountedLoop, Level, Nests};
 use crate::ir::{
-    BinaryOp, Block, Builder, Function, Inst, InstData, Odds, Position, Predicate, Type, Value,
+    BinaryOp, Builder, Function, Inst, InstData, Odds, Position, Predicate, Type, Value,
 };
 use crate::pass::Context;
 use crate::transform::support::{
-    CloneMap, Region, loop_size, retarget, set_odds_of, simplify_loops, weight,
+    CloneMap, Region, loop_size, retarget, set_odds_of, simplify_loops, weight, widened,
 };
 use rustc_hash::FxHashSet;
 
@@ -34,7 +32,7 @@ const REST_REPEATS: Odds = Odds::from_percent(60);
 struct Plan {
     outer: CountedLoop,
     inner: CountedLoop,
-    blocks: Vec<Block>,
+
     factor: u32,
     test: OverlapTest,
 }
@@ -55,14 +53,15 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
     else {
         return Ok(None);
     };
-    let tops = [outer.id];
+    let tops = [outer];
     let dependences = planner.dependences(&tops)?;
     let within: Vec<&Access> = dependences
         .accesses
         .iter()
-        .filter(|it| nests.loops.contains(inner.id, it.block))
+        .filter(|it| inner.contains(it.block))
         .collect();
-    let motions = |access| [outer, inner].map(|it| Motion::of(&dependences, access, it.counter));
+    let locality = planner.locality(&dependences);
+    let motions = |access| [outer, inner].map(|it| locality.motion(access, it.counter));
     let descends = within
         .iter()
         .any(|it| matches!(motions(it), [Motion::Along(_), Motion::Across]));
@@ -76,11 +75,11 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
         .carried(function)
         .any(|(_, it)| function.type_of(it) == Type::F32);
     if !descends && !shares && !waits {
-        return Err("its rounds have nothing to share".into());
+        return Err("its iterations have nothing to share".into());
     }
     check_independence(function, nests, outer, inner)?;
-    let most = outer.most_rounds(function, planner.ranges());
-    let needs = registers_per_copy(&dependences, planner.context.target(), outer, inner);
+    let most = outer.most_iterations(function, planner.ranges());
+    let needs = registers_per_copy(locality, planner.context.target(), outer, inner);
     // Subscripts become offsets, and the copies share the test and the loads that stand still.
     let is_shared = |inst| {
         matches!(function.data(inst), InstData::Elem { .. })
@@ -88,13 +87,13 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
                 .iter()
                 .any(|it| it.inst == inst && motions(it)[0] == Motion::Still)
     };
-    let shared = 2 + nests
-        .insts(function, inner.id)
+    let shared = 2 + inner
+        .insts(function)
         .filter(|&it| is_shared(it))
         .map(|it| weight(function, it))
         .sum::<u32>();
     let [nest_size, inner_size] =
-        [outer, inner].map(|it| loop_size(function, &nests.loops, it.id).saturating_sub(shared));
+        [outer, inner].map(|it| loop_size(function, it).saturating_sub(shared));
     let fits = |&factor: &u32| {
         let has_room = |(ty, count): (Type, u32)| {
             count * factor + WORKING_REGISTERS <= planner.context.target().register_count(ty)
@@ -110,6 +109,7 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
         .find(fits)
         .ok_or("the copies would be too large, or need too many registers")?;
     let part_of = |access: &Access| Part::of(nests, inner, access.block);
+    // Of the iterations that run side by side, a later one gets ahead in the inner loop.
     let nearby = Level {
         distance: 1..=i64::from(factor) - 1,
         ..Level::later(outer.counter)
@@ -124,15 +124,15 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
         format_args!("unrolled by {factor}, with the copies of the loop inside it fused"),
     );
     Ok(Some(Plan {
-        outer: *outer,
-        inner: *inner,
-        blocks: nests.loops.blocks(outer.id).to_vec(),
+        outer: outer.clone(),
+        inner: inner.clone(),
+
         factor,
         test,
     }))
 }
 
-/// Checks that a round can get through its inner loop before the previous round has ended.
+/// Checks that an iteration can get through its inner loop before the previous iteration has ended.
 fn check_independence(
     function: &Function,
     nests: &Nests,
@@ -144,43 +144,41 @@ fn check_independence(
     let is_early = |user: Inst| {
         let block = function.block_of(user);
         block != outer.header
-            && nests.loops.contains(outer.id, block)
+            && outer.contains(block)
             && Part::of(nests, inner, block) != Part::After
     };
     if outer
         .carried(function)
         .any(|(_, it)| function.users(it).any(is_early))
     {
-        return Err("the loop inside it needs a result of the previous round".into());
+        return Err("the loop inside it needs a result of the previous iteration".into());
     }
-    let branches = nests
-        .insts(function, inner.id)
+    let branches = inner
+        .insts(function)
         .filter(|&it| function.data(it).targets().len() > 1);
-    let has_call = nests
-        .insts(function, inner.id)
-        .any(|it| matches!(function.data(it), InstData::Call { .. }));
+    let has_call = inner
+        .insts(function)
+        .any(|it| function.data(it).callee().is_some());
     match has_call || branches.count() > 2 {
         true => Err("the loop inside it calls or branches too much to gain".into()),
         false => Ok(()),
     }
 }
 
-/// The registers of each class that each copy of the inner loop holds from round to round.
+/// The registers of each class that each copy of the inner loop holds from iteration to copy.
 fn registers_per_copy(
-    dependences: &Dependences<'_>,
+    locality: Locality<'_>,
     target: &dyn Target,
     outer: &CountedLoop,
     inner: &CountedLoop,
 ) -> [(Type, u32); 2] {
-    let (function, nests) = (dependences.scope.function, dependences.scope.nests);
+    let (function, dependences) = (locality.dependences.scope.function, locality.dependences);
     let mut held: FxHashSet<Value> = inner.carried(function).map(|(_, it)| it).collect();
-    let body = nests.insts(function, inner.id).filter(|&it| {
+    let body = inner.insts(function).filter(|&it| {
         function.data(it).is_pure() && !matches!(function.data(it), InstData::Elem { .. })
     });
     let is_of_outer = |&it: &Value| {
-        it != outer.counter
-            && nests.is_invariant(function, inner.id, it)
-            && !nests.is_invariant(function, outer.id, it)
+        it != outer.counter && inner.is_invariant(function, it) && !outer.is_invariant(function, it)
     };
     held.extend(
         body.flat_map(|it| function.data(it).operands())
@@ -190,15 +188,13 @@ fn registers_per_copy(
     for access in dependences
         .accesses
         .iter()
-        .filter(|it| nests.loops.contains(inner.id, it.block))
+        .filter(|it| inner.contains(it.block))
     {
         let stride = access.offset().divided_by(outer.counter).0.as_constant();
-        match [outer, inner].map(|it| Motion::of(dependences, access, it.counter)) {
+        match [outer, inner].map(|it| locality.motion(access, it.counter)) {
             [Motion::Still, _] | [_, Motion::Erratic] => {}
             [_, Motion::Still] => held.extend(function.result(access.inst)),
-            _ if stride.is_some_and(|it| {
-                target.is_legal_offset(i64::from(it) * i64::from(FACTORS[1]))
-            }) => {}
+            _ if stride.is_some_and(|it| target.is_legal_offset(it * i64::from(FACTORS[1]))) => {}
             _ => _ = pointers.insert((access.root, access.offset().without_constant())),
         }
     }
@@ -214,7 +210,10 @@ fn registers_per_copy(
 
 fn apply(function: &mut Function, mut plan: Plan) {
     plan.test.guard(function, &mut plan.outer);
-    let (region, model) = (Region::capture(function, &plan.blocks), plan.outer);
+    let (region, model) = (
+        Region::capture(function, plan.outer.blocks()),
+        plan.outer.clone(),
+    );
     let (mut fast, map) = prepend_copy(function, &mut plan.outer, &region);
     let mut fused = mapped(function, &plan.inner, &map);
     for copy in 1..i64::from(plan.factor) {
@@ -223,7 +222,7 @@ fn apply(function: &mut Function, mut plan: Plan) {
             mapped(function, &model, &map),
             mapped(function, &plan.inner, &map),
         );
-        append_round(function, &mut fast, &outer, copy * i64::from(model.step));
+        append_iteration(function, &mut fast, &outer, copy * model.step);
         for inst in
             straight_path(function, outer.header, inner.preheader).expect("the plan checked it")
         {
@@ -231,59 +230,50 @@ fn apply(function: &mut Function, mut plan: Plan) {
         }
         fuse(function, &mut fused, &inner);
     }
-    let travel = i64::from(plan.factor) * i64::from(model.step);
+    let travel = i64::from(plan.factor) * model.step;
     set_step(function, &fast, travel);
 
     // The first copy's counter must leave room for the last copy's.
-    let strictness = i64::from(!model.is_strict()) * i64::from(model.step.signum());
+    let strictness = i64::from(!model.is_strict()) * model.step.signum();
     let mut builder = Builder::at_end(function, fast.preheader);
     let bound = widened(builder.at(model.span), model.bound);
-    let limit = builder.binary_with(
-        BinaryOp::Add,
-        bound,
-        strictness - (travel - i64::from(model.step)),
-    );
-    let limit = saturated(
-        &mut builder,
-        limit,
-        &[if model.step > 0 { i32::MIN } else { i32::MAX }],
-    );
-    set_test(
-        function,
-        &fast,
-        if model.step > 0 {
-            Predicate::Slt
-        } else {
-            Predicate::Sgt
-        },
-        limit,
-    );
+    let limit = builder.binary_with(BinaryOp::Add, bound, strictness - (travel - model.step));
+    let (predicate, never) = match model.step > 0 {
+        true => (Predicate::Slt, i32::MIN),
+        false => (Predicate::Sgt, i32::MAX),
+    };
+    let limit = saturated(&mut builder, limit, &[never]);
+    set_test(function, &fast, predicate, limit);
     set_odds_of(function, model.header, model.body, REST_REPEATS);
 }
 
-/// Makes `round`, a copy of the loop that nothing enters yet, the end of each round of `fast`.
-fn append_round(function: &mut Function, fast: &mut CountedLoop, round: &CountedLoop, ahead: i64) {
-    let next_values = function.edge_values(round.latch, round.header);
-    let phis: Vec<(Inst, Value)> = function.phis(round.header).collect();
-    retarget(function, fast.latch, fast.header, round.header);
+/// Makes `copy`, a copy of the loop that nothing enters yet, the end of each iteration of `fast`.
+fn append_iteration(
+    function: &mut Function,
+    fast: &mut CountedLoop,
+    copy: &CountedLoop,
+    ahead: i64,
+) {
+    let next_values = function.edge_values(copy.latch, copy.header);
+    let phis: Vec<(Inst, Value)> = function.phis(copy.header).collect();
+    retarget(function, fast.latch, fast.header, copy.header);
     let test = function
-        .terminator_data(round.header)
-        .and_then(|it| it.operand(0))
-        .and_then(|it| function.def_inst(it));
-    function.set_jump(round.header, round.body);
+        .branch(copy.header)
+        .and_then(|it| function.def_inst(it.condition));
+    function.set_jump(copy.header, copy.body);
     test.into_iter().for_each(|it| function.remove_inst(it));
-    function.redirect_edge(round.latch, round.header, fast.header);
-    function.set_edge_values(round.latch, fast.header, &next_values);
+    function.redirect_edge(copy.latch, copy.header, fast.header);
+    function.set_edge_values(copy.latch, fast.header, &next_values);
     for (phi, _) in phis {
-        let value = match phi == round.phi {
-            true => Builder::at_end(function, round.header).binary_with(
+        let value = match phi == copy.phi {
+            true => Builder::at_end(function, copy.header).binary_with(
                 BinaryOp::Add,
                 fast.counter,
                 ahead,
             ),
-            false => function.phi_input(phi, fast.latch),
+            false => fast.next(function, phi),
         };
         function.replace_with_value(phi, value);
     }
-    fast.latch = round.latch;
+    fast.latch = copy.latch;
 }

@@ -1,7 +1,7 @@
-//! Passes that reorder the rounds of loop nests.
+//! Passes that reorder the iterations of loop nests.
 //!
 //! They run before `loop-rotate`, on [counted loops](crate::analysis::CountedLoop). Each asks the
-//! [dependence analysis](crate::analysis::Dependences) about exactly the pairs of rounds that it
+//! [dependence analysis](crate::analysis::Dependences) about exactly the pairs of iterations that it
 //! would swap. Integer sums may be reordered. The additions of a float sum never are.
 
 pub(crate) mod distribute;

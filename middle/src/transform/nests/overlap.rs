@@ -4,30 +4,30 @@
 //! widest subscript, computed in 64 bits. Where the parts meet, or a subscript might wrap, an
 //! untouched copy of the nest runs.
 
-use super::edit::{guard_with_copy, widened};
+use super::edit::guard_with_copy;
 use super::planner::Refusal;
 use crate::analysis::{Access, CountedLoop, Dependences, Polynomial};
-use crate::ir::{BinaryOp, Block, Builder, Function, Predicate, Value};
+use crate::ir::{BinaryOp, Builder, Function, Predicate, Value};
+use crate::transform::support::{expand_widened, widened};
 
 /// More comparisons than this would cost a short nest more than it gains.
 const MAX_PAIRS: usize = 8;
-/// Keeps each product of a factor and a number of rounds far from 64 bits.
-const MAX_FACTOR: u32 = 1 << 20;
+/// Keeps each product of a factor and a number of iterations far from 64 bits.
+const MAX_FACTOR: u64 = 1 << 20;
 
-/// The elements `first + factor * round + ...` of `root`, for each loop that moves them.
+/// The elements `first + factor * iteration + ...` of `root`, for each loop that moves them.
 #[derive(Clone)]
 struct Reach {
     root: Value,
     stride: u32,
     first: Polynomial,
-    moves: Vec<(CountedLoop, i32)>,
+    moves: Vec<(CountedLoop, i64)>,
 }
 
 /// The pairs of reaches that must be apart; there may be none.
 #[derive(Default)]
 pub(super) struct OverlapTest {
     pairs: Vec<[Reach; 2]>,
-    blocks: Vec<Block>,
 }
 
 impl OverlapTest {
@@ -53,7 +53,7 @@ impl OverlapTest {
                 test.pairs.push([first, second]);
             }
         }
-        test.blocks = scope.nests.loops.blocks(scope.tops[0]).to_vec();
+
         Ok(test)
     }
 
@@ -70,11 +70,8 @@ impl OverlapTest {
                 .map(|(end, start)| builder.compare(Predicate::Sle, end, start));
             conditions.push(builder.binary(BinaryOp::Or, sides[0], sides[1]));
         }
-        if let Some(apart) = conditions
-            .into_iter()
-            .reduce(|a, b| builder.binary(BinaryOp::And, a, b))
-        {
-            guard_with_copy(function, nest, &self.blocks, apart);
+        if let Some(apart) = builder.all(conditions) {
+            guard_with_copy(function, nest, apart);
         }
     }
 }
@@ -85,26 +82,25 @@ impl Reach {
         let (widest, rest) = access
             .subscripts
             .split_first()
-            .filter(|_| access.is_element)?;
+            .filter(|_| scope.is_invariant(access.root))?;
         let within = rest
             .iter()
             .map(|it| Some(u64::from(it.extent? - 1) * u64::from(it.stride)))
             .sum::<Option<u64>>()?;
-        let first = widest
-            .index
-            .part(|atoms| atoms.iter().all(|&it| scope.is_invariant(it)));
+        let first = widest.index.part(|it| scope.is_invariant(it));
         let moving = widest.index.clone() - &first;
         let moves = moving.terms().map(|(atoms, factor)| {
             let counted = scope.nests.counted_by(scope.function, atoms[0])?;
-            let is_known = access.last_round(atoms[0]).is_some()
+            let is_known = access.last_iteration(atoms[0]).is_some()
                 && scope.is_invariant(counted.start)
                 && scope.is_invariant(counted.bound);
             (is_known && atoms.len() == 1 && factor.unsigned_abs() <= MAX_FACTOR)
-                .then_some((*counted, factor))
+                .then_some((counted.clone(), factor))
         });
+        // The other subscripts must keep it within one element of the widest.
         let moves = moves
             .collect::<Option<_>>()
-            .filter(|_| within + 4 <= widest.stride.into())?;
+            .filter(|_| within + u64::from(access.size) <= widest.stride.into())?;
         Some(Reach {
             root: access.root,
             stride: widest.stride,
@@ -126,8 +122,7 @@ impl Reach {
 
     /// Emits its first address and the one after its last, and notes what they rest on.
     fn emit(&self, builder: &mut Builder<'_>, conditions: &mut Vec<Value>) -> [Value; 2] {
-        let first = self.first.emit(builder);
-        let first = widened(builder, first);
+        let first = expand_widened(builder, &self.first);
         let mut ends = [first, builder.binary_with(BinaryOp::Add, first, 1)];
         for (counted, factor) in &self.moves {
             let [start, bound] = [counted.start, counted.bound].map(|it| widened(builder, it));
@@ -139,12 +134,12 @@ impl Reach {
             let distance = builder.binary(BinaryOp::Sub, high, low);
             let distance = builder.binary_with(BinaryOp::Sub, distance, counted.is_strict().into());
             // A loop that does not run gives a negative number, but then the access is not made.
-            let last_round = builder.binary_with(
+            let last_iteration = builder.binary_with(
                 BinaryOp::AShr,
                 distance,
                 counted.step.trailing_zeros().into(),
             );
-            let travel = builder.binary_with(BinaryOp::Mul, last_round, (*factor).into());
+            let travel = builder.binary_with(BinaryOp::Mul, last_iteration, *factor);
             let end = &mut ends[usize::from(*factor > 0)];
             *end = builder.binary(BinaryOp::Add, *end, travel);
         }

@@ -1,4 +1,4 @@
-//! The three parts of a round of a loop that has one loop inside it.
+//! The three parts of an iteration of a loop that has one loop inside it.
 
 use crate::analysis::{CountedLoop, Nests};
 use crate::ir::Block;
@@ -14,7 +14,7 @@ pub(super) enum Part {
 impl Part {
     pub(super) fn of(nests: &Nests, inner: &CountedLoop, block: Block) -> Part {
         match nests.tree.dominates(inner.header, block) {
-            true if nests.loops.contains(inner.id, block) => Part::Within,
+            true if inner.contains(block) => Part::Within,
             true => Part::After,
             false => Part::Before,
         }

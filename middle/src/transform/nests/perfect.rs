@@ -1,4 +1,4 @@
-//! Two loops with nothing between them that matters, whose rounds can therefore be reordered.
+//! Two loops with nothing between them that matters, whose iterations can therefore be reordered.
 
 use super::edit::straight_path;
 use super::overlap::OverlapTest;
@@ -11,7 +11,7 @@ pub(super) struct PerfectNest {
     pub(super) inner: CountedLoop,
     /// What the outer loop computes before it enters the inner one.
     prelude: Vec<Inst>,
-    blocks: Vec<Block>,
+
     /// The earliest preheader in which the limits of both loops are known.
     limits_known: Block,
 }
@@ -26,16 +26,18 @@ impl PerfectNest {
         let inner = nests.rectangular_child(function, outer)?;
         let prelude = straight_path(function, outer.body, inner.preheader)?;
         let postlude = straight_path(function, inner.exit, outer.latch)?;
-        let increment = function.def_inst(function.phi_input(outer.phi, outer.latch));
+        let increment = function.def_inst(outer.next(function, outer.phi));
         let can_sink = |&inst: &Inst| {
             function.data(inst).is_pure() || matches!(function.data(inst), InstData::Load { .. })
         };
         (prelude.iter().all(can_sink) && postlude.iter().all(|&it| Some(it) == increment))
             .then_some(())?;
         let knows_limits = |&id: &Loop| {
-            [outer.start, outer.bound, inner.bound]
-                .iter()
-                .all(|&it| nests.is_invariant(function, id, it))
+            [outer.start, outer.bound, inner.bound].iter().all(|&it| {
+                function
+                    .def_block(it)
+                    .is_none_or(|home| !nests.loops.contains(id, home))
+            })
         };
         let outermost = nests
             .loops
@@ -43,16 +45,12 @@ impl PerfectNest {
             .take_while(knows_limits)
             .last()?;
         Some(PerfectNest {
-            outer: *outer,
-            inner: *inner,
+            outer: outer.clone(),
+            inner: inner.clone(),
             prelude,
-            blocks: nests.loops.blocks(outer.id).to_vec(),
+
             limits_known: nests.loops.preheader(function, outermost)?,
         })
-    }
-
-    pub(super) fn holds(&self, block: Block) -> bool {
-        self.blocks.contains(&block)
     }
 
     /// A bound for the inner loop with which it ends even where the outer one would not have run it.
@@ -60,7 +58,7 @@ impl PerfectNest {
         let (outer, inner) = (&self.outer, &self.inner);
         let is_small = function
             .as_integer(inner.bound)
-            .is_some_and(|it| i32::try_from(it + i64::from(inner.step)).is_ok());
+            .is_some_and(|it| i32::try_from(it + inner.step).is_ok());
         if is_small || (inner.is_strict() && inner.step.abs() == 1) {
             return inner.bound;
         }
@@ -72,16 +70,16 @@ impl PerfectNest {
         builder.select(runs, inner.bound, at_once)
     }
 
-    /// Checks that a later round of the outer loop may run before a later one of the inner.
+    /// Checks that a later iteration of the outer loop may run before a later one of the inner.
     pub(super) fn check_reordering(
         &self,
         dependences: &Dependences<'_>,
     ) -> Result<OverlapTest, Refusal> {
-        let (function, nests) = (dependences.scope.function, dependences.scope.nests);
+        let function = dependences.scope.function;
         let (outer, inner) = (&self.outer, &self.inner);
         let sums: Option<Vec<Accumulation>> = outer
             .carried(function)
-            .map(|(phi, _)| Accumulation::blind(function, &nests.loops, outer.id, phi))
+            .map(|(phi, _)| Accumulation::blind(function, outer, phi))
             .collect();
         let is_summed = |value| sums.iter().flatten().any(|sum| sum.contains(value));
         let in_prelude = self
@@ -89,12 +87,14 @@ impl PerfectNest {
             .iter()
             .filter_map(|&it| function.result(it))
             .any(is_summed);
+        // Only the terms of an integer sum may be taken in another order.
         if sums.is_none() || in_prelude || !inner.carried(function).all(|(_, it)| is_summed(it)) {
             return Err("it carries a value that is no integer sum".into());
         }
-        if nests.escapes(function, outer.id, outer.counter) {
+        if !outer.later_uses(function, outer.counter).is_empty() {
             return Err("its counter is used afterwards".into());
         }
+        // A load of the prelude will be repeated in every inner iteration.
         let mut early_loads = dependences
             .accesses
             .iter()

@@ -1,7 +1,8 @@
 //! What the nest passes share: one snapshot of the analyses, and how a refusal is reported.
 
+use super::locality::Locality;
 use crate::analysis::{Access, Aliasing, CountedLoop, Dependences, Loop, Nests, Ranges, Scope};
-use crate::ir::{Block, Function, Inst, InstData, Span};
+use crate::ir::{Function, Inst, Span};
 use crate::pass::Context;
 use crate::transform::support::{is_unlikely, simplified_nests};
 use cranelift_entity::SecondaryMap;
@@ -17,29 +18,21 @@ pub(super) struct Refusal {
 
 impl From<&'static str> for Refusal {
     fn from(reason: &'static str) -> Refusal {
-        Refusal {
-            reason,
-            cause: None,
-        }
+        let cause = None;
+        Refusal { reason, cause }
     }
 }
 
 impl Refusal {
     pub(super) fn at(reason: &'static str, function: &Function, cause: Inst) -> Refusal {
-        Refusal {
-            reason,
-            cause: Some(function.span(cause)),
-        }
+        let cause = Some(function.span(cause));
+        Refusal { reason, cause }
     }
 
     /// The order of two accesses would change.
     pub(super) fn conflict(function: &Function, (a, b): (&Access, &Access)) -> Refusal {
-        let access = if a.is_write { b } else { a };
-        Refusal::at(
-            "another round may touch the same element as",
-            function,
-            access.inst,
-        )
+        let reason = "another iteration may touch the same element as";
+        Refusal::at(reason, function, if a.is_write { b.inst } else { a.inst })
     }
 }
 
@@ -56,32 +49,36 @@ impl<'a> Planner<'a, '_> {
         &self.facts().0
     }
 
+    pub(super) fn locality<'d>(&self, dependences: &'d Dependences<'d>) -> Locality<'d> {
+        let line = self.context.target().line_bytes().into();
+        Locality { dependences, line }
+    }
+
     /// The dependences within one nest, or two that follow each other.
-    pub(super) fn dependences<'t>(&mut self, tops: &'t [Loop]) -> Result<Dependences<'t>, Refusal>
+    pub(super) fn dependences<'t>(
+        &mut self,
+        tops: &'t [&'t CountedLoop],
+    ) -> Result<Dependences<'t>, Refusal>
     where
         'a: 't,
     {
-        let (function, (ranges, aliasing)) = (self.function, self.facts());
+        let (function, nests, (ranges, aliasing)) = (self.function, self.nests, self.facts());
         let scope = Scope {
             function,
-            nests: self.nests,
+            nests,
             ranges,
             tops,
         };
         Dependences::new(scope, aliasing).map_err(|inst| match function.data(inst) {
-            InstData::Call { .. } => Refusal::at("the order matters to", function, inst),
-            InstData::Vector { .. } => "it is vectorised already".into(),
+            data if data.callee().is_some() => Refusal::at("the order matters to", function, inst),
+            data if data.is_vector() => "it is vectorised already".into(),
             _ => "it has too many accesses to compare".into(),
         })
     }
 
     fn facts(&mut self) -> &'a (Rc<Ranges>, Aliasing) {
-        self.facts.get_or_init(|| {
-            (
-                self.context.shallow_ranges(self.function),
-                self.context.aliasing(self.function),
-            )
-        })
+        let (function, context) = (self.function, &mut self.context);
+        (self.facts).get_or_init(|| (context.shallow_ranges(function), context.aliasing(function)))
     }
 }
 
@@ -95,37 +92,29 @@ pub(super) fn plan_nests<P>(
     what: &str,
     mut plan: impl FnMut(&mut Planner<'_, '_>, &CountedLoop) -> Result<Option<P>, Refusal>,
 ) -> Vec<P> {
-    let (nests, facts) = (simplified_nests(function, context), OnceCell::new());
+    let (nests, facts) = (&*simplified_nests(function, context), &OnceCell::new());
     let mut planner = Planner {
         function,
-        nests: &nests,
+        nests,
         context,
-        facts: &facts,
+        facts,
     };
     let mut is_taken: SecondaryMap<Loop, bool> = SecondaryMap::new();
     let mut is_cold: SecondaryMap<Loop, bool> = SecondaryMap::new();
     for id in nests.loops.inner_first().rev() {
-        let is_seldom_entered = |preheader: Block| is_unlikely(function, preheader);
         is_cold[id] = nests.loops.parent(id).is_some_and(|it| is_cold[it])
-            || nests
-                .loops
-                .preheader(function, id)
-                .is_some_and(is_seldom_entered);
+            || (nests.loops.preheader(function, id)).is_some_and(|it| is_unlikely(function, it));
     }
     let mut plans = Vec::new();
     for id in nests.loops.inner_first() {
         if let Some(counted) = nests.counted(id).filter(|_| !is_taken[id] && !is_cold[id]) {
-            match plan(&mut planner, counted) {
-                Ok(found) => {
-                    is_taken[id] = found.is_some();
-                    plans.extend(found);
-                }
-                Err(Refusal { reason, cause }) => planner.context.missed_because(
-                    counted.span,
-                    format_args!("not {what}: {reason}"),
-                    cause,
-                ),
-            }
+            let found = plan(&mut planner, counted).unwrap_or_else(|Refusal { reason, cause }| {
+                let message = format_args!("not {what}: {reason}");
+                planner.context.missed_because(counted.span, message, cause);
+                None
+            });
+            is_taken[id] = found.is_some();
+            plans.extend(found);
         }
         if let Some(parent) = nests.loops.parent(id) {
             is_taken[parent] |= is_taken[id];

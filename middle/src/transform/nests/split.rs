@@ -5,15 +5,17 @@
 //! original before and after it. Limits are computed in 64 bits, and the interior ends wherever a
 //! tested sum would wrap.
 
-use super::edit::{extreme, prepend_copy, saturated, set_test, widened};
+use super::edit::{extreme, prepend_copy, saturated, set_test};
 use super::locality::is_short;
 use super::planner::{Planner, Refusal, plan_nests};
 use crate::analysis::{CountedLoop, Polynomial};
 use crate::ir::{BinaryOp, Block, Builder, CompareBranch, Function, Odds, Predicate, Type, Value};
 use crate::pass::Context;
-use crate::transform::loops::is_quiet;
+
 use crate::transform::scalar::simplifycfg;
-use crate::transform::support::{CloneMap, Region, loop_size, set_odds_of, simplify_loops, weight};
+use crate::transform::support::{
+    CloneMap, Region, expand_widened, loop_size, set_odds_of, simplify_loops, weight, widened,
+};
 use rustc_hash::FxHashSet;
 
 /// The largest loop that is copied, in machine instructions.
@@ -64,8 +66,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
             return;
         }
         context.count("loops split", plans.len());
-        for (mut counted, blocks, cut) in plans {
-            let region = Region::capture(function, &blocks);
+        for (mut counted, cut) in plans {
+            let region = Region::capture(function, counted.blocks());
             match cut {
                 Cut::At(test) => cut_at(function, &mut counted, &region, &test),
                 Cut::Interior(tests) => {
@@ -82,9 +84,9 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 fn plan(
     planner: &mut Planner<'_, '_>,
     counted: &CountedLoop,
-) -> Result<Option<(CountedLoop, Vec<Block>, Cut)>, Refusal> {
+) -> Result<Option<(CountedLoop, Cut)>, Refusal> {
     let (function, nests) = (planner.function, planner.nests);
-    let blocks = nests.loops.blocks(counted.id);
+    let blocks = counted.blocks();
     let is_small = |id| nests.counted(id).is_some_and(|it| is_short(function, it));
     let mut headers = blocks[1..]
         .iter()
@@ -108,10 +110,11 @@ fn plan(
     } else {
         return Ok(None);
     };
-    if loop_size(function, &nests.loops, counted.id) > MAX_SIZE {
+    if loop_size(function, counted) > MAX_SIZE {
         return Err("it is too large to copy".into());
     }
-    if !is_quiet(function, planner.context, &nests.loops, counted.id) {
+    // Only then is the counter sure not to wrap.
+    if !counted.is_quiet(function, &planner.context.program(function)) {
         return Err("its tests cost little beside its input or output".into());
     }
     planner.context.applied(
@@ -121,7 +124,7 @@ fn plan(
             Cut::Interior(_) => "split, so that its interior has no tests of the boundary",
         },
     );
-    Ok(Some((*counted, blocks.to_vec(), cut)))
+    Ok(Some((counted.clone(), cut)))
 }
 
 impl Test {
@@ -135,7 +138,7 @@ impl Test {
             if_false,
             ..
         } = function.compare_branch(block)?;
-        let is_invariant = |value| nests.is_invariant(function, counted.id, value);
+        let is_invariant = |value| counted.is_invariant(function, value);
         if !is_invariant(rhs) {
             (predicate, lhs, rhs) = (predicate.swapped(), rhs, lhs);
         }
@@ -147,12 +150,12 @@ impl Test {
             return None;
         }
         let sum = Polynomial::of(function, lhs);
-        let offset = sum.part(|atoms| atoms.iter().all(|&it| is_invariant(it)));
+        let offset = sum.part(is_invariant);
         let (mut has_counter, mut spread) = (false, [0; 2]);
         for (atoms, factor) in (sum - &offset).terms() {
             let inner = nests
                 .counted_by(function, atoms[0])
-                .filter(|it| atoms.len() == 1 && nests.loops.contains(it.id, block))?;
+                .filter(|it| atoms.len() == 1 && it.contains(block))?;
             if inner.id == counted.id && factor == 1 {
                 has_counter = true;
                 continue;
@@ -160,8 +163,8 @@ impl Test {
             let first = function
                 .as_integer(inner.start)
                 .filter(|_| inner.id != counted.id)?;
-            let last = first + (inner.rounds(function)? - 1).max(0) * i64::from(inner.step);
-            let ends = [first, last].map(|it| it * i64::from(factor));
+            let last = first + (inner.iterations(function)? - 1).max(0) * inner.step;
+            let ends = [first, last].map(|it| it * factor);
             ends.iter().all(|it| it.abs() <= MAX_SPREAD).then_some(())?;
             spread = [
                 spread[0] + ends[0].min(ends[1]),
@@ -199,8 +202,7 @@ impl Test {
     /// Emits the counters `from..to` for which the test goes to the target `usual`. If it does not
     /// depend on the counter, they are to be compared with zero.
     fn emit_range(&self, builder: &mut Builder<'_>, usual: usize) -> [Value; 2] {
-        let offset = self.offset.emit(builder);
-        let offset = widened(builder, offset);
+        let offset = expand_widened(builder, &self.offset);
         let mut sums =
             [i64::from(i32::MIN), i64::from(i32::MAX) + 1].map(|it| builder.constant(it));
         sums[1 - usual] = self.emit_limit(builder);
@@ -223,7 +225,7 @@ fn side_weight(planner: &Planner<'_, '_>, counted: &CountedLoop, side: Block) ->
         .subtree(side)
         .iter()
         .filter(|_| function.predecessors(side).len() == 1);
-    let blocks = own.take_while(|&&it| nests.loops.contains(counted.id, it));
+    let blocks = own.take_while(|&&it| counted.contains(it));
     blocks
         .flat_map(|&it| function.insts(it))
         .map(|it| weight(function, it))

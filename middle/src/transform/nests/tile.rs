@@ -4,25 +4,23 @@
 //! for i { for j in 0..n { .. } }   =>   for strip { for i { for j in strip..min(strip + 32, n) { .. } } }
 //! ```
 //!
-//! It pays where successive rounds of the outer loop come back to the same cache lines, but a whole
-//! round touches too many for them to stay: in a transposition, or in the columns of a product.
+//! It pays where successive iterations of the outer loop come back to the same cache lines, but a whole
+//! iteration touches too many for them to stay: in a transposition, or in the columns of a product.
 
-use super::edit::{extreme, set_test, widened};
-use super::locality::{Motion, is_short};
+use super::edit::{extreme, set_test};
+use super::locality::{Locality, Motion, is_short};
 use super::overlap::OverlapTest;
 use super::perfect::PerfectNest;
 use super::planner::{Planner, Refusal, plan_nests};
-use crate::analysis::{Access, CountedLoop, Dependences};
+use crate::analysis::{Access, CountedLoop};
 use crate::ir::{BinaryOp, Builder, Function, Predicate, Type, UnaryOp, ValueList};
 use crate::pass::Context;
-use crate::transform::support::simplify_loops;
+use crate::transform::support::{simplify_loops, widened};
 
-/// The rounds in a strip: two lines along a row, and few enough down a column to stay in the cache.
+/// The iterations in a strip: two lines along a row, and few enough down a column to stay in the cache.
 const STRIP: i64 = 32;
-/// A loop of fewer rounds touches lines that stay in the cache anyway, unless it holds a long loop.
-const MIN_ROUNDS: i64 = 4 * STRIP;
-/// The elements that fill a first-level cache of 32 KiB.
-const CACHED_ELEMENTS: i64 = 8 << 10;
+/// A loop of fewer iterations touches lines that stay in the cache anyway, unless it holds a long loop.
+const MIN_ITERATIONS: i64 = 4 * STRIP;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     for (mut nest, test) in plan_nests(function, context, "tiled", plan) {
@@ -44,39 +42,40 @@ fn plan(
     else {
         return Ok(None);
     };
-    let (tops, inner) = ([outer.id], nest.inner.counter);
+    let (tops, cache) = ([outer], planner.context.target().cache_bytes());
     let dependences = planner.dependences(&tops)?;
-    let gains = dependences
-        .accesses
-        .iter()
-        .any(|it| comes_back(&dependences, it, &nest));
-    let is_long = |it: &Access| it.last_round(inner).is_some_and(|last| last >= MIN_ROUNDS);
-    let is_large = |it: &Access| {
-        comes_back(&dependences, it, &nest)
-            && it.last_round(inner).is_some_and(|last| last >= STRIP)
-            && elements_per_round(&dependences, it, outer) >= CACHED_ELEMENTS
+    let locality = planner.locality(&dependences);
+    let comes_back = |it: &Access| comes_back(locality, it, &nest);
+    let runs = |it: &Access, least| {
+        it.last_iteration(nest.inner.counter)
+            .is_some_and(|last| last >= least)
     };
-    if !gains
-        || !dependences
-            .accesses
+    let is_large = |it| {
+        comes_back(it)
+            && runs(it, STRIP)
+            && bytes_per_iteration(locality, it, outer) >= cache.into()
+    };
+    let accesses = &dependences.accesses;
+    if !accesses.iter().any(comes_back)
+        || !accesses
             .iter()
-            .any(|it| is_long(it) || is_large(it))
+            .any(|it| runs(it, MIN_ITERATIONS) || is_large(it))
     {
-        return Err("its rounds reuse nothing that would fall out of the cache".into());
+        return Err("its iterations reuse nothing that would fall out of the cache".into());
     }
     let test = nest.check_reordering(&dependences)?;
     planner.context.applied(
         outer.span,
-        format_args!("tiled: the loop inside it runs {STRIP} rounds at a time"),
+        format_args!("tiled: the loop inside it runs {STRIP} iterations at a time"),
     );
     Ok(Some((nest, test)))
 }
 
-/// Whether `access` goes down columns, and meets the same lines in the next round of the outer loop.
-fn comes_back(dependences: &Dependences<'_>, access: &Access, nest: &PerfectNest) -> bool {
-    let motion = |counter| Motion::of(dependences, access, counter);
+/// Whether `access` goes down columns, and meets the same lines in the next iteration of the outer loop.
+fn comes_back(locality: Locality<'_>, access: &Access, nest: &PerfectNest) -> bool {
+    let motion = |counter| locality.motion(access, counter);
     let (outer, inner) = (nest.outer.counter, nest.inner.counter);
-    let descends = access.rounds.iter().any(|&(counter, last)| {
+    let descends = access.iterations.iter().any(|&(counter, last)| {
         counter != outer && last >= STRIP && motion(counter) == Motion::Across
     });
     descends
@@ -84,12 +83,12 @@ fn comes_back(dependences: &Dependences<'_>, access: &Access, nest: &PerfectNest
         && matches!(motion(outer), Motion::Still | Motion::Along(_))
 }
 
-/// The most elements that `access` visits in one round of `outer`.
-fn elements_per_round(dependences: &Dependences<'_>, access: &Access, outer: &CountedLoop) -> i64 {
-    let moving = access.rounds.iter().filter(|&&(counter, _)| {
-        counter != outer.counter && Motion::of(dependences, access, counter) != Motion::Still
+/// The most bytes that `access` visits in one iteration of `outer`.
+fn bytes_per_iteration(locality: Locality<'_>, access: &Access, outer: &CountedLoop) -> i64 {
+    let moving = access.iterations.iter().filter(|&&(counter, _)| {
+        counter != outer.counter && locality.motion(access, counter) != Motion::Still
     });
-    moving.fold(1, |count, &(_, last)| {
+    moving.fold(access.size.into(), |count, &(_, last)| {
         count.saturating_mul(last.saturating_add(1))
     })
 }
@@ -109,18 +108,10 @@ fn tile(function: &mut Function, nest: &PerfectNest) {
             entering.push(initial);
             continue;
         }
-        let is_later = |block| block != outer.header && !nest.holds(block);
-        let later: Vec<_> = function
-            .uses(value)
-            .iter()
-            .copied()
-            .filter(|it| is_later(function.block_of(it.inst())))
-            .collect();
+        let later = outer.later_uses(function, value);
         let sum = Builder::at_end(function, header)
             .phi(Type::I32, &[(outer.preheader, initial), (latch, value)]);
-        later
-            .into_iter()
-            .for_each(|it| function.set_operand(it.inst(), it.position(), sum));
+        function.set_uses(&later, sum);
         entering.push(sum);
     }
     function.set_edge_values(body, outer.header, &entering);

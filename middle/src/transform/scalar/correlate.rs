@@ -54,14 +54,14 @@ fn simplify(function: &Function, ranges: &Ranges, inst: Inst) -> Option<Rewrite>
             predicate,
             lhs,
             rhs,
-        } if function.type_of(lhs) == Type::I32 => Some(Rewrite::Result(
+        } if matches!(function.type_of(lhs), Type::I32 | Type::I64) => Some(Rewrite::Result(
             ranges
                 .decide(function, predicate, (lhs, rhs), block)?
                 .into(),
         )),
         InstData::Binary { op, lhs, rhs } if function.type_of(lhs) == Type::I32 => {
             let [left, right] = [lhs, rhs].map(|operand| ranges.at(function, operand, block));
-            match left.apply(op, right).as_constant() {
+            match left.apply(op, Type::I32, right).as_constant() {
                 Some(constant) => Some(Rewrite::Result(constant.into())),
                 None if left.is_empty() || right.is_empty() => None,
                 None => simplify_binary(op, left, right).or_else(|| {
@@ -80,25 +80,16 @@ fn simplify(function: &Function, ranges: &Ranges, inst: Inst) -> Option<Rewrite>
 /// The bits of `value` that a test such as `x % 2 == 0` has shown to be zero in `block`.
 fn tested_zeros(function: &Function, ranges: &Ranges, value: Value, block: Block) -> i32 {
     const MAX_USERS: usize = 8;
-    let masks =
-        function
-            .users(value)
-            .take(MAX_USERS)
-            .filter_map(|user| match *function.data(user) {
-                InstData::Binary {
-                    op: BinaryOp::And,
-                    rhs,
-                    ..
-                } if ranges
-                    .at(function, function.result(user)?, block)
-                    .as_constant()
-                    == Some(0) =>
-                {
-                    function.as_constant(rhs)
-                }
-                _ => None,
-            });
-    masks.fold(0, |all, mask| all | mask.as_i32())
+    let tested_mask = |user| {
+        let masked = function.result(user)?;
+        let (_, mask) = function.as_binary_with(BinaryOp::And, masked)?;
+        (ranges.at(function, masked, block).as_constant() == Some(0)).then_some(mask as i32)
+    };
+    let masks = function
+        .users(value)
+        .take(MAX_USERS)
+        .filter_map(tested_mask);
+    masks.fold(0, |all, mask| all | mask)
 }
 
 fn simplify_binary(op: BinaryOp, left: Range, right: Range) -> Option<Rewrite> {
@@ -107,7 +98,7 @@ fn simplify_binary(op: BinaryOp, left: Range, right: Range) -> Option<Rewrite> {
         .as_constant()
         .filter(|&it| it > 1 && it.count_ones() == 1 && is_natural);
     match (op, power) {
-        (BinaryOp::SRem, _) if left.magnitude() < right.min() => Some(Rewrite::LeftOperand),
+        (BinaryOp::SRem, _) if left.magnitude() < right.min().into() => Some(Rewrite::LeftOperand),
         (BinaryOp::SRem, Some(power)) => {
             Some(Rewrite::Operation(BinaryOp::And, (power - 1).into()))
         }
@@ -145,7 +136,7 @@ fn known_operand(
     let data = function.data(inst);
     // Folding a counter into its own increment would hide that it is an induction variable.
     let hides_counter = |operand: Value| {
-        let is_carried = function.def_data(operand).is_some_and(InstData::is_phi)
+        let is_carried = function.is_phi(operand)
             && function
                 .def_block(operand)
                 .is_some_and(|it| loops.headed_by(it).is_some());

@@ -13,13 +13,13 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// Merged loads make addresses equal, which shows more loads to merge. Few chains are longer.
-const MAX_ROUNDS: usize = 3;
+const MAX_SWEEPS: usize = 3;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let (tree, program) = (context.dominators(function), context.program(function));
     let merged = number_values(function, &tree, &program);
     context.count("expressions merged", merged);
-    for _ in 0..MAX_ROUNDS {
+    for _ in 0..MAX_SWEEPS {
         if merge_accesses(function, context, &tree) == 0 {
             break;
         }
@@ -123,10 +123,7 @@ fn key_of(function: &Function, program: &ProgramFacts, inst: Inst) -> Option<Key
                 .map(|&input| describe_input(function, phi, input));
             return Some(Key::Phi(function.block_of(inst), inputs.collect()));
         }
-        ref data @ InstData::Call { callee, .. } if program.effects(callee).is_pure() => {
-            data.clone()
-        }
-        ref data if data.is_pure() => data.clone(),
+        ref data if program.is_pure(data) => data.clone(),
         _ => return None,
     }))
 }

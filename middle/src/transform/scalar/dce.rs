@@ -3,24 +3,30 @@
 //! Everything is dead until shown to be needed (Cytron and others). Effects are needed; so are the
 //! operands of what is needed, and the branches that decide whether it runs. A branch that is not
 //! needed becomes a jump to where its sides meet, which also deletes loops that compute nothing. A
-//! loop with no exit counts as an effect.
+//! cycle that may not end counts as an effect.
 
-use crate::analysis::{Dominators, FlowGraph, Frontiers, Loops, ProgramFacts, ReversedFlow};
-use crate::ir::{Block, Function, Inst, InstData};
+use crate::analysis::{
+    Dominators, FlowGraph, Frontiers, LoopModel, Loops, ProgramFacts, ReversedFlow, ScalarEvolution,
+};
+use crate::ir::{Block, Fact, Function, Inst};
 use crate::pass::Context;
+use crate::transform::support::trip_count;
 use cranelift_entity::SecondaryMap;
 
-pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+/// Runs `dce`, which may leave blocks unreachable.
+pub fn run(function: &mut Function, context: &mut Context<'_>) {
     let program = context.program(function);
     let loops = context.loops(function);
     detach_idle_loops(function, &program, &loops);
+    let mut roots = may_not_end(function, context);
     let reversed = ReversedFlow::new(function);
     let post_dominators = Dominators::new(&reversed);
     let deciders = Frontiers::new(&reversed, &post_dominators);
-    let mut roots: Vec<Inst> = function
-        .all_insts()
-        .filter(|&it| has_effect(function, &program, it))
-        .collect();
+    roots.extend(
+        function
+            .all_insts()
+            .filter(|&it| !program.is_removable(function.data(it))),
+    );
     roots.extend(
         reversed
             .before_exit()
@@ -62,17 +68,12 @@ fn detach_idle_loops(function: &mut Function, program: &ProgramFacts, loops: &Lo
     for id in loops.inner_first() {
         let is_outside = |user| !loops.contains(id, function.block_of(user));
         let matters = |inst| {
-            has_effect(function, program, inst)
+            !program.is_removable(function.data(inst))
                 || function
                     .result(inst)
                     .is_some_and(|it| function.users(it).any(is_outside))
         };
-        if !loops
-            .blocks(id)
-            .iter()
-            .flat_map(|&it| function.insts(it))
-            .any(matters)
-        {
+        if !function.insts_in(loops.blocks(id)).any(matters) {
             exits.push(loops.exits(function, id));
         }
     }
@@ -94,11 +95,33 @@ fn detach_idle_loops(function: &mut Function, program: &ProgramFacts, loops: &Lo
     }
 }
 
-fn has_effect(function: &Function, program: &ProgramFacts, inst: Inst) -> bool {
-    match *function.data(inst) {
-        InstData::Call { callee, .. } => !program.effects(callee).is_removable(),
-        ref data => data.may_have_effect() && !data.is_terminator(),
+/// The terminators that close a cycle which is not known to end, though it has an exit.
+fn may_not_end(function: &Function, context: &mut Context<'_>) -> Vec<Inst> {
+    if function.assumes(Fact::LoopsEnd) {
+        return Vec::new();
     }
+    let (tree, loops) = (context.dominators(function), context.loops(function));
+    let mut is_counted = |model: LoopModel| {
+        let scev = ScalarEvolution::new(function, &model);
+        let mut tests = [model.header, model.latch]
+            .into_iter()
+            .filter_map(|it| scev.counted_at(function, it));
+        tests.any(|it| trip_count(function, context, &scev, &it).is_some())
+    };
+    let mut found = Vec::new();
+    for &to in tree.reverse_postorder() {
+        let sources = function
+            .predecessors(to)
+            .iter()
+            .filter(|&&it| tree.rank(it) >= tree.rank(to));
+        let model = loops
+            .headed_by(to)
+            .and_then(|id| LoopModel::new(function, &loops, id));
+        if !model.is_some_and(&mut is_counted) {
+            found.extend(sources.filter_map(|&it| function.terminator(it)));
+        }
+    }
+    found
 }
 
 fn mark(

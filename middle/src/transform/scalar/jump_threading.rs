@@ -4,7 +4,7 @@
 //! Loop headers are left alone, since a second way into a loop would make it no loop.
 
 use crate::analysis::Ranges;
-use crate::ir::{Block, Branch, Constant, Function, InstData, Type, Value, eval};
+use crate::ir::{Block, Branch, Constant, Function, InstData, Type, eval};
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
 use crate::transform::support::{Copies, Region, retarget, weight};
@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 /// The largest block that is copied to save one branch.
 const MAX_WEIGHT: u32 = 10;
 /// Threading one block can show the outcome of the next.
-const MAX_ROUNDS: usize = 3;
+const MAX_SWEEPS: usize = 3;
 
 /// The most joins under one dominator. A threaded block hands its own up to that, and each value
 /// of the block may need a phi in all of them.
@@ -27,7 +27,7 @@ struct Thread {
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    for _ in 0..MAX_ROUNDS {
+    for _ in 0..MAX_SWEEPS {
         let threads = plan(function, context);
         if threads.is_empty() {
             return;
@@ -124,13 +124,7 @@ fn outcome_from(
     from: Block,
     block: Block,
 ) -> Option<Constant> {
-    let on_edge = |value: Value| match function.def_inst(value) {
-        Some(inst) if function.block_of(inst) == block => function
-            .data(inst)
-            .is_phi()
-            .then(|| function.phi_input(inst, from)),
-        _ => Some(value),
-    };
+    let on_edge = |value| function.value_on_edge(value, from, block);
     let condition = function.terminator_data(block)?.operand(0)?;
     if let Some(value) = on_edge(condition) {
         if let Some(Branch {
@@ -162,7 +156,7 @@ fn outcome_from(
     if let Some((lhs, rhs)) = function.as_constant(lhs).zip(function.as_constant(rhs)) {
         return Some(eval::compare(predicate, lhs, rhs).into());
     }
-    let is_integer = function.type_of(lhs) == Type::I32;
+    let is_integer = matches!(function.type_of(lhs), Type::I32 | Type::I64);
     let decided =
         is_integer.then(|| ranges.decide_on_edge(function, predicate, (lhs, rhs), (from, block)));
     Some(decided??.into())

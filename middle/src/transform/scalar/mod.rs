@@ -12,4 +12,3 @@ pub(crate) mod reassociate;
 pub(crate) mod sccp;
 pub(crate) mod simplifycfg;
 pub(crate) mod sink;
-pub(crate) mod strength_reduce;

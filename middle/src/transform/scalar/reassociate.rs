@@ -2,7 +2,7 @@
 //!
 //! A tree of one operator whose inner nodes have no other user is flattened. Its leaves are combined
 //! again from the outermost loop inwards, with constants folded and repeated leaves counted. A value
-//! carried round the loop goes last, so that the next round waits for one operation only. The new
+//! carried round the loop goes last, so that the next iteration waits for one operation only. The new
 //! tree is kept if it is cheaper. Floats are never regrouped.
 
 use crate::analysis::Loops;
@@ -22,6 +22,20 @@ struct Leaf {
     is_carried: bool,
 }
 
+/// An operation within a tree.
+#[derive(Clone, Copy)]
+struct Node {
+    inst: Inst,
+    /// -1 if it is subtracted.
+    sign: i64,
+    /// The place of its user among the nodes.
+    parent: usize,
+    /// The operations from it to the root, itself included.
+    distance: f32,
+    /// The greatest depth of a leaf under it.
+    depth: u32,
+}
+
 struct Tree {
     op: BinaryOp,
     leaves: Vec<Leaf>,
@@ -32,10 +46,7 @@ struct Tree {
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let (tree, loops) = (context.dominators(function), context.loops(function));
-    let insts = tree
-        .reverse_postorder()
-        .iter()
-        .flat_map(|&block| function.insts(block));
+    let insts = function.insts_in(tree.reverse_postorder());
     let roots: Vec<Inst> = insts
         .filter(|&inst| is_root(function, &loops, inst))
         .collect();
@@ -98,22 +109,34 @@ impl Tree {
             cost: 0.0,
         };
         let around = loops.innermost(function.block_of(root));
-        // Each node with its sign, its parent's place here, its distance from the root, its depth.
-        let mut nodes = vec![(root, 1, 0, 1.0, 0)];
+        let mut nodes = vec![Node {
+            inst: root,
+            sign: 1,
+            parent: 0,
+            distance: 1.0,
+            depth: 0,
+        }];
         let mut next = 0;
-        while let Some(&(inst, sign, _, distance, _)) = nodes.get(next) {
-            let subtracts = matches!(
-                function.data(inst),
-                InstData::Binary {
-                    op: BinaryOp::Sub,
-                    ..
-                }
-            );
+        while let Some(&Node {
+            inst,
+            sign,
+            distance,
+            ..
+        }) = nodes.get(next)
+        {
+            let subtracts =
+                matches!(*function.data(inst), InstData::Binary { op, .. } if op == BinaryOp::Sub);
             for (value, negated) in function.data(inst).operands().zip([false, subtracts]) {
                 let count = if negated { -sign } else { sign };
                 let def = function.def_inst(value);
                 if let Some(inner) = def.filter(|&it| is_inner(function, loops, it)) {
-                    nodes.push((inner, count, next, distance + 1.0, 0));
+                    nodes.push(Node {
+                        inst: inner,
+                        sign: count,
+                        parent: next,
+                        distance: distance + 1.0,
+                        depth: 0,
+                    });
                 } else if let Some(constant) = function.as_constant(value) {
                     tree.fold(Constant::new(
                         constant.ty(),
@@ -128,7 +151,7 @@ impl Tree {
                         && def.is_some_and(|phi| function.data(phi).is_phi())
                         && function.uses(value).len() == 1;
                     tree.cost += if is_carried { distance } else { 0.0 };
-                    nodes[next].4 = nodes[next].4.max(depth);
+                    nodes[next].depth = nodes[next].depth.max(depth);
                     tree.leaves.push(Leaf {
                         value,
                         count,
@@ -139,10 +162,10 @@ impl Tree {
             }
             next += 1;
         }
-        while let Some((_, _, parent, _, depth)) = nodes.pop() {
+        while let Some(Node { parent, depth, .. }) = nodes.pop() {
             tree.cost += cost_at(depth);
             if let Some(parent) = nodes.get_mut(parent) {
-                parent.4 = parent.4.max(depth);
+                parent.depth = parent.depth.max(depth);
             }
         }
         Some(tree)

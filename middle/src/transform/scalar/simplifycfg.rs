@@ -13,7 +13,8 @@ use cranelift_entity::SecondaryMap;
 /// One sweep does nearly everything; the bound keeps a contrived chain of discoveries linear.
 const MAX_SWEEPS: usize = 8;
 
-pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+/// Runs `simplifycfg`, on a function with no unreachable block.
+pub fn run(function: &mut Function, context: &mut Context<'_>) {
     for _ in 0..MAX_SWEEPS {
         let before = function.flow_revision();
         sweep(function, context);

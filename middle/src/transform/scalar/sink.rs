@@ -5,10 +5,10 @@
 //! are placed before their operands, so whole expressions move. Calls without effects move like
 //! loads or arithmetic, and the clearing of a local array moves towards the first access to it.
 
-use crate::analysis::{Dominators, Frequencies, Loops};
-use crate::ir::{Block, Function, Inst, InstData, Type, Value};
+use crate::analysis::{Dominators, Frequencies, Loops, Object, address_uses};
+use crate::ir::{Block, Effect, Function, Inst, InstData, Value};
 use crate::pass::Context;
-use rustc_hash::FxHashSet;
+
 use smallvec::SmallVec;
 
 /// A move must save this share of the executions, since it makes the operands live longer.
@@ -32,36 +32,29 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         while let Some(inst) = cursor {
             cursor = function.previous_inst(inst);
             let data = function.data(inst);
-            let (is_pure, reads) = match *data {
+            let (is_pure, only_reads) = match data.effect() {
                 // A vector may not be live across a call.
-                InstData::Call { callee, .. } if !has_vectors => {
+                Effect::Calls(_) if !has_vectors => {
                     let program = context.program(function);
+                    (program.is_pure(data), program.is_removable(data))
+                }
+                Effect::Reads(_) => (false, !data.is_vector()),
+                _ => (data.is_pure(), false),
+            };
+            memory_is_settled &= only_reads || !data.may_have_effect();
+            let (users, moves_freely) = match (data, function.result(inst)) {
+                // An irreducible cycle would not be seen to repeat it.
+                (&InstData::Clear { address, .. }, _) if loops.is_reducible() => {
+                    (other_accesses(function, context, address, inst), true)
+                }
+                (_, Some(result)) if is_pure || (only_reads && memory_is_settled) => {
+                    let uses = function.uses(result).iter();
                     (
-                        program.effects(callee).is_pure(),
-                        program.effects(callee).is_removable(),
+                        Some(uses.map(|&it| function.use_block(it)).collect()),
+                        is_pure,
                     )
                 }
-                _ => (data.is_pure(), matches!(data, InstData::Load { .. })),
-            };
-            memory_is_settled &= reads || !data.may_have_effect();
-            let (users, moves_freely) = match *data {
-                InstData::Clear { address, .. } => (
-                    other_accesses(function, address, inst).filter(|_| loops.is_reducible()),
-                    true,
-                ),
-                _ => (
-                    function
-                        .result(inst)
-                        .filter(|_| is_pure || (reads && memory_is_settled))
-                        .map(|it| {
-                            function
-                                .uses(it)
-                                .iter()
-                                .map(|&it| function.use_block(it))
-                                .collect()
-                        }),
-                    is_pure,
-                ),
+                _ => continue,
             };
             // A load goes no further than the next block, so that it passes no store.
             let allows = |target| moves_freely || function.predecessors(target) == [block];
@@ -76,25 +69,25 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 }
 
 /// The blocks in which anything but `clear` accesses the local array `array`.
-fn other_accesses(function: &Function, array: Value, clear: Inst) -> Option<Blocks> {
+fn other_accesses(
+    function: &Function,
+    context: &mut Context<'_>,
+    array: Value,
+    clear: Inst,
+) -> Option<Blocks> {
     matches!(function.def_data(array), Some(InstData::Alloca { .. })).then_some(())?;
-    let (mut blocks, mut addresses, mut seen) = (Blocks::new(), vec![array], FxHashSet::default());
-    while let Some(address) = addresses.pop() {
-        for user in function
-            .users(address)
-            .filter(|&it| it != clear && seen.insert(it))
-        {
-            match function
-                .result(user)
-                .filter(|&it| function.type_of(it) == Type::Ptr)
-            {
-                Some(derived) => addresses.push(derived),
-                None => blocks.push(function.block_of(user)),
-            }
-        }
-        (seen.len() <= MAX_USERS).then_some(())?;
-    }
-    Some(blocks)
+    let others = address_uses(function, array)
+        .map(|it| it.0.inst())
+        .filter(|&it| it != clear);
+    let blocks: Blocks = others
+        .take(MAX_USERS)
+        .map(|it| function.block_of(it))
+        .collect();
+    // Once it has escaped, it may be accessed anywhere.
+    let has_escaped = context
+        .program(function)
+        .has_escaped(context.id(), Object::Local(array));
+    (blocks.len() < MAX_USERS && !has_escaped).then_some(blocks)
 }
 
 fn best_block(

@@ -5,8 +5,8 @@
 //! edits. The levels run this pass first, so that no other is credited with its edits.
 
 use super::weight;
-use crate::analysis::{Loop, Loops, Nests};
-use crate::ir::{Block, Function, Span};
+use crate::analysis::{CountedLoop, LoopModel, Loops, Nests, ScalarEvolution, TripCount};
+use crate::ir::{Block, Function};
 use crate::pass::Context;
 use std::rc::Rc;
 
@@ -14,18 +14,14 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     simplify_loops(function, context);
 }
 
-/// Brings every loop into that form, and returns the loops.
-pub(crate) fn simplify_loops(
-    function: &mut Function,
-    context: &mut Context<'_>,
-) -> Rc<Loops<Block>> {
+/// Gives every loop a preheader and one latch, and an exit block of its own if it is left only at
+/// its top. Returns the loops.
+pub fn simplify_loops(function: &mut Function, context: &mut Context<'_>) -> Rc<Loops<Block>> {
     merge_entries_and_latches(function, context);
     let loops = context.loops(function);
     for id in loops.inner_first() {
         let header = loops.header(id);
-        let is_tested_at_top = loops
-            .latch(function, id)
-            .is_some_and(|it| function.successors(it).len() == 1);
+        let is_tested_at_top = loops.blocks(id).len() > 1;
         let exit = function
             .successors(header)
             .iter()
@@ -65,36 +61,38 @@ fn merge_entries_and_latches(function: &mut Function, context: &mut Context<'_>)
     }
 }
 
-/// Brings every loop into that form, and finds the counted ones.
-pub(crate) fn simplified_nests(function: &mut Function, context: &mut Context<'_>) -> Nests {
+/// Simplifies the loops, and gives the model of each: inner loops first, and later ones before earlier.
+pub fn loop_models(function: &mut Function, context: &mut Context<'_>) -> Vec<LoopModel> {
+    let loops = simplify_loops(function, context);
+    let models = loops
+        .inner_first()
+        .map(|id| LoopModel::new(function, &loops, id));
+    models.flatten().collect()
+}
+
+/// Simplifies the loops, and finds those that are counted at their top.
+pub fn simplified_nests(function: &mut Function, context: &mut Context<'_>) -> Rc<Nests> {
     simplify_loops(function, context);
-    Nests::new(
-        function,
-        context.dominators(function),
-        context.loops(function),
-    )
+    context.nests(function)
 }
 
 /// Roughly the number of machine instructions in a loop.
-pub(crate) fn loop_size(function: &Function, loops: &Loops<Block>, id: Loop) -> u32 {
-    let insts = loops
-        .blocks(id)
-        .iter()
-        .flat_map(|&block| function.insts(block));
-    insts.map(|inst| weight(function, inst)).sum()
+pub fn loop_size(function: &Function, model: &LoopModel) -> u32 {
+    model.insts(function).map(|it| weight(function, it)).sum()
 }
 
-/// The source text that stands for a loop in remarks: the test that keeps it going.
-pub(crate) fn loop_span(function: &Function, loops: &Loops<Block>, id: Loop) -> Span {
-    let exits = loops.exits(function, id);
-    let latch = loops.latch(function, id);
-    let test = exits
-        .iter()
-        .find(|&&(from, _)| Some(from) == latch)
-        .or(exits.first());
-    let block = test.map_or(loops.header(id), |&(from, _)| from);
-    let condition = function
-        .branch(block)
-        .and_then(|it| function.def_inst(it.condition));
-    condition.map_or(function.terminator_span(block), |inst| function.span(inst))
+/// The trip count of `counted`, by all that the context knows. If the loop has other exits, it may be
+/// left sooner.
+pub fn trip_count(
+    function: &Function,
+    context: &mut Context<'_>,
+    scev: &ScalarEvolution,
+    counted: &CountedLoop,
+) -> Option<TripCount> {
+    let is_only_way_out =
+        scev.exits(function).len() == 1 && scev.is_quiet(function, &context.program(function));
+    let count = |ranges: Rc<_>| scev.trip_count(function, &ranges, counted, is_only_way_out);
+    // The full ranges are computed only if the shallow ones fall short.
+    let quick = count(context.shallow_ranges(function)).filter(|it| it.guard.is_none());
+    quick.or_else(|| count(context.ranges(function)))
 }

@@ -1,14 +1,15 @@
 //! Copies a set of blocks, within a function or into another.
 //!
-//! A [`Region`] is a snapshot, so it can be copied many times while the original is rewired. A copy
-//! has the edges of the original among its own blocks and out of them, but none that enters it: the
-//! caller adds those with [`retarget`]. Phis stay phis, even with one input.
+//! A [`Region`] is a snapshot, so it can be copied many times while the original is rewired. Phis
+//! stay phis, even with one input.
 
 use super::Copies;
 use crate::ir::{Block, Function, InstData, Position, Span, Value, ValueList};
 use rustc_hash::FxHashMap;
 
-pub(crate) struct Region {
+/// A snapshot of some blocks, to be copied. A copy has the edges of the original among its own blocks
+/// and out of them, but none that enters it: add those with [`retarget`].
+pub struct Region {
     blocks: Vec<BlockTemplate>,
 }
 
@@ -30,29 +31,31 @@ struct InstTemplate {
 
 /// What each block and value became in one copy. What was not copied stands for itself.
 #[derive(Default)]
-pub(crate) struct CloneMap {
+pub struct CloneMap {
     blocks: FxHashMap<Block, Block>,
     values: FxHashMap<Value, Value>,
 }
 
 impl CloneMap {
-    pub(crate) fn block(&self, original: Block) -> Block {
+    /// What `original` became.
+    pub fn block(&self, original: Block) -> Block {
         self.blocks.get(&original).copied().unwrap_or(original)
     }
 
-    pub(crate) fn value(&self, original: Value) -> Value {
+    /// What `original` became.
+    pub fn value(&self, original: Value) -> Value {
         self.values.get(&original).copied().unwrap_or(original)
     }
 
     /// Makes the copy read `replacement` where the original read `value`.
-    pub(crate) fn substitute(&mut self, value: Value, replacement: Value) {
+    pub fn substitute(&mut self, value: Value, replacement: Value) {
         self.values.insert(value, replacement);
     }
 }
 
 impl Region {
     /// Takes a snapshot of `blocks`, which are in an order where definitions precede their uses.
-    pub(crate) fn capture(function: &Function, blocks: &[Block]) -> Region {
+    pub fn capture(function: &Function, blocks: &[Block]) -> Region {
         let blocks = blocks
             .iter()
             .map(|&block| BlockTemplate::capture(function, block));
@@ -62,26 +65,22 @@ impl Region {
     }
 
     /// Adds a copy to the function that it came from, and records it in `copies`.
-    pub(crate) fn duplicate(
+    pub fn duplicate(
         &self,
         function: &mut Function,
         after: Block,
         copies: &mut Copies,
     ) -> CloneMap {
         let map = self.instantiate(function, after, CloneMap::default());
-        let results = self
-            .blocks
-            .iter()
-            .flat_map(|block| &block.body)
-            .flat_map(|it| &it.result);
-        for &(original, _) in results {
+        let insts = self.blocks.iter().flat_map(|block| &block.body);
+        for &(original, _) in insts.flat_map(|it| &it.result) {
             copies.record(original, map.value(original));
         }
         map
     }
 
     /// Adds a copy directly after the block `after`.
-    pub(crate) fn instantiate(
+    pub fn instantiate(
         &self,
         function: &mut Function,
         mut after: Block,
@@ -152,7 +151,7 @@ impl BlockTemplate {
 }
 
 /// Makes `from` go to `new`, a copy of `old`, with the same values for its phis.
-pub(crate) fn retarget(function: &mut Function, from: Block, old: Block, new: Block) {
+pub fn retarget(function: &mut Function, from: Block, old: Block, new: Block) {
     let values = function.edge_values(from, old);
     function.redirect_edge(from, old, new);
     function.set_edge_values(from, new, &values);

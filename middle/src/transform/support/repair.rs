@@ -1,8 +1,7 @@
 //! Restores SSA form after blocks were duplicated.
 //!
-//! A pass may duplicate and rewire freely, leaving uses that their definition no longer dominates.
-//! A value and its copies are then one variable. Where the [`SsaBuilder`] refuses it, the variable
-//! goes through a local in memory, at the cost of one access for each definition and each use.
+//! A value and its copies are one variable. Where the [`SsaBuilder`] refuses it, the variable goes
+//! through a local in memory, at the cost of one access for each definition and each use.
 
 use super::ssa::{Read, SsaBuilder, Variable};
 use crate::ir::{Builder, Function, Predicate, Type, UnaryOp, Use, Value};
@@ -11,15 +10,18 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 /// The copies made of instructions while blocks were duplicated.
+///
+/// Duplicate and rewire freely, leaving uses that their definition no longer dominates, and then call
+/// [`repair`](Self::repair) once.
 #[derive(Default)]
-pub(crate) struct Copies {
+pub struct Copies {
     family_of: FxHashMap<Value, usize>,
     families: Vec<SmallVec<[Value; 4]>>,
 }
 
 impl Copies {
     /// Notes that `copy` does on some paths what `original` did.
-    pub(crate) fn record(&mut self, original: Value, copy: Value) {
+    pub fn record(&mut self, original: Value, copy: Value) {
         let family = *self.family_of.entry(original).or_insert_with(|| {
             self.families.push(smallvec![original]);
             self.families.len() - 1
@@ -29,7 +31,7 @@ impl Copies {
     }
 
     /// Removes unreachable blocks, and makes each use read the copy that ran last.
-    pub(crate) fn repair(self, function: &mut Function, context: &mut Context<'_>) {
+    pub fn repair(self, function: &mut Function, context: &mut Context<'_>) {
         function.remove_unreachable_blocks();
         let tree = context.dominators(function);
         let mut builder = SsaBuilder::new(function, &tree);
@@ -60,7 +62,13 @@ impl Copies {
             };
             let values = builder.resolve(function, &variable);
 
-            let values = values.unwrap_or_else(|| through_memory(function, &variable));
+            let values = values.unwrap_or_else(|| {
+                // An address that is stored has escaped.
+                if variable.ty == Type::Ptr {
+                    context.forget_program();
+                }
+                through_memory(function, &variable)
+            });
             for (operand, value) in distant.into_iter().zip(values) {
                 function.set_operand(operand.inst(), operand.position(), value);
             }

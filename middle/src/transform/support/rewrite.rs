@@ -5,6 +5,7 @@ use crate::ir::{
 };
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
+use std::fmt::{self, Display};
 
 /// A stack that holds each item at most once.
 pub(crate) struct Worklist<T: EntityRef> {
@@ -44,7 +45,7 @@ impl<T: EntityRef> Extend<T> for Worklist<T> {
 }
 
 /// Removes the definition of `value` if it is unused and has no effect, and then so its operands.
-pub(crate) fn remove_if_dead(function: &mut Function, value: Value) {
+pub fn remove_if_dead(function: &mut Function, value: Value) {
     let mut stack: SmallVec<[Value; 8]> = smallvec![value];
     while let Some(value) = stack.pop() {
         if let Some(inst) = function.def_inst(value)
@@ -82,20 +83,17 @@ pub(crate) fn recompute_on_edge(
     from: Block,
     block: Block,
 ) -> Value {
-    let inst = function.def_inst(value);
-    let Some(inst) = inst.filter(|_| function.def_block(value) == Some(block)) else {
-        return value;
-    };
-    if function.data(inst).is_phi() {
-        return function.phi_input(inst, from);
+    if let Some(known) = function.value_on_edge(value, from, block) {
+        return known;
     }
+    let inst = function.def_inst(value).expect("the block computes it");
     let (mut data, span) = (function.data(inst).clone(), function.span(inst));
     data.map_operands(|operand| recompute_on_edge(function, operand, from, block));
     Builder::at_end(function, from).at(span).value(data)
 }
 
 /// Roughly the number of machine instructions that `inst` becomes.
-pub(crate) fn weight(function: &Function, inst: Inst) -> u32 {
+pub fn weight(function: &Function, inst: Inst) -> u32 {
     let is_constant = |value| function.as_constant(value).is_some();
     match *function.data(inst) {
         InstData::Phi { .. }
@@ -111,16 +109,8 @@ pub(crate) fn weight(function: &Function, inst: Inst) -> u32 {
         {
             0
         }
-        InstData::Binary {
-            op: BinaryOp::SDiv,
-            rhs,
-            ..
-        } if is_constant(rhs) => 4,
-        InstData::Binary {
-            op: BinaryOp::SRem,
-            rhs,
-            ..
-        } if is_constant(rhs) => 6,
+        InstData::Binary { op, rhs, .. } if op == BinaryOp::SDiv && is_constant(rhs) => 4,
+        InstData::Binary { op, rhs, .. } if op == BinaryOp::SRem && is_constant(rhs) => 6,
         InstData::Elem { .. } => 2,
         InstData::Select { .. } => 4,
         InstData::Clear { .. } => 6,
@@ -146,16 +136,9 @@ pub(crate) fn is_unlikely(function: &Function, block: Block) -> bool {
     let &[from] = function.predecessors(block) else {
         return false;
     };
-    let Some(Branch {
-        if_false,
-        odds: Some(odds),
-        ..
-    }) = function.branch(from)
-    else {
-        return false;
-    };
+    let fails_likely_test = |it: Branch| it.if_false == block && it.odds >= Some(LIKELY);
     // Measured odds are as high for the test of a long loop, after which the code is sure to run.
-    if_false == block && odds >= LIKELY && !has_measured_odds(function, from)
+    function.branch(from).is_some_and(fails_likely_test) && !has_measured_odds(function, from)
 }
 
 /// Whether a profile saw the function run. Its frequencies are then measured, not guessed, and so
@@ -187,4 +170,9 @@ pub(crate) fn set_odds_of(function: &mut Function, block: Block, target: Block, 
         });
         function.replace_data(branch, data);
     }
+}
+
+/// "1 iteration" or "3 iterations", for a remark.
+pub(crate) fn plural(count: usize, noun: &'static str) -> impl Display {
+    fmt::from_fn(move |out| write!(out, "{count} {noun}{}", if count == 1 { "" } else { "s" }))
 }

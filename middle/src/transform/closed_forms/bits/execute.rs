@@ -1,6 +1,6 @@
 //! Works out each bit of a loop's results, as a function of the bits of its inputs.
 //!
-//! The rounds are followed for all inputs at once. Each block has the condition under which a round
+//! The iterations are followed for all inputs at once. Each block has the condition under which an iteration
 //! reaches it, phis choose by those conditions, and so do the results by the exit that is taken. It
 //! ends when no input goes round again.
 
@@ -10,14 +10,14 @@ use crate::analysis::Subscripts;
 use crate::ir::{
     BinaryOp, Block, Function, Inst, InstData, Module, Type, UnaryOp, Value, ValueDef,
 };
-use crate::transform::closed_forms::results::PureLoop;
+use crate::transform::closed_forms::bypass::Bypass;
 use rustc_hash::FxHashMap;
 
 pub(super) const MAX_INPUTS: u32 = 3;
-/// A round for each bit, and the tests around them.
-const MAX_ROUNDS: u32 = 35;
-/// The steps that each round may take. Bits that mix as in a sum or a product soon need more.
-const FUEL_PER_ROUND: u32 = 2000;
+/// An iteration for each bit, and the tests around them.
+const MAX_ITERATIONS: u32 = 35;
+/// The steps that each iteration may take. Bits that mix as in a sum or a product soon need more.
+const FUEL_PER_ITERATION: u32 = 2000;
 
 /// The input that a variable belongs to, and which of its bits it is. High bits are decided first,
 /// so a carry adds only a few nodes to the one before.
@@ -31,7 +31,7 @@ pub(super) fn meaning(variable: Variable) -> (usize, i32) {
 pub(super) struct Execution<'a> {
     function: &'a Function,
     module: &'a Module,
-    pure: &'a PureLoop<'a>,
+    bypass: &'a Bypass,
     pub(super) diagrams: Diagrams,
     /// The low bits of an input that are unknown. The others are assumed to be zero.
     width: u32,
@@ -40,7 +40,7 @@ pub(super) struct Execution<'a> {
     /// The invariants that were read.
     pub(super) inputs: Vec<Value>,
     words: FxHashMap<Value, Word>,
-    /// When a round takes each edge, given that it started.
+    /// When an iteration takes each edge, given that it started.
     edges: FxHashMap<(Block, Block), Bit>,
 }
 
@@ -48,7 +48,7 @@ impl<'a> Execution<'a> {
     pub(super) fn new(
         function: &'a Function,
         module: &'a Module,
-        pure: &'a PureLoop<'a>,
+        bypass: &'a Bypass,
         width: u32,
     ) -> Execution<'a> {
         Execution {
@@ -56,7 +56,7 @@ impl<'a> Execution<'a> {
             has_overflowed: false,
             function,
             module,
-            pure,
+            bypass,
             diagrams: Diagrams::new(0),
             inputs: Vec::new(),
             words: FxHashMap::default(),
@@ -65,41 +65,41 @@ impl<'a> Execution<'a> {
     }
 
     pub(super) fn results(&mut self) -> Result<Vec<Word>, &'static str> {
-        let (function, pure) = (self.function, self.pure);
-        let exits = pure.loops.exits(function, pure.id);
-        let mut results = vec![word::constant(0); pure.results(function, exits[0].0).len()];
-        let (mut from, mut starts) = (pure.preheader, Bit::ONE);
-        for _ in 0..MAX_ROUNDS {
-            self.diagrams.fuel += FUEL_PER_ROUND;
+        let (function, model) = (self.function, &self.bypass.model);
+        let exits = model.exits(function);
+        let mut results = vec![word::constant(0); self.bypass.results(function, exits[0].0).len()];
+        let (mut from, mut starts) = (model.preheader, Bit::ONE);
+        for _ in 0..MAX_ITERATIONS {
+            self.diagrams.fuel += FUEL_PER_ITERATION;
             let followed = self
-                .round(from)
+                .iteration(from)
                 .and_then(|()| self.leave(&exits, starts, &mut results));
             starts = self
                 .diagrams
-                .and(starts, self.edge(pure.latch, pure.header));
+                .and(starts, self.edge(model.latch, model.header));
             match followed {
                 _ if self.diagrams.fuel == 0 => return Err("its bits mix too much"),
                 None => return Err("it does more than move bits"),
                 Some(()) if starts == Bit::ZERO => return Ok(results),
-                Some(()) => from = pure.latch,
+                Some(()) => from = model.latch,
             }
         }
-        Err("it may run more rounds than there are bits")
+        Err("it may run more iterations than there are bits")
     }
 
     fn edge(&self, from: Block, to: Block) -> Bit {
         self.edges.get(&(from, to)).copied().unwrap_or(Bit::ZERO)
     }
 
-    fn round(&mut self, from: Block) -> Option<()> {
-        let (function, header) = (self.function, self.pure.header);
+    fn iteration(&mut self, from: Block) -> Option<()> {
+        let (function, header) = (self.function, self.bypass.model.header);
         let entering: Option<Vec<(Value, Word)>> = function
             .phis(header)
             .map(|(phi, value)| Some((value, self.word(function.phi_input(phi, from))?)))
             .collect();
         self.words.extend(entering?);
         self.edges.clear();
-        for &block in self.pure.loops.blocks(self.pure.id) {
+        for &block in self.bypass.model.blocks() {
             let sources = function.predecessors(block).iter();
             let reached = sources.fold((block == header).into(), |any, &it| {
                 self.diagrams.or(any, self.edge(it, block))
@@ -119,7 +119,7 @@ impl<'a> Execution<'a> {
             let taken = self.diagrams.and(starts, self.edge(from, to));
             for (result, value) in results
                 .iter_mut()
-                .zip(self.pure.results(self.function, from))
+                .zip(self.bypass.results(self.function, from))
                 .filter(|_| taken != Bit::ZERO)
             {
                 let word = self
@@ -150,16 +150,11 @@ impl<'a> Execution<'a> {
                 let (left, right) = (self.word(lhs)?, self.word(rhs)?);
                 word::truth(self.diagrams.compare(predicate, &left, &right)?)
             }
-            InstData::Unary {
-                op: UnaryOp::ZExt,
-                to: Type::I32,
-                operand,
-            } => self.word(operand)?,
-            InstData::Unary {
-                op: UnaryOp::SExt,
-                to: Type::I32,
-                operand,
-            } => [self.word(operand)?[0]; 32],
+            InstData::Unary { op, to, operand } => match (op, to) {
+                (UnaryOp::ZExt, Type::I32) => self.word(operand)?,
+                (UnaryOp::SExt, Type::I32) => [self.word(operand)?[0]; 32],
+                _ => return None,
+            },
             InstData::Select {
                 condition,
                 if_true,
@@ -215,9 +210,9 @@ impl<'a> Execution<'a> {
         Some(())
     }
 
-    /// The element of a constant array at an address whose subscripts are constant in this round.
+    /// The element of a constant array at an address whose subscripts are constant in this iteration.
     fn table_entry(&mut self, address: Value) -> Option<Word> {
-        let Subscripts { root, steps } = Subscripts::of(self.function, address);
+        let Subscripts { root, steps, .. } = Subscripts::of(self.function, address);
         let offset = steps.iter().try_fold(0i64, |offset, it| {
             offset.checked_add(
                 i64::from(word::as_constant(&self.word(it.index)?)?) * i64::from(it.stride),
@@ -242,7 +237,7 @@ impl<'a> Execution<'a> {
         ) {
             (Some(number), Type::I1 | Type::I32) => word::constant(number as i32),
             (None, Type::I32)
-                if self.pure.is_invariant(self.function, value)
+                if self.bypass.model.is_invariant(self.function, value)
                     && self.inputs.len() < MAX_INPUTS as usize =>
             {
                 let input = self.inputs.len() as u32;

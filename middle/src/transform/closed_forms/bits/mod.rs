@@ -10,8 +10,9 @@ mod formula;
 mod power_tables;
 mod word;
 
-use super::results::PureLoop;
-use crate::ir::{BinaryOp, Function, InstData, Predicate, Value, ValueDef};
+use super::bypass::Bypass;
+use crate::analysis::LoopModel;
+use crate::ir::{BinaryOp, Builder, Function, InstData, Predicate, Value, ValueDef};
 use crate::pass::Context;
 use crate::transform::support::simplify_loops;
 use execute::Execution;
@@ -31,80 +32,65 @@ struct Solution {
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    let loops = simplify_loops(function, context);
     let (mut plans, mut failures) = (Vec::new(), 0);
-    for pure in loops
-        .inner_first()
-        .filter_map(|id| PureLoop::new(function, &loops, id))
-    {
-        if failures == MAX_FAILURES
-            || !pure
-                .code(function)
-                .any(|it| takes_bits_apart(function, context, &pure, it))
-        {
+    for bypass in Bypass::all(function, context) {
+        let is_telling = |it| takes_bits_apart(function, context, &bypass.model, function.data(it));
+        if failures == MAX_FAILURES || !bypass.model.insts(function).any(is_telling) {
             continue;
         }
-        match solve(function, context, &pure, FULL_WIDTH) {
+        match solve(function, context, &bypass, FULL_WIDTH) {
             Ok(solution) => {
-                context.applied(
-                    pure.span,
-                    "replaced by bit operations, for operands that are not negative",
-                );
-                plans.push((solution, pure));
+                let message = "replaced by bit operations, for operands that are not negative";
+                context.applied(bypass.span, message);
+                plans.push((solution, bypass));
             }
             Err(reason) => {
-                context.missed(
-                    pure.span,
-                    format_args!("not replaced by bit operations: {reason}"),
-                );
+                let message = format_args!("not replaced by bit operations: {reason}");
+                context.missed(bypass.span, message);
                 failures += 1;
             }
         }
     }
     context.count("loops replaced", plans.len());
-    for (
-        Solution {
-            inputs,
-            width,
-            formulas,
-        },
-        pure,
-    ) in plans
-    {
-        let mut builder = pure.before(function);
-        let all = inputs
-            .iter()
-            .copied()
-            .reduce(|a, b| builder.binary(BinaryOp::Or, a, b));
-        let conditions = all
-            .into_iter()
-            .map(|all| match width {
-                FULL_WIDTH => builder.compare_with(Predicate::Sge, all, 0),
-                _ => builder.compare_with(Predicate::Ult, all, 1 << width),
-            })
-            .collect();
-        pure.bypass(function, conditions, |builder| {
-            formulas
-                .iter()
-                .map(|it| it.emit(builder, &inputs, width))
-                .collect()
-        });
+    for (solution, bypass) in plans {
+        bypass.apply(
+            function,
+            |it| solution.emit_test(it),
+            |it| solution.emit(it),
+        );
     }
     power_tables::run(function, context);
     simplify_loops(function, context);
+}
+
+impl Solution {
+    fn emit_test(&self, builder: &mut Builder<'_>) -> Vec<Value> {
+        let all = (self.inputs.iter().copied()).reduce(|a, b| builder.binary(BinaryOp::Or, a, b));
+        Vec::from_iter(all.map(|all| match self.width {
+            FULL_WIDTH => builder.compare_with(Predicate::Sge, all, 0),
+            width => builder.compare_with(Predicate::Ult, all, 1 << width),
+        }))
+    }
+
+    fn emit(&self, builder: &mut Builder<'_>) -> Vec<Value> {
+        let emit = |it: &Formula| it.emit(builder, &self.inputs, self.width);
+        self.formulas.iter().map(emit).collect()
+    }
 }
 
 /// Whether an instruction divides by a power of two or by something that moves, or reads a table.
 fn takes_bits_apart(
     function: &Function,
     context: &Context<'_>,
-    pure: &PureLoop<'_>,
+    model: &LoopModel,
     data: &InstData,
 ) -> bool {
     match *data {
         InstData::Binary { op, rhs, .. } if op.is_division() => function
             .as_integer(rhs)
-            .map_or(!pure.is_invariant(function, rhs), |it| it.count_ones() == 1),
+            .map_or(!model.is_invariant(function, rhs), |it| {
+                it.count_ones() == 1
+            }),
         InstData::Elem { base, .. } => {
             matches!(function.def(base), ValueDef::Global(id) if context.module().global(id).constant)
         }
@@ -115,10 +101,10 @@ fn takes_bits_apart(
 fn solve(
     function: &Function,
     context: &Context<'_>,
-    pure: &PureLoop<'_>,
+    bypass: &Bypass,
     width: u32,
 ) -> Result<Solution, &'static str> {
-    let mut execution = Execution::new(function, context.module(), pure, width);
+    let mut execution = Execution::new(function, context.module(), bypass, width);
     let formulas = execution.results().and_then(|results| {
         let formulas = results
             .iter()
@@ -129,7 +115,7 @@ fn solve(
     });
     match formulas {
         Err(_) if execution.has_overflowed && width == FULL_WIDTH => {
-            solve(function, context, pure, width - 1)
+            solve(function, context, bypass, width - 1)
         }
         Ok(_) if execution.inputs.is_empty() => Err("it has no operands"),
         formulas => Ok(Solution {

@@ -1,7 +1,8 @@
 //! Shifts that are spelt with a constant table of powers of two, as in `x / POWER[n] % 2`.
 
 use crate::ir::{
-    BinaryOp, Builder, Contents, Function, Inst, InstData, Module, Type, Value, ValueDef,
+    BinaryOp, Builder, Contents, Effect, Function, Inst, InstData, Module, Subscript, Type, Value,
+    ValueDef,
 };
 use crate::pass::Context;
 
@@ -39,22 +40,14 @@ pub(super) fn run(function: &mut Function, context: &mut Context<'_>) {
 
 /// The subscript of a load from a table of all the first powers of two, none of them negative.
 fn exponent(function: &Function, module: &Module, inst: Inst) -> Option<Value> {
-    let InstData::Load {
-        ty: Type::I32,
-        address,
-    } = *function.data(inst)
+    let (Effect::Reads(address), Some(Type::I32)) =
+        (function.data(inst).effect(), function.accessed_type(inst))
     else {
         return None;
     };
-    let &InstData::Elem {
-        base,
-        index,
-        stride: 4,
-        ..
-    } = function.def_data(address)?
-    else {
-        return None;
-    };
+    let Subscript { base, index, .. } = function
+        .as_displacement(address)
+        .filter(|it| it.stride == 4)?;
     let ValueDef::Global(id) = function.def(base) else {
         return None;
     };

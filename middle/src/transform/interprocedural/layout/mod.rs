@@ -7,79 +7,85 @@
 mod survey;
 
 use super::hotness::hotness;
-use crate::analysis::{CallGraph, Polynomial};
-use crate::ir::{Contents, FuncId, Function, Global, Inst, InstData, MAX_OBJECT_BYTES, Module};
+use crate::analysis::Polynomial;
+use crate::ir::{
+    Contents, FuncId, Function, Global, Inst, InstData, MAX_OBJECT_BYTES, Module, Subscript,
+};
 use crate::pass::ModuleContext;
-use crate::target::LINE_BYTES;
 use survey::{Uses, survey};
 
-/// Rows of a multiple of this use at most 4 of the 64 sets of the first-level cache.
-const COLLIDING_BYTES: u32 = 1024;
-
+/// Rows of a multiple of this many lines use at most 4 of the 64 sets of a first-level cache.
+const COLLIDING_LINES: u32 = 16;
 /// Fewer rows than this fit the ways of one set.
 const MIN_ROWS: u64 = 5;
-/// A smaller array stays in the cache however it is walked.
-const MIN_TRANSPOSED_BYTES: u64 = 32 << 10;
 /// How much more often than along rows an array must be walked down columns to be transposed.
 const TRANSPOSE_RATIO: f32 = 4.0;
 
 /// Where the element `column` of `row` goes, in bytes: `row * row_bytes + column * column_bytes`.
 #[derive(Clone, Copy)]
 struct Layout {
+    element_bytes: u32,
     old_row_bytes: u32,
     row_bytes: u32,
     column_bytes: u32,
 }
 
+/// A subscript that is not constant, and where it stands.
+#[derive(Clone, Copy)]
+struct Moving {
+    id: FuncId,
+    inst: Inst,
+    subscript: Subscript,
+}
+
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
+    // Only an array that is larger than a few lines, times a few rows, can gain.
+    let line = context.target().line_bytes();
+    if module
+        .globals()
+        .all(|(_, it)| it.size() < MIN_ROWS * u64::from(COLLIDING_LINES * line))
+    {
+        return;
+    }
     let mut spare_bytes = module.spare_bytes();
-    for uses in survey(module) {
-        let Some((layout, (id, subscript))) =
-            transposed(module, context, &uses).or_else(|| padded(module, &uses))
+    for uses in survey(module, &context.program(module)) {
+        let Some((layout, place)) = choose(module, context, &uses) else {
+            continue;
+        };
+        let old = uses.globals.iter().map(|&it| module.global(it));
+        let Some(globals) = old
+            .clone()
+            .map(|it| layout.rearranged(it))
+            .collect::<Option<Vec<_>>>()
         else {
             continue;
         };
-        let done = if layout.column_bytes == 4 {
+        let left = (spare_bytes + old.map(Global::size).sum::<u64>())
+            .checked_sub(globals.iter().map(Global::size).sum());
+        let verdict = match uses.check_rows(module, layout.element_bytes, layout.old_row_bytes) {
+            Err(user) => Err((user, "here it may be used as flat storage")),
+            Ok(()) => left.ok_or(((place.id, place.inst), "the globals would pass their limit")),
+        };
+        let (id, inst) = verdict.map_or_else(|it| it.0, |_| (place.id, place.inst));
+        let span = module.body(id).map(|it| it.span(inst)).unwrap_or_default();
+        let (name, context) = (
+            module.global_name(uses.globals[0]),
+            &mut context.function(module, id),
+        );
+        let done = if layout.column_bytes == layout.element_bytes {
             "padded"
         } else {
             "transposed"
         };
-        let name = module.global_name(uses.globals[0]).to_string();
-        let span_of = |id, inst| {
-            module
-                .body(id)
-                .map(|it: &Function| it.span(inst))
-                .unwrap_or_default()
-        };
-        let globals: Option<Vec<Global>> = uses
-            .globals
-            .iter()
-            .map(|&it| layout.rearranged(module.global(it)))
-            .collect();
-        let Some(globals) = globals else { continue };
-        if let Err((id, user)) = uses.check_rows(module, layout.old_row_bytes) {
-            context.function(module, id).missed(
-                span_of(id, user),
-                format_args!("`{name}` not {done}: here it may be used as flat storage"),
-            );
-            continue;
+        match verdict {
+            Ok(left) => spare_bytes = left,
+            Err((_, reason)) => {
+                context.missed(span, format_args!("`{name}` not {done}: {reason}"));
+                continue;
+            }
         }
-        let old_bytes: u64 = uses
-            .globals
-            .iter()
-            .map(|&it| module.global(it).size())
-            .sum();
-        let new_bytes: u64 = globals.iter().map(Global::size).sum();
-        let Some(left) = (spare_bytes + old_bytes).checked_sub(new_bytes) else {
-            context.function(module, id).missed(
-                span_of(id, subscript),
-                format_args!("`{name}` not {done}: the globals would pass their limit"),
-            );
-            continue;
-        };
-        spare_bytes = left;
-        context.function(module, id).applied(
-            span_of(id, subscript),
+        context.applied(
+            span,
             format_args!("`{name}` {done}, to make better use of the cache"),
         );
         context.count("arrays rearranged", globals.len());
@@ -87,115 +93,116 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
             *module.global_mut(id) = global;
         }
         for &(id, subscript) in &uses.subscripts {
-            module
-                .body_mut(id)
-                .into_iter()
-                .for_each(|body| layout.restride(body, subscript));
+            module.edit_body(id, |body, _| layout.restride(body, subscript));
         }
     }
 }
 
-/// Each subscript that is not constant, with its stride.
-fn moving_subscripts<'m>(
-    module: &'m Module,
-    uses: &'m Uses,
-) -> impl Iterator<Item = (u32, (FuncId, Inst))> {
-    uses.subscripts
-        .iter()
-        .filter_map(|&(id, inst)| match *module.body(id)?.data(inst) {
-            InstData::Elem { stride, index, .. }
-                if module.body(id)?.as_constant(index).is_none() =>
-            {
-                Some((stride, (id, inst)))
-            }
-            _ => None,
-        })
-}
-
-fn staggered(row_bytes: u32) -> u32 {
-    row_bytes
-        + if row_bytes.is_multiple_of(COLLIDING_BYTES) {
-            LINE_BYTES
-        } else {
-            0
-        }
-}
-
-fn padded(module: &Module, uses: &Uses) -> Option<(Layout, (FuncId, Inst))> {
-    let (old_row_bytes, place) = moving_subscripts(module, uses)
-        .filter(|it| it.0.is_multiple_of(COLLIDING_BYTES))
-        .min()?;
-    let has_many_rows = uses
-        .globals
-        .iter()
-        .any(|&it| module.global(it).size() >= MIN_ROWS * u64::from(old_row_bytes));
-    has_many_rows.then_some((
-        Layout {
-            old_row_bytes,
-            row_bytes: staggered(old_row_bytes),
-            column_bytes: 4,
-        },
-        place,
-    ))
-}
-
-fn transposed(
+/// A better layout, and a subscript that chooses a row.
+fn choose(
     module: &Module,
     context: &mut ModuleContext<'_>,
     uses: &Uses,
-) -> Option<(Layout, (FuncId, Inst))> {
-    let (old_row_bytes, place) = moving_subscripts(module, uses)
-        .max()
-        .filter(|it| it.0 >= LINE_BYTES)?;
-    let size = module.global(uses.globals[0]).size();
-    let is_matrix =
-        uses.subscripts.iter().all(
-            |&(id, it)| match module.body(id).map(|body| body.data(it)) {
-                Some(&InstData::Elem { stride, .. }) => stride == 4 || stride == old_row_bytes,
-                _ => false,
-            },
-        );
-    if !is_matrix
-        || size < MIN_TRANSPOSED_BYTES
-        || uses
-            .globals
-            .iter()
-            .any(|&it| module.global(it).size() != size)
-    {
+) -> Option<(Layout, Moving)> {
+    let subscript_at = |&(id, inst): &(FuncId, Inst)| {
+        let subscript = module
+            .body(id)
+            .and_then(|body| body.as_subscript(body.result(inst)?))?;
+        Some(Moving {
+            id,
+            inst,
+            subscript,
+        })
+    };
+    let all: Vec<Moving> = uses.subscripts.iter().filter_map(subscript_at).collect();
+    let moves = |it: &&Moving| {
+        module
+            .body(it.id)
+            .is_some_and(|body| body.as_constant(it.subscript.index).is_none())
+    };
+    let moving: Vec<Moving> = all.iter().filter(moves).copied().collect();
+    let Contents::Elements { ty, .. } = module.global(uses.globals[0]).contents else {
         return None;
+    };
+    let (line, element_bytes) = (context.target().line_bytes(), ty.bytes());
+    let collides = |bytes: u32| bytes.is_multiple_of(COLLIDING_LINES * line);
+    let staggered = |bytes| if collides(bytes) { bytes + line } else { bytes };
+    let sizes = || uses.globals.iter().map(|&it| module.global(it).size());
+
+    let (row, size) = (
+        *moving.iter().max_by_key(|it| it.subscript.stride)?,
+        sizes().max()?,
+    );
+    let old_row_bytes = row.subscript.stride;
+    let is_matrix = old_row_bytes >= line
+        && all
+            .iter()
+            .all(|it| [element_bytes, old_row_bytes].contains(&it.subscript.stride));
+    // A smaller array stays in the cache however it is walked.
+    let is_large = size > context.target().cache_bytes().into() && sizes().all(|it| it == size);
+    if is_matrix && is_large && is_walked_by_columns(module, context, &moving, old_row_bytes) {
+        let column_bytes = staggered((size / u64::from(old_row_bytes)) as u32 * element_bytes);
+        return Some((
+            Layout {
+                element_bytes,
+                old_row_bytes,
+                row_bytes: element_bytes,
+                column_bytes,
+            },
+            row,
+        ));
     }
-    let calls = hotness(module, &CallGraph::new(module), context);
+    let row = *moving
+        .iter()
+        .filter(|it| collides(it.subscript.stride))
+        .min_by_key(|it| it.subscript.stride)?;
+    let (old_row_bytes, row_bytes) = (row.subscript.stride, staggered(row.subscript.stride));
+    let layout = Layout {
+        element_bytes,
+        old_row_bytes,
+        row_bytes,
+        column_bytes: element_bytes,
+    };
+    (size >= MIN_ROWS * u64::from(old_row_bytes)).then_some((layout, row))
+}
+
+fn is_walked_by_columns(
+    module: &Module,
+    context: &mut ModuleContext<'_>,
+    moving: &[Moving],
+    row_bytes: u32,
+) -> bool {
+    let program = context.program(module);
+    let calls = hotness(module, program.call_graph(), context);
     // How often a subscript moves with its innermost loop: that of columns, and that of rows.
     let mut moves = [0.0; 2];
-    for (stride, (id, subscript)) in moving_subscripts(module, uses) {
-        let (body, context) = (module.body(id)?, &mut context.function(module, id));
-        let (block, loops) = (body.block_of(subscript), context.loops(body));
-        let index = Polynomial::of(body, body.data(subscript).operand(1)?);
+    for (it, body) in moving
+        .iter()
+        .filter_map(|it| Some((it, module.body(it.id)?)))
+    {
+        let context = &mut context.function(module, it.id);
+        let (block, loops) = (body.block_of(it.inst), context.loops(body));
+        let around = loops
+            .innermost(block)
+            .filter(|&id| loops.children(id).is_empty());
         let is_local = |atom| {
             body.def_block(atom)
-                .is_some_and(|home| loops.innermost(home) == loops.innermost(block))
+                .is_some_and(|home| loops.innermost(home) == around)
         };
-        if loops
-            .innermost(block)
-            .is_some_and(|it| loops.children(it).is_empty())
-            && index.atoms().any(is_local)
+        if around.is_some()
+            && Polynomial::of(body, it.subscript.index)
+                .atoms()
+                .any(is_local)
         {
-            moves[usize::from(stride != 4)] += calls[id] * context.frequencies(body).block(block);
+            moves[usize::from(it.subscript.stride == row_bytes)] +=
+                calls[it.id] * context.frequencies(body).block(block);
         }
     }
-    let column_bytes = staggered(u32::try_from(size / u64::from(old_row_bytes) * 4).ok()?);
-    (moves[1] > TRANSPOSE_RATIO * moves[0]).then_some((
-        Layout {
-            old_row_bytes,
-            row_bytes: 4,
-            column_bytes,
-        },
-        place,
-    ))
+    moves[1] > TRANSPOSE_RATIO * moves[0]
 }
 
 impl Layout {
-    /// The same array in this layout, if it is made of whole rows of words and is not then too large.
+    /// The same array in this layout, if it is made of whole rows and is not then too large.
     fn rearranged(self, global: &Global) -> Option<Global> {
         let Contents::Elements {
             ty,
@@ -205,22 +212,17 @@ impl Layout {
         else {
             return None;
         };
-        let columns = self.old_row_bytes / 4;
-        let bytes = (u64::from(count / columns) * u64::from(self.row_bytes))
-            .max(u64::from(columns) * u64::from(self.column_bytes));
-        if ty.bytes() != 4 || !count.is_multiple_of(columns) || bytes > MAX_OBJECT_BYTES {
-            return None;
-        }
-        let moved = values.iter().map(|&(at, value)| {
-            (
-                (at / columns * self.row_bytes + at % columns * self.column_bytes) / 4,
-                value,
-            )
-        });
-        Some(Global {
-            constant: global.constant,
-            ..Global::variable(ty, (bytes / 4) as u32, moved.collect())
-        })
+        let columns = self.old_row_bytes / ty.bytes();
+        (ty.bytes() == self.element_bytes && count.is_multiple_of(columns)).then_some(())?;
+        let by_rows = u64::from(count / columns) * u64::from(self.row_bytes);
+        let bytes = by_rows.max(u64::from(columns) * u64::from(self.column_bytes));
+        (bytes <= MAX_OBJECT_BYTES).then_some(())?;
+        let place =
+            |at| (at / columns * self.row_bytes + at % columns * self.column_bytes) / ty.bytes();
+        let moved = values.iter().map(|&(at, value)| (place(at), value));
+        let mut rearranged = Global::variable(ty, bytes as u32 / ty.bytes(), moved.collect());
+        rearranged.constant = global.constant;
+        Some(rearranged)
     }
 
     fn restride(self, function: &mut Function, subscript: Inst) {
@@ -228,7 +230,7 @@ impl Layout {
         if let InstData::Elem { stride, .. } = &mut data {
             *stride = match stride.is_multiple_of(self.old_row_bytes) {
                 true => *stride / self.old_row_bytes * self.row_bytes,
-                false => *stride / 4 * self.column_bytes,
+                false => *stride / self.element_bytes * self.column_bytes,
             };
         }
         function.replace_data(subscript, data);

@@ -4,46 +4,34 @@
 //! a jump. Other exits stay. An unrolled loop may make the loop around it innermost, so the pass
 //! repeats.
 
-use super::copy_rounds;
-use crate::analysis::Inductions;
-use crate::ir::{Block, Function, InstData, ValueDef};
+use super::{constant_iterations, copy_iterations};
+use crate::analysis::{CountedLoop, LoopModel, ScalarEvolution};
+use crate::ir::{Function, InstData, ValueDef};
 use crate::pass::Context;
-use crate::spelling::counted;
-use crate::transform::loops::trip_count;
 use crate::transform::scalar::{instcombine, simplifycfg};
-use crate::transform::support::{Copies, loop_size, loop_span, retarget, simplify_loops};
+use crate::transform::support::{Copies, loop_models, loop_size, plural, retarget, simplify_loops};
 
 /// The largest result, in machine instructions: a small share of the instruction cache.
-const MAX_UNROLLED_SIZE: u32 = 200;
-/// The most rounds. Beyond that the saving for each is small, and partial unrolling gets most of it.
-const MAX_ROUNDS: u32 = 32;
+const MAX_UNROLLED_SIZE: u64 = 200;
+/// The most iterations. Beyond that the saving for each is small, and partial unrolling gets most of it.
+const MAX_ITERATIONS: u64 = 32;
 /// The deepest nest that is flattened.
 const MAX_LEVELS: usize = 4;
 
-struct Plan {
-    blocks: Vec<Block>,
-    preheader: Block,
-    latch: Block,
-    outside: Block,
-    rounds: u32,
-}
-
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     for _ in 0..MAX_LEVELS {
-        let loops = simplify_loops(function, context);
-        let innermost = loops
-            .inner_first()
-            .filter(|&id| loops.children(id).is_empty());
-        let plans: Vec<Plan> = innermost
-            .filter_map(|id| plan(function, context, &Inductions::new(function, &loops, id)?))
+        let models = loop_models(function, context);
+        let innermost = models.iter().filter(|it| it.is_innermost());
+        let plans: Vec<_> = innermost
+            .filter_map(|it| plan(function, context, it))
             .collect();
         if plans.is_empty() {
             return;
         }
         let mut copies = Copies::default();
-        plans
-            .iter()
-            .for_each(|plan| apply(function, plan, &mut copies));
+        for (counted, iterations) in &plans {
+            apply(function, counted, *iterations, &mut copies);
+        }
         context.count("loops unrolled fully", plans.len());
         copies.repair(function, context);
         simplifycfg::run(function, context);
@@ -53,82 +41,54 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     }
 }
 
+/// The loop as counted at its latch, and its number of iterations.
 fn plan(
     function: &Function,
     context: &mut Context<'_>,
-    inductions: &Inductions<'_>,
-) -> Option<Plan> {
-    let (loops, id) = (inductions.loops, inductions.id);
-    let exit = inductions.counted_exit(function, inductions.latch)?;
-    inductions
-        .polynomial(function, exit.bound)
-        .distance_from(&exit.start)?;
-    let count = trip_count(function, context, inductions, &exit, false)?;
-    let rounds = count.as_constant()?.checked_add(1)?;
+    model: &LoopModel,
+) -> Option<(CountedLoop, u32)> {
+    let scev = ScalarEvolution::new(function, model);
+    let counted = scev.counted_at(function, model.latch)?;
+    let iterations = constant_iterations(function, context, &scev, &counted)?;
     // The increment and the test disappear.
-    let size = loop_size(function, loops, id).saturating_sub(2);
-    let span = loop_span(function, loops, id);
-    let room = match reads_table(function, context, inductions) {
-        true => 2 * MAX_UNROLLED_SIZE,
-        false => MAX_UNROLLED_SIZE,
-    };
-    if rounds > MAX_ROUNDS || (rounds > 1 && size * rounds > room) {
-        context.missed(
-            span,
-            format_args!(
-                "not unrolled fully: {rounds} rounds of {} are too many",
-                counted(size as usize, "instruction")
-            ),
-        );
+    let size = loop_size(function, model).saturating_sub(2);
+    let room = MAX_UNROLLED_SIZE << u32::from(reads_table(function, context, &scev));
+    if iterations > MAX_ITERATIONS || (iterations > 1 && u64::from(size) * iterations > room) {
+        let size = plural(size as usize, "instruction");
+        let message =
+            format_args!("not unrolled fully: {iterations} iterations of {size} are too many");
+        context.missed(counted.span, message);
         return None;
     }
-    context.applied(
-        span,
-        format_args!("unrolled fully: {}", counted(rounds as usize, "round")),
-    );
-    Some(Plan {
-        blocks: loops.blocks(id).to_vec(),
-        preheader: inductions.preheader,
-        latch: inductions.latch,
-        outside: exit.outside,
-        rounds,
-    })
+    let count = plural(iterations as usize, "iteration");
+    context.applied(counted.span, format_args!("unrolled fully: {count}"));
+    Some((counted, iterations as u32))
 }
 
 /// Whether the counter subscripts a constant array, so that unrolling turns loads into constants.
-fn reads_table(function: &Function, context: &Context<'_>, inductions: &Inductions<'_>) -> bool {
+fn reads_table(function: &Function, context: &Context<'_>, scev: &ScalarEvolution) -> bool {
     let mut users = function
-        .phis(inductions.header)
+        .phis(scev.header)
         .flat_map(|(_, it)| function.users(it));
     let is_table = |base| match function.def(base) {
         ValueDef::Global(id) => context.module().global(id).constant,
         _ => false,
     };
     users.any(|user| match *function.data(user) {
-        InstData::Elem { base, index, .. } => {
-            is_table(base) && inductions.of(function, index).is_some()
-        }
+        InstData::Elem { base, index, .. } => is_table(base) && scev.of(function, index).is_some(),
         _ => false,
     })
 }
 
-fn apply(function: &mut Function, plan: &Plan, copies: &mut Copies) {
-    let header = plan.blocks[0];
-    let rounds = copy_rounds(
-        function,
-        &plan.blocks,
-        plan.preheader,
-        plan.rounds - 1,
-        copies,
-    );
-    let mut from = (plan.preheader, header);
-    for round in &rounds {
-        let (round_header, round_latch) = (round.block(header), round.block(plan.latch));
-        retarget(function, from.0, from.1, round_header);
-        function.set_jump(round_latch, round_header);
-        from = (round_latch, round_header);
+fn apply(function: &mut Function, counted: &CountedLoop, iterations: u32, copies: &mut Copies) {
+    let mut edge = (counted.preheader, counted.header);
+    for copy in copy_iterations(function, counted, iterations - 1, copies) {
+        let (header, latch) = (copy.block(counted.header), copy.block(counted.latch));
+        retarget(function, edge.0, edge.1, header);
+        function.set_jump(latch, header);
+        edge = (latch, header);
     }
-    // The original blocks are the last round.
-    retarget(function, from.0, from.1, header);
-    function.set_jump(plan.latch, plan.outside);
+    // The original blocks are the last iteration.
+    retarget(function, edge.0, edge.1, counted.header);
+    function.set_jump(counted.latch, counted.exit);
 }

@@ -1,4 +1,4 @@
-//! The values that a loop may carry from round to round and still be vectorised.
+//! The values that a loop may carry from one iteration to the next and still be vectorised.
 
 use crate::analysis::{Accumulation, CountedLoop, Nests, Polynomial};
 use crate::ir::{
@@ -6,11 +6,11 @@ use crate::ir::{
 };
 
 pub(super) enum Carried {
-    /// Each round adds this invariant.
+    /// Each iteration adds this invariant.
     Induction(Polynomial),
     /// Each lane sums from zero, and the lanes are added up at the end of the strip.
     Sum,
-    /// The least or the greatest of this value over all rounds.
+    /// The least or the greatest of this value over all iterations.
     Extreme(Reduction, Value),
     /// A float, to which only this instruction adds, or from which it subtracts.
     OrderedSum(Inst),
@@ -23,25 +23,14 @@ impl Carried {
         counted: &CountedLoop,
         phi: Inst,
     ) -> Option<Carried> {
-        let (value, next) = (
-            function.result(phi)?,
-            function.phi_input(phi, counted.latch),
-        );
-        let users = |value| {
-            function
-                .users(value)
-                .filter(|&it| nests.loops.contains(counted.id, function.block_of(it)))
-                .collect::<Vec<Inst>>()
-        };
+        let (value, next) = (function.result(phi)?, counted.next(function, phi));
+        let users = |value| Vec::from_iter(counted.users(function, value));
         if function.type_of(value) == Type::I32 {
             let added = Polynomial::of(function, next) - &Polynomial::atom(value);
-            if added
-                .atoms()
-                .all(|it| nests.is_invariant(function, counted.id, it))
-            {
+            if added.atoms().all(|it| counted.is_invariant(function, it)) {
                 return Some(Carried::Induction(added));
             }
-            if Accumulation::blind(function, &nests.loops, counted.id, phi).is_some() {
+            if Accumulation::blind(function, counted, phi).is_some() {
                 return Some(Carried::Sum);
             }
         }

@@ -1,9 +1,10 @@
-//! Whether a strip is quicker than its rounds, and whether its vectors fit in registers.
+//! Whether a strip is quicker than its iterations, and whether its vectors fit in registers.
 //!
-//! Costs are for one round, in scalar instructions, on a machine that does four lanes at a time.
+//! Costs are for one iteration, in scalar instructions, on a machine that does four lanes at a time.
 
 use super::carried::Carried;
 use super::shape::Shape;
+use crate::Target;
 use crate::ir::{Function, Inst, InstData, MAX_LIVE_VECTORS, Value};
 use crate::transform::nests::planner::Refusal;
 use crate::transform::support::weight;
@@ -12,18 +13,22 @@ use rustc_hash::FxHashSet;
 const PARALLEL: f32 = 0.25;
 /// An access whose lanes are not side by side moves one at a time.
 const SCATTERED: f32 = 1.25;
-/// Each lane of an ordered sum waits for the one before, as each round of the scalar loop does.
+/// Each lane of an ordered sum waits for the one before, as each iteration of the scalar loop does.
 const ORDERED: f32 = 4.0;
 /// The increment and the test.
-const ROUND: f32 = 2.0;
-/// The rounds that an inner loop is expected to run.
-const INNER_ROUNDS: f32 = 16.0;
+const ITERATION: f32 = 2.0;
+/// The iterations that an inner loop is expected to run.
+const INNER_ITERATIONS: f32 = 16.0;
 /// The vectors that are left for masks, and for what one instruction expands to.
 const SPARE_VECTORS: usize = 5;
 
 /// How many times quicker the strips should be.
-pub(super) fn gain(function: &Function, shape: &Shape) -> Result<f32, Refusal> {
-    let (mut scalar, mut vector) = (ROUND, PARALLEL * shape.carried.len() as f32);
+pub(super) fn gain(
+    function: &Function,
+    target: &dyn Target,
+    shape: &Shape,
+) -> Result<f32, Refusal> {
+    let (mut scalar, mut vector) = (ITERATION, PARALLEL * shape.carried.len() as f32);
     let (mut live, mut most_live): (FxHashSet<Value>, usize) = Default::default();
     let mut needed: FxHashSet<Value> = FxHashSet::default();
     for &(phi, _, ref carried) in &shape.carried {
@@ -34,7 +39,7 @@ pub(super) fn gain(function: &Function, shape: &Shape) -> Result<f32, Refusal> {
     }
     live.extend(&needed);
     for &block in shape.blocks.iter().rev() {
-        // What an inner loop uses of other rounds, or from before it, is live throughout it.
+        // What an inner loop uses of other iterations, or from before it, is live throughout it.
         if let Some(inner) = shape.inner.iter().find(|it| it.latch == block) {
             needed.extend(
                 inner
@@ -44,7 +49,7 @@ pub(super) fn gain(function: &Function, shape: &Shape) -> Result<f32, Refusal> {
             live.extend(&needed);
         }
         let repeats = if shape.repeated.contains(&block) {
-            INNER_ROUNDS
+            INNER_ITERATIONS
         } else {
             1.0
         };
@@ -94,7 +99,9 @@ pub(super) fn gain(function: &Function, shape: &Shape) -> Result<f32, Refusal> {
                     .is_some_and(|home| !shape.repeated.contains(&home))
         })
         .collect();
-    match most_live + held_by_inner.len() + shape.masked.len() + SPARE_VECTORS > MAX_LIVE_VECTORS {
+    match most_live + held_by_inner.len() + shape.masked.len() + SPARE_VECTORS
+        > target.max_live_vectors().min(MAX_LIVE_VECTORS)
+    {
         true => Err("it would need too many vector registers".into()),
         false => Ok(scalar / vector),
     }

@@ -7,14 +7,13 @@ use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Odds, Predicate, Reduction, Type, UnaryOp,
     Value, VectorOp,
 };
-use crate::transform::nests::edit::widened;
-use crate::transform::support::set_odds_of;
+use crate::transform::support::{expand, expand_widened, set_odds_of, widened};
 use rustc_hash::FxHashMap;
 
 const STRIP_REPEATS: Odds = Odds::from_percent(75);
 
 /// A constant part of an offset up to this is added last, so that neighbours share the rest.
-const NEARBY_BYTES: u32 = 1 << 20;
+const NEARBY_BYTES: u64 = 1 << 20;
 
 /// The lanes that run something; none stands for all.
 type Mask = Option<Value>;
@@ -66,7 +65,7 @@ fn emit_length(builder: &mut Builder<'_>, counted: &CountedLoop) -> Value {
     let reach = builder.binary_with(
         BinaryOp::Add,
         distance,
-        i64::from(counted.step.abs()) - i64::from(counted.is_strict()),
+        counted.step.abs() - i64::from(counted.is_strict()),
     );
     let left = builder.binary_with(BinaryOp::LShr, reach, counted.step.trailing_zeros().into());
     let length = builder.value(InstData::Vector {
@@ -86,7 +85,7 @@ impl Strip<'_, '_> {
                 Carried::Induction(step) => {
                     let (index, step) = (
                         self.operation(VectorOp::Index, Type::VI32, &[]),
-                        step.emit(&mut self.builder),
+                        expand(&mut self.builder, step, Type::I32),
                     );
                     let ahead = self.binary(BinaryOp::Mul, index, step);
                     self.binary(BinaryOp::Add, ahead, *value)
@@ -101,15 +100,15 @@ impl Strip<'_, '_> {
     /// The value of each of the header's phis after the strip.
     fn finish(&mut self) -> Vec<Value> {
         let (shape, length) = (self.shape, self.length);
-        let rounds = self
-            .builder
-            .at(shape.counted.span)
-            .unary(UnaryOp::Trunc, Type::I32, length);
+        let iterations =
+            self.builder
+                .at(shape.counted.span)
+                .unary(UnaryOp::Trunc, Type::I32, length);
         let next_values = shape.carried.iter().map(|&(phi, value, ref carried)| {
             let (reduction, lanes) = match *carried {
                 Carried::Induction(ref step) => {
-                    let step = step.emit(&mut self.builder);
-                    let travel = self.builder.binary(BinaryOp::Mul, rounds, step);
+                    let step = expand(&mut self.builder, step, Type::I32);
+                    let travel = self.builder.binary(BinaryOp::Mul, iterations, step);
                     return self.builder.binary(BinaryOp::Add, value, travel);
                 }
                 Carried::OrderedSum(sum) => {
@@ -345,7 +344,7 @@ impl Strip<'_, '_> {
             let address = match walk.first.constant_term() {
                 0 => row,
                 bytes if bytes.unsigned_abs() <= NEARBY_BYTES => {
-                    let bytes = self.builder.constant(i64::from(bytes));
+                    let bytes = self.builder.constant(bytes);
                     self.builder.ptr_add(row, bytes)
                 }
                 _ => {
@@ -359,7 +358,7 @@ impl Strip<'_, '_> {
             .data(access)
             .accessed_address()
             .expect("it is an access");
-        let Subscripts { root, steps } = Subscripts::of(function, address);
+        let Subscripts { root, steps, .. } = Subscripts::of(function, address);
         // Offsets are unsigned, so any that may be negative are measured from 2³¹ bytes back.
         let back = if starts_object(function, root) {
             0
@@ -381,17 +380,14 @@ impl Strip<'_, '_> {
 
     /// Emits as an `i64` a polynomial in uniform values and the header's phis, for the first lane.
     fn first_lane(&mut self, polynomial: &Polynomial) -> Value {
-        let renamed = polynomial.substitute(|atom| {
-            Some(Polynomial::atom(if self.shape.varies(atom) {
-                atom
+        let renamed = polynomial.renamed(|it| {
+            if self.shape.varies(it) {
+                it
             } else {
-                self.value(atom)
-            }))
+                self.value(it)
+            }
         });
-        let number = renamed
-            .expect("renaming does not enlarge a polynomial")
-            .emit(&mut self.builder);
-        widened(&mut self.builder, number)
+        expand_widened(&mut self.builder, &renamed)
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, mut lhs: Value, mut rhs: Value) -> Value {

@@ -1,11 +1,11 @@
-//! `loop-vectorize`: runs many rounds of a loop side by side, one in each lane of a vector.
+//! `loop-vectorize`: runs many iterations of a loop side by side, one in each lane of a vector.
 //!
 //! The loop keeps its header, and its body becomes a *strip*: it asks for as many lanes as there are
-//! rounds left, does the rounds that it gets, and steps on by that many. So there is no scalar tail,
+//! iterations left, does the iterations that it gets, and steps on by that many. So there is no scalar tail,
 //! and the code suits any vector length. Branches become masks. Loops inside it stay loops, which all
 //! lanes go through together: that is how a float sum is vectorised across its outer loop.
 //!
-//! Each lane does exactly what its round did, so the results are the same bit for bit.
+//! Each lane does exactly what its iteration did, so the results are the same bit for bit.
 
 mod carried;
 mod cost;
@@ -19,11 +19,11 @@ use crate::analysis::{Access, CountedLoop, Level};
 use crate::ir::{Function, Inst};
 use crate::pass::Context;
 use crate::transform::scalar::dce;
-use crate::transform::support::{loop_span, simplified_nests, simplify_loops};
+use crate::transform::support::{loop_models, simplify_loops};
 use shape::Shape;
 
-/// Fewer rounds than this do not pay for setting up a strip.
-const MIN_ROUNDS: i64 = 8;
+/// Fewer iterations than this do not pay for setting up a strip.
+const MIN_ITERATIONS: i64 = 8;
 /// How many times quicker than the scalar loop the strips must be expected to be.
 const MIN_GAIN: f32 = 1.25;
 
@@ -37,17 +37,11 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     if !context.target().has_vectors() {
         return;
     }
-    let nests = simplified_nests(function, context);
-    for id in nests
-        .loops
-        .inner_first()
-        .filter(|&it| nests.counted(it).is_none())
-    {
-        let span = loop_span(function, &nests.loops, id);
-        context.missed(
-            span,
-            "not vectorised: it does not count up or down to its only exit",
-        );
+    for model in loop_models(function, context) {
+        if context.nests(function).counted(model.id).is_none() {
+            let message = "not vectorised: it does not count up or down to its only exit";
+            context.missed(model.span(function), message);
+        }
     }
     let plans = plan_nests(function, context, "vectorised", |planner, counted| {
         let plan = plan(planner, counted)?;
@@ -85,21 +79,17 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 fn plan(planner: &mut Planner<'_, '_>, counted: &CountedLoop) -> Result<Plan, Refusal> {
     let (function, nests) = (planner.function, planner.nests);
     let shape = Shape::new(function, nests, counted)?;
-    if counted.most_rounds(function, planner.ranges()) < MIN_ROUNDS {
+    if counted.most_iterations(function, planner.ranges()) < MIN_ITERATIONS {
         return Err("it is too short".into());
     }
-    let gain = cost::gain(function, &shape)?;
+    let gain = cost::gain(function, planner.context.target(), &shape)?;
     if gain < MIN_GAIN {
         return Err("its scattered accesses would leave little gain".into());
     }
-    // A strip does each access for all its rounds before the next, but an inner loop mixes them.
-    let tops = [counted.id];
+    // A strip does each access for all its iterations before the next, but an inner loop mixes them.
+    let tops = [counted];
     let dependences = planner.dependences(&tops)?;
-    let emitted: Vec<Inst> = shape
-        .blocks
-        .iter()
-        .flat_map(|&it| function.insts(it))
-        .collect();
+    let emitted: Vec<Inst> = function.insts_in(&shape.blocks).collect();
     let place = |access: &Access| emitted.iter().position(|&it| it == access.inst);
     let is_overtaken = |first: &Access, second: &Access| {
         let home = nests.loops.innermost(first.block);

@@ -1,7 +1,7 @@
 //! What each part of a loop's body becomes in a strip.
 //!
 //! A value is *uniform* if it is the same in every lane, and stays a number. The others are vectors.
-//! A block is *masked* if a round can get past it without running it.
+//! A block is *masked* if an iteration can get past it without running it.
 
 use super::carried::Carried;
 use crate::analysis::{CountedLoop, Nests, Polynomial, Subscripts};
@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 const MAX_INSTS: usize = 200;
 /// Under a mask the first lane's address may be far from the object. With steps up to this, it is
 /// still near enough to that of any lane in use for its offset not to wrap.
-const MAX_MASKED_STEP: u32 = 4096;
+const MAX_MASKED_STEP: u64 = 4096;
 
 pub(super) struct Shape {
     pub(super) counted: CountedLoop,
@@ -42,7 +42,7 @@ impl Shape {
     ) -> Result<Shape, Refusal> {
         let children = nests.loops.children(counted.id).iter();
         let inner = children.map(|&id| {
-            nests.counted(id).copied().filter(|it| {
+            nests.counted(id).cloned().filter(|it| {
                 nests.loops.children(id).is_empty()
                     && nests.tree.dominates(it.header, counted.latch)
             })
@@ -50,11 +50,11 @@ impl Shape {
         let inner: Vec<CountedLoop> = inner
             .collect::<Option<_>>()
             .ok_or("a loop inside it is not a plain counted one")?;
-        if nests.insts(function, counted.id).nth(MAX_INSTS).is_some() {
+        if counted.insts(function).nth(MAX_INSTS).is_some() {
             return Err("it is too large".into());
         }
         let mut shape = Shape {
-            counted: *counted,
+            counted: counted.clone(),
             blocks: Vec::new(),
             inner,
             carried: Vec::new(),
@@ -62,7 +62,7 @@ impl Shape {
             masked: FxHashSet::default(),
             repeated: FxHashSet::default(),
         };
-        for &block in &nests.loops.blocks(counted.id)[1..] {
+        for &block in &counted.blocks()[1..] {
             match nests.loops.innermost(block) {
                 Some(id) if id == counted.id => shape.blocks.push(block),
                 _ => shape.blocks.extend(
@@ -76,15 +76,12 @@ impl Shape {
         }
         for (phi, value) in function.phis(counted.header) {
             let carried = Carried::of(function, nests, counted, phi)
-                .ok_or("each round needs a result of the one before")?;
+                .ok_or("each iteration needs a result of the one before")?;
             shape.carried.push((phi, value, carried));
             shape.varying.insert(value);
         }
         for block in shape.blocks.clone() {
-            let home = shape
-                .inner
-                .iter()
-                .find(|it| nests.loops.contains(it.id, block));
+            let home = shape.inner.iter().find(|it| it.contains(block));
             shape.repeated.extend(home.map(|_| block));
             shape.masked.extend(
                 (!nests.tree.dominates(block, home.unwrap_or(counted).latch)).then_some(block),
@@ -98,7 +95,7 @@ impl Shape {
             .iter()
             .any(|it| shape.varies(it.start) || shape.varies(it.bound))
         {
-            true => Err("the loop inside it runs differently in each round".into()),
+            true => Err("the loop inside it runs differently in each iteration".into()),
             false => Ok(shape),
         }
     }
@@ -121,22 +118,20 @@ impl Shape {
             InstData::Store { value, .. } => is_lane(value),
             InstData::Load { .. } if !varies => true,
             _ if data.is_pure() && !varies => true,
+            // A subscript becomes offsets of 32 bits, which only an access can take.
             InstData::Elem { .. } => result.is_some_and(|it| {
-                function.users(it).all(|user| {
-                    matches!(
-                        function.data(user),
-                        InstData::Elem { .. } | InstData::Load { .. } | InstData::Store { .. }
-                    )
-                })
+                let takes_offsets = |user| {
+                    function.accessed_type(user).is_some()
+                        || matches!(function.data(user), InstData::Elem { .. })
+                };
+                function.as_subscript(it).is_some() && function.users(it).all(takes_offsets)
             }),
             InstData::Binary { lhs, .. } => function.type_of(lhs) != Type::I64,
             InstData::Compare { lhs, .. } => is_lane(lhs),
             InstData::Unary { op, .. } => {
+                use UnaryOp::{FNeg, FloatToInt, IntToFloat, SExt, ZExt};
                 result.is_some_and(is_lane)
-                    && !matches!(
-                        op,
-                        UnaryOp::FloatBits | UnaryOp::Misalignment | UnaryOp::Trunc
-                    )
+                    && matches!(op, FNeg | FloatToInt | IntToFloat | SExt | ZExt)
             }
             InstData::Load { .. } | InstData::Select { .. } | InstData::Phi { .. } => {
                 result.is_some_and(is_lane)

@@ -17,8 +17,7 @@ use crate::transform::support::weight;
 
 /// The cycles from a branch's operands to its resolution, lost on top of the pipeline's refill.
 const RESOLUTION_CYCLES: f32 = 3.0;
-/// The instructions that issue in one cycle.
-const ISSUE_WIDTH: f32 = 2.0;
+
 /// What a well predicted branch costs, in instructions: itself and the break in fetching.
 const BRANCH_COST: f32 = 2.0;
 /// Sides larger than this never pay, so they are not even looked at.
@@ -54,6 +53,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
             continue;
         };
         let span = function.terminator_span(head);
+        // Both sides will run, so a load must be safe on the path that skipped it.
         let is_harmless = |inst| match *function.data(inst) {
             InstData::Load { ty, address } => {
                 let range_of = |index| ranges.at(function, index, head);
@@ -176,7 +176,8 @@ impl Diamond {
             .iter()
             .map(|&it| select_cost(function, target, self.condition, it))
             .sum();
-        let extra_cycles = (speculated + selects as f32 + 1.0 - BRANCH_COST) / ISSUE_WIDTH;
+        let extra_cycles =
+            (speculated + selects as f32 + 1.0 - BRANCH_COST) / target.issue_width() as f32;
         let miss_rate = predictability::miss_rate(function, loops, self.head, self.join);
         let lost_cycles = miss_rate * (target.mispredict_penalty() as f32 + RESOLUTION_CYCLES);
         if extra_cycles <= lost_cycles {
@@ -258,17 +259,9 @@ fn select_cost(
     condition: Value,
     [a, b]: [Value; 2],
 ) -> u32 {
-    let added = |sum: Value, base: Value| match *function.def_data(sum)? {
-        InstData::Binary {
-            op: BinaryOp::Add | BinaryOp::Sub,
-            lhs,
-            rhs,
-        } if lhs == base => Some(rhs),
-        InstData::Binary {
-            op: BinaryOp::Add,
-            lhs,
-            rhs,
-        } if rhs == base => Some(lhs),
+    let added = |sum: Value, base: Value| match function.as_binary(sum)? {
+        (BinaryOp::Add | BinaryOp::Sub, lhs, rhs) if lhs == base => Some(rhs),
+        (BinaryOp::Add, lhs, rhs) if rhs == base => Some(lhs),
         _ => None,
     };
     let negates = |x, y| match function.def_data(x) {
@@ -285,31 +278,13 @@ fn select_cost(
         added(a, b).or(added(b, a)),
     ) {
         _ if a == b => 0,
-        _ if function.type_of(a) == Type::F32 => {
-            if negates(a, b) || negates(b, a) {
-                4
-            } else {
-                12
-            }
-        }
-        (Some(a), Some(b), _) => {
-            if a.abs_diff(b) == 1 {
-                u32::from(a.min(b) != 0)
-            } else {
-                3
-            }
-        }
+        _ if negates(a, b) || negates(b, a) => 4,
+        _ if function.type_of(a) == Type::F32 => 12,
+        (Some(a), Some(b), _) if a.abs_diff(b) == 1 => u32::from(a.min(b) != 0),
+        (Some(_), Some(_), _) => 3,
         (Some(0), ..) | (_, Some(0), _) => 2,
-        (.., Some(added)) => {
-            if function
-                .as_integer(added)
-                .is_some_and(|it| it.unsigned_abs() == 1)
-            {
-                1
-            } else {
-                2
-            }
-        }
+        (.., Some(added)) if matches!(function.as_integer(added), Some(1 | -1)) => 1,
+        (.., Some(_)) => 2,
         _ if is_extreme && target.has_min_max() => 0,
         _ => 4,
     }

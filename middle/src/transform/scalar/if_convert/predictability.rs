@@ -54,20 +54,12 @@ fn guess(function: &Function, loops: &Loops<Block>, head: Block, join: Block) ->
     else {
         return BIASED.min(rarer_side);
     };
-    let is_bit = |value| match function.def_data(value) {
-        Some(&InstData::Binary {
-            op: BinaryOp::SRem,
-            rhs,
-            ..
-        }) => function.as_integer(rhs) == Some(2),
-        Some(&InstData::Binary {
-            op: BinaryOp::And,
-            rhs,
-            ..
-        }) => function
-            .as_integer(rhs)
-            .is_some_and(|mask| (mask & i64::from(i32::MAX)).count_ones() == 1),
-        _ => false,
+    let is_one_bit = |(_, mask): (Value, i64)| (mask & i64::from(i32::MAX)).count_ones() == 1;
+    let is_bit = |value| {
+        matches!(function.as_binary_with(BinaryOp::SRem, value), Some((_, 2)))
+            || function
+                .as_binary_with(BinaryOp::And, value)
+                .is_some_and(is_one_bit)
     };
     let rate = match predicate {
         Predicate::Eq | Predicate::Ne if is_bit(lhs) => RANDOM,
@@ -117,7 +109,7 @@ fn is_record(
     best: Value,
     candidate: Value,
 ) -> bool {
-    let is_carried = function.def_data(best).is_some_and(InstData::is_phi)
+    let is_carried = function.is_phi(best)
         && function
             .def_block(best)
             .is_some_and(|it| loops.headed_by(it).is_some());

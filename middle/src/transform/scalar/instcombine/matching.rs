@@ -169,6 +169,7 @@ impl Emitter<'_> {
         let ty = self.builder.function().type_of(operand);
         let known = self.builder.function().as_constant(operand);
         Some(match query {
+            Query::IsAddress => (ty == Type::Ptr).into(),
             Query::IsBool => (ty == Type::I1).into(),
             Query::IsWord => (ty == Type::I32).into(),
             Query::IsOffset => self.target.is_legal_offset(known?.signed()).into(),

@@ -16,10 +16,10 @@ use crate::pass::Context;
 use crate::transform::support::Worklist;
 use rule::{Operator, RULES, Traits};
 
-pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+/// Runs `instcombine`, which folds constants and drops what is unused.
+pub fn run(function: &mut Function, context: &mut Context<'_>) {
     let (tree, loops) = (context.dominators(function), context.loops(function));
-    let blocks = tree.reverse_postorder().iter();
-    let mut worklist = Worklist::new(function, blocks.flat_map(|&it| function.insts(it)));
+    let mut worklist = Worklist::new(function, function.insts_in(tree.reverse_postorder()));
     // The second search sees the webs of phis that the first rewrites have made redundant.
     for _ in 0..2 {
         let before = function.revision();

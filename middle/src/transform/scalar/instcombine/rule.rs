@@ -218,6 +218,7 @@ impl Operator {
 /// A function that is evaluated while rewriting, and is no instruction.
 #[derive(Clone, Copy)]
 pub(super) enum Query {
+    IsAddress,
     IsBool,
     IsWord,
     IsOffset,
@@ -230,6 +231,7 @@ pub(super) enum Query {
 impl Query {
     fn named(name: &str) -> Option<Query> {
         Some(match name {
+            "is_address" => Query::IsAddress,
             "is_bool" => Query::IsBool,
             "is_word" => Query::IsWord,
             "is_offset" => Query::IsOffset,

@@ -94,7 +94,7 @@ pub(super) fn redundant_phis(function: &Function) -> Vec<(Inst, Value)> {
     let mut arriving = Vec::new();
     for (phi, result) in phis() {
         let inputs = function.data(phi).operands();
-        let direct = inputs.filter(|&it| !function.def_data(it).is_some_and(InstData::is_phi));
+        let direct = inputs.filter(|&it| !function.is_phi(it));
         arriving.extend(direct.map(|it| (result, Sources::One(it))));
     }
     while let Some((phi, new)) = arriving.pop() {

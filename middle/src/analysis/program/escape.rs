@@ -1,0 +1,75 @@
+//! Escape analysis: which objects can be reached by an address that was not followed.
+//!
+//! An object escapes if its address is stored, returned or converted, or is passed for a parameter
+//! that escapes. So escapes flow from callees to callers. When in the run that happens is not asked.
+
+use super::{Object, PointsTo, Summaries};
+use crate::ir::{FuncId, GlobalId, Module, Promise, Value};
+use cranelift_entity::SecondaryMap;
+use std::collections::BTreeSet;
+
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Escapes {
+    globals: BTreeSet<GlobalId>,
+    has_every_global: bool,
+    /// The parameters of each function that it captures.
+    params: SecondaryMap<FuncId, PointsTo>,
+    /// The locals that do not escape, so that one made later is taken to.
+    private_locals: SecondaryMap<FuncId, BTreeSet<Value>>,
+}
+
+impl Escapes {
+    pub(super) fn new(module: &Module, summaries: &Summaries) -> Escapes {
+        let (mut escapes, mut open) = (Escapes::default(), Vec::new());
+        // What is passed to each function: by whom, for which parameter, and into what.
+        let mut passed: SecondaryMap<FuncId, Vec<(FuncId, u32, &PointsTo)>> = SecondaryMap::new();
+        for id in module.functions() {
+            let (summary, declaration) = (&summaries[id], module.declaration(id));
+            escapes.private_locals[id] = summary.locals.iter().copied().collect();
+            open.extend(summary.escaping.iter().map(|&object| (id, object)));
+            if declaration.linkage.is_external() && !declaration.promises(Promise::NoCapture) {
+                open.push((id, Object::AnyParam));
+            }
+            for call in &summary.calls {
+                passed[call.callee].extend(call.addresses.iter().map(|(at, into)| (id, *at, into)));
+            }
+        }
+        while let Some((id, object)) = open.pop() {
+            match object {
+                Object::Anything => {
+                    escapes.private_locals[id].clear();
+                    open.extend([(id, Object::AnyGlobal), (id, Object::AnyParam)]);
+                }
+                Object::AnyGlobal => escapes.has_every_global = true,
+                Object::Global(global) => _ = escapes.globals.insert(global),
+                Object::Local(local) => _ = escapes.private_locals[id].remove(&local),
+                Object::AnyParam | Object::Param(_) if escapes.params[id].insert(object) => {
+                    let is_captured =
+                        |position| object == Object::AnyParam || object == Object::Param(position);
+                    for &(caller, _, objects) in passed[id].iter().filter(|it| is_captured(it.1)) {
+                        open.extend(objects.iter().map(|it| (caller, it)));
+                    }
+                }
+                Object::AnyParam | Object::Param(_) | Object::Escaped | Object::CallerLocal => {}
+            }
+        }
+        escapes
+    }
+
+    pub(super) fn has_global(&self, global: GlobalId) -> bool {
+        self.has_every_global || self.globals.contains(&global)
+    }
+
+    /// Whether `object`, as the function `id` names it, may have escaped. A parameter stands for no
+    /// object of its own: it has if the function captures it.
+    pub(super) fn includes(&self, id: FuncId, object: Object) -> bool {
+        match object {
+            Object::Anything | Object::Escaped | Object::AnyParam => true,
+            Object::AnyGlobal => self.has_every_global || !self.globals.is_empty(),
+            Object::Global(global) => self.has_global(global),
+            Object::CallerLocal => false,
+            Object::Param(_) => self.params[id].covers(object),
+            Object::Local(local) => !self.private_locals[id].contains(&local),
+        }
+    }
+}

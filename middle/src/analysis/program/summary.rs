@@ -1,0 +1,105 @@
+//! All that the whole-program analyses read of one body.
+//!
+//! They are solved again only when some summary has changed, which most edits leave alone.
+
+use super::{Effects, Object, PointsTo};
+use crate::analysis::flow::{ReversedFlow, has_cycle};
+use crate::ir::{
+    AddressUse, Effect, Fact, FuncId, Function, Inst, InstData, Module, Type, Use, Value,
+};
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Summary {
+    /// What it does without its calls.
+    pub(super) effects: Effects,
+    pub(super) calls: Vec<CallSite>,
+    /// The objects whose address it stores, returns or converts.
+    pub(super) escaping: Vec<Object>,
+    /// Its allocas, in increasing order.
+    pub(super) locals: Vec<Value>,
+    /// A bound on the size of its locals, and of the objects that it finds by an untracked address.
+    pub(super) largest_object: u64,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) struct CallSite {
+    pub(super) inst: Inst,
+    pub(super) callee: FuncId,
+    pub(super) addresses: Arguments,
+}
+
+/// The position of each address among the arguments of a call, with what it points into.
+pub(super) type Arguments = Vec<(u32, PointsTo)>;
+
+pub(super) fn address_arguments(function: &Function, call: Inst) -> Arguments {
+    let arguments = (0..).zip(function.data(call).operands());
+    let addresses = arguments.filter(|&(_, it)| function.type_of(it) == Type::Ptr);
+    addresses
+        .map(|(position, it)| (position, PointsTo::of(function, it)))
+        .collect()
+}
+
+impl Summary {
+    pub(crate) fn new(module: &Module, function: &Function) -> Summary {
+        let mut summary = Summary::default();
+        summary.effects.may_not_end = match function.assumes(Fact::LoopsEnd) {
+            true => ReversedFlow::has_endless_loop(function),
+            false => has_cycle(function),
+        };
+        let outer_objects = |address| {
+            let mut objects = PointsTo::of(function, address);
+            objects.retain(|it| !matches!(it, Object::Local(_)));
+            objects
+        };
+        let can_change =
+            |it: &Object| !matches!(*it, Object::Global(id) if module.global(id).constant);
+        for inst in function.all_insts() {
+            let (data, effects) = (function.data(inst), &mut summary.effects);
+            match data.effect() {
+                Effect::Reads(address) => {
+                    _ = effects
+                        .reads
+                        .extend(outer_objects(address).iter().filter(can_change))
+                }
+                Effect::Writes(address) => _ = effects.writes.extend(outer_objects(address).iter()),
+                Effect::Calls(callee) => summary.calls.push(CallSite {
+                    inst,
+                    callee,
+                    addresses: address_arguments(function, inst),
+                }),
+                Effect::None | Effect::Pinned | Effect::Control => {}
+            }
+        }
+        for value in function
+            .values()
+            .filter(|&it| function.type_of(it) == Type::Ptr)
+        {
+            summary.note_address(function, value);
+        }
+
+        summary
+    }
+
+    /// Notes whether `address` escapes, and the object that it may be the first to point into.
+    fn note_address(&mut self, function: &Function, address: Value) {
+        let escapes =
+            |it: &Use| function.data(it.inst()).address_use(it.position()) == AddressUse::Escape;
+        if function.uses(address).iter().any(escapes) {
+            self.escaping.extend(PointsTo::of(function, address).iter());
+        }
+        match function
+            .def_data(address)
+            .filter(|_| !function.uses(address).is_empty())
+        {
+            Some(&InstData::Alloca { element, count }) => {
+                let size = u64::from(element.bytes()) * u64::from(count);
+                self.largest_object = self.largest_object.max(size);
+                self.locals.push(address);
+            }
+            Some(data) if data.address_use(0) != AddressUse::Derive => {
+                self.largest_object = u64::MAX
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! What a language guarantees, written where passes can read it.
+//!
+//! A pass assumes nothing that is not stated here. So dropping a fact or a promise is always correct.
+
+use super::keywords::keyword_enum;
+
+keyword_enum! {
+    /// Something that holds of a whole module. State it with [`Module::assume`](super::Module::assume).
+    pub enum Fact {
+        /// Outside code calls `main` once, and nothing else in the module.
+        ClosedWorld = "closed_world",
+        /// A loop that has an exit, and a recursion, end unless they do input or output.
+        LoopsEnd = "loops_end",
+        /// An `elem` through which memory is accessed has its index within its extent, and its base
+        /// and its result within the object or at its end.
+        SubscriptsInRange = "subscripts_in_range",
+        /// No object from outside has more than [`MAX_OBJECT_BYTES`](super::MAX_OBJECT_BYTES).
+        SmallObjects = "small_objects",
+    }
+}
+
+keyword_enum! {
+    /// Something that an external function does not do. State it with
+    /// [`Module::promise`](super::Module::promise).
+    pub enum Promise {
+        /// It calls nothing in this module.
+        NoCallback = "nocallback",
+        /// It neither keeps an address that it is passed, nor hands it on.
+        NoCapture = "nocapture",
+    }
+}
+
+/// A set of facts.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Facts(u8);
+
+impl Facts {
+    pub(super) fn with(self, fact: Fact) -> Facts {
+        Facts(self.0 | 1 << fact as u8)
+    }
+
+    pub(super) fn contains(self, fact: Fact) -> bool {
+        self.0 >> fact as u8 & 1 == 1
+    }
+}
