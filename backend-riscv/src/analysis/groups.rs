@@ -14,15 +14,34 @@ impl<T: Copy> Groups<T> {
         for &(key, _) in pairs {
             starts[key as usize] += 1;
         }
-        for key in 0..bound {
-            starts[key + 1] += starts[key];
+        let mut total = 0;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
         }
         let mut values: Vec<T> = pairs.iter().map(|&(_, value)| value).collect();
         for &(key, value) in pairs.iter().rev() {
-            starts[key as usize] -= 1;
-            values[starts[key as usize] as usize] = value;
+            let start = &mut starts[key as usize];
+            *start -= 1;
+            values[*start as usize] = value;
         }
         Groups { starts, values }
+    }
+
+    /// The same groups, with what `add` adds to a list in place of each value.
+    pub(crate) fn expand<U>(mut self, add: impl Fn(&T, &mut Vec<U>)) -> Groups<U> {
+        let mut values = Vec::with_capacity(4 * self.values.len());
+        let mut start = 0;
+        for end in &mut self.starts[1..] {
+            for value in &self.values[start..*end as usize] {
+                add(value, &mut values);
+            }
+            start = std::mem::replace(end, values.len() as u32) as usize;
+        }
+        Groups {
+            starts: self.starts,
+            values,
+        }
     }
 
     /// The values of `key`; none if it is beyond the bound.

@@ -1,14 +1,21 @@
 //! Which virtual registers are live where.
 //!
-//! Each register is followed backwards from its uses to its definitions, so the work is the size
-//! of the answer, and a register that stays within one block costs nothing. A phi defines its
-//! register at the start of its block, and reads each input at the end of a predecessor.
+//! Registers are followed backwards from their uses to their definitions, in batches of as many as a
+//! word has bits. Each step finds one live into another block, so the work is at most the size of
+//! the answer. A phi defines its register at the start of its block, and reads each input at the end
+//! of a predecessor.
 
 use super::{Cfg, Groups};
-use crate::mir::{Block, BlockData, Function, Inst, Reg, RegClass, RegMap};
+use crate::mir::{Block, BlockData, Function, Reg};
 use cranelift_entity::EntityRef;
-use std::ops::ControlFlow;
 use sysyc_middle::analysis::FlowGraph;
+
+/// A set of the registers of one batch.
+type Mask = u64;
+/// The number of consecutive registers in a batch.
+const BATCH: usize = Mask::BITS as usize;
+/// The batches before this one hold the physical registers.
+const FIRST_VIRTUAL_BATCH: usize = Reg::PHYSICAL_COUNT / BATCH;
 
 /// The registers that are live at the start of each block, before its phis.
 pub(crate) struct Liveness {
@@ -22,21 +29,28 @@ impl Liveness {
 
     /// The liveness of the registers that pass `is_wanted`.
     pub(crate) fn of(function: &Function, cfg: &Cfg, is_wanted: impl Fn(Reg) -> bool) -> Liveness {
-        let mut explorer = Explorer::new(function, cfg);
-        let mut live_in = Vec::with_capacity(16 * function.order.len());
-        for &reg in function
-            .virtual_regs()
-            .iter()
-            .filter(|&&reg| is_wanted(reg))
-        {
-            explorer.explore(reg, |block| {
-                live_in.push((block.as_u32(), reg));
-                ControlFlow::Continue(())
+        let mentions = mentions_by_batch(function);
+        let mut solver = Solver::new(cfg);
+        let mut found = Vec::with_capacity(4 * function.order.len());
+        for (batch, regs) in function.virtual_regs().chunks(BATCH).enumerate() {
+            let wanted =
+                (regs.iter().rev()).fold(0, |mask, &it| mask << 1 | Mask::from(is_wanted(it)));
+            solver.solve(
+                mentions.get(FIRST_VIRTUAL_BATCH + batch),
+                wanted,
+                |block, live| {
+                    found.push((block.as_u32(), (regs, live)));
+                },
+            );
+        }
+        let live_in =
+            Groups::new(function.blocks.len(), &found).expand(|&(regs, mut live), list| {
+                while live != 0 {
+                    list.push(regs[live.trailing_zeros() as usize]);
+                    live &= live - 1;
+                }
             });
-        }
-        Liveness {
-            live_in: Groups::new(function.blocks.len(), &live_in),
-        }
+        Liveness { live_in }
     }
 
     /// In increasing order.
@@ -50,71 +64,30 @@ impl Liveness {
     }
 }
 
-/// Finds the blocks that one register at a time is live into.
-pub(crate) struct Explorer<'a> {
-    cfg: &'a Cfg,
-    exposed: Groups<Block>,
-    defs: Groups<Block>,
-    /// For each block, the latest register that was found to be defined there.
-    defines: Vec<Reg>,
-    /// For each block, the latest register that was found to be live into it.
-    reached: Vec<Reg>,
-    pending: Vec<Block>,
+/// What one block does with the registers of one batch.
+#[derive(Clone, Copy, Default)]
+struct Mentions {
+    /// Those that it reads before it defines them.
+    exposed: Mask,
+    defined: Mask,
 }
 
-impl<'a> Explorer<'a> {
-    pub(crate) fn new(function: &Function, cfg: &'a Cfg) -> Explorer<'a> {
-        let (exposed, defs) = exposed_uses_and_defs(function);
-        Explorer {
-            cfg,
-            exposed,
-            defs,
-            defines: vec![Reg::ZERO; function.blocks.len()],
-            reached: vec![Reg::ZERO; function.blocks.len()],
-            pending: Vec::new(),
-        }
-    }
-
-    /// Visits each block that `reg` is live into, until `visit` breaks off.
-    pub(crate) fn explore(&mut self, reg: Reg, mut visit: impl FnMut(Block) -> ControlFlow<()>) {
-        let uses = self.exposed.get(reg.index());
-        if uses.is_empty() {
-            return;
-        }
-        for block in self.defs.get(reg.index()) {
-            self.defines[block.index()] = reg;
-        }
-        self.pending.extend_from_slice(uses);
-        while let Some(block) = self.pending.pop() {
-            if std::mem::replace(&mut self.reached[block.index()], reg) == reg {
-                continue;
-            }
-            if visit(block).is_break() {
-                return self.pending.clear();
-            }
-            for &source in self.cfg.predecessors(block) {
-                if self.defines[source.index()] != reg {
-                    self.pending.push(source);
-                }
-            }
-        }
-    }
-}
-
-/// For each register, the blocks that read it before they define it, and those that define it.
-fn exposed_uses_and_defs(function: &Function) -> (Groups<Block>, Groups<Block>) {
-    let bound = function.reg_bound();
-    let (mut exposed, mut defs) = (Vec::with_capacity(bound), Vec::with_capacity(bound));
-    let mut last_seen: RegMap<Option<Block>> = function.reg_map();
+/// For each batch, the blocks that mention any of its registers.
+fn mentions_by_batch(function: &Function) -> Groups<(Block, Mentions)> {
+    let batches = function.reg_bound().div_ceil(BATCH);
+    let mut all = Vec::with_capacity(4 * function.order.len());
+    let mut current = vec![Mentions::default(); batches];
+    let mut mentioned = Vec::new();
     for (block, data) in function.iter() {
         let mut visit = |reg: Reg, is_def: bool| {
-            if reg.is_virtual() {
-                let is_first = last_seen[reg].replace(block) != Some(block);
-                if is_def {
-                    defs.push((reg.index() as u32, block));
-                } else if is_first {
-                    exposed.push((reg.index() as u32, block));
-                }
+            let (batch, bit) = (reg.index() / BATCH, 1 << (reg.index() % BATCH));
+            let mentions = &mut current[batch];
+            if mentions.exposed | mentions.defined == 0 {
+                mentioned.push(batch);
+            }
+            match is_def {
+                true => mentions.defined |= bit,
+                false => mentions.exposed |= bit & !mentions.defined,
             }
         };
         data.phis.iter().for_each(|&phi| visit(phi, true));
@@ -124,82 +97,85 @@ fn exposed_uses_and_defs(function: &Function) -> (Groups<Block>, Groups<Block>) 
             visit(inst.rd, true);
         }
         for edge in &data.edges {
-            edge.phi_inputs
-                .iter()
-                .for_each(|&input| visit(input, false));
+            (edge.phi_inputs.iter()).for_each(|&input| visit(input, false));
+        }
+        for batch in mentioned.drain(..) {
+            all.push((batch as u32, (block, std::mem::take(&mut current[batch]))));
         }
     }
-    (Groups::new(bound, &exposed), Groups::new(bound, &defs))
+    Groups::new(batches, &all)
 }
 
-/// A set of virtual registers that is quick to change, to list and to empty.
-pub(crate) struct LiveSet {
-    members: Vec<Reg>,
-    /// Where each member stands among them; stale for the others.
-    places: RegMap<u32>,
-    counts: [usize; 2],
+/// What is known of one block, for the current batch.
+#[derive(Clone, Copy, Default)]
+struct State {
+    defined: Mask,
+    live_in: Mask,
+    /// Whether its predecessors have yet to learn of some of `live_in`.
+    is_pending: bool,
 }
 
-impl LiveSet {
-    pub(crate) fn new(function: &Function) -> LiveSet {
-        LiveSet {
-            members: Vec::new(),
-            places: function.reg_map(),
-            counts: [0; 2],
+/// Solves one batch at a time. Between batches, every state is the default.
+struct Solver<'a> {
+    cfg: &'a Cfg,
+    states: Vec<State>,
+    pending: Vec<Block>,
+    /// The blocks that anything is live into.
+    reached: Vec<Block>,
+}
+
+impl<'a> Solver<'a> {
+    fn new(cfg: &'a Cfg) -> Solver<'a> {
+        Solver {
+            cfg,
+            states: vec![State::default(); cfg.node_bound()],
+            pending: Vec::with_capacity(cfg.node_bound()),
+            reached: Vec::with_capacity(cfg.node_bound()),
         }
     }
 
-    pub(crate) fn members(&self) -> &[Reg] {
-        &self.members
-    }
-
-    pub(crate) fn count(&self, class: RegClass) -> usize {
-        self.counts[class as usize]
-    }
-
-    pub(crate) fn contains(&self, reg: Reg) -> bool {
-        self.members.get(self.places[reg] as usize) == Some(&reg)
-    }
-
-    /// Whether `reg` is new to the set.
-    pub(crate) fn insert(&mut self, reg: Reg) -> bool {
-        let is_new = !self.contains(reg);
-        if is_new {
-            self.places[reg] = self.members.len() as u32;
-            self.members.push(reg);
-            self.counts[reg.class() as usize] += 1;
+    /// Visits each block that any of `wanted` are live into, with those that are.
+    fn solve(
+        &mut self,
+        mentions: &[(Block, Mentions)],
+        wanted: Mask,
+        mut visit: impl FnMut(Block, Mask),
+    ) {
+        for &(block, mentions) in mentions {
+            self.states[block.index()].defined = mentions.defined;
+            self.add(block, mentions.exposed & wanted);
         }
-        is_new
-    }
-
-    /// Whether `reg` was a member.
-    pub(crate) fn remove(&mut self, reg: Reg) -> bool {
-        let was_member = self.contains(reg);
-        if was_member {
-            self.counts[reg.class() as usize] -= 1;
-            let place = self.places[reg];
-            self.members.swap_remove(place as usize);
-            if let Some(&moved) = self.members.get(place as usize) {
-                self.places[moved] = place;
+        while let Some(block) = self.pending.pop() {
+            let state = &mut self.states[block.index()];
+            state.is_pending = false;
+            let live = state.live_in;
+            for &source in self.cfg.predecessors(block) {
+                self.add(source, live & !self.states[source.index()].defined);
             }
         }
-        was_member
-    }
-
-    /// Makes `regs` the only members.
-    pub(crate) fn reset(&mut self, regs: impl IntoIterator<Item = Reg>) {
-        self.members.clear();
-        self.counts = [0; 2];
-        for reg in regs {
-            self.insert(reg);
+        for block in self.reached.drain(..) {
+            visit(
+                block,
+                std::mem::take(&mut self.states[block.index()]).live_in,
+            );
+        }
+        for (block, _) in mentions {
+            self.states[block.index()] = State::default();
         }
     }
 
-    /// Turns what is live after `inst` into what is live before it.
-    pub(crate) fn step_back(&mut self, inst: &Inst) {
-        self.remove(inst.rd);
-        for reg in inst.virtual_uses() {
-            self.insert(reg);
+    #[inline]
+    fn add(&mut self, block: Block, live: Mask) {
+        let state = &mut self.states[block.index()];
+        if live & !state.live_in == 0 {
+            return;
+        }
+        if state.live_in == 0 {
+            self.reached.push(block);
+        }
+        state.live_in |= live;
+        if !std::mem::replace(&mut state.is_pending, true) {
+            self.pending.push(block);
         }
     }
 }

@@ -65,7 +65,9 @@ impl FunctionWriter<'_> {
         }
         for inst in data.body() {
             out.mark(inst.span);
-            writeln!(out, "\t{}", InstText(inst, self))?;
+            out.write_char('\t')?;
+            InstText(inst, self).write(out)?;
+            out.write_char('\n')?;
         }
         let terminator = data.terminator();
         let text = InstText(terminator, self);

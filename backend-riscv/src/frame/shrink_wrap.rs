@@ -28,9 +28,13 @@ impl FramedRegion {
         function: &Function,
         needs_frame: impl Fn(&Inst) -> bool,
     ) -> Option<FramedRegion> {
-        let needy = function
+        let mut needy = function
             .iter()
-            .filter(|(_, data)| data.insts.iter().any(&needs_frame));
+            .filter(|(_, data)| data.insts.iter().any(&needs_frame))
+            .peekable();
+        if needy.peek()?.0 == function.entry() {
+            return None;
+        }
         let mut blocks = function.reachable_from(needy.map(|(block, _)| block));
         // A block that always leads into the region may as well be in it: what it computes can then
         // go straight to saved registers, and its ways in need one prologue instead of several.

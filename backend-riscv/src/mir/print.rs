@@ -4,7 +4,7 @@ use super::{
     Block, Format, Function, Inst, MachineModule, Member, Opcode, Operands, Reg, SlotKind, Symbol,
     VirtualVector,
 };
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Display, Formatter, Write};
 
 /// Spells what an instruction refers to.
 pub(crate) trait Labels {
@@ -19,13 +19,67 @@ pub(crate) trait Labels {
 pub(crate) struct InstText<'a, L>(pub(crate) &'a Inst, pub(crate) &'a L);
 
 impl<L: Labels> InstText<'_, L> {
-    /// Writes `symbol+imm`, or `imm(rs1)` if there is no symbol.
-    fn address(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let InstText(inst, labels) = self;
-        if inst.symbol == Symbol::None {
-            return write!(out, "{}({})", inst.imm, inst.rs1);
+    /// Writes the text. Most of a compiler's output comes from here, so registers go straight to
+    /// `out`, and not through a formatter.
+    pub(crate) fn write(&self, out: &mut impl Write) -> fmt::Result {
+        let InstText(inst, labels) = *self;
+        let &Inst {
+            op,
+            rd,
+            rs1,
+            rs2,
+            imm,
+            ..
+        } = inst;
+        out.write_str(op.mnemonic())?;
+        match op.format() {
+            Format::Binary(..) => write_regs([rd, rs1, rs2], out),
+            Format::Unary(..) if op == Opcode::FcvtWS => write!(out, " {rd}, {rs1}, rtz"),
+            Format::Unary(..) => write_regs([rd, rs1], out),
+            Format::Immediate | Format::Shift(_) => {
+                write_regs([rd, rs1], out)?;
+                write!(out, ", {imm}")
+            }
+            Format::Constant(_) if op == Opcode::Fli => {
+                write!(out, " {rd}, {:?}", f32::from_bits(imm as u32))
+            }
+            Format::Constant(_) => {
+                write_regs([rd], out)?;
+                write!(out, ", {imm}")
+            }
+            Format::Address | Format::Load(..) => self.write_access(rd, out),
+            Format::Store(..) => self.write_access(rs2, out),
+            Format::Branch => {
+                write_regs([rs1, rs2], out)?;
+                out.write_char(',')
+            }
+            Format::Vector(format) => {
+                let operands = fmt::from_fn(|out| match inst.symbol {
+                    Symbol::Vectors(operands) => operands.write(inst, format, out),
+                    symbol => labels.virtual_vectors(symbol).write(inst, format, out),
+                });
+                write!(out, "{operands}")
+            }
+            Format::Control if op == Opcode::JumpTable => write_regs([rs1], out),
+            Format::Control if inst.symbol != Symbol::None => write!(out, " {}", self.symbol()),
+            Format::Control => Ok(()),
         }
-        labels.symbol(inst.symbol, out)?;
+    }
+
+    fn symbol(&self) -> impl Display {
+        fmt::from_fn(|out| self.1.symbol(self.0.symbol, out))
+    }
+
+    /// Writes `reg`, and then `symbol+imm`, or `imm(rs1)` if there is no symbol.
+    fn write_access(&self, reg: Reg, out: &mut impl Write) -> fmt::Result {
+        let inst = self.0;
+        write_regs([reg], out)?;
+        if inst.symbol == Symbol::None {
+            write!(out, ", {}(", inst.imm)?;
+            inst.rs1.write(out)?;
+            return out.write_char(')');
+        }
+        write!(out, ", {}", self.symbol())?;
         if inst.imm != 0 {
             write!(out, "{:+}", inst.imm)?;
         }
@@ -36,42 +90,21 @@ impl<L: Labels> InstText<'_, L> {
     }
 }
 
+/// Writes the first operands of an instruction.
+fn write_regs<const N: usize>(regs: [Reg; N], out: &mut impl Write) -> fmt::Result {
+    for (position, reg) in regs.into_iter().enumerate() {
+        if position > 0 {
+            out.write_char(',')?;
+        }
+        out.write_char(' ')?;
+        reg.write(out)?;
+    }
+    Ok(())
+}
+
 impl<L: Labels> Display for InstText<'_, L> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let &Inst {
-            op, rd, rs1, rs2, ..
-        } = self.0;
-        let imm = self.0.imm;
-        out.write_str(op.mnemonic())?;
-        match op.format() {
-            Format::Binary(..) => write!(out, " {rd}, {rs1}, {rs2}"),
-            Format::Unary(..) if op == Opcode::FcvtWS => write!(out, " {rd}, {rs1}, rtz"),
-            Format::Unary(..) => write!(out, " {rd}, {rs1}"),
-            Format::Immediate | Format::Shift(_) => write!(out, " {rd}, {rs1}, {imm}"),
-            Format::Constant(_) if op == Opcode::Fli => {
-                write!(out, " {rd}, {:?}", f32::from_bits(imm as u32))
-            }
-            Format::Constant(_) => write!(out, " {rd}, {imm}"),
-            Format::Address | Format::Load(..) => {
-                write!(out, " {rd}, ")?;
-                self.address(out)
-            }
-            Format::Store(..) => {
-                write!(out, " {rs2}, ")?;
-                self.address(out)
-            }
-            Format::Branch => write!(out, " {rs1}, {rs2},"),
-            Format::Vector(format) => match self.0.symbol {
-                Symbol::Vectors(operands) => operands.write(self.0, format, out),
-                symbol => self.1.virtual_vectors(symbol).write(self.0, format, out),
-            },
-            Format::Control if op == Opcode::JumpTable => write!(out, " {rs1}"),
-            Format::Control if self.0.symbol != Symbol::None => {
-                out.write_str(" ")?;
-                self.1.symbol(self.0.symbol, out)
-            }
-            Format::Control => Ok(()),
-        }
+        self.write(out)
     }
 }
 

@@ -75,10 +75,9 @@ impl Reg {
     pub(crate) fn is_physical(self) -> bool {
         !self.is_virtual()
     }
-}
 
-impl fmt::Display for Reg {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// Writes its name.
+    pub(crate) fn write(self, out: &mut impl fmt::Write) -> fmt::Result {
         if let Some(name) = NAMES.get(self.index()) {
             return out.write_str(name);
         }
@@ -87,6 +86,12 @@ impl fmt::Display for Reg {
             RegClass::Int => write!(out, "%{number}"),
             RegClass::Float => write!(out, "%f{number}"),
         }
+    }
+}
+
+impl fmt::Display for Reg {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(out)
     }
 }
 

@@ -4,6 +4,7 @@
 pub(crate) mod combine;
 pub(crate) mod cse;
 mod dead_code;
+mod marking;
 pub(crate) mod narrow;
 pub(crate) mod phi_overlap;
 pub(crate) mod returns;

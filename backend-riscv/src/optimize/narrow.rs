@@ -4,6 +4,7 @@
 //! operations compute those from the low bits of their operands. Where the high half is never
 //! needed, `sext.w` goes, and `addw` and `slliw` become forms that compress and combine more often.
 
+use super::marking::Marking;
 use crate::mir::{Function, Inst, Opcode, Reg, RegMap};
 
 /// When an instruction needs the high half of an operand.
@@ -69,17 +70,15 @@ pub(crate) fn run(function: &mut Function) {
 
 /// The registers whose high half something needs.
 fn regs_needed_whole(function: &Function) -> RegMap<bool> {
-    let mut passes_on: Vec<(Reg, Reg)> = function.phi_inputs().collect();
-    let mut pending = Vec::new();
+    let mut whole = Marking::new(function);
     for inst in function.insts() {
         for (reg, need) in [inst.rs1, inst.rs2].into_iter().zip(needs(inst)) {
             match need {
-                _ if reg.is_physical() => {}
                 Need::Never => {}
-                Need::WithResult => passes_on.push((inst.rd, reg)),
-                Need::Always => pending.push(reg),
+                Need::WithResult => whole.mark_with(inst.rd, reg),
+                Need::Always => whole.mark(reg),
             }
         }
     }
-    super::dead_code::spread(function, pending, passes_on)
+    whole.finish()
 }

@@ -4,9 +4,10 @@
 //! addition can often wait until the last read of `p`. Where it cannot, an access at `8(p)` can
 //! be made at `4(next)`.
 
-use crate::analysis::Structure;
+use crate::analysis::Cfg;
 use crate::mir::{Block, BlockData, Function, Inst, Opcode, Reg, RegMap, fits_immediate};
 use crate::union_find::UnionFind;
+use sysyc_middle::analysis::Dominators;
 
 pub(crate) fn run(function: &mut Function) {
     if function.iter().all(|(_, data)| data.phis.is_empty()) {
@@ -41,6 +42,12 @@ fn delay_definitions(
     webs: &RegMap<Option<Reg>>,
     first_reads: &mut RegMap<Option<usize>>,
 ) {
+    // A pure instruction has no effect but its result, so it can wait until that is first read.
+    let web_if_movable =
+        |inst: &Inst| webs[inst.rd].filter(|_| inst.op.is_pure() && !inst.is_copy());
+    if data.insts.iter().all(|it| web_if_movable(it).is_none()) {
+        return;
+    }
     let mut web_reads: Vec<(Reg, usize)> = Vec::new();
     for (index, inst) in data.insts.iter().enumerate() {
         for reg in inst.virtual_uses() {
@@ -52,8 +59,7 @@ fn delay_definitions(
     // An instruction that keeps its place has an even key, and one that moves the next odd one.
     let mut keys: Vec<usize> = (0..data.insts.len()).map(|index| 2 * index).collect();
     for (index, inst) in data.insts.iter().enumerate() {
-        // A pure instruction has no effect but its result, so it can wait until that is first read.
-        if let Some(web) = webs[inst.rd].filter(|_| inst.op.is_pure() && !inst.is_copy()) {
+        if let Some(web) = web_if_movable(inst) {
             let needed = first_reads[inst.rd].unwrap_or(data.body().len());
             let earlier = &web_reads[..web_reads.partition_point(|&it| it < (web, needed))];
             if let Some(&(_, last_read)) = earlier.last().filter(|&&it| it > (web, index)) {
@@ -80,7 +86,7 @@ struct Increment {
 }
 
 fn rebase_accesses(function: &mut Function, webs: &RegMap<Option<Reg>>) {
-    let dominators = Structure::new(function).dominators;
+    let dominators = Dominators::new(&Cfg::new(function));
     // For each register, the latest one of its web that is it plus a constant.
     let mut steps: RegMap<Option<Increment>> = function.reg_map();
     for &block in dominators.preorder() {

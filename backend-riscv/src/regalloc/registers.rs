@@ -6,16 +6,27 @@ use crate::target::encoding::COMPACT;
 
 pub(super) struct Registers {
     pub(super) all: RegSet,
-    /// For each class, the cheapest first: those that need no saving, and those that compress.
+    /// For each class, the cheapest first.
     preferred: [Vec<Reg>; 2],
+}
+
+/// The members of `regs` in sets of equal cost, the cheapest first: those that need no saving, and
+/// those that compress.
+pub(super) fn by_cost(regs: RegSet) -> [RegSet; 4] {
+    let (unsaved, saved) = (regs - abi::SAVED_IF_WRITTEN, regs & abi::SAVED_IF_WRITTEN);
+    [
+        unsaved & COMPACT,
+        unsaved - COMPACT,
+        saved & COMPACT,
+        saved - COMPACT,
+    ]
 }
 
 impl Registers {
     pub(super) fn new(all: RegSet) -> Registers {
         let preferred = RegClass::ALL.map(|class| {
-            let mut regs: Vec<Reg> = all.in_class(class).iter().collect();
-            regs.sort_by_key(|&reg| (abi::SAVED_IF_WRITTEN.contains(reg), !COMPACT.contains(reg)));
-            regs
+            let sets = by_cost(all.in_class(class));
+            sets.into_iter().flat_map(RegSet::iter).collect()
         });
         Registers { all, preferred }
     }

@@ -1,8 +1,9 @@
 //! The dependences between the instructions of one window.
+//!
+//! An order that follows from others need not have an edge of its own.
 
-use crate::mir::{Function, Inst, Reg, RegMap};
-use crate::target::CoreModel;
-use smallvec::SmallVec;
+use crate::mir::{Form, Function, Inst, Reg, RegMap};
+use crate::target::{CoreModel, Port};
 
 /// The most instructions that are scheduled together: several times what either core can overlap.
 pub(super) const MAX_WINDOW: usize = 128;
@@ -10,23 +11,53 @@ pub(super) const MAX_WINDOW: usize = 128;
 /// A set of the instructions of a window.
 pub(super) type Nodes = u128;
 
+/// The set of the instruction with this index. To look it up is quicker than to shift two words.
+pub(super) fn only(index: usize) -> Nodes {
+    static SETS: [Nodes; MAX_WINDOW] = {
+        let mut sets = [1; MAX_WINDOW];
+        let mut index = 0;
+        while index < MAX_WINDOW {
+            sets[index] <<= index;
+            index += 1;
+        }
+        sets
+    };
+    SETS[index]
+}
+
 /// The members of `nodes` in increasing order.
-pub(super) fn members(mut nodes: Nodes) -> impl Iterator<Item = usize> {
+pub(super) fn members(nodes: Nodes) -> impl Iterator<Item = usize> {
+    let (mut word, mut next_word, mut base) = (nodes as u64, (nodes >> u64::BITS) as u64, 0);
     std::iter::from_fn(move || {
-        let lowest = (nodes != 0).then(|| nodes.trailing_zeros() as usize);
-        nodes &= nodes.wrapping_sub(1);
-        lowest
+        if word == 0 {
+            if next_word == 0 {
+                return None;
+            }
+            (word, next_word, base) = (next_word, 0, u64::BITS);
+        }
+        let lowest = base + word.trailing_zeros();
+        word &= word - 1;
+        Some(lowest as usize)
     })
 }
 
-#[derive(Default)]
+/// An operand that is computed within the window.
+#[derive(Clone, Copy)]
+pub(super) struct Operand {
+    pub(super) writer: u8,
+    /// The cycles that must pass from the writer's issue to the reader's.
+    pub(super) latency: u32,
+}
+
+#[derive(Clone, Copy)]
 pub(super) struct Node {
-    /// The instructions that must come before this one.
+    /// The instructions that must come directly before this one.
     pub(super) after: Nodes,
-    /// The instructions that must come after this one.
+    /// The instructions that must come directly after this one.
     pub(super) before: Nodes,
-    /// The instructions that read its result, each with the cycles that must pass.
-    pub(super) readers: SmallVec<[(u8, u32); 3]>,
+    pub(super) operands: [Option<Operand>; 2],
+    pub(super) port: Option<Port>,
+    latency: u32,
     /// The cycles from its issue to the end of the longest chain that starts with it.
     pub(super) height: u32,
 }
@@ -48,63 +79,98 @@ impl DependenceGraph {
     pub(super) fn new(function: &Function) -> DependenceGraph {
         DependenceGraph {
             nodes: Vec::new(),
-            accesses: function.reg_map(),
+            accesses: match function.form {
+                Form::Ssa | Form::Virtual => function.reg_map(),
+                Form::Allocated | Form::Framed => RegMap::new(Reg::PHYSICAL_COUNT),
+            },
         }
     }
 
     pub(super) fn build(&mut self, window: &[Inst], model: &CoreModel, is_last_fixed: bool) {
         self.nodes.clear();
-        self.nodes.resize_with(window.len(), Node::default);
-        let (mut loads, mut stores): (Nodes, Nodes) = (0, 0);
-        for (index, inst) in window.iter().enumerate() {
-            if inst.op.access_bytes().is_some() {
-                let is_store = inst.op.is_store();
-                // Two loads commute; a store keeps its order with whatever may overlap it.
-                for earlier in members(if is_store { loads | stores } else { stores }) {
-                    if may_overlap(inst, &window[earlier]) {
-                        self.nodes[index].after |= 1 << earlier;
-                    }
-                }
-                *(if is_store { &mut stores } else { &mut loads }) |= 1 << index;
-            }
-            self.add_registers(window, index, model);
-        }
-        if is_last_fixed {
-            let last = window.len() - 1;
-            self.nodes[last].after = (1 << last) - 1;
+        for inst in window {
+            self.add_node(inst, model);
         }
         for inst in window {
-            for reg in [inst.rd, inst.rs1, inst.rs2, Reg::SCRATCH] {
+            for reg in [inst.rd, inst.rs1, inst.rs2] {
                 self.accesses[reg] = Access::default();
             }
         }
+        self.accesses[Reg::SCRATCH] = Access::default();
+        self.order_memory(window);
+        if is_last_fixed {
+            let last = window.len() - 1;
+            let awaited = self.nodes.iter().fold(0, |set, node| set | node.after);
+            self.nodes[last].after |= (only(last) - 1) & !awaited;
+        }
         self.allow_late_operands(window, model);
-        self.compute_heights(window, model);
+        self.compute_heights();
     }
 
-    fn add_registers(&mut self, window: &[Inst], index: usize, model: &CoreModel) {
-        let inst = &window[index];
-        for reg in inst.uses() {
-            if let Some(writer) = self.accesses[reg].writer.map(usize::from) {
-                let latency = model.latency(window[writer].op.unit());
-                self.nodes[index].after |= 1 << writer;
-                self.nodes[writer].readers.push((index as u8, latency));
+    /// Adds the node of the next instruction, with what its registers make it wait for.
+    fn add_node(&mut self, inst: &Inst, model: &CoreModel) {
+        let index = self.nodes.len();
+        let (mut after, mut operands) = (0, [None; 2]);
+        for (reg, operand) in [inst.rs1, inst.rs2].into_iter().zip(&mut operands) {
+            // Nothing writes `zero`, so to read it orders nothing.
+            let access = &mut self.accesses[reg];
+            access.readers |= only(index);
+            if let Some(writer) = access.writer {
+                after |= only(writer.into());
+                let latency = self.nodes[usize::from(writer)].latency;
+                *operand = Some(Operand { writer, latency });
             }
-            self.accesses[reg].readers |= 1 << index;
         }
-        for reg in inst
-            .def()
-            .into_iter()
-            .chain(inst.writes_scratch().then_some(Reg::SCRATCH))
-        {
-            // A write waits for the reads of the old value, and for its write.
-            let Access { writer, readers } = self.accesses[reg];
-            let earlier = readers | writer.map_or(0, |writer| 1 << writer);
-            self.nodes[index].after |= earlier & !(1 << index);
-            self.accesses[reg] = Access {
+        // A write waits for the reads of the old value, and for its write.
+        let mut write = |reg: Reg| {
+            let new = Access {
                 writer: Some(index as u8),
                 readers: 0,
             };
+            let old = std::mem::replace(&mut self.accesses[reg], new);
+            after |= old.readers | old.writer.map_or(0, |writer| only(writer.into()));
+        };
+        if let Some(reg) = inst.def() {
+            write(reg);
+        }
+        if inst.writes_scratch() {
+            write(Reg::SCRATCH);
+        }
+        let timing = model.timing(inst.op.unit());
+        self.nodes.push(Node {
+            after: after & !only(index),
+            before: 0,
+            operands,
+            port: timing.port,
+            latency: timing.latency,
+            height: timing.latency,
+        });
+    }
+
+    /// Two loads commute; a store keeps its order with whatever may overlap it.
+    fn order_memory(&mut self, window: &[Inst]) {
+        if !window.iter().any(|inst| inst.op.is_store()) {
+            return;
+        }
+        let (mut loads, mut stores): (Nodes, Nodes) = (0, 0);
+        // For each instruction, all that it comes after, directly or not.
+        let mut ancestors: Vec<Nodes> = Vec::with_capacity(window.len());
+        for (index, (inst, node)) in window.iter().zip(&mut self.nodes).enumerate() {
+            let mut ordered = members(node.after).fold(node.after, |set, it| set | ancestors[it]);
+            if inst.op.access_bytes().is_some() {
+                let is_store = inst.op.is_store();
+                let mut open = (if is_store { loads | stores } else { stores }) & !ordered;
+                while let Some(latest) = open.checked_ilog2().map(|it| it as usize) {
+                    open &= !only(latest);
+                    if may_overlap(inst, &window[latest]) {
+                        node.after |= only(latest);
+                        ordered |= only(latest) | ancestors[latest];
+                        open &= !ordered;
+                    }
+                }
+                *(if is_store { &mut stores } else { &mut loads }) |= only(index);
+            }
+            ancestors.push(ordered);
         }
     }
 
@@ -113,37 +179,35 @@ impl DependenceGraph {
         if model.late_operand_cycles == 0 {
             return;
         }
-        let mut may_run_late: Nodes = 0;
+        let mut needed_early: Nodes = 0;
         for (index, inst) in window.iter().enumerate().rev() {
-            let mut feeds_only_late = true;
-            for (reader, latency) in &mut self.nodes[index].readers {
-                let user = &window[usize::from(*reader)];
-                if may_run_late >> *reader & 1 != 0 || (user.op.is_store() && user.rs1 != inst.rd) {
+            let may_run_late =
+                inst.op.is_branch() || (inst.op.unit().is_alu() && needed_early & only(index) == 0);
+            for Operand { writer, latency } in self.nodes[index].operands.iter_mut().flatten() {
+                let writer = usize::from(*writer);
+                if may_run_late || (inst.op.is_store() && inst.rs1 != window[writer].rd) {
                     *latency = latency.saturating_sub(model.late_operand_cycles).max(1);
                 } else {
-                    feeds_only_late = false;
+                    needed_early |= only(writer);
                 }
-            }
-            if inst.op.is_branch() || (inst.op.unit().is_alu() && feeds_only_late) {
-                may_run_late |= 1 << index;
             }
         }
     }
 
     /// Also tells each node which others wait for it.
-    fn compute_heights(&mut self, window: &[Inst], model: &CoreModel) {
-        for (index, inst) in window.iter().enumerate().rev() {
-            let node = &self.nodes[index];
-            let chains = (node.readers.iter())
-                .map(|&(reader, latency)| latency + self.nodes[usize::from(reader)].height);
-            let own = model.latency(inst.op.unit());
-            let height = chains.fold(own.max(node.height), u32::max);
-            self.nodes[index].height = height;
-            for earlier in members(self.nodes[index].after) {
-                let earlier = &mut self.nodes[earlier];
-                earlier.height = earlier.height.max(height);
-                earlier.before |= 1 << index;
+    fn compute_heights(&mut self) {
+        let mut rest = self.nodes.as_mut_slice();
+        while let Some((node, earlier)) = rest.split_last_mut() {
+            for operand in node.operands.iter().flatten() {
+                let writer = &mut earlier[usize::from(operand.writer)];
+                writer.height = writer.height.max(operand.latency + node.height);
             }
+            let this = only(earlier.len());
+            for index in members(node.after) {
+                earlier[index].height = earlier[index].height.max(node.height);
+                earlier[index].before |= this;
+            }
+            rest = earlier;
         }
     }
 }
@@ -152,6 +216,7 @@ impl DependenceGraph {
 /// one value: if something between them writes it, that keeps them in order anyway.
 fn may_overlap(a: &Inst, b: &Inst) -> bool {
     let end = |inst: &Inst| inst.imm + inst.op.access_bytes().unwrap_or(0);
-    let are_apart = (a.rs1, a.symbol) == (b.rs1, b.symbol) && (end(a) <= b.imm || end(b) <= a.imm);
-    a.regions.overlaps(b.regions) && !are_apart
+    let are_apart =
+        || (a.rs1, a.symbol) == (b.rs1, b.symbol) && (end(a) <= b.imm || end(b) <= a.imm);
+    a.regions.overlaps(b.regions) && !are_apart()
 }

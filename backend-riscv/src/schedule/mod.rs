@@ -25,6 +25,7 @@ pub(crate) fn run(function: &mut Function, model: &CoreModel) {
     let liveness =
         (function.form == Form::Virtual).then(|| Liveness::new(function, &Cfg::new(function)));
     let mut live = LiveSet::new(function);
+    let mut values = liveness.is_some().then(|| Values::new(function));
     let mut graph = DependenceGraph::new(function);
     for &block in &function.order {
         let data = &mut function.blocks[block];
@@ -37,7 +38,7 @@ pub(crate) fn run(function: &mut Function, model: &CoreModel) {
         };
         let limits = RegClass::ALL.map(|class| usable.in_class(class).len() - SPARE_REGISTERS);
         if let Some(liveness) = &liveness {
-            live.reset(liveness.live_out(data));
+            live.reset_to_end(data, liveness);
             if data.successors().any(|target| target == block) {
                 drop_live_through(&data.insts, &mut live);
             }
@@ -46,9 +47,9 @@ pub(crate) fn run(function: &mut Function, model: &CoreModel) {
         while !rest.is_empty() {
             let window;
             (rest, window) = rest.split_at_mut(window_start(rest, function.form));
-            let values = liveness
-                .is_some()
-                .then(|| Values::new(window, &mut live, limits));
+            if let Some(values) = &mut values {
+                values.scan(window, &mut live, limits);
+            }
             if window.len() < 3 {
                 continue;
             }
@@ -57,7 +58,7 @@ pub(crate) fn run(function: &mut Function, model: &CoreModel) {
                 model,
                 is_fixed(&window[window.len() - 1], function.form),
             );
-            if let Some(order) = list::best_order(window, &graph, model, values.as_ref()) {
+            if let Some(order) = list::best_order(&graph, model, values.as_ref()) {
                 let reordered: Vec<Inst> = order.into_iter().map(|it| window[it]).collect();
                 window.copy_from_slice(&reordered);
             }

@@ -56,7 +56,8 @@ pub(crate) fn run(function: &mut Function, options: &Options) -> Vec<Pipelined> 
         };
         let before = timer.cycles(&body, body.insts.clone());
         let pays = |after: u32| after as f32 * MIN_SPEED_UP <= before as f32;
-        if !pays(fewest_cycles(&body.insts, model)) {
+        let fewest = fewest_cycles(&body.insts, model);
+        if !pays(fewest) {
             continue;
         }
         let inputs = body.inputs();
@@ -71,6 +72,9 @@ pub(crate) fn run(function: &mut Function, options: &Options) -> Vec<Pipelined> 
                 && is_best(cycles)
             {
                 best = Some((cycles, head));
+                if cycles <= fewest {
+                    break;
+                }
             }
         }
         if let Some((after, head)) = best {
@@ -146,7 +150,7 @@ impl Body {
                 head |= graph.nodes[index].after;
             }
         }
-        let order = list::best_order(&self.insts, graph, model, None).unwrap_or_default();
+        let order = list::best_order(graph, model, None).unwrap_or_default();
         let mut heads: Vec<Nodes> = (order.chunks(order.len().div_ceil(CUTS).max(1)))
             .map(|more| {
                 head = more.iter().fold(head, |head, index| head | 1 << index);
@@ -247,7 +251,7 @@ impl Timer<'_> {
             inst.map_uses(|reg| next_value(reg).unwrap_or(reg));
         }
         self.graph.build(&insts, self.model, true);
-        let order = list::best_order(&insts, &self.graph, self.model, None).unwrap_or_default();
+        let order = list::best_order(&self.graph, self.model, None).unwrap_or_default();
         let scheduled: Vec<Inst> = order.into_iter().map(|it| insts[it]).collect();
         cycles_per_iteration(&scheduled, self.model, &mut self.ready)
     }

@@ -1,9 +1,8 @@
 //! How many values an order of one window keeps live.
 
-use super::graph::Nodes;
+use super::graph::{Nodes, only};
 use crate::analysis::LiveSet;
-use crate::mir::{Inst, Reg, RegClass};
-use rustc_hash::FxHashMap;
+use crate::mir::{Function, Inst, RegClass, RegMap};
 
 /// A number of registers of each class.
 pub(super) type Counts = [usize; 2];
@@ -16,66 +15,83 @@ struct Value {
     outlives_window: bool,
 }
 
-/// The values that each instruction of a window reads and writes.
+/// The values that each instruction of a window reads and writes, in memory that is reused from
+/// window to window.
 pub(super) struct Values {
     values: Vec<Value>,
-    /// For each instruction, the indices of its distinct operands.
-    operands: Vec<[Option<usize>; 2]>,
-    results: Vec<Option<RegClass>>,
+    effects: Vec<Effect>,
+    /// The index of the value in each register, during a scan; all `None` between scans.
+    current: RegMap<Option<u16>>,
     pub(super) live_at_start: Counts,
     /// The most that may be live: the registers available, or what the original order needs.
     pub(super) limits: Counts,
 }
 
+/// What one instruction does to the live values.
+#[derive(Clone, Copy, Default)]
+struct Effect {
+    /// The indices of its distinct operands.
+    operands: [Option<u16>; 2],
+    result: Option<RegClass>,
+}
+
 impl Values {
-    /// Also turns `live` from what is live after the window into what is live before it.
-    pub(super) fn new(window: &[Inst], live: &mut LiveSet, available: Counts) -> Values {
-        let counts = |live: &LiveSet| RegClass::ALL.map(|class| live.count(class));
-        let mut this = Values {
-            values: Vec::with_capacity(2 * window.len()),
-            operands: vec![[None; 2]; window.len()],
-            results: vec![None; window.len()],
+    pub(super) fn new(function: &Function) -> Values {
+        Values {
+            values: Vec::new(),
+            effects: Vec::new(),
+            current: function.reg_map(),
             live_at_start: [0; 2],
-            limits: available,
-        };
-        let mut current: FxHashMap<Reg, usize> = FxHashMap::default();
-        current.reserve(window.len());
-        for (index, inst) in window.iter().enumerate().rev() {
-            this.limits = [0, 1].map(|class| this.limits[class].max(counts(live)[class]));
-            this.results[index] = live.remove(inst.rd).then_some(inst.rd.class());
-            current.remove(&inst.rd);
-            for (position, reg) in inst.virtual_uses().enumerate() {
-                let value = *current.entry(reg).or_insert_with(|| {
-                    this.values.push(Value {
+            limits: [0; 2],
+        }
+    }
+
+    /// Also turns `live` from what is live after the window into what is live before it.
+    pub(super) fn scan(&mut self, window: &[Inst], live: &mut LiveSet, available: Counts) {
+        let counts = |live: &LiveSet| RegClass::ALL.map(|class| live.count(class));
+        self.values.clear();
+        self.effects.clear();
+        self.effects.resize(window.len(), Effect::default());
+        self.limits = available;
+        for (index, (inst, effect)) in window.iter().zip(&mut self.effects).enumerate().rev() {
+            self.limits = [0, 1].map(|class| self.limits[class].max(counts(live)[class]));
+            effect.result = live.remove(inst.rd).then_some(inst.rd.class());
+            self.current[inst.rd] = None;
+            for (position, reg) in [inst.rs1, inst.rs2].into_iter().enumerate() {
+                if reg.is_physical() {
+                    continue;
+                }
+                let value = *self.current[reg].get_or_insert_with(|| {
+                    self.values.push(Value {
                         class: reg.class(),
                         readers: 0,
                         outlives_window: !live.insert(reg),
                     });
-                    this.values.len() - 1
+                    self.values.len() as u16 - 1
                 });
-                this.values[value].readers |= 1 << index;
-                if this.operands[index][0] != Some(value) {
-                    this.operands[index][position] = Some(value);
+                self.values[usize::from(value)].readers |= only(index);
+                if effect.operands[0] != Some(value) {
+                    effect.operands[position] = Some(value);
                 }
             }
         }
-        this.live_at_start = counts(live);
-        this.limits = [0, 1].map(|class| this.limits[class].max(this.live_at_start[class]));
-        this
+        for inst in window {
+            (self.current[inst.rs1], self.current[inst.rs2]) = (None, None);
+        }
+        self.live_at_start = counts(live);
+        self.limits = [0, 1].map(|class| self.limits[class].max(self.live_at_start[class]));
     }
 
     /// What is live after the instruction `index` runs, when all of `done` have and `live` is.
     pub(super) fn after(&self, index: usize, done: Nodes, mut live: Counts) -> Counts {
-        for value in self.operands[index]
-            .iter()
-            .flatten()
-            .map(|&it| self.values[it])
-        {
-            if !value.outlives_window && value.readers & !done == 1 << index {
+        let effect = &self.effects[index];
+        for &value in effect.operands.iter().flatten() {
+            let value = &self.values[usize::from(value)];
+            if !value.outlives_window && value.readers & !done == only(index) {
                 live[value.class as usize] -= 1;
             }
         }
-        if let Some(class) = self.results[index] {
+        if let Some(class) = effect.result {
             live[class as usize] += 1;
         }
         live

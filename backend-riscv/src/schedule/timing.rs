@@ -4,43 +4,44 @@ use crate::mir::{Inst, RegMap, Unit};
 use crate::target::{CoreModel, Port};
 
 /// The issue slots of the core, as the instructions so far have filled them.
-pub(super) struct Slots<'a> {
-    model: &'a CoreModel,
+pub(super) struct Slots {
+    width: u32,
     cycle: u32,
     issued: u32,
     /// The first cycle in which each port is free.
     ports: [u32; 2],
 }
 
-impl Slots<'_> {
-    pub(super) fn new(model: &CoreModel) -> Slots<'_> {
+impl Slots {
+    pub(super) fn new(model: &CoreModel) -> Slots {
         Slots {
-            model,
+            width: model.width,
             cycle: 0,
             issued: 0,
             ports: [0; 2],
         }
     }
 
-    fn port(&self, inst: &Inst) -> Option<Port> {
-        self.model.timing(inst.op.unit()).port
+    /// The first cycle that has a slot free.
+    pub(super) fn next_cycle(&self) -> u32 {
+        self.cycle + u32::from(self.issued == self.width)
     }
 
-    /// The first cycle in which `inst` can issue, if its operands are there by `ready`.
-    pub(super) fn earliest(&self, inst: &Inst, ready: u32) -> u32 {
-        let slot = self.cycle + u32::from(self.issued == self.model.width);
-        let port = self.port(inst).map_or(0, |port| self.ports[port as usize]);
-        slot.max(port).max(ready)
+    /// The first cycle in which an instruction that needs `port` can issue, if its operands are
+    /// there by `ready`.
+    pub(super) fn earliest(&self, port: Option<Port>, ready: u32) -> u32 {
+        let port = port.map_or(0, |port| self.ports[port as usize]);
+        self.next_cycle().max(port).max(ready)
     }
 
-    pub(super) fn issue(&mut self, inst: &Inst, cycle: u32) {
+    pub(super) fn issue(&mut self, port: Option<Port>, cycle: u32) {
         self.issued = if cycle == self.cycle {
             self.issued + 1
         } else {
             1
         };
         self.cycle = cycle;
-        if let Some(port) = self.port(inst) {
+        if let Some(port) = port {
             self.ports[port as usize] = cycle + 1;
         }
     }
@@ -69,6 +70,7 @@ pub(super) fn cycles_per_iteration(
         iteration_start = slots.cycle;
         for inst in body {
             let unit = inst.op.unit();
+            let timing = model.timing(unit);
             let (first, second) = (ready[inst.rs1], ready[inst.rs2]);
             let late = |cycle: u32| cycle.saturating_sub(model.late_operand_cycles);
             let needed = match unit {
@@ -76,15 +78,15 @@ pub(super) fn cycles_per_iteration(
                 Unit::Store => first.max(late(second)),
                 _ => first.max(second),
             };
-            let cycle = slots.earliest(inst, needed);
-            slots.issue(inst, cycle);
+            let cycle = slots.earliest(timing.port, needed);
+            slots.issue(timing.port, cycle);
             let delay = if cycle < first.max(second) {
                 model.late_operand_cycles
             } else {
                 0
             };
             if let Some(reg) = inst.def() {
-                ready[reg] = cycle + delay + model.latency(unit);
+                ready[reg] = cycle + delay + timing.latency;
             }
         }
         // Nothing issues beside a branch that is taken.

@@ -3,6 +3,7 @@
 //! themselves hard to colour than it has colours.
 
 use super::graph::{Graph, Node};
+use super::sieve::Sieve;
 use crate::mir::{Function, Reg, RegMap};
 use crate::union_find::UnionFind;
 
@@ -17,10 +18,11 @@ pub(super) fn run(function: &Function, graph: &mut Graph) -> UnionFind {
         .filter(|wish| wish.is_copy && wish.regs[0].is_virtual() && wish.regs[1].is_virtual())
         .collect();
     copies.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+    let mut sieve = Sieve::new(function);
     let mut has_merged = false;
     for copy in copies {
         let (kept, absorbed) = (merged.find(copy.regs[0]), merged.find(copy.regs[1]));
-        if let Some(neighbors) = merged_neighbors(graph, &mut merged, kept, absorbed) {
+        if let Some(neighbors) = merged_neighbors(graph, &mut merged, &mut sieve, kept, absorbed) {
             let other = std::mem::take(&mut graph.nodes[absorbed]);
             absorb(&mut graph.nodes[kept], other, neighbors);
             merged.merge_into(absorbed, kept);
@@ -63,7 +65,13 @@ fn relist_neighbors(function: &Function, graph: &mut Graph, merged: &mut UnionFi
 }
 
 /// The neighbours that `a` and `b` would have together, if they may be merged.
-fn merged_neighbors(graph: &Graph, merged: &mut UnionFind, a: Reg, b: Reg) -> Option<Vec<Reg>> {
+fn merged_neighbors(
+    graph: &Graph,
+    merged: &mut UnionFind,
+    sieve: &mut Sieve,
+    a: Reg,
+    b: Reg,
+) -> Option<Vec<Reg>> {
     let (first, second) = (&graph.nodes[a], &graph.nodes[b]);
     // Such a copy is there to keep a saved register out of the paths without a frame.
     let is_at_prologue = (first.is_frameless || second.is_frameless)
@@ -80,12 +88,15 @@ fn merged_neighbors(graph: &Graph, merged: &mut UnionFind, a: Reg, b: Reg) -> Op
     neighbors
         .iter_mut()
         .for_each(|reg| *reg = merged.find(*reg));
-    neighbors.sort_unstable();
-    neighbors.dedup();
-    let is_hard = |&&reg: &&Reg| graph.nodes[reg].neighbors.len() >= graph.nodes[reg].allowed.len();
-    let is_safe = neighbors.iter().filter(is_hard).count() < (first.allowed & second.allowed).len();
+    sieve.dedup(&mut neighbors);
     // If `a` is among them, the two interfere.
-    (is_safe && neighbors.binary_search(&a).is_err()).then_some(neighbors)
+    if neighbors.contains(&a) {
+        return None;
+    }
+    let colors = (first.allowed & second.allowed).len();
+    let is_hard = |&&reg: &&Reg| graph.nodes[reg].neighbors.len() >= graph.nodes[reg].allowed.len();
+    let is_safe = neighbors.len() < colors || neighbors.iter().filter(is_hard).count() < colors;
+    is_safe.then_some(neighbors)
 }
 
 fn absorb(node: &mut Node, mut other: Node, neighbors: Vec<Reg>) {

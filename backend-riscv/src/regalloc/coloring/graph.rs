@@ -3,6 +3,7 @@
 //! Two webs interfere if one is defined while the other is live, unless by a copy of it. Physical
 //! registers are not nodes: each node has the set of those that it may take.
 
+use super::sieve::Sieve;
 use super::spill_level::SpillLevel;
 use crate::analysis::{Cfg, LiveSet, Liveness};
 use crate::frame::FramedRegion;
@@ -100,15 +101,14 @@ impl Graph {
             for &reg in liveness.live_in(block) {
                 graph.nodes[reg].crosses_edge = true;
             }
-            live.reset(liveness.live_out(data));
+            live.reset_to_end(data, &liveness);
             let is_frameless = region.is_some_and(|it| !it.contains(block));
             graph.add_block(function, data, &mut live, is_frameless);
         }
-        let mut last_listed_by: RegMap<Reg> = function.reg_map();
+        let mut sieve = Sieve::new(function);
         for &reg in function.virtual_regs() {
             let node = &mut graph.nodes[reg];
-            node.neighbors
-                .retain(|&it| std::mem::replace(&mut last_listed_by[it], reg) != reg);
+            sieve.dedup(&mut node.neighbors);
             if node.spill_level == SpillLevel::Everywhere {
                 node.spill_cost = f32::INFINITY;
             } else if homes.is_constant(reg) {
@@ -130,7 +130,10 @@ impl Graph {
         for inst in data.insts.iter().rev() {
             self.add_interference(function, inst, live, busy);
             self.add_wish(inst, live, data.frequency);
-            for reg in inst.virtual_uses().chain(inst.virtual_def()) {
+            for reg in [inst.rs1, inst.rs2, inst.rd] {
+                if reg.is_physical() {
+                    continue;
+                }
                 let node = &mut self.nodes[reg];
                 if !std::mem::replace(&mut node.exists, true) {
                     node.neighbors.reserve(2 * live.count(reg.class()));

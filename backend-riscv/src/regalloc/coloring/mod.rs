@@ -9,6 +9,7 @@
 mod coalesce;
 mod graph;
 mod select;
+mod sieve;
 mod spill;
 mod spill_level;
 mod webs;
@@ -44,18 +45,22 @@ pub(super) fn allocate(function: &mut Function, registers: &Registers) -> Vec<Sp
         let region = framed_region(function);
         let mut graph = Graph::new(function, registers, region.as_ref(), &homes, &spill_levels);
         let mut merged = coalesce::run(function, &mut graph);
-        let colors = select::run(&graph, registers);
+        let colors = select::run(&graph);
         let mut is_colored = true;
         for &web in function.virtual_regs() {
             let node = merged.find(web);
-            if graph.nodes[node].exists && colors[node].is_none() {
+            if graph.nodes[node].exists && colors.get(node).is_none() {
                 spill_levels[web] = graph.nodes[node].next_spill_level().max(spill_levels[web]);
                 is_colored = false;
             }
         }
         if is_colored {
             let notes = homes.notes(function);
-            let mut color = |web| colors[merged.find(web)].expect("every web has a colour");
+            let mut color = |web| {
+                colors
+                    .get(merged.find(web))
+                    .expect("every web has a colour")
+            };
             function
                 .edit_blocks(|data| data.insts.iter_mut().for_each(|it| it.map_regs(&mut color)));
             return notes;

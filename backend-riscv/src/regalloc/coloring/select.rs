@@ -7,7 +7,7 @@
 
 use super::graph::{Graph, INSTRUCTION_WORTH, Wish};
 use crate::mir::{Reg, RegMap, RegSet};
-use crate::regalloc::registers::Registers;
+use crate::regalloc::registers::by_cost;
 use crate::target::abi::SAVED_IF_WRITTEN;
 use crate::target::encoding::COMPACT;
 
@@ -18,14 +18,32 @@ const SAVE_COST: f32 = 2.0 * INSTRUCTION_WORTH;
 /// What a path loses if it needs a frame after all: about four saves.
 const FRAME_COST: f32 = 4.0 * SAVE_COST;
 
-pub(super) type Colors = RegMap<Option<Reg>>;
+/// The colour of each node, as a set of at most one, so that those of many nodes are quick to unite.
+pub(super) struct Colors(RegMap<RegSet>);
+
+impl Colors {
+    pub(super) fn get(&self, web: Reg) -> Option<Reg> {
+        self.0[web].iter().next()
+    }
+
+    fn as_set(&self, web: Reg) -> RegSet {
+        self.0[web]
+    }
+
+    fn set(&mut self, web: Reg, color: Reg) {
+        self.0[web] = RegSet::of(color);
+    }
+
+    fn take(&mut self, web: Reg) -> Option<Reg> {
+        std::mem::take(&mut self.0[web]).iter().next()
+    }
+}
 
 /// The colour of each node. Those without one are the cheapest to spill.
-pub(super) fn run(graph: &Graph, registers: &Registers) -> Colors {
+pub(super) fn run(graph: &Graph) -> Colors {
     let mut chooser = Chooser {
         graph,
-        registers,
-        colors: RegMap::new(graph.nodes.bound()),
+        colors: Colors(RegMap::new(graph.nodes.bound())),
         claims: RegMap::new(graph.nodes.bound()),
         saved: graph.already_saved,
     };
@@ -54,7 +72,7 @@ pub(super) fn run(graph: &Graph, registers: &Registers) -> Colors {
     }
     // The first to choose could only guess what the others would get.
     for &web in &order {
-        if chooser.colors[web].is_some() && !graph.nodes[web].wishes.is_empty() {
+        if chooser.colors.get(web).is_some() && !graph.nodes[web].wishes.is_empty() {
             chooser.choose(web);
         }
     }
@@ -116,7 +134,6 @@ struct Gains {
 
 struct Chooser<'a> {
     graph: &'a Graph,
-    registers: &'a Registers,
     colors: Colors,
     /// The colour that each node hopes for, and what it would lose without it.
     claims: RegMap<(Reg, f32)>,
@@ -128,49 +145,57 @@ impl Chooser<'_> {
     /// Gives `web` the best colour that its neighbours leave, if there is one.
     fn choose(&mut self, web: Reg) -> bool {
         let node = &self.graph.nodes[web];
-        self.colors[web] = None;
+        self.colors.take(web);
         let mut gains = Gains {
             exact: [0.0; Reg::PHYSICAL_COUNT],
             any_compact: 0.0,
         };
-        let mut free = node.allowed;
+        let mut taken = RegSet::EMPTY;
         for &neighbor in &node.neighbors {
-            if let Some(color) = self.colors[neighbor] {
-                free.remove(color);
-            } else {
-                let (color, loss) = self.claims[neighbor];
-                gains.exact[color.index()] -= loss;
+            let color = self.colors.as_set(neighbor);
+            taken |= color;
+            if color.is_empty() {
+                let (hoped, loss) = self.claims[neighbor];
+                if hoped != Reg::ZERO {
+                    gains.exact[hoped.index()] -= loss;
+                }
             }
         }
         for &index in &node.wishes {
             self.weigh(web, &self.graph.wishes[index as usize], &mut gains);
         }
         let frame_frequency = self.graph.frame_frequency;
-        let mut add = |colors: RegSet, gain: f32| {
-            (colors & free)
-                .iter()
-                .for_each(|color| gains.exact[color.index()] += gain);
-        };
-        add(COMPACT, gains.any_compact);
-        add(SAVED_IF_WRITTEN - self.saved, -SAVE_COST * frame_frequency);
-        if node.is_frameless {
-            add(SAVED_IF_WRITTEN, -FRAME_COST * (1.0 - frame_frequency));
-        }
         let mut best = (f32::NEG_INFINITY, None);
-        for &color in self.registers.preferred(web.class()) {
-            let gain = gains.exact[color.index()];
-            if free.contains(color) && (gain > best.0 || best.1.is_none()) {
-                best = (gain, Some(color));
+        for colors in by_cost(node.allowed - taken) {
+            // Each of these sets is compact or not as a whole, and likewise saved.
+            let is_compact = !(colors & COMPACT).is_empty();
+            let is_saved = !(colors & SAVED_IF_WRITTEN).is_empty();
+            for color in colors.iter() {
+                let mut gain = gains.exact[color.index()];
+                if is_compact {
+                    gain += gains.any_compact;
+                }
+                if is_saved && !self.saved.contains(color) {
+                    gain -= SAVE_COST * frame_frequency;
+                }
+                if is_saved && node.is_frameless {
+                    gain -= FRAME_COST * (1.0 - frame_frequency);
+                }
+                if gain > best.0 || best.1.is_none() {
+                    best = (gain, Some(color));
+                }
             }
         }
-        self.colors[web] = best.1;
-        self.saved |= best.1.into_iter().collect();
+        if let Some(color) = best.1 {
+            self.colors.set(web, color);
+            self.saved.insert(color);
+        }
         best.1.is_some()
     }
 
     fn color(&self, reg: Reg) -> Option<Reg> {
         if reg.is_virtual() {
-            self.colors[reg]
+            self.colors.get(reg)
         } else {
             Some(reg)
         }
@@ -227,7 +252,7 @@ impl Chooser<'_> {
     /// Forgets all colours, and lets each node claim the one that it had.
     fn start_again(&mut self) {
         for &web in &self.graph.webs {
-            if let Some(color) = self.colors[web].take() {
+            if let Some(color) = self.colors.take(web) {
                 self.claims[web] = (color, total_gain(self.graph, web) / 2.0);
             }
         }
@@ -240,7 +265,11 @@ impl Chooser<'_> {
         let node = &self.graph.nodes[web];
         let mut losses = [0.0; Reg::PHYSICAL_COUNT];
         for &neighbor in &node.neighbors {
-            if let Some(color) = self.colors[neighbor].filter(|_| !self.has_alternative(neighbor)) {
+            if let Some(color) = self
+                .colors
+                .get(neighbor)
+                .filter(|_| !self.has_alternative(neighbor))
+            {
                 losses[color.index()] +=
                     self.graph.nodes[neighbor].spill_cost.max(f32::MIN_POSITIVE);
             }
@@ -251,10 +280,10 @@ impl Chooser<'_> {
             assert!(node.spill_cost.is_finite(), "out of registers");
             return;
         };
-        self.colors[web] = Some(color);
+        self.colors.set(web, color);
         self.saved.insert(color);
         for &neighbor in &node.neighbors {
-            if self.colors[neighbor] == Some(color) {
+            if self.colors.get(neighbor) == Some(color) {
                 self.choose(neighbor);
             }
         }
@@ -267,7 +296,7 @@ impl Chooser<'_> {
         let taken = || {
             node.neighbors
                 .iter()
-                .filter_map(|&it| self.colors[it])
+                .filter_map(|&it| self.colors.get(it))
                 .collect()
         };
         node.neighbors.len() <= MAX_SEARCHED_DEGREE && (node.allowed - taken()).len() > 1

@@ -94,7 +94,7 @@ fn remove_dead_transfers(function: &mut Function, liveness: &Liveness) {
     let spill_slot = |slot: Option<_>| slot.filter(|&slot| slots[slot] == SlotKind::Spill);
     for &block in &function.order {
         let data = &mut function.blocks[block];
-        live.reset(liveness.live_out(data));
+        live.reset_to_end(data, liveness);
         data.insts.reverse();
         data.insts.retain(|inst| {
             let source = spill_slot(inst.slot()).filter(|_| inst.op.is_load());

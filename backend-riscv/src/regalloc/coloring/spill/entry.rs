@@ -6,13 +6,29 @@ use crate::mir::{Block, RegClass};
 use crate::regalloc::coloring::spill_level::SpillLevel;
 use sysyc_middle::analysis::Loop;
 
+/// How one value reaches a block, over all the edges that have been walked.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Arrived {
+    is_held: bool,
+    is_dirty: bool,
+    /// How often it comes in a register.
+    frequency: f32,
+}
+
 impl Spiller<'_> {
-    pub(super) fn choose_entry(&self, block: Block) -> Vec<Held> {
+    pub(super) fn choose_entry(&mut self, block: Block) -> Vec<Held> {
         let arriving = self.arriving(block);
         if self.structure.cfg.has_one_way_in(block) {
             return arriving;
         }
         let header_of = self.structure.loops.headed_by(block);
+        let fits = |class| {
+            let values = arriving.iter().filter(|it| it.reg.class() == class);
+            values.count() <= self.allocatable.in_class(class).len()
+        };
+        if header_of.is_none() && RegClass::ALL.into_iter().all(fits) {
+            return arriving;
+        }
         let mut entry = Vec::with_capacity(self.allocatable.len());
         for class in RegClass::ALL {
             let arriving = arriving
@@ -37,28 +53,36 @@ impl Spiller<'_> {
     }
 
     /// The live values that are in registers at least half the times that `block` is reached.
-    fn arriving(&self, block: Block) -> Vec<Held> {
-        let mut found: Vec<(Held, f32)> = Vec::new();
-        for &(source, frequency) in &self.arrivals[block] {
-            found.extend(self.exits[source].iter().map(|&held| (held, frequency)));
+    fn arriving(&mut self, block: Block) -> Vec<Held> {
+        let arrivals = &self.arrivals[block];
+        for &(source, frequency) in arrivals {
+            for held in &self.exits[source] {
+                let arrived = &mut self.arrived[held.reg];
+                arrived.is_held = true;
+                arrived.is_dirty |= held.is_dirty;
+                arrived.frequency += frequency;
+            }
         }
-        found.sort_by_key(|(held, _)| held.reg);
-        let total: f32 = self.arrivals[block].iter().map(|it| it.1).sum();
-        let usual = found
-            .chunk_by(|a, b| a.0.reg == b.0.reg)
-            .filter_map(|group| {
-                let reg = group[0].0.reg;
-                let frequency: f32 = group.iter().map(|it| it.1).sum();
-                let held = Held {
-                    reg,
-                    is_dirty: group.iter().any(|it| it.0.is_dirty),
-                    next_use: self.next_uses.at_start(block, reg)?,
-                };
-                (2.0 * frequency >= total && self.spill_levels[reg] < SpillLevel::AcrossEdges)
-                    .then_some(held)
-            });
+        let total: f32 = arrivals.iter().map(|it| it.1).sum();
         let mut arriving = Vec::with_capacity(self.allocatable.len());
-        arriving.extend(usual);
+        for (reg, next_use) in self.next_uses.all_at_start(block) {
+            let arrived = self.arrived[reg];
+            if arrived.is_held
+                && 2.0 * arrived.frequency >= total
+                && self.spill_levels[reg] < SpillLevel::AcrossEdges
+            {
+                arriving.push(Held {
+                    reg,
+                    is_dirty: arrived.is_dirty,
+                    next_use,
+                });
+            }
+        }
+        for &(source, _) in arrivals {
+            for held in &self.exits[source] {
+                self.arrived[held.reg] = Arrived::default();
+            }
+        }
         arriving
     }
 

@@ -7,6 +7,7 @@
 //! Each block chooses the set that it starts with, and edges make up the difference.
 
 mod entry;
+mod held;
 mod insert;
 mod next_use;
 mod pressure;
@@ -19,6 +20,8 @@ use crate::regalloc::registers::Registers;
 use crate::target::abi;
 
 use cranelift_entity::SecondaryMap;
+use entry::Arrived;
+use held::{Held, HeldSet};
 use insert::{Place, Transfers};
 use next_use::{DEAD, Distance, NextUses};
 use pressure::Pressure;
@@ -28,16 +31,6 @@ const SAVE_COST: f32 = 2.0;
 /// A variable stays in a saved register if it crosses more calls than this for each frame built.
 /// Up to one, its own store and load cost no more than those of the register.
 const CALLS_WORTH_SAVING: f32 = 0.9;
-
-/// A value that is in a register.
-#[derive(Clone, Copy)]
-struct Held {
-    reg: Reg,
-    /// Whether its home lacks this value.
-    is_dirty: bool,
-    /// Counted from the start of the block.
-    next_use: Distance,
-}
 
 /// `frame_frequency` is the share of the function's calls that build its frame.
 pub(super) fn run(
@@ -63,7 +56,8 @@ pub(super) fn run(
         homes,
         spill_levels,
         frame_frequency,
-        held: Vec::new(),
+        held: HeldSet::new(function),
+        arrived: function.reg_map(),
         entries: SecondaryMap::new(),
         exits: SecondaryMap::new(),
         arrivals: SecondaryMap::new(),
@@ -87,7 +81,9 @@ struct Spiller<'a> {
     spill_levels: &'a RegMap<SpillLevel>,
     frame_frequency: f32,
     /// What is in registers at the current point.
-    held: Vec<Held>,
+    held: HeldSet,
+    /// Room to work in, which holds only defaults between blocks.
+    arrived: RegMap<Arrived>,
     /// The same for each end of the blocks walked so far, in order of register.
     entries: SecondaryMap<Block, Vec<Held>>,
     exits: SecondaryMap<Block, Vec<Held>>,
@@ -99,21 +95,20 @@ struct Spiller<'a> {
 impl Spiller<'_> {
     fn walk(&mut self, block: Block) {
         let data = &self.function.blocks[block];
-        self.held = self.choose_entry(block);
-        self.held.sort_by_key(|it| it.reg);
-        self.entries[block] = self.held.clone();
+        let mut entry = self.choose_entry(block);
+        entry.sort_by_key(|it| it.reg);
+        self.held.reset(&entry);
+        self.entries[block] = entry;
         let mut busy = RegSet::EMPTY;
         let steps = self.next_uses.steps(block);
         for (index, (inst, step)) in data.insts.iter().zip(steps).enumerate() {
             let here = (block, index);
             self.fetch_operands(inst, here, busy);
             for (reg, next_use) in [inst.rs1, inst.rs2].into_iter().zip(step.operands) {
-                if reg.is_virtual()
-                    && let Some(position) = self.held.iter().position(|it| it.reg == reg)
-                {
-                    self.held[position].next_use = next_use;
+                if let Some(position) = self.held.position(reg) {
+                    self.held.set_next_use(position, next_use);
                     if next_use == DEAD {
-                        self.held.swap_remove(position);
+                        self.held.remove(position);
                     } else if self.spill_levels[reg] == SpillLevel::Everywhere {
                         self.evict(position, here);
                     }
@@ -125,8 +120,9 @@ impl Spiller<'_> {
             busy = step.busy_after;
             self.place_result(inst, step.result, here, busy);
         }
-        self.held.sort_by_key(|it| it.reg);
-        self.exits[block] = std::mem::take(&mut self.held);
+        let mut exit = self.held.values().to_vec();
+        exit.sort_unstable_by_key(|it| it.reg);
+        self.exits[block] = exit;
         for (index, edge) in data.edges.iter().enumerate() {
             self.arrivals[edge.target].push((block, data.edge_frequency(index)));
         }
@@ -134,7 +130,7 @@ impl Spiller<'_> {
 
     fn fetch_operands(&mut self, inst: &Inst, here: (Block, usize), busy: RegSet) {
         for reg in inst.virtual_uses() {
-            if self.held.iter().all(|it| it.reg != reg) {
+            if self.held.position(reg).is_none() {
                 let room = (self.allocatable - busy).in_class(reg.class()).len();
                 self.keep_at_most(room - 1, reg.class(), here);
                 self.transfers.reload(reg, Place::Before(here.0, here.1));
@@ -167,7 +163,7 @@ impl Spiller<'_> {
                 next_use,
             });
             if self.spill_levels[reg] == SpillLevel::Everywhere {
-                self.evict(self.held.len() - 1, (here.0, here.1 + 1));
+                self.evict(self.held.values().len() - 1, (here.0, here.1 + 1));
             }
         }
     }
@@ -177,9 +173,8 @@ impl Spiller<'_> {
         let unsaved = (self.allocatable - abi::SAVED_IF_WRITTEN)
             .in_class(class)
             .len();
-        if self.held.len() >= unsaved
+        if self.held.count(class) >= unsaved
             && self.structure.loops.innermost(here.0).is_none()
-            && self.count(class) >= unsaved
             && let Some(position) =
                 self.furthest(class, here.1, |it| self.homes.is_constant(it.reg))
         {
@@ -189,15 +184,15 @@ impl Spiller<'_> {
 
     fn cross_call(&mut self, call: &Inst, here: (Block, usize)) {
         let preserved = self.allocatable - self.function.physical_defs(call);
-        while let Some(position) =
-            (self.held.iter()).position(|it| self.spill_levels[it.reg] >= SpillLevel::AcrossCalls)
+        while let Some(position) = (self.held.values().iter())
+            .position(|it| self.spill_levels[it.reg] >= SpillLevel::AcrossCalls)
         {
             self.evict(position, here);
         }
         for class in RegClass::ALL {
             // The callee leaves these alone, and they cost this function nothing.
             let free = (preserved - abi::CALLEE_SAVED).in_class(class).len();
-            while self.count(class) > free
+            while self.held.count(class) > free
                 && let Some(position) =
                     self.furthest(class, here.1, |it| !self.is_worth_saving(it.reg))
             {
@@ -216,15 +211,8 @@ impl Spiller<'_> {
         }
     }
 
-    fn count(&self, class: RegClass) -> usize {
-        self.held
-            .iter()
-            .filter(|it| it.reg.class() == class)
-            .count()
-    }
-
     fn keep_at_most(&mut self, limit: usize, class: RegClass, here: (Block, usize)) {
-        while self.held.len() > limit && self.count(class) > limit {
+        while self.held.count(class) > limit {
             let position = self.furthest(class, here.1, |_| true);
             self.evict(position.expect("some value is held"), here);
         }
@@ -232,7 +220,7 @@ impl Spiller<'_> {
 
     /// The position of the best value to evict among those that pass `test`.
     fn furthest(&self, class: RegClass, now: usize, test: impl Fn(&Held) -> bool) -> Option<usize> {
-        let held = self.held.iter().enumerate();
+        let held = self.held.values().iter().enumerate();
         held.filter(|(_, it)| it.reg.class() == class && test(it))
             .max_by_key(|(_, it)| self.expendability(it, now))
             .map(|(position, _)| position)
@@ -249,7 +237,7 @@ impl Spiller<'_> {
     }
 
     fn evict(&mut self, position: usize, (block, index): (Block, usize)) {
-        let held = self.held.swap_remove(position);
+        let held = self.held.remove(position);
         if held.is_dirty {
             self.transfers.store(held.reg, Place::Before(block, index));
         }
@@ -257,29 +245,44 @@ impl Spiller<'_> {
 
     /// Makes what each block leaves in registers and in memory match what its successors expect.
     fn couple_edges(&mut self) {
+        let mut missing = Vec::new();
         for (block, data) in self.function.iter() {
             for (edge, target) in data.successors().enumerate() {
                 let place = Place::Edge(block, edge);
                 let (exit, entry) = (&self.exits[block], &self.entries[target]);
-                let find = |set: &[Held], reg| {
-                    Some(set[set.binary_search_by_key(&reg, |it| it.reg).ok()?])
-                };
-                for held in exit.iter().filter(|it| it.is_dirty) {
-                    let needs_store = match find(entry, held.reg) {
-                        Some(expected) => !expected.is_dirty,
-                        None => self.next_uses.at_start(target, held.reg).is_some(),
-                    };
-                    if needs_store {
-                        self.transfers.store(held.reg, place);
+                for (reg, left, expected) in side_by_side(exit, entry) {
+                    match (left, expected) {
+                        (Some(left), _) if !left.is_dirty => {}
+                        (Some(_), Some(expected)) if expected.is_dirty => {}
+                        (Some(_), None) if self.next_uses.at_start(target, reg).is_none() => {}
+                        (Some(_), _) => self.transfers.store(reg, place),
+                        (None, _) => missing.push(reg),
                     }
                 }
-                // What a block with one way in expects came from there.
-                if !self.structure.cfg.has_one_way_in(target) {
-                    for held in entry.iter().filter(|it| find(exit, it.reg).is_none()) {
-                        self.transfers.reload(held.reg, place);
-                    }
+                // The stores come first, since they free registers.
+                for reg in missing.drain(..) {
+                    self.transfers.reload(reg, place);
                 }
             }
         }
     }
+}
+
+/// Each register of two lists that are in order of register, with what each list has for it.
+fn side_by_side<'a>(
+    mut first: &'a [Held],
+    mut second: &'a [Held],
+) -> impl Iterator<Item = (Reg, Option<&'a Held>, Option<&'a Held>)> {
+    std::iter::from_fn(move || {
+        let reg = match (first, second) {
+            ([a, ..], [b, ..]) => a.reg.min(b.reg),
+            ([only, ..], []) | ([], [only, ..]) => only.reg,
+            ([], []) => return None,
+        };
+        let take = |list: &mut &'a [Held]| {
+            list.first().filter(|it| it.reg == reg)?;
+            list.split_off_first()
+        };
+        Some((reg, take(&mut first), take(&mut second)))
+    })
 }

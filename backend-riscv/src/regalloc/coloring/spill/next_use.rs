@@ -5,7 +5,8 @@
 
 use crate::analysis::{Liveness, Structure};
 use crate::mir::{Block, Function, Reg, RegMap, RegSet};
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
+use sysyc_middle::analysis::FlowGraph;
 
 pub(super) type Distance = u64;
 
@@ -65,9 +66,17 @@ impl<'a> NextUses<'a> {
         } else {
             SWEEPS
         };
+        // A scan gives the same again unless a successor has changed since the last.
+        let mut is_settled = vec![false; function.blocks.len()];
         for _ in 0..sweeps {
             for &block in structure.dominators.reverse_postorder()[1..].iter().rev() {
-                this.scan(block, |_| {});
+                if !std::mem::replace(&mut is_settled[block.index()], true)
+                    && this.scan(block, |_| {})
+                {
+                    for source in structure.cfg.predecessors(block) {
+                        is_settled[source.index()] = false;
+                    }
+                }
             }
         }
         this
@@ -92,8 +101,9 @@ impl<'a> NextUses<'a> {
         steps
     }
 
-    /// Goes backwards through `block`, and updates the distances at its start.
-    fn scan(&mut self, block: Block, mut visit: impl FnMut(Step)) {
+    /// Goes backwards through `block`, and updates the distances at its start. Tells whether any
+    /// of them changed.
+    fn scan(&mut self, block: Block, mut visit: impl FnMut(Step)) -> bool {
         let data = &self.function.blocks[block];
         for edge in &data.edges {
             let left = (self.structure.loops.around(block))
@@ -108,7 +118,8 @@ impl<'a> NextUses<'a> {
             let regs = self.liveness.live_in(edge.target).iter();
             for (&reg, distance) in regs.zip(&self.at_start[edge.target]) {
                 let total = (data.insts.len() as Distance + length + distance).min(UNKNOWN);
-                self.current[reg] = self.current[reg].min(total);
+                let current = &mut self.current[reg];
+                *current = total.min(*current);
             }
         }
         let mut busy = RegSet::EMPTY;
@@ -124,13 +135,16 @@ impl<'a> NextUses<'a> {
                 self.current[reg] = index as Distance;
             }
         }
+        let mut has_changed = false;
         for (&reg, distance) in self
             .liveness
             .live_in(block)
             .iter()
             .zip(&mut self.at_start[block])
         {
-            *distance = std::mem::replace(&mut self.current[reg], DEAD);
+            let new = std::mem::replace(&mut self.current[reg], DEAD);
+            has_changed |= std::mem::replace(distance, new) != new;
         }
+        has_changed
     }
 }

@@ -39,7 +39,7 @@ impl Pressure {
                     free.min(spare[class as usize])
                 });
             };
-            live.reset(liveness.live_out(data));
+            live.reset_to_end(data, liveness);
             let mut busy = RegSet::EMPTY;
             for inst in data.insts.iter().rev() {
                 if let Some(reg) = inst.virtual_def() {
