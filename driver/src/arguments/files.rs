@@ -112,7 +112,7 @@ pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
 /// none, since writing to it loses nothing.
 fn file_at(path: &Path) -> Option<PathBuf> {
     if let Ok(metadata) = path.metadata() {
-        return path.canonicalize().ok().filter(|_| metadata.is_file());
+        return metadata.is_file().then(|| path.canonicalize().ok())?;
     }
     let path = std::path::absolute(path).ok()?;
     Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))

@@ -103,6 +103,8 @@ pub(crate) enum Task {
 /// those of a plain compilation are, and leaves the rest as a [`Task`].
 #[derive(Debug, Subcommand)]
 // clap names a group after each variant, so a struct of the same name needs `#[group(skip)]`.
+// Only the options of the one that is typed are built.
+#[command(defer = true)]
 enum Command {
     /// Compile a program and run it
     #[command(args_override_self = true)]

@@ -3,6 +3,7 @@
 //! Runs are numbered as the whole pipeline has them, so `cse#2` means the same run whichever
 //! others are left out.
 
+use rustc_hash::FxHashMap;
 use sysyc_backend_riscv as backend;
 use sysyc_middle::pass::{Decision, PassInfo, Pipeline};
 
@@ -16,14 +17,28 @@ pub(crate) struct Schedule<'a> {
     limit: Option<usize>,
     /// Each run that has come up, the current one last.
     past: Vec<(PassRun, Decision)>,
+    /// By the name of the pass.
+    runs: FxHashMap<&'static str, RunCounts>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct RunCounts {
+    planned: usize,
+    started: usize,
 }
 
 impl<'a> Schedule<'a> {
     pub(crate) fn new(options: &'a Options) -> Self {
+        let mut runs: FxHashMap<_, RunCounts> = FxHashMap::default();
+        let middle = options.pipeline.passes().iter().map(|it| it.info());
+        for pass in middle.chain(backend::PASSES.iter().copied()) {
+            runs.entry(pass.name).or_default().planned += 1;
+        }
         Self {
             options,
             limit: options.bisect_limit,
             past: Vec::new(),
+            runs,
         }
     }
 
@@ -34,13 +49,12 @@ impl<'a> Schedule<'a> {
 
     /// Makes the next run of `pass` the current one.
     pub(crate) fn start(&mut self, pass: PassInfo) -> Decision {
-        let planned = self.options.pipeline.passes().iter().map(|it| it.info());
-        let planned = planned.chain(backend::PASSES.iter().copied());
-        let number = 1 + self.past.iter().filter(|(it, _)| it.pass == pass).count();
+        let runs = self.runs.entry(pass.name).or_default();
+        runs.started += 1;
         let run = PassRun {
             pass,
-            number,
-            is_only_run: number == 1 && planned.filter(|&it| it == pass).count() == 1,
+            number: runs.started,
+            is_only_run: runs.started == 1 && runs.planned == 1,
             position: self.past.last().map_or(0, |(it, _)| it.position)
                 + usize::from(pass.optional),
         };
