@@ -75,6 +75,15 @@ const JUMP_SHARE: f32 = 0.5;
 
 /// The physical registers that are live into each block. A return needs all that are not scratch.
 fn physical_liveness(function: &Function, cfg: &Cfg) -> SecondaryMap<Block, RegSet> {
+    // What the body of each block reads before it writes it, and all that it writes.
+    let mut effects: SecondaryMap<Block, (RegSet, RegSet)> = SecondaryMap::new();
+    for (block, data) in function.iter() {
+        let (exposed, written) = &mut effects[block];
+        for inst in data.body() {
+            *exposed |= function.physical_uses(inst) - *written;
+            *written |= function.physical_defs(inst);
+        }
+    }
     let mut live_in: SecondaryMap<Block, RegSet> = SecondaryMap::new();
     let mut pending = reverse_postorder(cfg);
     while let Some(block) = pending.pop() {
@@ -85,8 +94,8 @@ fn physical_liveness(function: &Function, cfg: &Cfg) -> SecondaryMap<Block, RegS
         };
         // A tail call clobbers `ra` as any call does, but only after the callee has returned to it.
         let at_end = at_end | function.physical_uses(data.terminator());
-        let step = |live, inst| function.physical_live_before(inst, live);
-        let live = data.body().iter().rev().fold(at_end, step);
+        let (exposed, written) = effects[block];
+        let live = (at_end - written) | exposed;
         if std::mem::replace(&mut live_in[block], live) != live {
             pending.extend(cfg.predecessors(block));
         }

@@ -151,6 +151,11 @@ impl RegSet {
         self.0 == 0
     }
 
+    /// The set of the member with the lowest index, if there is one.
+    pub(crate) fn lowest(self) -> RegSet {
+        RegSet(self.0 & self.0.wrapping_neg())
+    }
+
     /// The members, in order of index.
     pub(crate) fn iter(self) -> impl Iterator<Item = Reg> {
         let mut rest = self.0;

@@ -91,10 +91,21 @@ fn by_gain(graph: &Graph) -> Vec<Reg> {
     })
 }
 
+/// The nodes in increasing order of `key`, and otherwise of their registers.
 fn sorted_by(graph: &Graph, key: impl Fn(Reg) -> f32) -> Vec<Reg> {
-    let mut keyed: Vec<(f32, Reg)> = graph.webs.iter().map(|&web| (key(web), web)).collect();
-    keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
-    keyed.into_iter().map(|(_, web)| web).collect()
+    // One integer compares several times quicker than a float and a register.
+    let pack = |(position, &web)| u64::from(rank(key(web))) << u32::BITS | position as u64;
+    let mut keyed: Vec<u64> = graph.webs.iter().enumerate().map(pack).collect();
+    keyed.sort_unstable();
+    (keyed.into_iter().map(|it| graph.webs[it as u32 as usize])).collect()
+}
+
+/// The place of `value` in the order of [`f32::total_cmp`].
+fn rank(value: f32) -> u32 {
+    match value.is_sign_negative() {
+        true => !value.to_bits(),
+        false => (-value).to_bits(),
+    }
 }
 
 /// Takes out nodes with fewer neighbours than colours, or else the one that is cheapest to spill
@@ -129,7 +140,16 @@ fn by_simplification(graph: &Graph) -> Vec<Reg> {
 /// What one node would gain by each colour.
 struct Gains {
     exact: [f32; Reg::PHYSICAL_COUNT],
+    /// The colours whose exact gain may not be zero.
+    notable: RegSet,
     any_compact: f32,
+}
+
+impl Gains {
+    fn add(&mut self, color: Reg, gain: f32) {
+        self.exact[color.index()] += gain;
+        self.notable.insert(color);
+    }
 }
 
 struct Chooser<'a> {
@@ -148,6 +168,7 @@ impl Chooser<'_> {
         self.colors.take(web);
         let mut gains = Gains {
             exact: [0.0; Reg::PHYSICAL_COUNT],
+            notable: RegSet::EMPTY,
             any_compact: 0.0,
         };
         let mut taken = RegSet::EMPTY;
@@ -157,7 +178,7 @@ impl Chooser<'_> {
             if color.is_empty() {
                 let (hoped, loss) = self.claims[neighbor];
                 if hoped != Reg::ZERO {
-                    gains.exact[hoped.index()] -= loss;
+                    gains.add(hoped, -loss);
                 }
             }
         }
@@ -170,7 +191,10 @@ impl Chooser<'_> {
             // Each of these sets is compact or not as a whole, and likewise saved.
             let is_compact = !(colors & COMPACT).is_empty();
             let is_saved = !(colors & SAVED_IF_WRITTEN).is_empty();
-            for color in colors.iter() {
+            // The plain ones differ only in whether their saving is paid for, and the first wins a tie.
+            let plain = colors - gains.notable;
+            let contenders = (colors - plain) | plain.lowest() | (plain & self.saved).lowest();
+            for color in contenders.iter() {
                 let mut gain = gains.exact[color.index()];
                 if is_compact {
                     gain += gains.any_compact;
@@ -234,11 +258,11 @@ impl Chooser<'_> {
                     _ => (source, false),
                 };
                 match self.color(partner) {
-                    Some(color) if is_own => gains.exact[color.index()] += gain,
+                    Some(color) if is_own => gains.add(color, gain),
                     Some(_) if self.color(result).is_some() => {}
                     None if is_own && wish.is_copy => {
                         let (hoped, _) = self.claims[partner];
-                        gains.exact[hoped.index()] += gain * COOPERATION;
+                        gains.add(hoped, gain * COOPERATION);
                     }
                     _ => chance = COOPERATION,
                 }
@@ -300,5 +324,25 @@ impl Chooser<'_> {
                 .collect()
         };
         node.neighbors.len() <= MAX_SEARCHED_DEGREE && (node.allowed - taken()).len() > 1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranks_keep_the_order_of_floats() {
+        let values = [
+            f32::NEG_INFINITY,
+            -2.5,
+            -1e-40,
+            -0.0,
+            0.0,
+            1e-40,
+            2.5,
+            f32::INFINITY,
+        ];
+        assert!(values.map(rank).is_sorted_by(|a, b| a < b));
     }
 }
