@@ -8,7 +8,7 @@ use sysyc_backend_riscv::{Allocator, Core, Isa};
 use crate::compilation::Emit;
 use crate::console::{Console, MessageFormat, WarningPolicy};
 
-/// The options that decide which code is made, and so matter to every command.
+// The options that decide which code is made, and so matter to every command.
 #[derive(Debug, Args)]
 pub(crate) struct Shared {
     #[command(flatten)]

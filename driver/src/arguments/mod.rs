@@ -103,7 +103,8 @@ pub(crate) enum Task {
 /// those of a plain compilation are, and leaves the rest as a [`Task`].
 #[derive(Debug, Subcommand)]
 // clap names a group after each variant, so a struct of the same name needs `#[group(skip)]`.
-// Only the options of the one that is typed are built.
+// Only the options of the one that is typed are built. A doc comment on a struct of options would
+// then replace the summary of its command, so those structs have plain comments.
 #[command(defer = true)]
 enum Command {
     /// Compile a program and run it
@@ -253,5 +254,17 @@ mod tests {
     #[cfg_attr(not(debug_assertions), ignore = "clap's checks need debug assertions")]
     fn the_options_of_every_subcommand_are_well_defined() {
         Arguments::command().debug_assert();
+    }
+
+    #[test]
+    fn a_subcommand_keeps_its_summary_once_its_options_are_built() {
+        let summaries = |command: &clap::Command| -> Vec<_> {
+            let subcommands = command.get_subcommands();
+            subcommands.map(|it| it.get_about().cloned()).collect()
+        };
+        let mut command = Arguments::command();
+        let before = summaries(&command);
+        command.build();
+        assert_eq!(summaries(&command), before);
     }
 }

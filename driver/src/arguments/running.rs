@@ -11,7 +11,7 @@ use sysyc_backend_riscv::Core;
 
 use super::runner::Runner;
 
-/// Where a program runs, and how much it may use.
+// Where a program runs, and how much it may use.
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Running")]
 pub(crate) struct Running {
@@ -59,7 +59,7 @@ pub(crate) struct Run {
     pub(crate) running: Running,
 }
 
-/// Which cases to run.
+// Which cases to run.
 #[derive(Debug, Args)]
 pub(crate) struct Suite {
     /// Folders to search for cases, or single cases: NAME.sy, NAME.out and an optional NAME.in
