@@ -15,6 +15,9 @@ pub(crate) struct Arguments {
     /// Test programs of tensor operations, whose twins are in plain loops
     #[arg(long)]
     pub(crate) tensors: bool,
+    /// Test programs in IR, each of which is linked with an outside module
+    #[arg(long, conflicts_with = "tensors")]
+    pub(crate) ir: bool,
     /// Print this part of each case, and test nothing
     #[arg(long, value_name = "PART")]
     pub(crate) show: Option<Part>,
@@ -41,6 +44,7 @@ pub(crate) struct Arguments {
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Part {
     Program,
+    Outside,
     Input,
     Twin,
 }

@@ -8,7 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::arguments::Arguments;
-use crate::case::Case;
+use crate::case::{Case, Naming};
 use crate::check::{Behaviour, Coverage, Subject, Symptom, Tools, Trial};
 use crate::failure::Failure;
 
@@ -173,12 +173,13 @@ impl Campaign<'_> {
         mut failure: Failure<C>,
     ) -> io::Result<()> {
         self.failed.fetch_add(1, Relaxed);
-        let kind = if self.arguments.tensors {
-            "tensors-"
-        } else {
-            ""
-        };
-        let path = self.arguments.failures.join(format!("{kind}{seed}.sy"));
+        let Naming {
+            prefix, extension, ..
+        } = C::NAMING;
+        let path = self
+            .arguments
+            .failures
+            .join(format!("{prefix}{seed}.{extension}"));
         let Failure { trial, symptom, .. } = &failure;
         writeln!(io::stdout(), "seed {seed} fails {trial}\n{symptom}")?;
         // Shrinking may take minutes, and be interrupted.

@@ -4,13 +4,39 @@ use std::io;
 
 use crate::check::{Behaviour, Subject, Tools, Trial};
 
+/// How the files of a failure are written.
+pub(crate) struct Naming {
+    /// What comes before the seed in their names.
+    pub(crate) prefix: &'static str,
+    pub(crate) extension: &'static str,
+    /// What starts a comment in the source.
+    pub(crate) comment: &'static str,
+}
+
+impl Naming {
+    pub(crate) const fn sysy(prefix: &'static str) -> Self {
+        Self {
+            prefix,
+            extension: "sy",
+            comment: "//",
+        }
+    }
+}
+
 /// A generated program with its input.
 pub(crate) trait Case: Clone + PartialEq {
+    const NAMING: Naming;
+
     /// The case of this seed. An error is a fault of the generator.
     fn generate(seed: u64) -> Result<Self, String>;
 
-    /// The SysY that the compiler is given.
+    /// The text that the compiler is given.
     fn source(&self) -> String;
+
+    /// The IR of a module that is linked with it, and that the optimiser never sees.
+    fn outside(&self) -> Option<String> {
+        None
+    }
 
     fn input(&self) -> &str;
 

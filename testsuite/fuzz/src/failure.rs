@@ -8,7 +8,7 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-use crate::case::Case;
+use crate::case::{Case, Naming};
 use crate::check::{Symptom, Trial};
 
 /// A program on which a trial fails.
@@ -61,18 +61,26 @@ impl<C: Case> Failure<C> {
             .is_some()
     }
 
-    /// Writes it as a whole-program test: its source, its input and its right output.
+    /// Writes it as a whole-program test: its source, its input, its right output and any outside module.
     pub(crate) fn save(&self, path: &Path) -> io::Result<()> {
         let subject = self.case.subject().map_err(io::Error::other)?;
         let folder = path.parent().expect("it is in the folder for failures");
         fs::create_dir_all(folder)?;
-        let source = format!("// Fails {}\n{}", self.trial, self.case.source());
+        let Naming {
+            extension, comment, ..
+        } = C::NAMING;
+        let source = format!("{comment} Fails {}\n{}", self.trial, self.case.source());
         let output = subject.expected_output();
-        for (extension, text) in [
-            ("sy", &*source),
+        let outside = self.case.outside();
+        let files = [
+            (extension, &*source),
             ("in", self.case.input()),
             ("out", &output),
-        ] {
+        ];
+        for (extension, text) in files
+            .into_iter()
+            .chain(outside.as_deref().map(|it| ("outside.ir", it)))
+        {
             let mut file = NamedTempFile::new_in(folder)?;
             file.write_all(text.as_bytes())?;
             file.persist(path.with_extension(extension))?;

@@ -2,7 +2,8 @@
 //!
 //! `generate` makes a program from a seed, as a tree of `syntax`, and `twin` writes it in C. `check`
 //! runs it in several ways and compares them, `failure` makes a failure small, and `campaign` does
-//! all that for a range of seeds. `tensors` makes the other kind of `case`: programs of tensor operations.
+//! all that for a range of seeds. `tensors` and `ir` make the other kinds of `case`: programs of tensor
+//! operations, and programs in IR.
 
 mod arguments;
 mod campaign;
@@ -10,6 +11,7 @@ mod case;
 mod check;
 mod failure;
 mod generate;
+mod ir;
 mod syntax;
 mod tensors;
 mod twin;
@@ -24,9 +26,12 @@ use crate::case::Case;
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let outcome = match arguments.tensors {
-        true => run::<tensors::TensorProgram>(&arguments),
-        false => run::<generate::FreeForm>(&arguments),
+    let outcome = if arguments.ir {
+        run::<ir::IrProgram>(&arguments)
+    } else if arguments.tensors {
+        run::<tensors::TensorProgram>(&arguments)
+    } else {
+        run::<generate::FreeForm>(&arguments)
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("sysyc-fuzz: {error}");
@@ -42,6 +47,9 @@ fn run<C: Case>(arguments: &Arguments) -> io::Result<ExitCode> {
         let case = C::generate(seed).map_err(io::Error::other)?;
         let text = match part {
             Part::Program => case.source(),
+            Part::Outside => case
+                .outside()
+                .ok_or_else(|| io::Error::other("only `--ir` has an outside module"))?,
             Part::Input => case.input().to_owned(),
             Part::Twin => case.twin(),
         };

@@ -5,6 +5,7 @@
 
 mod configuration;
 mod coverage;
+mod outside;
 mod tools;
 
 use std::borrow::Cow;
@@ -21,6 +22,8 @@ use sysyc_simulator::Simulator;
 
 pub(crate) use self::configuration::Configuration;
 pub(crate) use self::coverage::Coverage;
+use self::outside::Outside;
+pub(crate) use self::outside::join;
 use self::tools::Linking;
 pub(crate) use self::tools::Tools;
 use crate::syntax::Program;
@@ -56,19 +59,25 @@ pub(crate) enum Trial {
     Twin,
     /// The interpreter on optimised IR.
     Interpret(Configuration),
-    /// QEMU on our assembly, and then the simulator on our own encoding of the same code.
+    /// QEMU on our assembly, and then the simulator on our own encoding of the same code. The
+    /// simulator links only one module, so with an outside one the optimised IR is interpreted instead.
     Emulate(Configuration),
 }
 
 impl Trial {
-    /// The trials of the compiler for this seed.
-    pub(crate) fn for_seed(seed: u64) -> Vec<Trial> {
+    /// `-O2`, and a configuration and a list of passes that are drawn from the seed.
+    pub(crate) fn usual(seed: u64) -> Vec<Trial> {
         let mut rng = Rng::with_seed(!seed);
-        let mut trials = vec![
+        vec![
             Trial::Emulate(Configuration::at(OptLevel::O2)),
             Trial::Emulate(Configuration::random_mix(&mut rng)),
             Trial::Interpret(Configuration::random_passes(&mut rng)),
-        ];
+        ]
+    }
+
+    /// The usual trials, and for an even seed vector code too.
+    pub(crate) fn for_seed(seed: u64) -> Vec<Trial> {
+        let mut trials = Trial::usual(seed);
         trials.extend(
             seed.is_multiple_of(2)
                 .then(|| Trial::Emulate(Configuration::vectorised())),
@@ -118,9 +127,15 @@ impl fmt::Display for Symptom {
     }
 }
 
+/// What there is of a program besides its module.
+enum Origin<'a> {
+    SysY(Cow<'a, Program>),
+    Ir(Outside),
+}
+
 /// A well-defined program with its input, and what it must do.
 pub(crate) struct Subject<'a> {
-    program: Cow<'a, Program>,
+    origin: Origin<'a>,
     input: &'a str,
     module: Module,
     expected: Behaviour,
@@ -131,17 +146,37 @@ impl<'a> Subject<'a> {
     pub(crate) fn new(program: Cow<'a, Program>, input: &'a str) -> Result<Self, String> {
         let module = guard("front-end", None, || lower(&program.to_string()))
             .map_err(|it| it.to_string())??;
-        let interpreter = Interpreter::new(&module)
-            .check_reads(true)
-            .max_steps(MAX_STEPS);
-        let expected = interpret(&interpreter, &module, input);
-        expected.status.clone()?;
+        let expected = reference(&module, input)?;
         Ok(Self {
-            program,
+            origin: Origin::SysY(program),
             input,
             module,
             expected,
         })
+    }
+
+    /// Like [`Subject::new`], for two modules of IR text. Only `main` is put to the trials.
+    pub(crate) fn with_outside(
+        main: &str,
+        outside: String,
+        input: &'a str,
+    ) -> Result<Self, String> {
+        let module = ir::parse(main).map_err(|it| it.to_string())?;
+        let outside = Outside::new(outside)?;
+        let expected = reference(&outside.joined_with(main)?, input)?;
+        Ok(Self {
+            origin: Origin::Ir(outside),
+            input,
+            module,
+            expected,
+        })
+    }
+
+    fn outside(&self) -> Option<&Outside> {
+        match &self.origin {
+            Origin::SysY(_) => None,
+            Origin::Ir(outside) => Some(outside),
+        }
     }
 
     /// Puts the trials to another program, which must behave like this one.
@@ -169,35 +204,56 @@ impl<'a> Subject<'a> {
         coverage: &mut Coverage,
     ) -> io::Result<Option<Symptom>> {
         let actual = match trial {
-            Trial::Twin => Ok(match tools.build_twins(&[&self.program])? {
-                Ok(()) => tools.run_twin(0, self.input)?,
-                Err(complaint) => Behaviour::stopped(complaint),
-            }),
-            Trial::Interpret(configuration) => {
-                self.optimise(configuration, coverage).map(|module| {
-                    let interpreter = Interpreter::new(&module).max_steps(MAX_OPTIMISED_STEPS);
-                    interpret(&interpreter, &module, self.input)
+            Trial::Twin => {
+                let Origin::SysY(program) = &self.origin else {
+                    return Err(io::Error::other("only SysY has a twin in C"));
+                };
+                Ok(match tools.build_twins(&[program])? {
+                    Ok(()) => tools.run_twin(0, self.input)?,
+                    Err(complaint) => Behaviour::stopped(complaint),
                 })
             }
+            Trial::Interpret(configuration) => self
+                .optimise(configuration, coverage)
+                .map(|module| self.interpret_optimised(&module)),
             Trial::Emulate(configuration) => match self.machine_code(configuration, coverage) {
-                Ok((machine, assembly)) => {
-                    return self.check_machine_code(configuration, &machine, &assembly, tools);
-                }
+                Ok(compiled) => return self.check_machine_code(configuration, &compiled, tools),
                 Err(error) => Err(error),
             },
         };
         Ok(actual.map_or_else(|error| Some(Symptom::Crash(error)), |it| self.compare(&it)))
     }
 
+    fn interpret_optimised(&self, module: &Module) -> Behaviour {
+        let run = |module| {
+            interpret(
+                &Interpreter::new(module).max_steps(MAX_OPTIMISED_STEPS),
+                module,
+                self.input,
+            )
+        };
+        match self.outside().map(|it| it.joined_with(&module.to_string())) {
+            None => run(module),
+            Some(Ok(joined)) => run(&joined),
+            Some(Err(reason)) => Behaviour::stopped(reason),
+        }
+    }
+
     fn check_machine_code(
         &self,
         configuration: &Configuration,
-        machine: &MachineModule,
-        assembly: &str,
+        compiled: &Compiled,
         tools: &Tools,
     ) -> io::Result<Option<Symptom>> {
         let sizes = configuration.vector_bits();
-        let runs = tools.emulate(assembly, configuration.linking, sizes, self.input)?;
+        let outside = self.outside().map(|it| &*it.object);
+        let runs = tools.emulate(
+            &compiled.assembly,
+            outside,
+            configuration.linking,
+            sizes,
+            self.input,
+        )?;
         let with_size = |symptom, bits: u32| match symptom {
             Symptom::Difference(text) if configuration.backend.isa.v => {
                 Symptom::Difference(format!("{text}, with vectors of {bits} bits"))
@@ -207,7 +263,18 @@ impl<'a> Subject<'a> {
         let emulated = (runs.iter().zip(sizes))
             .find_map(|(run, &bits)| Some(with_size(self.compare(run)?, bits)));
         let bits = sizes[self.input.len() % sizes.len()];
-        Ok(emulated.or_else(|| Some(with_size(self.check_simulated(machine, bits)?, bits))))
+        Ok(emulated.or_else(|| match self.origin {
+            Origin::SysY(_) => Some(with_size(
+                self.check_simulated(&compiled.machine, bits)?,
+                bits,
+            )),
+            Origin::Ir(_) => {
+                let symptom = self.compare(&self.interpret_optimised(&compiled.module))?;
+                Some(Symptom::Difference(format!(
+                    "QEMU is right, but in the interpreter {symptom}"
+                )))
+            }
+        }))
     }
 
     fn check_simulated(&self, machine: &MachineModule, vector_bits: u32) -> Option<Symptom> {
@@ -257,17 +324,37 @@ impl<'a> Subject<'a> {
         Ok(module)
     }
 
-    /// The code, and its assembly.
     fn machine_code(
         &self,
         configuration: &Configuration,
         coverage: &mut Coverage,
-    ) -> Result<(MachineModule, String), InternalError> {
+    ) -> Result<Compiled, InternalError> {
         let module = self.optimise(configuration, coverage)?;
         let machine = sysyc_backend_riscv::compile(&module, &configuration.backend, coverage)?;
         let assembly = guard("emit", None, || machine.assembly())?;
-        Ok((machine, assembly))
+        Ok(Compiled {
+            module,
+            machine,
+            assembly,
+        })
     }
+}
+
+/// A program at each stage after the passes.
+struct Compiled {
+    module: Module,
+    machine: MachineModule,
+    assembly: String,
+}
+
+/// What a program must do. The error says why it is no fair test.
+fn reference(module: &Module, input: &str) -> Result<Behaviour, String> {
+    let interpreter = Interpreter::new(module)
+        .check_reads(true)
+        .max_steps(MAX_STEPS);
+    let expected = interpret(&interpreter, module, input);
+    expected.status.clone()?;
+    Ok(expected)
 }
 
 fn lower(text: &str) -> Result<Module, String> {

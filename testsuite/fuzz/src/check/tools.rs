@@ -54,25 +54,30 @@ impl Tools {
         )
     }
 
-    /// Assembles and links `assembly`, and runs it with each size of vector register.
+    /// Assembles and links `assembly`, with any `outside` object, and runs it with each size of vector register.
     pub(crate) fn emulate(
         &self,
         assembly: &str,
+        outside: Option<&[u8]>,
         linking: Linking,
         vector_bits: &[u32],
         input: &str,
     ) -> io::Result<Vec<Behaviour>> {
-        let link = match linking {
-            Linking::Relaxed => "program.o runtime.o -o program",
-            Linking::Unrelaxed => "program.o runtime.o -o program --no-relax",
-        };
+        let mut link = "program.o runtime.o -o program".to_owned();
+        if linking == Linking::Unrelaxed {
+            link += " --no-relax";
+        }
+        if let Some(object) = outside {
+            fs::write(self.path("outside.o"), object)?;
+            link += " outside.o";
+        }
         fs::write(self.path("program.s"), assembly)?;
         for (tool, arguments) in [
             (
                 "riscv64-linux-gnu-as",
                 "-march=rv64gc program.s -o program.o",
             ),
-            ("riscv64-linux-gnu-ld", link),
+            ("riscv64-linux-gnu-ld", &link),
         ] {
             if let Err(complaint) = self.build(tool, arguments)? {
                 return Ok(vec![Behaviour::stopped(complaint)]);

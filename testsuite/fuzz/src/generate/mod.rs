@@ -22,7 +22,7 @@ use fastrand::Rng;
 
 use self::function::{Callee, Frame};
 use self::scope::{Access, Array, Scalar, Scope};
-use crate::case::Case;
+use crate::case::{Case, Naming};
 use crate::check::{Behaviour, Subject, Tools, Trial};
 use crate::syntax::{self, Program, Type};
 use crate::twin;
@@ -35,6 +35,8 @@ pub(crate) struct FreeForm {
 }
 
 impl Case for FreeForm {
+    const NAMING: Naming = Naming::sysy("");
+
     fn generate(seed: u64) -> Result<Self, String> {
         let mut generator = Generator::new(seed);
         generator.program();

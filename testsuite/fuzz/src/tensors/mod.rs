@@ -12,7 +12,7 @@ use std::io;
 
 use sysyc_middle::pass::OptLevel;
 
-use crate::case::Case;
+use crate::case::{Case, Naming};
 use crate::check::{Behaviour, Configuration, Subject, Tools, Trial};
 use crate::syntax;
 
@@ -59,6 +59,8 @@ impl TensorProgram {
 }
 
 impl Case for TensorProgram {
+    const NAMING: Naming = Naming::sysy("tensors-");
+
     fn generate(seed: u64) -> Result<Self, String> {
         Ok(program::generate(seed))
     }
