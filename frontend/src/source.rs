@@ -5,13 +5,10 @@
 
 use std::sync::OnceLock;
 
-use encoding_rs::UTF_8;
 use sysyc_middle::ir::Span;
 
 use crate::diagnostic::Diagnostic;
 use crate::limits::MAX_SOURCE_BYTES;
-
-const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// The name and the decoded text of a file.
 #[derive(Debug)]
@@ -44,11 +41,7 @@ impl Source {
                 MAX_SOURCE_BYTES >> 20
             )));
         }
-        // The decoder starts by asking the processor what it can do, which is slow in a virtual machine.
-        let (text, _, has_stray_bytes) = match str::from_utf8(bytes) {
-            Ok(text) if !text.starts_with(BYTE_ORDER_MARK) => (text.into(), UTF_8, false),
-            _ => UTF_8.decode(bytes),
-        };
+        let (text, _, has_stray_bytes) = encoding_rs::UTF_8.decode(bytes);
         let text = if text.contains('\r') {
             text.replace("\r\n", "\n").replace('\r', "\n")
         } else {

@@ -36,8 +36,7 @@ impl<'a> Input<'a> {
         // One byte past the limit shows that a file is too large, however large it is.
         const MOST: u64 = MAX_SOURCE_BYTES as u64 + 1;
         let name = path.map_or("<stdin>".to_owned(), |path| path.display().to_string());
-        // Most programs then take one read.
-        let mut bytes = Vec::with_capacity(8 << 10);
+        let mut bytes = Vec::new();
         let outcome = match path {
             Some(path) => File::open(path).and_then(|file| file.take(MOST).read_to_end(&mut bytes)),
             None => io::stdin().take(MOST).read_to_end(&mut bytes),
