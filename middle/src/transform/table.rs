@@ -6,273 +6,117 @@ use super::{
 };
 use crate::pass::Pass;
 
-pub(crate) const PASSES: &[Pass] = &[
-    Pass::function(
-        "instcombine",
-        "Fold constants and apply algebraic identities",
-        scalar::instcombine::run,
-    )
-    .idempotent(),
-    Pass::function(
-        "simplifycfg",
-        "Decide constant branches; merge and skip blocks",
-        scalar::simplifycfg::run,
-    )
-    .idempotent(),
-    Pass::function(
-        "sccp",
-        "Propagate constants through branches and loops",
-        scalar::sccp::run,
-    )
-    .idempotent(),
-    Pass::function(
-        "dce",
-        "Remove code, branches and loops that have no effect",
-        scalar::dce::run,
-    )
-    .idempotent(),
-    Pass::function(
-        "cse",
-        "Reuse values that were already computed or loaded",
-        scalar::cse::run,
-    )
-    .idempotent(),
-    Pass::function(
-        "correlate",
-        "Decide comparisons and simplify divisions by the ranges of values",
-        scalar::correlate::run,
-    ),
-    Pass::function(
-        "jump-threading",
-        "Skip a branch on the paths where its outcome is known",
-        scalar::jump_threading::run,
-    ),
-    Pass::function(
-        "reassociate",
-        "Regroup integer expressions so that more of them is invariant",
-        scalar::reassociate::run,
-    )
-    .idempotent(),
-    Pass::function(
-        "if-convert",
-        "Replace unpredictable branches by selects",
-        scalar::if_convert::run,
-    ),
-    Pass::function(
-        "form-switch",
-        "Turn a chain of tests of one value into a switch",
-        scalar::form_switch::run,
-    ),
-    Pass::function(
-        "range-tests",
-        "Test a lower and an upper bound by one comparison",
-        scalar::range_tests::run,
-    ),
-    Pass::function(
-        "sink",
-        "Move computations down to where they run least often",
-        scalar::sink::run,
-    ),
-    Pass::function(
-        "strength-reduce",
-        "Reduce induction expressions, subscripts, and arithmetic with constants",
-        strength_reduce::run,
-    ),
-    Pass::function(
-        "mem2reg",
-        "Turn local variables into SSA values",
-        memory::mem2reg::run,
-    ),
-    Pass::function(
-        "sroa",
-        "Split local arrays with constant subscripts into scalars",
-        memory::sroa::run,
-    )
-    .idempotent(),
-    Pass::function(
-        "pre",
-        "Reuse what most paths, or the previous iteration, loaded or computed",
-        memory::pre::run,
-    ),
-    Pass::function(
-        "dse",
-        "Remove stores that change nothing or are never read",
-        memory::dse::run,
-    ),
-    Pass::function(
-        "loop-simplify",
-        "Give each loop a preheader, one latch and an exit block",
-        support::loop_form::run,
-    )
-    .idempotent(),
-    Pass::function(
-        "loop-rotate",
-        "Move a loop's test to its end",
-        loops::rotate::run,
-    )
-    .idempotent(),
-    Pass::function(
-        "licm",
-        "Hoist invariants, and keep locations in registers through loops",
-        loops::licm::run,
-    )
-    .idempotent(),
-    Pass::function(
-        "loop-unswitch",
-        "Test invariant conditions before the loop",
-        loops::unswitch::run,
-    ),
-    Pass::function(
-        "loop-peel",
-        "Run a special first iteration before the loop",
-        loops::peel::run,
-    ),
-    Pass::function(
-        "exit-values",
-        "Compute the results of counted loops in closed form",
-        loops::exit_values::run,
-    ),
-    Pass::function(
-        "loop-widen",
-        "Fill and copy arrays 64 bits at a time",
-        loops::widen::run,
-    ),
-    Pass::function(
-        "loop-reciprocal",
-        "Multiply by the reciprocal of a divisor that a loop does not change",
-        loops::reciprocal::run,
-    ),
-    Pass::function(
-        "loop-reduce",
-        "Replace subscripts and products in loops by running sums",
-        loops::reduce::run,
-    ),
-    Pass::function(
-        "loop-unroll-full",
-        "Replace short loops of known length by their iterations",
-        loops::unroll::run_full,
-    ),
-    Pass::function(
-        "loop-unroll",
-        "Unroll loops: fully, or in part with a run-time trip count",
-        loops::unroll::run,
-    )
-    .with_options(&[loops::unroll::FACTOR]),
-    Pass::function(
-        "loop-last-round",
-        "Run only the last of iterations that overwrite one another",
-        iterations::last_iteration::run,
-    ),
-    Pass::function(
-        "loop-steady",
-        "Skip the remaining iterations once an iteration changes nothing",
-        iterations::steady::run,
-    ),
-    Pass::function(
-        "loop-hoist",
-        "Run once an inner loop that always computes the same",
-        iterations::hoist::run,
-    ),
-    Pass::function("loop-sink", "Another name for sink", scalar::sink::run),
-    Pass::function(
-        "recurrences",
-        "Solve repeated halving, doubling and modular addition",
-        closed_forms::recurrences::run,
-    ),
-    Pass::function(
-        "bit-operations",
-        "Find the bit operations and shifts that loops and tables spell",
-        closed_forms::bits::run,
-    ),
-    Pass::module(
-        "modular-product",
-        "Multiply once where a modular product is built by doubling",
-        closed_forms::modular_product::run,
-    ),
-    Pass::function(
-        "loop-fuse",
-        "Make one loop of two that visit the same elements",
-        nests::fuse::run,
-    ),
-    Pass::function(
-        "loop-distribute",
-        "Cut an outer loop apart, to leave a nest that can be interchanged",
-        nests::distribute::run,
-    ),
-    Pass::function(
-        "loop-interchange",
-        "Swap nested loops, so that the inner one walks along rows",
-        nests::interchange::run,
-    ),
-    Pass::function(
-        "loop-vectorize",
-        "Run many iterations side by side, on a machine with vectors",
-        nests::vectorize::run,
-    ),
-    Pass::function(
-        "loop-tile",
-        "Run a nest in strips that stay in the cache",
-        nests::tile::run,
-    ),
-    Pass::function(
-        "loop-jam",
-        "Unroll an outer loop and fuse the copies of the inner one",
-        nests::jam::run,
-    ),
-    Pass::function(
-        "loop-split",
-        "Cut the range of a counter to remove boundary and triangle tests",
-        nests::split::run,
-    ),
-    Pass::function(
-        "linear-recursion",
-        "Turn recursion into a loop where no recursion is then left",
-        interprocedural::tail_recursion::run_linear,
-    ),
-    Pass::function(
-        "tail-recursion",
-        "Turn tail and accumulator recursion into loops",
-        interprocedural::tail_recursion::run,
-    ),
-    Pass::function(
-        "inline-recursion",
-        "Inline a small recursive function into itself",
-        interprocedural::inline_recursion::run,
-    ),
-    Pass::module(
-        "inline",
-        "Replace calls by the callee's body",
-        interprocedural::inline::run,
-    )
-    .with_options(&[interprocedural::inline::WEIGHT]),
-    Pass::module(
-        "specialize",
-        "Copy a function for calls with useful constant arguments",
-        interprocedural::specialize::run,
-    ),
-    Pass::module(
-        "arguments",
-        "Propagate constant arguments and results, and drop unused ones",
-        interprocedural::arguments::run,
-    ),
-    Pass::module(
-        "program-ranges",
-        "Correlate, with ranges that flow through calls and global arrays",
-        interprocedural::program_ranges::run,
-    ),
-    Pass::module(
-        "memoize",
-        "Remember the results of pure recursions that repeat their calls",
-        interprocedural::memoize::run,
-    ),
-    Pass::module(
-        "array-layout",
-        "Pad or transpose global arrays to suit the cache",
-        interprocedural::layout::run,
-    ),
-    Pass::module(
-        "globals",
-        "Make globals constant or local, and remove those never read",
-        interprocedural::globals::run,
-    ),
-];
+/// Each row is a constructor of [`Pass`] with its name and body, then its summary and its settings.
+macro_rules! passes {
+    ($($kind:ident($name:literal, $run:path): $summary:literal $(.$set:ident($($to:expr)?))*;)*) => {
+        &[$(Pass::$kind($name, $summary, $run)$(.$set($($to)?))*),*]
+    };
+}
+
+pub(crate) const PASSES: &[Pass] = passes! {
+    function("instcombine", scalar::instcombine::run):
+        "Fold constants and apply algebraic identities".idempotent();
+    function("simplifycfg", scalar::simplifycfg::run):
+        "Decide constant branches; merge and skip blocks".idempotent();
+    function("sccp", scalar::sccp::run):
+        "Propagate constants through branches and loops".idempotent();
+    function("dce", scalar::dce::run):
+        "Remove code, branches and loops that have no effect".idempotent();
+    function("cse", scalar::cse::run):
+        "Reuse values that were already computed or loaded".idempotent();
+    function("correlate", scalar::correlate::run):
+        "Decide comparisons and simplify divisions by the ranges of values";
+    function("jump-threading", scalar::jump_threading::run):
+        "Skip a branch on the paths where its outcome is known";
+    function("reassociate", scalar::reassociate::run):
+        "Regroup integer expressions so that more of them is invariant".idempotent();
+    function("if-convert", scalar::if_convert::run):
+        "Replace unpredictable branches by selects";
+    function("form-switch", scalar::form_switch::run):
+        "Turn a chain of tests of one value into a switch";
+    function("range-tests", scalar::range_tests::run):
+        "Test a lower and an upper bound by one comparison";
+    function("sink", scalar::sink::run):
+        "Move computations down to where they run least often";
+    function("strength-reduce", strength_reduce::run):
+        "Reduce induction expressions, subscripts, and arithmetic with constants";
+    function("mem2reg", memory::mem2reg::run):
+        "Turn local variables into SSA values";
+    function("sroa", memory::sroa::run):
+        "Split local arrays with constant subscripts into scalars".idempotent();
+    function("pre", memory::pre::run):
+        "Reuse what most paths, or the previous iteration, loaded or computed";
+    function("dse", memory::dse::run):
+        "Remove stores that change nothing or are never read";
+    function("loop-simplify", support::loop_form::run):
+        "Give each loop a preheader, one latch and an exit block".idempotent();
+    function("loop-rotate", loops::rotate::run):
+        "Move a loop's test to its end".idempotent();
+    function("licm", loops::licm::run):
+        "Hoist invariants, and keep locations in registers through loops".idempotent();
+    function("loop-unswitch", loops::unswitch::run):
+        "Test invariant conditions before the loop";
+    function("loop-peel", loops::peel::run):
+        "Run a special first iteration before the loop";
+    function("exit-values", loops::exit_values::run):
+        "Compute the results of counted loops in closed form";
+    function("loop-widen", loops::widen::run):
+        "Fill and copy arrays 64 bits at a time";
+    function("loop-reciprocal", loops::reciprocal::run):
+        "Multiply by the reciprocal of a divisor that a loop does not change";
+    function("loop-reduce", loops::reduce::run):
+        "Replace subscripts and products in loops by running sums";
+    function("loop-unroll-full", loops::unroll::run_full):
+        "Replace short loops of known length by their iterations";
+    function("loop-unroll", loops::unroll::run):
+        "Unroll loops: fully, or in part with a run-time trip count"
+        .with_options(&[loops::unroll::FACTOR]);
+    function("loop-last-round", iterations::last_iteration::run):
+        "Run only the last of iterations that overwrite one another";
+    function("loop-steady", iterations::steady::run):
+        "Skip the remaining iterations once an iteration changes nothing";
+    function("loop-hoist", iterations::hoist::run):
+        "Run once an inner loop that always computes the same";
+    function("loop-sink", scalar::sink::run):
+        "Another name for sink";
+    function("recurrences", closed_forms::recurrences::run):
+        "Solve repeated halving, doubling and modular addition";
+    function("bit-operations", closed_forms::bits::run):
+        "Find the bit operations and shifts that loops and tables spell";
+    module("modular-product", closed_forms::modular_product::run):
+        "Multiply once where a modular product is built by doubling";
+    function("loop-fuse", nests::fuse::run):
+        "Make one loop of two that visit the same elements";
+    function("loop-distribute", nests::distribute::run):
+        "Cut an outer loop apart, to leave a nest that can be interchanged";
+    function("loop-interchange", nests::interchange::run):
+        "Swap nested loops, so that the inner one walks along rows";
+    function("loop-vectorize", nests::vectorize::run):
+        "Run many iterations side by side, on a machine with vectors";
+    function("loop-tile", nests::tile::run):
+        "Run a nest in strips that stay in the cache";
+    function("loop-jam", nests::jam::run):
+        "Unroll an outer loop and fuse the copies of the inner one";
+    function("loop-split", nests::split::run):
+        "Cut the range of a counter to remove boundary and triangle tests";
+    function("linear-recursion", interprocedural::tail_recursion::run_linear):
+        "Turn recursion into a loop where no recursion is then left";
+    function("tail-recursion", interprocedural::tail_recursion::run):
+        "Turn tail and accumulator recursion into loops";
+    function("inline-recursion", interprocedural::inline_recursion::run):
+        "Inline a small recursive function into itself";
+    module("inline", interprocedural::inline::run):
+        "Replace calls by the callee's body".with_options(&[interprocedural::inline::WEIGHT]);
+    module("specialize", interprocedural::specialize::run):
+        "Copy a function for calls with useful constant arguments";
+    module("arguments", interprocedural::arguments::run):
+        "Propagate constant arguments and results, and drop unused ones";
+    module("program-ranges", interprocedural::program_ranges::run):
+        "Correlate, with ranges that flow through calls and global arrays";
+    module("memoize", interprocedural::memoize::run):
+        "Remember the results of pure recursions that repeat their calls";
+    module("array-layout", interprocedural::layout::run):
+        "Pad or transpose global arrays to suit the cache";
+    module("globals", interprocedural::globals::run):
+        "Make globals constant or local, and remove those never read";
+};
