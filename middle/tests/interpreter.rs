@@ -13,7 +13,8 @@ fn run(text: &str) -> Result<i32, Fault> {
 }
 
 fn run_body(body: &str) -> Result<i32, Fault> {
-    let globals = "@grid = global [6 x i32] {3: 9}\n@fixed = constant i32";
+    let globals =
+        "assume subscripts_in_range\n@grid = global [6 x i32] {3: 9}\n@fixed = constant i32";
     run(&format!(
         "{globals}\ndefine i32 @main() {{\nentry:\n{body}\n}}"
     ))
@@ -46,6 +47,10 @@ fn a_subscript_outside_its_dimension_faults_only_when_accessed() {
         run_body(&format!("{stray} {read}")),
         Err(Fault::OutOfBounds)
     );
+    let without_fact = format!(
+        "@grid = global [6 x i32] {{3: 9}}\ndefine i32 @main() {{\nentry:\n{stray} {read}\n}}"
+    );
+    assert_eq!(run(&without_fact), Ok(9));
     let before = "%p = ptradd @fixed, -4";
     assert_eq!(
         run_body(&format!("{before} {read}")),

@@ -26,6 +26,10 @@ done:
   call void @effect()
   %sum = sub i32 %a, %x
   ret i32 %sum
+}
+define ptr @address_of_g() {
+entry:
+  ret ptr @g
 }";
 
 const VECTOR_PROGRAM: &str = "

@@ -133,8 +133,9 @@ impl<'a> Code<'a> {
                 let conversions = UnaryOp::ALL
                     .iter()
                     .flat_map(|&op| TYPES.map(|from| (op, from)));
+                // The interpreter and the machine put objects at different addresses.
                 let fitting: Vec<_> = conversions
-                    .filter(|&(op, from)| op.accepts(from, ty))
+                    .filter(|&(op, from)| op.accepts(from, ty) && op != UnaryOp::PtrToInt)
                     .collect();
                 let (op, from) = fitting[self.random.usize(..fitting.len())];
                 let operand = self.compute(from, depth);

@@ -71,10 +71,15 @@ impl InstData {
             Self::Load { .. } => AddressUse::Read,
             Self::Store { .. } if position == 0 => AddressUse::Escape,
             Self::Store { .. } | Self::Clear { .. } => AddressUse::Write,
-            Self::Vector { op, .. } if op == VectorOp::Load => AddressUse::Read,
+            Self::Vector {
+                op: VectorOp::Load, ..
+            } => AddressUse::Read,
             Self::Vector { .. } => AddressUse::Write,
             Self::Call { callee, .. } => AddressUse::Argument(callee),
-            Self::Unary { op, .. } if op == UnaryOp::Misalignment => AddressUse::Inspect,
+            Self::Unary {
+                op: UnaryOp::Misalignment,
+                ..
+            } => AddressUse::Inspect,
             Self::Unary { .. } | Self::Return { .. } => AddressUse::Escape,
             Self::Compare { .. } => AddressUse::Inspect,
             // These take no address.

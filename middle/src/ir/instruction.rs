@@ -347,6 +347,21 @@ impl InstData {
         matches!(self, Self::Phi { .. })
     }
 
+    /// The same operation with its two operands exchanged, if there is one.
+    pub fn commuted(&self) -> Option<InstData> {
+        let mut commuted = self.clone();
+        match &mut commuted {
+            InstData::Binary { op, lhs, rhs } if op.is_commutative() => std::mem::swap(lhs, rhs),
+            InstData::Compare {
+                predicate,
+                lhs,
+                rhs,
+            } => (*predicate, *lhs, *rhs) = (predicate.swapped(), *rhs, *lhs),
+            _ => return None,
+        }
+        Some(commuted)
+    }
+
     /// Whether the instruction works on vectors.
     pub fn is_vector(&self) -> bool {
         matches!(self, Self::Vector { .. })

@@ -20,7 +20,8 @@ macro_rules! keyword_enum {
                 match self { $($name::$variant => $keyword,)* }
             }
 
-            pub(crate) fn from_keyword(word: &str) -> Option<$name> {
+            /// The variant that has this spelling.
+            pub fn from_keyword(word: &str) -> Option<$name> {
                 match word { $($keyword => Some($name::$variant),)* _ => None }
             }
         }

@@ -6,7 +6,7 @@
 
 use super::facts::{Fact, Facts, Promise};
 use super::labels::is_name_character;
-use super::{FuncId, Function, Global, GlobalId, Signature, Type};
+use super::{FuncId, Function, Global, GlobalId, Signature, Type, Value};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 
@@ -242,6 +242,11 @@ impl Module {
     /// If it was removed.
     pub fn global(&self, id: GlobalId) -> &Global {
         &self.global_entry(id).1
+    }
+
+    /// The constant global that `address`, a value of `function`, is the start of.
+    pub fn constant_at(&self, function: &Function, address: Value) -> Option<&Global> {
+        Some(self.global(function.as_global(address)?)).filter(|it| it.constant)
     }
 
     /// The name of a global variable, without the `@`.

@@ -206,6 +206,11 @@ impl Predicate {
         })
     }
 
+    /// The predicate that holds where a test of this one has the given `outcome`.
+    pub fn under(self, outcome: bool) -> Option<Predicate> {
+        if outcome { Some(self) } else { self.negated() }
+    }
+
     /// Whether the predicate compares floats.
     pub fn is_float(self) -> bool {
         matches!(

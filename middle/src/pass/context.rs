@@ -122,7 +122,7 @@ impl<'a> Context<'a> {
     }
 
     /// Has [`program`](Self::program) look at the code again. A pass calls this after it has stored,
-    /// returned or converted an address, if it will ask about memory afterwards.
+    /// returned or converted an address so that it may be accessed by way of that.
     pub fn forget_program(&mut self) {
         self.cache.is_program_current = false;
     }

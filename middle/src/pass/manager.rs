@@ -99,15 +99,16 @@ fn run_pass(
                 module_edits: module.edits(),
                 program_version: context.cache.program_version,
             };
-            if pass.is_idempotent && last_runs[id] == Some(now(function, context)) {
-                // Facts are brought up to date only where that could make the difference.
-                context.function(module, id).program(function);
-                if last_runs[id] == Some(now(function, context)) {
-                    return Ok(());
+            guard(name, Some(&module.declaration(id).name), || {
+                let may_skip = pass.is_idempotent && last_runs[id] == Some(now(function, context));
+                if may_skip {
+                    // Facts are brought up to date only where that could make the difference.
+                    context.function(module, id).program(function);
                 }
-            }
-            let work = || run(function, &mut context.function(module, id));
-            guard(name, Some(&module.declaration(id).name), work)?;
+                if !may_skip || last_runs[id] != Some(now(function, context)) {
+                    run(function, &mut context.function(module, id));
+                }
+            })?;
             last_runs[id] = Some(now(function, context));
             Ok(())
         });

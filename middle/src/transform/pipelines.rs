@@ -133,7 +133,7 @@ pub(crate) fn level(level: OptLevel) -> Vec<&'static str> {
     let stages: &[Stage] = match level {
         OptLevel::O0 => &[],
         OptLevel::O1 => &[PREPARE, QUICK, FINISH],
-        OptLevel::O2 => &[
+        _ => &[
             PREPARE,
             WHOLE_PROGRAM,
             SIMPLIFY,

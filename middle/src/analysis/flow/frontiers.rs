@@ -65,10 +65,8 @@ impl<'t> Frontiers<'t> {
         if !self.tree.is_reachable(block) {
             return;
         }
-        let (first, depth) = (
-            self.tree.preorder_index(block) as usize,
-            self.tree.depth(block),
-        );
+        let first = self.tree.preorder_index(block) as usize;
+        let depth = self.tree.depth(block);
         let leaf = |place: usize| self.edges.len() + self.starts[place] as usize;
         let (mut low, mut high) = (leaf(first), leaf(first + self.tree.subtree(block).len()));
         while low < high {

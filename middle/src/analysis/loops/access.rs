@@ -74,10 +74,8 @@ impl Access {
             ranges,
             ..
         } = scope;
-        let (address, block) = (
-            function.data(inst).accessed_address()?,
-            function.block_of(inst),
-        );
+        let address = function.data(inst).accessed_address()?;
+        let block = function.block_of(inst);
         let Subscripts { root, steps } = Subscripts::of(function, address);
         let around: SmallVec<[&CountedLoop; 4]> = nests
             .up_to(block, top)

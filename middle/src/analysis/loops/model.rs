@@ -122,6 +122,11 @@ impl LoopModel {
             && callees.all(|it| program.effects(it).returns())
     }
 
+    /// Whether it is [quiet](Self::is_quiet) and has one exit, so that nothing else can end it.
+    pub fn has_one_way_out(&self, function: &Function, program: &ProgramFacts) -> bool {
+        self.exits(function).len() == 1 && self.is_quiet(function, program)
+    }
+
     /// The source text that stands for it in remarks: the test that keeps it going.
     pub fn span(&self, function: &Function) -> Span {
         let exits = self.exits(function);

@@ -27,10 +27,9 @@ impl Nests {
     /// Finds them.
     pub fn new(function: &Function, tree: Rc<Dominators<Block>>, loops: Rc<Loops<Block>>) -> Nests {
         let mut counted: SecondaryMap<Loop, Option<CountedLoop>> = SecondaryMap::new();
-        for id in loops
-            .inner_first()
-            .filter(|&it| loops.is_reducible_within(it))
-        {
+        // A cycle that is no loop would repeat an access within one iteration.
+        let is_reducible = |&id: &Loop| loops.is_reducible_within(id);
+        for id in loops.inner_first().filter(is_reducible) {
             // Iterations that are reordered or skipped must be known to end.
             let ends = |it: &CountedLoop| {
                 let bound = function
@@ -124,6 +123,7 @@ fn counted_at_top(function: &Function, model: &LoopModel) -> Option<CountedLoop>
         .then(|| ScalarEvolution::new(function, model))?
         .counted_at(function, model.header)?;
     let stride = counted.step.unsigned_abs();
+    // Nest passes compute new limits as signed numbers in 64 bits. A longer step could pass `ne`.
     let is_fit = function.type_of(counted.counter) == Type::I32
         && function.is_step_from(counted.next(function, counted.phi), counted.counter)
         && function.result(counted.phi) == Some(counted.counter)

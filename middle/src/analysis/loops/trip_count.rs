@@ -149,8 +149,8 @@ impl ScalarEvolution {
         })
     }
 
-    /// The trip count. `is_only_way_out` says that the loop has no other exit and is
-    /// [quiet](LoopModel::is_quiet), so that with [`Fact::LoopsEnd`] the test must fail some time.
+    /// The trip count. `is_only_way_out` says that the loop has [one way out](LoopModel::has_one_way_out),
+    /// so that with [`Fact::LoopsEnd`] the test must fail some time.
     pub fn trip_count(
         &self,
         function: &Function,
@@ -159,10 +159,8 @@ impl ScalarEvolution {
         is_only_way_out: bool,
     ) -> Option<TripCount> {
         let first = self.of(function, counted.counter)?.start().clone();
-        let (bound, direction) = (
-            self.polynomial(function, counted.bound),
-            counted.step.signum(),
-        );
+        let bound = self.polynomial(function, counted.bound);
+        let direction = counted.step.signum();
         let mut count = TripCount {
             ty: if first.bits() == 32 {
                 Type::I32
@@ -210,6 +208,7 @@ impl ScalarEvolution {
         counted: &CountedLoop,
         first: Polynomial,
     ) -> bool {
+        // If this wraps it lies past the bound, for which the counter has room, and so fails the test.
         let before = first - &counted.step.into();
         if let Some(before) = before.as_constant() {
             let range = ranges.at(function, counted.bound, self.preheader);

@@ -59,10 +59,8 @@ impl Aliasing {
 
     /// What a load, store or clear touches.
     pub fn location(&self, function: &Function, inst: Inst) -> Option<Rc<Location>> {
-        let (address, size) = (
-            function.data(inst).accessed_address()?,
-            function.accessed_bytes(inst)?,
-        );
+        let address = function.data(inst).accessed_address()?;
+        let size = function.accessed_bytes(inst)?;
         let mut locations = self.locations.borrow_mut();
         let compute = || Rc::new(Location::new(function, address, size));
         Some(
@@ -99,10 +97,8 @@ impl Aliasing {
     /// What `inst` may do to `location`.
     pub fn mod_ref(&self, function: &Function, inst: Inst, location: &Location) -> ModRef {
         if let Some(accessed) = self.location(function, inst) {
-            let (meets, writes) = (
-                self.alias(&accessed, location) != Alias::No,
-                function.data(inst).writes_or_calls(),
-            );
+            let meets = self.alias(&accessed, location) != Alias::No;
+            let writes = function.data(inst).writes_or_calls();
             return ModRef {
                 reads: meets && !writes,
                 writes: meets && writes,

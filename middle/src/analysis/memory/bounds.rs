@@ -1,14 +1,15 @@
 //! Where in its object an address lies: what a pass must know to access it on a path that did not.
 
 use crate::analysis::{KnownBits, Polynomial, Range};
-use crate::ir::{Function, InstData, Module, Value, ValueDef};
+use crate::ir::{Function, Module, Value};
 
 /// Splits `address` into a base and the constant number of bytes that it adds to that.
 pub fn constant_offset(function: &Function, mut address: Value) -> (Value, i64) {
     let mut total = 0i64;
-    while let Some(step) = function.as_displacement(address)
-        && let Some(index) = function.as_integer(step.index)
-    {
+    for step in function.displacements(address) {
+        let Some(index) = function.as_integer(step.index) else {
+            break;
+        };
         total = total.wrapping_add(index.wrapping_mul(step.stride.into()));
         address = step.base;
     }
@@ -23,7 +24,7 @@ pub fn is_dereferenceable(
     mut range_of: impl FnMut(Value) -> Range,
 ) -> bool {
     let mut end = u64::from(size);
-    while let Some(step) = function.as_displacement(address) {
+    for step in function.displacements(address) {
         let constant = function
             .as_integer(step.index)
             .map(|it| Range::between(it, it));
@@ -37,13 +38,12 @@ pub fn is_dereferenceable(
         end = end.saturating_add((range.max() as u64).saturating_mul(step.stride.into()));
         address = step.base;
     }
-    match (function.def(address), function.def_data(address)) {
-        (ValueDef::Global(id), _) => end <= module.global(id).size(),
-        (_, Some(&InstData::Alloca { element, count })) => {
-            end <= u64::from(element.bytes()) * u64::from(count)
-        }
-        _ => false,
-    }
+    let global = function
+        .as_global(address)
+        .map(|id| module.global(id).size());
+    global
+        .or(function.as_alloca(address))
+        .is_some_and(|size| end <= size)
 }
 
 /// Whether `address` is an `elem` or a `ptradd` that may add something other than a multiple of 4.

@@ -10,7 +10,7 @@ use crate::ir::{Block, Fact, Function, Type, Value};
 /// What one load, store or clear touches.
 #[derive(Clone, Debug)]
 pub struct Location {
-    /// The first address on the way back that is not an `elem` or a `ptradd`.
+    /// The address that its [displacements](Function::displacements) start from.
     pub root: Value,
     /// What that may point into.
     pub objects: PointsTo,
@@ -45,7 +45,7 @@ impl Location {
             modulus: 0,
             spread: Some(0),
         };
-        while let Some(step) = function.as_displacement(root) {
+        for step in function.displacements(address) {
             let stride = i64::from(step.stride);
             offset.add_scaled(
                 &Polynomial::modulo(function, step.index, offset_type, &|_| true),

@@ -5,7 +5,7 @@
 //! offset can be reckoned in 32 bits. Without those facts an address has no subscripts.
 
 use crate::analysis::Polynomial;
-use crate::ir::{Function, InstData, Subscript, Value, ValueDef};
+use crate::ir::{Function, Subscript, Value};
 use smallvec::SmallVec;
 
 /// An address, taken apart.
@@ -21,7 +21,10 @@ impl Subscripts {
     /// Those of `address`.
     pub fn of(function: &Function, address: Value) -> Subscripts {
         let (mut root, mut steps) = (address, SmallVec::new());
-        while let Some(subscript) = function.as_subscript(root) {
+        for subscript in function.displacements(address) {
+            if function.as_subscript(root).is_none() {
+                break;
+            }
             steps.push(subscript);
             root = subscript.base;
         }
@@ -40,6 +43,5 @@ impl Subscripts {
 
 /// Whether `address` is the first byte of its object, so that no offset from it is negative.
 pub fn starts_object(function: &Function, address: Value) -> bool {
-    matches!(function.def(address), ValueDef::Global(_))
-        || matches!(function.def_data(address), Some(InstData::Alloca { .. }))
+    function.as_global(address).is_some() || function.as_alloca(address).is_some()
 }

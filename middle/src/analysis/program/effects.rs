@@ -61,7 +61,8 @@ impl Effects {
         }
     }
 
-    /// Adds what outlives the function of `other`, and says whether anything was new.
+    /// Adds what a caller can see of `other`, whose locals are gone by then, even those that escaped.
+    /// Says whether anything was new.
     fn absorb(&mut self, other: &Effects) -> bool {
         let outlives_call = |it: &Object| !matches!(it, Object::Local(_));
         let flags = (self.does_io, self.may_not_end);

@@ -12,8 +12,7 @@ use std::collections::BTreeSet;
 pub(super) struct Escapes {
     globals: BTreeSet<GlobalId>,
     has_every_global: bool,
-    /// The parameters of each function that it captures.
-    params: SecondaryMap<FuncId, PointsTo>,
+
     /// The locals that do not escape, so that one made later is taken to.
     private_locals: SecondaryMap<FuncId, BTreeSet<Value>>,
 }
@@ -34,6 +33,7 @@ impl Escapes {
                 passed[call.callee].extend(call.addresses.iter().map(|(at, into)| (id, *at, into)));
             }
         }
+        let mut captured: SecondaryMap<FuncId, PointsTo> = SecondaryMap::new();
         while let Some((id, object)) = open.pop() {
             match object {
                 Object::Anything => {
@@ -43,7 +43,7 @@ impl Escapes {
                 Object::AnyGlobal => escapes.has_every_global = true,
                 Object::Global(global) => _ = escapes.globals.insert(global),
                 Object::Local(local) => _ = escapes.private_locals[id].remove(&local),
-                Object::AnyParam | Object::Param(_) if escapes.params[id].insert(object) => {
+                Object::AnyParam | Object::Param(_) if captured[id].insert(object) => {
                     let is_captured =
                         |position| object == Object::AnyParam || object == Object::Param(position);
                     for &(caller, _, objects) in passed[id].iter().filter(|it| is_captured(it.1)) {
@@ -60,15 +60,14 @@ impl Escapes {
         self.has_every_global || self.globals.contains(&global)
     }
 
-    /// Whether `object`, as the function `id` names it, may have escaped. A parameter stands for no
-    /// object of its own: it has if the function captures it.
+    /// Whether `object`, as the function `id` names it, may have escaped.
     pub(super) fn includes(&self, id: FuncId, object: Object) -> bool {
         match object {
-            Object::Anything | Object::Escaped | Object::AnyParam => true,
+            Object::Anything | Object::Escaped | Object::AnyParam | Object::Param(_) => true,
             Object::AnyGlobal => self.has_every_global || !self.globals.is_empty(),
             Object::Global(global) => self.has_global(global),
             Object::CallerLocal => false,
-            Object::Param(_) => self.params[id].covers(object),
+
             Object::Local(local) => !self.private_locals[id].contains(&local),
         }
     }

@@ -4,7 +4,7 @@
 //! only objects, so `merge(a, b)` and `merge(b, a)` leave the two parameters apart.
 
 use super::{Object, PointsTo, ProgramFacts, Summaries};
-use crate::ir::{FuncId, GlobalId, Linkage, Module, Type};
+use crate::ir::{FuncId, Function, GlobalId, Linkage, Module, Type};
 use cranelift_entity::SecondaryMap;
 use std::collections::VecDeque;
 
@@ -40,6 +40,16 @@ impl ProgramFacts {
     /// Whether an address that was not followed may lead to `global`.
     pub fn has_global_escaped(&self, global: GlobalId) -> bool {
         self.escapes.has_global(global)
+    }
+
+    /// Whether `objects` may include a local of `function`, which is the body of `id`.
+    pub fn may_reach_local(&self, id: FuncId, function: &Function, objects: &PointsTo) -> bool {
+        let results = function
+            .insts(function.entry())
+            .filter_map(|it| function.result(it));
+        let mut locals =
+            results.filter(|&it| function.as_alloca(it).is_some() && !function.uses(it).is_empty());
+        locals.any(|it| self.may_share(id, &Object::Local(it).into(), objects))
     }
 
     /// `objects` of the function `id` as the whole program names them: a parameter is replaced by all

@@ -13,7 +13,7 @@ const MAX_GLOBALS: usize = 48;
 /// The most phis and selects followed for one address.
 const MAX_MERGES: usize = 64;
 
-/// An object, or a class of them.
+/// An object, or a class of them. The analyses rely on the order: what a function names for itself is last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Object {
@@ -50,27 +50,23 @@ impl PointsTo {
     pub fn of(function: &Function, address: Value) -> PointsTo {
         let mut found = PointsTo::default();
         let mut merges: SmallVec<[Value; 8]> = SmallVec::new();
-        let mut others: SmallVec<[Value; 8]> = SmallVec::new();
-        let mut next = Some(address);
-        while let Some(value) = next.take().or_else(|| others.pop()) {
+        let mut others: SmallVec<[Value; 8]> = smallvec![address];
+        while let Some(derived) = others.pop() {
+            let last = function.displacements(derived).last();
+            let value = last.map_or(derived, |it| it.base);
             found.insert(match (function.def(value), function.def_data(value)) {
                 (ValueDef::Global(id), _) => Object::Global(id),
                 (ValueDef::Param(position), _) => Object::Param(position as u32),
                 (_, Some(InstData::Alloca { .. })) => Object::Local(value),
-                (_, Some(&(InstData::Elem { base, .. } | InstData::PtrAdd { base, .. }))) => {
-                    next = Some(base);
-                    continue;
-                }
+                // The chain was too long to follow.
+                (_, Some(InstData::Elem { .. } | InstData::PtrAdd { .. })) => Object::Anything,
                 (_, Some(merge)) if merge.address_use(0) == AddressUse::Derive => {
                     if merges.len() == MAX_MERGES {
                         return Object::Anything.into();
                     } else if !merges.contains(&value) {
                         merges.push(value);
-                        others.extend(
-                            merge
-                                .operands()
-                                .filter(|&it| function.type_of(it) == Type::Ptr),
-                        );
+                        let is_address = |&it: &Value| function.type_of(it) == Type::Ptr;
+                        others.extend(merge.operands().filter(is_address));
                     }
                     continue;
                 }

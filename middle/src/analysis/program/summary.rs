@@ -4,9 +4,7 @@
 
 use super::{Effects, Object, PointsTo};
 use crate::analysis::flow::{ReversedFlow, has_cycle};
-use crate::ir::{
-    AddressUse, Effect, Fact, FuncId, Function, Inst, InstData, Module, Type, Use, Value,
-};
+use crate::ir::{AddressUse, Effect, Fact, FuncId, Function, Inst, Module, Type, Use, Value};
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Summary {
@@ -87,19 +85,13 @@ impl Summary {
         if function.uses(address).iter().any(escapes) {
             self.escaping.extend(PointsTo::of(function, address).iter());
         }
-        match function
+        let defined = function
             .def_data(address)
-            .filter(|_| !function.uses(address).is_empty())
-        {
-            Some(&InstData::Alloca { element, count }) => {
-                let size = u64::from(element.bytes()) * u64::from(count);
-                self.largest_object = self.largest_object.max(size);
-                self.locals.push(address);
-            }
-            Some(data) if data.address_use(0) != AddressUse::Derive => {
-                self.largest_object = u64::MAX
-            }
-            _ => {}
+            .filter(|_| !function.uses(address).is_empty());
+        if defined.is_some_and(|it| it.address_use(0) != AddressUse::Derive) {
+            let size = function.as_alloca(address);
+            self.largest_object = self.largest_object.max(size.unwrap_or(u64::MAX));
+            self.locals.extend(size.map(|_| address));
         }
     }
 }

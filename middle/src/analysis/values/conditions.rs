@@ -6,9 +6,7 @@
 
 use super::Range;
 use crate::analysis::Dominators;
-use crate::ir::{
-    BinaryOp, Block, Function, InstData, MAX_OBJECT_BYTES, Predicate, Subscript, Type, Value,
-};
+use crate::ir::{BinaryOp, Block, Function, InstData, MAX_OBJECT_BYTES, Predicate, Type, Value};
 use cranelift_entity::SecondaryMap;
 
 /// The most conditions on one value that a query looks at.
@@ -120,28 +118,17 @@ pub(super) fn on_outcome(
     nesting: u32,
     record: &mut impl FnMut(Value, Condition),
 ) {
-    match function.def_data(condition) {
-        Some(&InstData::Compare {
-            predicate,
-            lhs,
-            rhs,
-        }) if is_tracked(function, lhs) => {
-            if let Some(holds) = if outcome {
-                Some(predicate)
-            } else {
-                predicate.negated()
-            } {
-                record(lhs, Condition::Relation(holds, rhs));
-                record(rhs, Condition::Relation(holds.swapped(), lhs));
-            }
-        }
-        Some(&InstData::Binary { op, lhs, rhs })
-            if nesting > 0 && op == if outcome { BinaryOp::And } else { BinaryOp::Or } =>
-        {
-            on_outcome(function, lhs, outcome, nesting - 1, record);
-            on_outcome(function, rhs, outcome, nesting - 1, record);
-        }
-        _ => {}
+    if let Some((predicate, lhs, rhs)) = function.as_compare(condition)
+        && is_tracked(function, lhs)
+        && let Some(holds) = predicate.under(outcome)
+    {
+        record(lhs, Condition::Relation(holds, rhs));
+        record(rhs, Condition::Relation(holds.swapped(), lhs));
+    } else if let Some((op, lhs, rhs)) = function.as_binary(condition).filter(|_| nesting > 0)
+        && op == if outcome { BinaryOp::And } else { BinaryOp::Or }
+    {
+        on_outcome(function, lhs, outcome, nesting - 1, record);
+        on_outcome(function, rhs, outcome, nesting - 1, record);
     }
 }
 
@@ -151,13 +138,11 @@ pub(super) fn is_tracked(function: &Function, value: Value) -> bool {
 }
 
 fn on_access(function: &Function, mut address: Value, record: &mut impl FnMut(Value, Condition)) {
-    while let Some(Subscript {
-        base,
-        index,
-        stride,
-        extent,
-    }) = function.as_subscript(address)
-    {
+    for step in function.displacements(address) {
+        if function.as_subscript(address).is_none() {
+            break;
+        }
+        let (index, stride, extent) = (step.index, step.stride, step.extent);
         let reach = (MAX_OBJECT_BYTES / u64::from(stride)) as i64;
         let (min, max) = extent.map_or((-reach, reach), |it| (0, i64::from(it) - 1));
         record(index, Condition::Within(Range::new(min, max)));
@@ -165,6 +150,6 @@ fn on_access(function: &Function, mut address: Value, record: &mut impl FnMut(Va
             let before = Range::wrapping(Type::I32, (min - added).into(), (max - added).into());
             record(lhs, Condition::Within(before));
         }
-        address = base;
+        address = step.base;
     }
 }

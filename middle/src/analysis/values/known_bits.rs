@@ -117,10 +117,8 @@ mod tests {
             let [left, right] =
                 [a, b].map(|it| KnownBits::exactly(it.as_i32() as u32, draw().as_i32() as u32));
             for &op in BinaryOp::ALL.iter().filter(|op| op.accepts(Type::I32)) {
-                let (known, result) = (
-                    left.apply(op, right),
-                    eval::binary(op, a, b).as_i32() as u32,
-                );
+                let known = left.apply(op, right);
+                let result = eval::binary(op, a, b).as_i32() as u32;
                 assert_eq!(
                     (known.zeros & result) | (known.ones & !result),
                     0,

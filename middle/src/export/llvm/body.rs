@@ -48,10 +48,8 @@ pub(super) fn write_function(
         Linkage::Internal => "internal ",
         _ => "",
     };
-    let (result, name) = (
-        result_type(function.result_type()),
-        function_symbol(module, id),
-    );
+    let result = result_type(function.result_type());
+    let name = function_symbol(module, id);
     let params: Vec<_> = (function.params().iter().map(|&it| writer.argument(it))).collect();
     writeln!(
         out,
@@ -215,7 +213,6 @@ impl Writer<'_> {
                 let mut lowering = Lowering {
                     stem: format!("%{inst}"),
                     operands,
-                    alignment: align,
                     needed: self.needed,
                     lines: Vec::new(),
                 };

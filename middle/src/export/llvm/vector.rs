@@ -7,13 +7,15 @@ use super::{helpers, type_name};
 use crate::ir::{BinaryOp, Reduction, Type, UnaryOp, VectorOp};
 use std::collections::BTreeSet;
 
+/// A stride or an offset may be any number of bytes.
+const ANY_ALIGNMENT: &str = "i32 1";
+
 const LANES: usize = 4;
 
 /// Writes one instruction. Each operand comes as its type and its text.
 pub(super) struct Lowering<'a> {
     /// Starts the name of each value that is made on the way.
     pub(super) stem: String,
-    pub(super) alignment: u32,
     pub(super) operands: Vec<(Type, String)>,
     pub(super) needed: &'a mut BTreeSet<String>,
     pub(super) lines: Vec<String>,
@@ -79,7 +81,7 @@ impl Lowering<'_> {
             VectorOp::Load => {
                 let arguments = [
                     self.addresses(),
-                    format!("i32 {}", self.alignment),
+                    ANY_ALIGNMENT.into(),
                     self.active(op),
                     format!("{result} zeroinitializer"),
                 ];
@@ -94,7 +96,7 @@ impl Lowering<'_> {
                 let arguments = [
                     self.typed(3),
                     self.addresses(),
-                    format!("i32 {}", self.alignment),
+                    ANY_ALIGNMENT.into(),
                     self.active(op),
                 ];
                 self.intrinsic(

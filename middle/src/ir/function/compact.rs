@@ -9,6 +9,9 @@ use crate::ir::{Inst, InstData, Value};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 
+/// So few gaps cost less than the analyses that new numbers would outdate.
+const HARMLESS_GAPS: usize = 512;
+
 impl Function {
     /// Renumbers instructions and values if a third of the instructions ever made are gone, which
     /// makes the cost constant for each removal. Only for use between passes: every [`Inst`] and
@@ -20,7 +23,9 @@ impl Function {
             !self.uses(value).is_empty()
                 && self.def_inst(value).is_some_and(|it| !self.has_inst(it))
         };
-        if self.insts.len() * 2 > self.placed_insts * 3 && !self.values().any(is_dangling) {
+        let is_sparse =
+            self.insts.len() - self.placed_insts > HARMLESS_GAPS.max(self.placed_insts / 2);
+        if is_sparse && !self.values().any(is_dangling) {
             self.compact();
         }
     }

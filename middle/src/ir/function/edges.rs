@@ -56,6 +56,12 @@ impl Function {
         self.terminator(block).map(|inst| self.data(inst))
     }
 
+    /// Every `ret`.
+    pub fn returns(&self) -> Vec<Inst> {
+        let last_blocks = self.blocks().filter(|&it| self.successors(it).is_empty());
+        last_blocks.filter_map(|it| self.terminator(it)).collect()
+    }
+
     /// The end of `block`, if that is a branch.
     pub fn branch(&self, block: Block) -> Option<Branch> {
         match *self.terminator_data(block)? {

@@ -5,7 +5,7 @@
 
 use super::{Function, ValueNode};
 use crate::ir::labels::Label;
-use crate::ir::{BinaryOp, Constant, Fact, GlobalId, Inst, InstData, Type, Value};
+use crate::ir::{BinaryOp, Constant, Fact, GlobalId, Inst, InstData, Predicate, Type, Value};
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use std::fmt;
@@ -121,6 +121,36 @@ impl Function {
         }
     }
 
+    /// The predicate and the operands of `value`, if it is the result of a comparison.
+    pub fn as_compare(&self, value: Value) -> Option<(Predicate, Value, Value)> {
+        match *self.def_data(value)? {
+            InstData::Compare {
+                predicate,
+                lhs,
+                rhs,
+            } => Some((predicate, lhs, rhs)),
+            _ => None,
+        }
+    }
+
+    /// The size in bytes of the local that `value` is the `alloca` of.
+    pub fn as_alloca(&self, value: Value) -> Option<u64> {
+        match *self.def_data(value)? {
+            InstData::Alloca { element, count } => {
+                Some(u64::from(element.bytes()) * u64::from(count))
+            }
+            _ => None,
+        }
+    }
+
+    /// The global that `value` is the address of.
+    pub fn as_global(&self, value: Value) -> Option<GlobalId> {
+        match self.def(value) {
+            ValueDef::Global(id) => Some(id),
+            _ => None,
+        }
+    }
+
     /// The `x` and `c` of a value that is `x op c`, for an integer constant `c`.
     pub fn as_binary_with(&self, op: BinaryOp, value: Value) -> Option<(Value, i64)> {
         let (_, lhs, rhs) = self.as_binary(value).filter(|it| it.0 == op)?;
@@ -164,6 +194,14 @@ impl Function {
         let is_confined = self.assumes(Fact::SubscriptsInRange) && self.assumes(Fact::SmallObjects);
         self.as_displacement(address)
             .filter(|it| is_confined && self.type_of(it.index) == Type::I32)
+    }
+
+    /// The [displacement](Self::as_displacement) that gives `address`, then that of its base, and so on.
+    /// A very long chain is cut off, so that the time for each access is bounded.
+    pub fn displacements(&self, address: Value) -> impl Iterator<Item = Subscript> {
+        const MAX_CHAIN: usize = 128;
+        let first = self.as_displacement(address);
+        std::iter::successors(first, |it| self.as_displacement(it.base)).take(MAX_CHAIN)
     }
 
     /// The operands that name `value`, in no particular order.

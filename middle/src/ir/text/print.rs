@@ -133,10 +133,8 @@ fn write_definition(
     }
     let declaration = module.declaration(id);
     let params = listed(function.params().iter().map(|&param| printer.typed(param)));
-    let (linkage, result) = (
-        prefix(declaration.linkage),
-        result_type(function.result_type()),
-    );
+    let linkage = prefix(declaration.linkage);
+    let result = result_type(function.result_type());
     writeln!(
         out,
         "define {linkage}{result} @{}({params}) {{",

@@ -27,24 +27,23 @@ impl Bypass {
     }
 
     fn new(function: &Function, model: LoopModel) -> Option<Bypass> {
-        let is_small = model.is_acyclic() && model.insts(function).nth(MAX_INSTS).is_none();
+        let is_small = model.insts(function).nth(MAX_INSTS).is_none();
         // A loop behind an unlikely test has a bypass already.
         (is_small && !is_unlikely(function, model.preheader)).then_some(())?;
-        (model
-            .insts(function)
-            .all(|it| !function.data(it).writes_or_calls()))
-        .then_some(())?;
+        // The proofs follow each block once in an iteration, and cover only values.
+        let has_effect = |inst| function.data(inst).writes_or_calls();
+        (model.is_acyclic() && !model.insts(function).any(has_effect)).then_some(())?;
         let exits = model.exits(function);
-        let target = exits
-            .first()
-            .filter(|first| exits.iter().all(|it| it.1 == first.1))?
-            .1;
+        let target = exits.first()?.1;
         let is_used_directly = |&it: &Value| !direct_uses(function, &model, it).is_empty();
-        Some(Bypass {
+        let escaping: Vec<Value> = model.live_out(function).filter(is_used_directly).collect();
+        // Those get a phi in the target, which would have no input for an edge from elsewhere.
+        let can_merge = escaping.is_empty() || function.predecessors(target).len() == exits.len();
+        (can_merge && exits.iter().all(|it| it.1 == target)).then(|| Bypass {
             span: model.span(function),
             target,
             phis: function.phis(target).map(|(phi, _)| phi).collect(),
-            escaping: model.live_out(function).filter(is_used_directly).collect(),
+            escaping,
             model,
         })
     }
@@ -81,10 +80,8 @@ impl Bypass {
             function.set_phi_input(phi, direct, value);
         }
         for (&value, &closed) in self.escaping.iter().zip(escaping) {
-            let (uses, ty) = (
-                direct_uses(function, &self.model, value),
-                function.type_of(value),
-            );
+            let uses = direct_uses(function, &self.model, value);
+            let ty = function.type_of(value);
             let input = |&from: &Block| (from, if from == direct { closed } else { value });
             let inputs: Vec<_> = function
                 .predecessors(self.target)

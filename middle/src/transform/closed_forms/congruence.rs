@@ -327,15 +327,9 @@ impl<'a> Congruences<'a> {
     fn may_go(&self, from: Block, to: Block) -> bool {
         let is_excluded = || {
             let test = self.function.compare_branch(from)?;
-            let predicate = if test.if_true == to {
-                test.predicate
-            } else {
-                test.predicate.negated()?
-            };
-            let (left, right) = (
-                self.linear(test.lhs)?.range(),
-                self.linear(test.rhs)?.range(),
-            );
+            let predicate = test.predicate.under(test.if_true == to)?;
+            let left = self.linear(test.lhs)?.range();
+            let right = self.linear(test.rhs)?.range();
             Some(left.satisfying(predicate, right).is_empty())
         };
         is_excluded() != Some(true)

@@ -9,7 +9,9 @@ use super::congruence::{Congruences, Modulus};
 use crate::analysis::{Evolution, Polynomial, ScalarEvolution, TripCount};
 use crate::ir::{BinaryOp, Builder, Function, Inst, Predicate, Type, UnaryOp, Value};
 use crate::pass::Context;
-use crate::transform::support::{expand, expand_count, expand_last, simplify_loops, trip_count};
+use crate::transform::support::{
+    divide_by_power, expand, expand_count, expand_last, simplify_loops, trip_count,
+};
 
 /// The most invariants that are tried as what a sum adds.
 const MAX_TERMS: usize = 4;
@@ -96,6 +98,7 @@ fn plan(
         .map(|(form, value)| form.or_else(|| other(value)));
     let counted = scev.counted_at(function, model.header);
     let count = counted.and_then(|it| trip_count(function, context, &scev, &it));
+    // The product of a term and a count of 32 bits cannot wrap in 64.
     let reason = match (forms.collect(), count.filter(|it| it.ty == Type::I32)) {
         (None, _) => "the loop has another result, with no closed form",
         (_, None) => "the number of iterations is not known beforehand",
@@ -212,10 +215,8 @@ impl Form {
                 modulus,
             } => (start, added, modulus.emit(builder)),
         };
-        let (added, iterations) = (
-            expand(builder, added, Type::I32),
-            expand_count(builder, count),
-        );
+        let added = expand(builder, added, Type::I32);
+        let iterations = expand_count(builder, count);
         let [start, added, modulus] =
             [start, added, modulus].map(|it| builder.unary(UnaryOp::SExt, Type::I64, it));
         let iterations = builder.unary(UnaryOp::ZExt, Type::I64, iterations);
@@ -243,14 +244,7 @@ fn emit_scaled(
     let scaled = if op == BinaryOp::Mul {
         builder.binary(BinaryOp::Shl, wide, shift)
     } else {
-        // A negative number is raised by the divisor less one, so that it rounds toward zero.
-        let one = builder.constant(1i64);
-        let divisor = builder.binary(BinaryOp::Shl, one, shift);
-        let below = builder.binary_with(BinaryOp::Sub, divisor, 1);
-        let sign = builder.binary_with(BinaryOp::AShr, wide, 63);
-        let bias = builder.binary(BinaryOp::And, sign, below);
-        let biased = builder.binary(BinaryOp::Add, wide, bias);
-        builder.binary(BinaryOp::AShr, biased, shift)
+        divide_by_power(builder, wide, shift)[0]
     };
     builder.unary(UnaryOp::Trunc, Type::I32, scaled)
 }

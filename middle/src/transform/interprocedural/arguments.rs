@@ -4,8 +4,9 @@
 //! first, so a constant travels down a chain of calls in one run. Unused parameters and results are
 //! then dropped from the bottom up. A recursion that only passes a parameter on does not count.
 
+use super::splice::import;
 use crate::analysis::CallGraph;
-use crate::ir::{Builder, FuncId, Function, Inst, InstData, Linkage, Module, Value, ValueDef};
+use crate::ir::{Builder, FuncId, Function, InstData, Linkage, Module, Value, ValueDef};
 use crate::pass::ModuleContext;
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
@@ -13,31 +14,19 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
     let is_private = |&id: &FuncId| module.declaration(id).linkage == Linkage::Internal;
     let order: Vec<FuncId> = graph.callees_first().filter(is_private).collect();
     for &id in order.iter().rev() {
-        context.count(
-            "constant arguments propagated",
-            propagate_arguments(module, &graph, id),
-        );
+        let propagated = propagate_arguments(module, &graph, id);
+        context.count("constant arguments propagated", propagated);
     }
     for &id in &order {
-        context.count(
-            "constant results propagated",
-            propagate_result(module, &graph, id).into(),
-        );
+        let is_propagated = propagate_result(module, &graph, id);
+        context.count("constant results propagated", is_propagated.into());
         narrow(module, context, &graph, id);
     }
 }
 
 /// The constant or global that `value` is, which means the same in any function.
-pub(super) fn fixed(function: &Function, value: Value) -> Option<ValueDef> {
+fn fixed(function: &Function, value: Value) -> Option<ValueDef> {
     Some(function.def(value)).filter(|it| matches!(it, ValueDef::Constant(_) | ValueDef::Global(_)))
-}
-
-fn import(function: &mut Function, def: ValueDef) -> Option<Value> {
-    match def {
-        ValueDef::Constant(constant) => Some(function.constant(constant)),
-        ValueDef::Global(id) => Some(function.global_address(id)),
-        _ => None,
-    }
 }
 
 /// The item, if there are some and all are the same.
@@ -48,12 +37,10 @@ fn unanimous(mut items: impl Iterator<Item = Option<ValueDef>>) -> Option<ValueD
 
 fn propagate_arguments(module: &mut Module, graph: &CallGraph, id: FuncId) -> usize {
     let mut propagated = 0;
-    for (position, param) in module
+    let params = module
         .body(id)
-        .map_or(Vec::new(), |it| it.params().to_vec())
-        .into_iter()
-        .enumerate()
-    {
+        .map_or(Vec::new(), |it| it.params().to_vec());
+    for (position, param) in params.into_iter().enumerate() {
         let arguments = graph.callers(id).iter().filter_map(|&(caller, call)| {
             let body = module.body(caller)?;
             let argument = body.data(call).operand(position)?;
@@ -70,23 +57,12 @@ fn propagate_arguments(module: &mut Module, graph: &CallGraph, id: FuncId) -> us
     propagated
 }
 
-fn returns(function: &Function) -> Vec<Inst> {
-    let terminators = function
-        .blocks()
-        .filter_map(|block| function.terminator(block));
-    terminators
-        .filter(|&it| matches!(function.data(it), InstData::Return { .. }))
-        .collect()
-}
-
 fn propagate_result(module: &mut Module, graph: &CallGraph, id: FuncId) -> bool {
     let Some(body) = module.body(id) else {
         return false;
     };
-    let returned = returns(body)
-        .into_iter()
-        .map(|ret| fixed(body, body.data(ret).operand(0)?));
-    let Some(def) = unanimous(returned) else {
+    let returned = |ret| fixed(body, body.data(ret).operand(0)?);
+    let Some(def) = unanimous(body.returns().into_iter().map(returned)) else {
         return false;
     };
     for &(caller, call) in graph.callers(id) {
@@ -117,19 +93,17 @@ fn narrow(module: &mut Module, context: &mut ModuleContext<'_>, graph: &CallGrap
         })
     });
     let result = body.result_type().filter(|_| is_result_used);
-    let (dropped, drops_result) = (
-        keep.iter().filter(|&&kept| !kept).count(),
-        result != body.result_type(),
-    );
+    let dropped = keep.iter().filter(|&&kept| !kept).count();
+    let drops_result = result != body.result_type();
     if dropped == 0 && !drops_result {
         return;
     }
     context.count("parameters dropped", dropped);
     context.count("results dropped", drops_result.into());
     if let Some(body) = module.body_mut(id).filter(|_| drops_result) {
-        returns(body)
-            .into_iter()
-            .for_each(|ret| body.replace_data(ret, InstData::Return { value: None }));
+        for ret in body.returns() {
+            body.replace_data(ret, InstData::Return { value: None });
+        }
     }
     for &(caller, call) in graph.callers(id) {
         let Some(body) = module.body_mut(caller) else {

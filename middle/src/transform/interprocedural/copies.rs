@@ -52,13 +52,10 @@ pub(super) fn split_off_allocas(function: &mut Function, name: &str) -> Block {
         .first_inst(entry)
         .expect("a block has a terminator");
     let header = function.split_block(first, name);
-    let is_alloca = |&inst: &Inst| matches!(function.data(inst), InstData::Alloca { .. });
-    for alloca in function
-        .insts(header)
-        .filter(is_alloca)
-        .collect::<Vec<Inst>>()
-    {
-        function.move_inst(alloca, Position::End(entry));
+    for inst in function.insts(header).collect::<Vec<Inst>>() {
+        if let InstData::Alloca { .. } = function.data(inst) {
+            function.move_inst(inst, Position::End(entry));
+        }
     }
     header
 }

@@ -34,19 +34,15 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
             .map(|body| remove_unread_stores(body, &usage));
         context.count("stores to unread globals removed", removed.unwrap_or(0));
     }
-    for id in module
-        .globals()
-        .filter(|(_, it)| !it.constant)
-        .map(|(id, _)| id)
-        .collect::<Vec<GlobalId>>()
-    {
+    let variables = module.globals().filter(|(_, it)| !it.constant);
+    for id in variables.map(|(id, _)| id).collect::<Vec<GlobalId>>() {
+        // Outside code may look at an escaped global after the entry point has returned.
+        let is_private =
+            |&it: &FuncId| usage[id].functions == [it] && !program.has_global_escaped(id);
         if !usage[id].written {
             module.global_mut(id).constant = true;
             context.count("globals made constant", 1);
-        } else if let Some(entry) = entry.filter(|&it| usage[id].read && usage[id].functions == [it])
-// Outside code may look at an escaped global after the entry point has returned.
-&& !program.has_escaped(entry, Object::Global(id))
-        {
+        } else if let Some(entry) = entry.filter(|it| usage[id].read && is_private(it)) {
             let made = module.edit_body(entry, |function, module| make_local(function, module, id));
             context.count("globals made local", (made == Some(true)).into());
         }
@@ -61,10 +57,8 @@ fn survey(module: &Module, program: &ProgramFacts) -> SecondaryMap<GlobalId, Usa
             let ValueDef::Global(global) = body.def(value) else {
                 continue;
             };
-            let (usage, has_escaped) = (
-                &mut usage[global],
-                program.has_escaped(id, Object::Global(global)),
-            );
+            let usage = &mut usage[global];
+            let has_escaped = program.has_escaped(id, Object::Global(global));
             usage.functions.push(id);
             for (operand, kind) in address_uses(body, value) {
                 let param = Object::Param(operand.position() as u32);
@@ -119,10 +113,8 @@ fn make_local(function: &mut Function, module: &Module, id: GlobalId) -> bool {
     let local = builder.alloca(ty, count);
     for index in 0..count {
         let initial = global.initial_value(ty, (index * ty.bytes()).into());
-        let (initial, subscript) = (
-            initial.map(|it| builder.constant(it)),
-            builder.constant(index as i32),
-        );
+        let initial = initial.map(|it| builder.constant(it));
+        let subscript = builder.constant(index as i32);
         let element = if index == 0 {
             local
         } else {

@@ -58,10 +58,8 @@ fn inline_small(module: &mut Module, context: &mut ModuleContext<'_>) {
             for (frequency, call, id) in calls {
                 let name = &module.declaration(id).name;
                 if graph.is_recursive(id) {
-                    context.missed(
-                        function.span(call),
-                        format_args!("`{name}` not inlined: it is recursive"),
-                    );
+                    let message = format_args!("`{name}` not inlined: it is recursive");
+                    context.missed(function.span(call), message);
                     continue;
                 }
                 let Some(body) = module.body(id) else {

@@ -7,8 +7,7 @@ use super::copies::calls_of;
 use super::splice::Callee;
 use crate::ir::Function;
 use crate::pass::Context;
-use crate::transform::support::is_profiled;
-use crate::transform::support::plural;
+use crate::transform::support::{is_profiled, plural};
 
 /// The size, in machine instructions, that a function may grow to in this way. The saved call is a
 /// small share of a larger body, and more values would have to be saved across the calls that stay.
@@ -24,10 +23,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let Some(span) = calls.first().map(|&call| function.span(call)) else {
         return;
     };
-    let (body, name) = (
-        Callee::new(function),
-        &context.module().declaration(id).name,
-    );
+    let body = Callee::new(function);
+    let name = &context.module().declaration(id).name;
     let mut weight = body.weight;
     let max_weight = if is_profiled(function) {
         MAX_PROFILED_WEIGHT
@@ -50,17 +47,11 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
             .collect();
         levels += 1;
     }
-    match levels {
-        0 => context.missed(
-            span,
-            format_args!("`{name}` not inlined into itself: it is too large"),
-        ),
-        _ => context.applied(
-            span,
-            format_args!(
-                "`{name}` inlined into itself, {} deep",
-                plural(levels as usize, "level")
-            ),
-        ),
+    if levels == 0 {
+        let message = format_args!("`{name}` not inlined into itself: it is too large");
+        return context.missed(span, message);
     }
+    let depth = plural(levels as usize, "level");
+    let message = format_args!("`{name}` inlined into itself, {depth} deep");
+    context.applied(span, message);
 }

@@ -12,7 +12,7 @@ use super::copies::{calls_of, copy_function, forward_to, redirect, set_front, sp
 use super::splice::Callee;
 use crate::analysis::ProgramFacts;
 use crate::ir::{
-    BinaryOp, Block, Builder, FuncId, Function, Global, GlobalId, Inst, InstData, Module, Position,
+    BinaryOp, Block, Builder, FuncId, Function, Global, GlobalId, Inst, Module, Position,
     Predicate, Type, Value,
 };
 use crate::pass::{Context, ModuleContext};
@@ -75,21 +75,17 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
     let (mut plans, mut spare_bytes) = (Vec::new(), module.spare_bytes());
     for (id, body, calls) in recursive {
         let program = context.program(module);
-        let (context, name, span) = (
-            &mut context.function(module, id),
-            &module.declaration(id).name,
-            body.span(calls[0]),
-        );
+        let context = &mut context.function(module, id);
+        let name = &module.declaration(id).name;
+        let span = body.span(calls[0]);
         match plan(body, context, &program, &calls) {
             Ok(plan) if plans.len() == MAX_TABLES || plan.bytes() > spare_bytes => context.missed(
                 span,
                 format_args!("`{name}` not memoised: there is no room for its table"),
             ),
             Ok(plan) => {
-                context.applied(
-                    span,
-                    format_args!("`{name}` memoised, for as long as its calls repeat"),
-                );
+                let message = format_args!("`{name}` memoised, for as long as its calls repeat");
+                context.applied(span, message);
                 spare_bytes -= plan.bytes();
                 plans.push(plan);
             }
@@ -116,6 +112,10 @@ fn plan(
         .any(|&(_, callee)| callee != id && graph.are_mutual(id, callee))
     {
         return Err("it is called back by a function that it calls");
+    }
+    // Its effects leave out its own locals, which it may change between two calls that read them.
+    if program.may_reach_local(id, body, &program.effects(id).reads) {
+        return Err("its calls may read its own local variables");
     }
     if body.size() > MAX_SIZE {
         return Err("it is too large to copy");
@@ -248,14 +248,9 @@ impl Table {
     }
 
     fn add_lookup(&self, function: &mut Function, plan: &Plan, plain: FuncId) {
-        let returns: Vec<Inst> = function
-            .all_insts()
-            .filter(|&it| matches!(function.data(it), InstData::Return { .. }))
-            .collect();
-        let (entry, result_type) = (
-            function.entry(),
-            function.result_type().unwrap_or(Type::I32),
-        );
+        let returns = function.returns();
+        let entry = function.entry();
+        let result_type = function.result_type().unwrap_or(Type::I32);
         let compute = split_off_allocas(function, "compute");
         let [hit, miss, off] =
             ["hit", "miss", "plain"].map(|it| function.add_block_before(compute, it));

@@ -83,25 +83,24 @@ impl<'m> Solver<'m> {
             given: FxHashMap::default(),
             guesses: FxHashMap::default(),
         };
-        for (id, global) in module.globals() {
-            solver
-                .given
-                .insert(Cell::Elements(id), initial_range(global));
-        }
+
         // The objects of which any element may come to hold anything.
         let mut spoilt: FxHashSet<Object> = FxHashSet::default();
         for (id, body) in module.bodies() {
             solver.traffic[id] = survey(module, program, id, body, &mut spoilt);
         }
         let spoils_all = spoilt.contains(&Object::Anything) || spoilt.contains(&Object::AnyGlobal);
-        for (cell, range) in &mut solver.given {
-            let Cell::Elements(global) = *cell else {
-                continue;
+        for (id, global) in module.globals() {
+            let object = Object::Global(id);
+            // A store that is not followed reaches only what has escaped.
+            let has_escaped = program.has_global_escaped(id);
+            let is_spoilt = spoils_all || spoilt.contains(&object) || has_escaped;
+            let range = if is_spoilt {
+                Range::FULL
+            } else {
+                initial_range(global)
             };
-            let object = Object::Global(global);
-            if spoils_all || spoilt.contains(&object) || program.has_global_escaped(global) {
-                *range = Range::FULL;
-            }
+            solver.given.insert(Cell::Elements(id), range);
         }
         solver
     }

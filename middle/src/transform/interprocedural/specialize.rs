@@ -95,10 +95,8 @@ fn specialize(
     id: FuncId,
     calls: &[(FuncId, Inst)],
 ) {
-    let (copy, name) = (
-        copy_function(module, id),
-        module.declaration(id).name.clone(),
-    );
+    let copy = copy_function(module, id);
+    let name = module.declaration(id).name.clone();
     context.count("functions specialised", 1);
     for &(caller, call) in calls {
         module.edit_body(caller, |function, module| {

@@ -4,7 +4,7 @@ use crate::analysis::reverse_postorder;
 use crate::ir::{
     Block, Builder, Constant, FuncId, Function, Inst, InstData, Position, Value, ValueDef,
 };
-use crate::transform::support::{CloneMap, Region, weight};
+use crate::transform::support::{CloneMap, Region, size_of};
 
 /// Jumps weigh nothing, yet a chain of functions that only call the next must not pile them up.
 const BLOCKS_PER_WEIGHT: usize = 4;
@@ -34,7 +34,7 @@ impl Callee {
             } => u64::from(element.bytes()) * u64::from(count),
             _ => 0,
         });
-        let work: u32 = body.all_insts().map(|inst| weight(body, inst)).sum();
+        let work = size_of(body, &blocks);
 
         Callee {
             region: Region::capture(body, &blocks),
@@ -94,12 +94,19 @@ impl Callee {
         for &(leaf, def) in &self.leaves {
             let value = match def {
                 ValueDef::Param(position) => caller.data(call).operand(position),
-                ValueDef::Constant(constant) => Some(caller.constant(constant)),
-                ValueDef::Global(id) => Some(caller.global_address(id)),
-                _ => None,
+                _ => import(caller, def),
             };
             map.substitute(leaf, value.expect("the call and the body are well formed"));
         }
         map
+    }
+}
+
+/// The value in `function` of a constant or a global of another function.
+pub(super) fn import(function: &mut Function, def: ValueDef) -> Option<Value> {
+    match def {
+        ValueDef::Constant(constant) => Some(function.constant(constant)),
+        ValueDef::Global(id) => Some(function.global_address(id)),
+        _ => None,
     }
 }

@@ -113,18 +113,8 @@ fn classify(
         .filter(|&it| function.type_of(it) == Type::Ptr);
     let mut reachable = PointsTo::from(Object::Escaped);
     addresses.for_each(|it| _ = reachable.extend(PointsTo::of(function, it).iter()));
-    let mut locals = function
-        .insts(function.entry())
-        .filter(|&it| matches!(function.data(it), InstData::Alloca { .. }))
-        .filter_map(|it| function.result(it));
-    if locals.any(|it| {
-        !function.uses(it).is_empty()
-            && context.program(function).may_share(
-                context.id(),
-                &Object::Local(it).into(),
-                &reachable,
-            )
-    }) {
+    let program = context.program(function);
+    if program.may_reach_local(context.id(), function, &reachable) {
         return Err("it can reach a local array, which the next iteration would overwrite");
     }
     Ok(TailCall { call, combines })
@@ -188,10 +178,8 @@ fn make_loop(function: &mut Function, tail_calls: &[TailCall], operator: Option<
                     .data(inst)
                     .operands()
                     .find(|&it| Some(it) != function.result(inner));
-                let (other, builder) = (
-                    other.expect("the result is used once"),
-                    &mut Builder::at_end(function, block),
-                );
+                let other = other.expect("the result is used once");
+                let builder = &mut Builder::at_end(function, block);
                 match op {
                     BinaryOp::Mul => next.scale = builder.binary(op, next.scale, other),
                     _ => next.offset = next.apply(builder, other),
@@ -207,14 +195,8 @@ fn make_loop(function: &mut Function, tail_calls: &[TailCall], operator: Option<
             function.set_phi_input(phi, block, input);
         }
     }
-    for ret in function
-        .blocks()
-        .filter_map(|it| function.terminator(it))
-        .collect::<Vec<Inst>>()
-    {
-        if let (Some(gathered), &InstData::Return { value: Some(value) }) =
-            (gathered, function.data(ret))
-        {
+    for ret in function.returns() {
+        if let Some((gathered, value)) = gathered.zip(function.data(ret).operand(0)) {
             let total = gathered.apply(&mut Builder::before(function, ret), value);
             function.set_operand(ret, 0, total);
         }

@@ -1,6 +1,6 @@
 //! Removes the functions and globals that no exported function can reach.
 
-use crate::ir::{FuncId, GlobalId, Linkage, Module, ValueDef};
+use crate::ir::{FuncId, GlobalId, Linkage, Module};
 use crate::pass::ModuleContext;
 use cranelift_entity::SecondaryMap;
 
@@ -16,19 +16,14 @@ pub(super) fn remove_unused(module: &mut Module, context: &mut ModuleContext<'_>
         };
         for data in body.all_insts().map(|inst| body.data(inst)) {
             stack.extend(data.callee());
-            for operand in data.operands() {
-                if let ValueDef::Global(global) = body.def(operand) {
-                    named[global] = true;
-                }
+            for global in data.operands().filter_map(|it| body.as_global(it)) {
+                named[global] = true;
             }
         }
     }
     let functions: Vec<FuncId> = module.functions().filter(|&id| !called[id]).collect();
-    let globals: Vec<GlobalId> = module
-        .globals()
-        .map(|(id, _)| id)
-        .filter(|&id| !named[id])
-        .collect();
+    let globals = module.globals().map(|(id, _)| id);
+    let globals: Vec<GlobalId> = globals.filter(|&id| !named[id]).collect();
     context.count("functions removed", functions.len());
     context.count("globals removed", globals.len());
     functions

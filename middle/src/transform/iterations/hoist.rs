@@ -33,10 +33,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
             open.extend(loops.children(id));
             continue;
         };
-        let (aliasing, tree) = (
-            aliasing.get_or_init(|| context.aliasing(function)),
-            context.dominators(function),
-        );
+        let aliasing = aliasing.get_or_init(|| context.aliasing(function));
+        let tree = context.dominators(function);
         let summarise = || LoopSummary::new(function, aliasing, &tree, &plan.outer);
         let outer = summaries.entry(plan.outer.id).or_insert_with(summarise);
         // Overlap is asked of whole objects, since an address may differ from one iteration to the next.
@@ -116,10 +114,8 @@ impl Plan {
 
         let mut slots = vec![has_run];
         for result in results {
-            let (later, ty) = (
-                self.inner.later_uses(function, result),
-                function.type_of(result),
-            );
+            let later = self.inner.later_uses(function, result);
+            let ty = function.type_of(result);
             let sum = self.sums.iter().find(|(_, sum)| sum.contains(result));
             let start = sum.map(|&(phi, _)| function.phi_input(phi, first));
             let mut builder = Builder::at_end(function, keep);

@@ -28,10 +28,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         }
         let aliasing = aliasing.get_or_init(|| context.aliasing(function));
         if let Err(reason) = check_memory(function, context, aliasing, counted, varying) {
-            context.missed(
-                counted.span,
-                format_args!("earlier iterations not skipped: {reason}"),
-            );
+            let message = format_args!("earlier iterations not skipped: {reason}");
+            context.missed(counted.span, message);
         } else {
             let message = "only the last iteration runs: it overwrites all that the others do";
             context.applied(counted.span, message);

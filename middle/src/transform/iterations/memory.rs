@@ -106,10 +106,8 @@ fn supplies(
         None => nests.tree.dominates(from, to),
     };
     comes_first.then_some(())?;
-    if let (&InstData::Clear { bytes, .. }, Some(&InstData::Alloca { element, count })) =
-        (function.data(write), function.def_data(written.root))
-    {
-        let is_whole = u64::from(bytes) == u64::from(element.bytes()) * u64::from(count);
+    if let InstData::Clear { bytes, .. } = *function.data(write) {
+        let is_whole = function.as_alloca(written.root) == Some(bytes.into());
         return Some(is_whole && filling.is_empty() && written.steps.is_empty());
     }
     let is_alike = function.accessed_type(write) == function.accessed_type(read);

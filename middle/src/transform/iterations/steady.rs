@@ -52,10 +52,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         let span = plan.model.span(function);
         let aliasing = aliasing.get_or_init(|| context.aliasing(function));
         if let Err(reason) = plan.check_memory(function, context, aliasing, &active) {
-            context.missed(
-                span,
-                format_args!("repeated iterations not skipped: {reason}"),
-            );
+            let message = format_args!("repeated iterations not skipped: {reason}");
+            context.missed(span, message);
         } else {
             let message = "the remaining iterations are skipped once one changes nothing";
             context.applied(span, message);

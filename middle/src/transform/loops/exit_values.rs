@@ -67,10 +67,8 @@ fn plan(function: &Function, context: &mut Context<'_>, model: &LoopModel) -> Op
         return None;
     };
     let what = plural(values.len(), "result");
-    context.applied(
-        counted.span,
-        format_args!("{what} of the loop computed in closed form"),
-    );
+    let message = format_args!("{what} of the loop computed in closed form");
+    context.applied(counted.span, message);
     context.count("exit values replaced", values.len());
     let has_effect = model
         .insts(function)

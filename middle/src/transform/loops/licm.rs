@@ -9,7 +9,7 @@ use super::promote::promote_locations;
 use crate::analysis::{Alias, Aliasing, LoopModel, LoopSummary, Ranges, is_dereferenceable};
 use crate::ir::{Effect, Function, Inst, Position};
 use crate::pass::Context;
-use crate::transform::support::{loop_models, plural};
+use crate::transform::support::{has_vectors, loop_models, plural};
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -27,7 +27,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 
 fn hoist_all(function: &mut Function, context: &mut Context<'_>, models: &[LoopModel]) {
     let (frequencies, aliasing) = (context.frequencies(function), context.aliasing(function));
-    let mut ranges = None;
+    let (mut ranges, vectors) = (None, OnceCell::new());
     for model in models {
         // Only an invariant load or call needs it, and most loops have none.
         let summary = OnceCell::new();
@@ -43,6 +43,8 @@ fn hoist_all(function: &mut Function, context: &mut Context<'_>, models: &[LoopM
                 }
                 let verdict = match data.effect() {
                     Effect::None => Ok(()),
+                    // A vector may be live at the end of the preheader, and must not be across a call.
+                    Effect::Calls(_) if *vectors.get_or_init(|| has_vectors(function)) => continue,
                     Effect::Reads(_) | Effect::Calls(_)
                         if function.result(inst).is_some() && !data.is_vector() =>
                     {
@@ -70,10 +72,8 @@ fn hoist_all(function: &mut Function, context: &mut Context<'_>, models: &[LoopM
         }
         if hoisted > 0 {
             let what = plural(hoisted, "invariant instruction");
-            context.applied(
-                model.span(function),
-                format_args!("hoisted {what} out of the loop"),
-            );
+            let message = format_args!("hoisted {what} out of the loop");
+            context.applied(model.span(function), message);
             context.count("instructions hoisted", hoisted);
         }
     }

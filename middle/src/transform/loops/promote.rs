@@ -66,11 +66,10 @@ fn plan(
         return candidates;
     }
     let (tree, frequencies) = (context.dominators(function), context.frequencies(function));
-    let (summary, module) = (
-        LoopSummary::new(function, aliasing, &tree, model),
-        context.module(),
-    );
+    let summary = LoopSummary::new(function, aliasing, &tree, model);
+    let module = context.module();
     let is_certain = |inst| summary.is_certain(&tree, function.block_of(inst));
+    // An object that has escaped may be a constant.
     let is_writable = |object| match object {
         Object::Global(id) => !module.global(id).constant,
         _ => object == Object::CallerLocal,

@@ -88,16 +88,12 @@ fn plan(
         });
     let frequencies = context.frequencies(function);
     if !is_long || frequencies.block(block) < MIN_USES * frequencies.block(preheader) {
-        context.missed(
-            function.span(inst),
-            "division kept: it may run too seldom to pay for a reciprocal",
-        );
+        let message = "division kept: it may run too seldom to pay for a reciprocal";
+        context.missed(function.span(inst), message);
         return None;
     }
-    context.applied(
-        function.span(inst),
-        "division replaced by a multiplication with the reciprocal",
-    );
+    let message = "division replaced by a multiplication with the reciprocal";
+    context.applied(function.span(inst), message);
     let ranges = context.ranges(function);
     let [dividend, divisor] = [lhs, rhs].map(|operand| ranges.at(function, operand, block));
     Some(Division {

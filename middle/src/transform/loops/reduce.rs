@@ -12,7 +12,7 @@ use crate::ir::{
 use crate::pass::Context;
 use crate::transform::support::{
     expand, expand_address, expand_count, expand_widened, loop_models, plural, remove_if_dead,
-    trip_count,
+    set_odds_of, trip_count,
 };
 use rustc_hash::FxHashSet;
 
@@ -67,10 +67,8 @@ fn plan(function: &Function, context: &mut Context<'_>, model: LoopModel) -> Pla
     let exit = plan_exit(function, context, scev, &streams, absorbed);
     if !streams.is_empty() {
         let what = plural(streams.len(), "moving pointer");
-        context.applied(
-            model.span(function),
-            format_args!("subscripts replaced by {what}"),
-        );
+        let message = format_args!("subscripts replaced by {what}");
+        context.applied(model.span(function), message);
     }
     context.count("pointers introduced", streams.len());
     context.count("products reduced", products.len());
@@ -164,8 +162,7 @@ fn plan_exit(
         .atoms()
         .all(is_freed)
         .then_some(())?;
-    let is_only_way_out =
-        scev.exits(function).len() == 1 && scev.is_quiet(function, &context.program(function));
+    let is_only_way_out = scev.has_one_way_out(function, &context.program(function));
     Some(PointerExit {
         stream,
         outside: counted.exit,
@@ -210,10 +207,8 @@ fn apply(
 
 /// Adds an induction variable, and returns its value in this iteration and in the next.
 fn add_variable(function: &mut Function, plan: &Plan, start: Value, step: Value) -> (Value, Value) {
-    let (ty, span) = (
-        function.type_of(start),
-        function.terminator_span(plan.model.latch),
-    );
+    let ty = function.type_of(start);
+    let span = function.terminator_span(plan.model.latch);
     let (phi, current) = function.add_phi(plan.model.header, ty, span);
     let next = Builder::at_end(function, plan.model.latch).add(current, step);
     function.set_phi_input(phi, plan.model.preheader, start);
@@ -254,17 +249,8 @@ fn replace_exit(
     let mut builder = Builder::at_end(function, latch);
     builder.at(span.unwrap_or_default());
     let more = builder.compare(Predicate::Ne, next, end);
-    let odds = old.odds.map(|it| {
-        if old.if_true == header {
-            it
-        } else {
-            it.opposite()
-        }
-    });
-    builder.inst(InstData::Branch {
-        condition: more,
-        if_true: header,
-        if_false: exit.outside,
-        odds,
-    });
+    builder.branch(more, header, exit.outside);
+    if let Some(odds) = old.odds {
+        set_odds_of(function, latch, old.if_true, odds);
+    }
 }

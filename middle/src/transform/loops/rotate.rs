@@ -8,7 +8,7 @@ use crate::analysis::LoopModel;
 use crate::ir::Function;
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
-use crate::transform::support::{Copies, Region, loop_models, retarget, simplify_loops, weight};
+use crate::transform::support::{Copies, Region, loop_models, retarget, simplify_loops, size_of};
 
 /// The largest header that is copied. A larger one is the body of the loop more than its test.
 const MAX_HEADER_WEIGHT: u32 = 32;
@@ -21,10 +21,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     }
     context.count("loops rotated", models.len());
     let mut copies = Copies::default();
-    for LoopModel {
-        preheader, header, ..
-    } in models
-    {
+    for model in models {
+        let (preheader, header) = (model.preheader, model.header);
         let guard =
             Region::capture(function, &[header]).duplicate(function, preheader, &mut copies);
         retarget(function, preheader, header, guard.block(header));
@@ -35,17 +33,12 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 }
 
 fn should_rotate(function: &Function, context: &mut Context<'_>, model: &LoopModel) -> bool {
-    let exits = |block| {
-        function
-            .successors(block)
-            .iter()
-            .any(|&to| !model.contains(to))
-    };
+    let exits = |block| !(function.successors(block).iter()).all(|&to| model.contains(to));
     if !exits(model.header) || exits(model.latch) {
         return false;
     }
-    let (span, insts) = (model.span(function), function.insts(model.header));
-    let is_small = insts.map(|it| weight(function, it)).sum::<u32>() <= MAX_HEADER_WEIGHT;
+    let span = model.span(function);
+    let is_small = size_of(function, &[model.header]) <= MAX_HEADER_WEIGHT;
     match is_small {
         true => context.applied(span, "rotated: the test moved to the end of the loop"),
         false => context.missed(span, "not rotated: too much comes before the loop's test"),

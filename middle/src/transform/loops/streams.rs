@@ -195,9 +195,9 @@ fn most_iterations(
         let range = context
             .ranges(function)
             .at(function, exit.counter, scev.latch);
-        let width = u64::try_from(range.max().checked_sub(range.min())?)
-            .ok()
-            .filter(|&it| it < 1 << 31)?;
+        let width = u64::try_from(range.max().checked_sub(range.min())?).ok();
+        // A counter with so narrow a range cannot step out of it and wrap back in.
+        let width = width.filter(|&it| it < 1 << 31)?;
         Some(width / exit.step.unsigned_abs() + 1)
     })
 }

@@ -77,10 +77,8 @@ fn choose_test(
     } else if loop_size(function, model) > max_size {
         "the loop around this test is too large to copy"
     } else {
-        context.applied(
-            span,
-            "unswitched: this test moved out of the loop around it",
-        );
+        let message = "unswitched: this test moved out of the loop around it";
+        context.applied(span, message);
         return Some(condition);
     };
     context.missed(span, format_args!("not unswitched: {obstacle}"));

@@ -71,6 +71,7 @@ fn plan(function: &Function, context: &mut Context<'_>, model: &LoopModel) -> Op
         .collect::<Option<Vec<_>>>()
         .filter(|it| it.len() <= MAX_MOVES)?;
     let counted = scev.counted_at(function, body)?;
+    // The length in bytes is reckoned in 32 bits.
     let repeats = trip_count(function, context, &scev, &counted).filter(|it| it.ty == Type::I32)?;
     let (span, aliasing) = (counted.span, context.aliasing(function));
     let objects = |it: &Run| PointsTo::of(function, it.root);
@@ -204,10 +205,8 @@ fn emit_move(builder: &mut Builder<'_>, target: Value, source: &Source<Value>, t
     builder.switch_to(body);
     let mut cursors = Vec::new();
     let mut walk = |builder: &mut Builder<'_>, start| {
-        let (cursor, step) = (
-            builder.phi(Type::Ptr, &[(before, start)]),
-            builder.constant(8i64),
-        );
+        let cursor = builder.phi(Type::Ptr, &[(before, start)]);
+        let step = builder.constant(8i64);
         cursors.push((cursor, builder.ptr_add(cursor, step)));
         cursor
     };

@@ -47,12 +47,10 @@ pub fn promote(function: &mut Function, context: &mut Context<'_>, slots: &[Valu
     }
     let tree = context.dominators(function);
     let mut is_promoted: SecondaryMap<Value, bool> = function.value_map();
-    slots.iter().for_each(|&slot| is_promoted[slot] = true);
     let mut number_of: SecondaryMap<Value, u32> = function.value_map();
-    slots
-        .iter()
-        .zip(0..)
-        .for_each(|(&slot, number)| number_of[slot] = number);
+    for (&slot, number) in slots.iter().zip(0..) {
+        (is_promoted[slot], number_of[slot]) = (true, number);
+    }
 
     let in_order = function.insts_in(tree.preorder());
     let mut accesses: Vec<(Value, Inst)> = in_order
@@ -77,9 +75,14 @@ pub fn promote(function: &mut Function, context: &mut Context<'_>, slots: &[Valu
     }
     context.count("phis added", builder.phis);
     // A slot that stays may be new to the facts, and hold an address.
+    let holds_address = |slot| {
+        function
+            .users(slot)
+            .any(|it| function.accessed_type(it) == Some(Type::Ptr))
+    };
     if slots
         .iter()
-        .any(|&slot| !is_promoted[slot] && holds_address(function, slot))
+        .any(|&it| !is_promoted[it] && holds_address(it))
     {
         context.forget_program();
     }
@@ -101,16 +104,6 @@ pub fn promote(function: &mut Function, context: &mut Context<'_>, slots: &[Valu
         .clone()
         .for_each(|&slot| remove_if_dead(function, slot));
     promoted.count()
-}
-
-fn holds_address(function: &Function, slot: Value) -> bool {
-    matches!(
-        function.def_data(slot),
-        Some(InstData::Alloca {
-            element: Type::Ptr,
-            ..
-        })
-    )
 }
 
 /// The result of each load among the `accesses` of one slot, with the value that it yields.

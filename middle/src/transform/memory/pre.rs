@@ -95,10 +95,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
             if merged < MAX_PER_BLOCK
                 && let Some(value) = merge_load(function, &memory, join, index)
             {
-                context.applied(
-                    function.span(load),
-                    "load replaced by the value that reaches it",
-                );
+                let message = "load replaced by the value that reaches it";
+                context.applied(function.span(load), message);
                 memory.replace_load(function, load, value);
                 merged += 1;
             }

@@ -6,8 +6,7 @@ use super::mem2reg;
 use crate::analysis::{address_uses, constant_offset};
 use crate::ir::{AddressUse, Builder, Constant, Function, Inst, InstData, Type, Use, Value};
 use crate::pass::Context;
-use crate::transform::support::plural;
-use crate::transform::support::remove_if_dead;
+use crate::transform::support::{plural, remove_if_dead};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -26,10 +25,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
                 continue;
             };
             let Some(elements) = split(function, array, element, &accesses) else {
-                context.missed(
-                    span,
-                    "array not split into scalars: too many of its elements are used",
-                );
+                let message = "array not split into scalars: too many of its elements are used";
+                context.missed(span, message);
                 continue;
             };
             if count > 1 {

@@ -81,10 +81,8 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
     {
         return Err(Refusal::conflict(function, pair));
     }
-    planner.context.applied(
-        outer.span,
-        "distributed, so that the nest can be interchanged",
-    );
+    let message = "distributed, so that the nest can be interchanged";
+    planner.context.applied(outer.span, message);
     let parts = parts
         .into_iter()
         .zip(stores)

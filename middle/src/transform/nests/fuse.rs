@@ -30,43 +30,33 @@ struct Plan {
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     for _ in 0..MAX_SWEEPS {
         let mut edited = FxHashSet::default();
-        let plans = plan_nests(
-            function,
-            context,
-            "fused with the next loop",
-            |planner, first| {
-                let Some((second, between)) = neighbour(planner, first) else {
-                    return Ok(None);
-                };
-                let is_free = |it: &CountedLoop| it.blocks().iter().all(|it| !edited.contains(it));
-                if !is_free(first)
-                    || !is_free(&second)
-                    || !check(planner, first, &second, &between)?
-                {
-                    return Ok(None);
-                }
-                edited.extend([first.header, second.header]);
-                Ok(Some(Plan {
-                    first: first.clone(),
-                    second,
-                    between,
-                }))
-            },
-        );
+        let plan = |planner: &mut Planner<'_, '_>, first: &CountedLoop| {
+            let Some((second, between)) = neighbour(planner, first) else {
+                return Ok(None);
+            };
+            let is_free = |it: &CountedLoop| it.blocks().iter().all(|it| !edited.contains(it));
+            if !is_free(first) || !is_free(&second) {
+                return Ok(None);
+            }
+            check(planner, first, &second, &between)?;
+            edited.extend([first.header, second.header]);
+            let first = first.clone();
+            Ok(Some(Plan {
+                first,
+                second,
+                between,
+            }))
+        };
+        let plans = plan_nests(function, context, "fused with the next loop", plan);
         if plans.is_empty() {
             return;
         }
         context.count("loops fused", plans.len());
-        for Plan {
-            mut first,
-            second,
-            between,
-        } in plans
-        {
-            between
-                .into_iter()
-                .for_each(|inst| function.move_inst(inst, Position::End(first.preheader)));
-            fuse(function, &mut first, &second);
+        for mut plan in plans {
+            for inst in plan.between {
+                function.move_inst(inst, Position::End(plan.first.preheader));
+            }
+            fuse(function, &mut plan.first, &plan.second);
         }
     }
 }
@@ -98,7 +88,7 @@ fn check(
     first: &CountedLoop,
     second: &CountedLoop,
     between: &[Inst],
-) -> Result<bool, Refusal> {
+) -> Result<(), Refusal> {
     let (function, tops) = (planner.function, [first, second]);
     let dependences = planner.dependences(&tops)?;
     let of = |top| dependences.accesses.iter().filter(move |it| it.top == top);
@@ -130,7 +120,7 @@ fn check(
     planner
         .context
         .applied(first.span, "fused with the next loop");
-    Ok(true)
+    Ok(())
 }
 
 /// Whether `a` and `b` move, and would be at the same element if their loops were one, level by level.

@@ -49,10 +49,8 @@ fn plan(
         return Err("the cache would gain little".into());
     }
     let test = nest.check_reordering(&dependences)?;
-    planner.context.applied(
-        outer.span,
-        "interchanged with the loop inside it, to walk along rows",
-    );
+    let message = "interchanged with the loop inside it, to walk along rows";
+    planner.context.applied(outer.span, message);
     Ok(Some((nest, test)))
 }
 

@@ -119,10 +119,8 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
         .conflicts(&across_parts, |a, b| part_of(a) > part_of(b))
         .chain(dependences.conflicts(&swapped, |a, b| [a, b].map(part_of) == [Part::Within; 2]));
     let test = OverlapTest::ruling_out(&dependences, conflicts)?;
-    planner.context.applied(
-        outer.span,
-        format_args!("unrolled by {factor}, with the copies of the loop inside it fused"),
-    );
+    let message = format_args!("unrolled by {factor}, with the copies of the loop inside it fused");
+    planner.context.applied(outer.span, message);
     Ok(Some(Plan {
         outer: outer.clone(),
         inner: inner.clone(),
@@ -210,18 +208,14 @@ fn registers_per_copy(
 
 fn apply(function: &mut Function, mut plan: Plan) {
     plan.test.guard(function, &mut plan.outer);
-    let (region, model) = (
-        Region::capture(function, plan.outer.blocks()),
-        plan.outer.clone(),
-    );
+    let region = Region::capture(function, plan.outer.blocks());
+    let model = plan.outer.clone();
     let (mut fast, map) = prepend_copy(function, &mut plan.outer, &region);
     let mut fused = mapped(function, &plan.inner, &map);
     for copy in 1..i64::from(plan.factor) {
         let map = region.instantiate(function, fast.latch, CloneMap::default());
-        let (outer, inner) = (
-            mapped(function, &model, &map),
-            mapped(function, &plan.inner, &map),
-        );
+        let outer = mapped(function, &model, &map);
+        let inner = mapped(function, &plan.inner, &map);
         append_iteration(function, &mut fast, &outer, copy * model.step);
         for inst in
             straight_path(function, outer.header, inner.preheader).expect("the plan checked it")

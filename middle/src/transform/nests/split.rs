@@ -9,12 +9,12 @@ use super::edit::{extreme, prepend_copy, saturated, set_test};
 use super::locality::is_short;
 use super::planner::{Planner, Refusal, plan_nests};
 use crate::analysis::{CountedLoop, Polynomial};
-use crate::ir::{BinaryOp, Block, Builder, CompareBranch, Function, Odds, Predicate, Type, Value};
+use crate::ir::{BinaryOp, Block, Builder, Function, Odds, Predicate, Type, Value};
 use crate::pass::Context;
 
 use crate::transform::scalar::simplifycfg;
 use crate::transform::support::{
-    CloneMap, Region, expand_widened, loop_size, set_odds_of, simplify_loops, weight, widened,
+    CloneMap, Region, expand_widened, loop_size, set_odds_of, simplify_loops, size_of, widened,
 };
 use rustc_hash::FxHashSet;
 
@@ -130,14 +130,8 @@ fn plan(
 impl Test {
     fn at(planner: &Planner<'_, '_>, counted: &CountedLoop, block: Block) -> Option<Test> {
         let (function, nests) = (planner.function, planner.nests);
-        let CompareBranch {
-            mut predicate,
-            mut lhs,
-            mut rhs,
-            if_true,
-            if_false,
-            ..
-        } = function.compare_branch(block)?;
+        let branch = function.compare_branch(block)?;
+        let (mut predicate, mut lhs, mut rhs) = (branch.predicate, branch.lhs, branch.rhs);
         let is_invariant = |value| counted.is_invariant(function, value);
         if !is_invariant(rhs) {
             (predicate, lhs, rhs) = (predicate.swapped(), rhs, lhs);
@@ -172,11 +166,8 @@ impl Test {
             ];
         }
         let is_below = matches!(predicate, Predicate::Slt | Predicate::Sle);
-        let targets = if is_below {
-            [if_true, if_false]
-        } else {
-            [if_false, if_true]
-        };
+        let mut targets = [branch.if_true, branch.if_false];
+        targets.rotate_left((!is_below).into());
         let [first, second] =
             targets.map(|side| side_weight(planner, counted, side) > BOUNDARY_WEIGHT);
         Some(Test {
@@ -220,16 +211,12 @@ impl Test {
 /// The work in the loop that runs only after `side`.
 fn side_weight(planner: &Planner<'_, '_>, counted: &CountedLoop, side: Block) -> u32 {
     let (function, nests) = (planner.function, planner.nests);
-    let own = nests
-        .tree
-        .subtree(side)
-        .iter()
-        .filter(|_| function.predecessors(side).len() == 1);
-    let blocks = own.take_while(|&&it| counted.contains(it));
-    blocks
-        .flat_map(|&it| function.insts(it))
-        .map(|it| weight(function, it))
-        .sum()
+    if function.predecessors(side).len() > 1 {
+        return 0;
+    }
+    let below = nests.tree.subtree(side);
+    let own = below.iter().take_while(|&&it| counted.contains(it)).count();
+    size_of(function, &below[..own])
 }
 
 /// Puts before `counted` a copy that stops at the `i64` `limit` if it has not before.

@@ -64,10 +64,8 @@ fn plan(
         return Err("its iterations reuse nothing that would fall out of the cache".into());
     }
     let test = nest.check_reordering(&dependences)?;
-    planner.context.applied(
-        outer.span,
-        format_args!("tiled: the loop inside it runs {STRIP} iterations at a time"),
-    );
+    let message = format_args!("tiled: the loop inside it runs {STRIP} iterations at a time");
+    planner.context.applied(outer.span, message);
     Ok(Some((nest, test)))
 }
 

@@ -82,7 +82,9 @@ fn tested_zeros(function: &Function, ranges: &Ranges, value: Value, block: Block
     const MAX_USERS: usize = 8;
     let tested_mask = |user| {
         let masked = function.result(user)?;
-        let (_, mask) = function.as_binary_with(BinaryOp::And, masked)?;
+        let (operand, mask) = function.as_binary_with(BinaryOp::And, masked)?;
+        // A constant is also used as the mask itself.
+        (operand == value).then_some(())?;
         (ranges.at(function, masked, block).as_constant() == Some(0)).then_some(mask as i32)
     };
     let masks = function

@@ -6,7 +6,7 @@
 //! Loads are then looked up in the [`MemoryIndex`], and expressions numbered once more if any went.
 
 use crate::analysis::{Dominators, ProgramFacts};
-use crate::ir::{BinaryOp, Block, Branch, Function, Inst, InstData, Type, Value};
+use crate::ir::{BinaryOp, Block, Function, Inst, InstData, Type, Value};
 use crate::pass::Context;
 use crate::transform::memory::MemoryIndex;
 use rustc_hash::FxHashMap;
@@ -57,11 +57,9 @@ fn number_values(
     let mut merged = 0;
     for &block in tree.preorder() {
         if let &[from] = function.predecessors(block)
-            && let Some(Branch {
-                condition, if_true, ..
-            }) = function.branch(from)
+            && let Some(branch) = function.branch(from)
         {
-            outcomes.insert(condition, (if_true == block, block));
+            outcomes.insert(branch.condition, (branch.if_true == block, block));
         }
         let mut cursor = function.first_inst(block);
         while let Some(inst) = cursor {
@@ -102,20 +100,12 @@ fn use_known_outcomes(
 
 fn key_of(function: &Function, program: &ProgramFacts, inst: Inst) -> Option<Key> {
     Some(Key::Expression(match *function.data(inst) {
-        InstData::Binary { op, lhs, rhs } if op.is_commutative() && rhs < lhs => InstData::Binary {
-            op,
-            lhs: rhs,
-            rhs: lhs,
-        },
-        InstData::Compare {
-            predicate,
-            lhs,
-            rhs,
-        } if rhs < lhs => InstData::Compare {
-            predicate: predicate.swapped(),
-            lhs: rhs,
-            rhs: lhs,
-        },
+        ref data
+            if data.operand(1) < data.operand(0)
+                && let Some(swapped) = data.commuted() =>
+        {
+            swapped
+        }
         InstData::Phi { ref inputs, .. } => {
             let phi = function.result(inst)?;
             let inputs = inputs

@@ -4,10 +4,10 @@
 //! Loop headers are left alone, since a second way into a loop would make it no loop.
 
 use crate::analysis::Ranges;
-use crate::ir::{Block, Branch, Constant, Function, InstData, Type, eval};
+use crate::ir::{Block, Constant, Function, Type, eval};
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
-use crate::transform::support::{Copies, Region, retarget, weight};
+use crate::transform::support::{Copies, Region, retarget, size_of};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
@@ -33,27 +33,17 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
             return;
         }
         let mut copies = Copies::default();
-        for Thread {
-            block,
-            outcome,
-            sources,
-        } in threads
-        {
-            context.applied(
-                function.terminator_span(block),
-                "test skipped where its outcome is known",
-            );
-            context.count("edges threaded", sources.len());
-            let copy = Region::capture(function, &[block])
-                .duplicate(function, block, &mut copies)
-                .block(block);
-            sources
-                .into_iter()
-                .for_each(|from| retarget(function, from, block, copy));
-            if let Some(target) = function
-                .terminator_data(copy)
-                .and_then(|it| it.target_for(outcome))
-            {
+        for thread in threads {
+            let (block, span) = (thread.block, function.terminator_span(thread.block));
+            context.applied(span, "test skipped where its outcome is known");
+            context.count("edges threaded", thread.sources.len());
+            let region = Region::capture(function, &[block]);
+            let copy = region.duplicate(function, block, &mut copies).block(block);
+            for from in thread.sources {
+                retarget(function, from, block, copy);
+            }
+            let test = function.terminator_data(copy);
+            if let Some(target) = test.and_then(|it| it.target_for(thread.outcome)) {
                 function.set_jump(copy, target);
             }
         }
@@ -66,28 +56,17 @@ fn plan(function: &Function, context: &mut Context<'_>) -> Vec<Thread> {
     let tree = context.dominators(function);
     let mut threads: Vec<Thread> = Vec::new();
     let mut joins: SecondaryMap<Block, usize> = function.block_map();
-    for &block in tree
-        .preorder()
-        .iter()
-        .filter(|&&it| function.predecessors(it).len() > 1)
-    {
+    let is_join = |&&block: &&Block| function.predecessors(block).len() > 1;
+    for &block in tree.preorder().iter().filter(is_join) {
         joins[tree.parent(block).unwrap_or(block)] += 1;
     }
     // For each threaded block, the one that takes its place as a dominator.
     let mut heirs: FxHashMap<Block, Block> = FxHashMap::default();
     for &block in tree.reverse_postorder() {
         let sources = function.predecessors(block);
-        if sources.len() < 2
-            || function.successors(block).len() < 2
-            || sources
-                .iter()
-                .any(|&from| tree.rank(from) >= tree.rank(block))
-            || function
-                .insts(block)
-                .map(|it| weight(function, it))
-                .sum::<u32>()
-                > MAX_WEIGHT
-        {
+        let is_header = sources.iter().any(|&it| tree.rank(it) >= tree.rank(block));
+        let is_joined_test = sources.len() > 1 && function.successors(block).len() > 1;
+        if !is_joined_test || is_header || size_of(function, &[block]) > MAX_WEIGHT {
             continue;
         }
         let parent = tree.parent(block).unwrap_or(block);
@@ -127,26 +106,15 @@ fn outcome_from(
     let on_edge = |value| function.value_on_edge(value, from, block);
     let condition = function.terminator_data(block)?.operand(0)?;
     if let Some(value) = on_edge(condition) {
-        if let Some(Branch {
-            condition, if_true, ..
-        }) = function.branch(from)
-            && condition == value
-        {
-            return Some((if_true == block).into());
+        if let Some(branch) = function.branch(from).filter(|it| it.condition == value) {
+            return Some((branch.if_true == block).into());
         }
         if let Some(constant) = function.as_constant(value) {
             return Some(constant);
         }
     }
     let earlier = on_edge(condition);
-    let &InstData::Compare {
-        predicate,
-        lhs,
-        rhs,
-    } = function.def_data(earlier.unwrap_or(condition))?
-    else {
-        return None;
-    };
+    let (predicate, lhs, rhs) = function.as_compare(earlier.unwrap_or(condition))?;
     // The operands of a comparison from before the block are not those of this block's phis.
     let (lhs, rhs) = if earlier.is_some() {
         (lhs, rhs)

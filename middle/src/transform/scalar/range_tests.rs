@@ -3,9 +3,7 @@
 //! Subtracting `low` sends whatever is below it round to a huge unsigned number. So one comparison
 //! with `high - low` decides both, provided that `low <= high`.
 
-use crate::ir::{
-    BinaryOp, Block, Builder, CompareBranch, Function, InstData, Predicate, Type, Value,
-};
+use crate::ir::{BinaryOp, Block, Builder, Function, InstData, Predicate, Type, Value};
 use crate::pass::Context;
 use crate::transform::support::remove_if_dead;
 use rustc_hash::FxHashSet;
@@ -35,27 +33,21 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         .blocks()
         .filter_map(|block| Merge::at(function, block))
         .collect();
-    merges.retain(|it| {
-        function.as_integer(it.high).map_or_else(
-            || {
-                it.low == 0
-                    && context
-                        .ranges(function)
-                        .at(function, it.high, it.first)
-                        .min()
-                        >= 0
-            },
-            |high| it.low < high,
-        )
+    merges.retain(|it| match function.as_integer(it.high) {
+        Some(high) => it.low < high,
+        None => {
+            it.low == 0 && {
+                let ranges = context.ranges(function);
+                ranges.at(function, it.high, it.first).min() >= 0
+            }
+        }
     });
     // Of three tests in a row, the middle one can be merged only once.
     let mut taken = FxHashSet::default();
     for merge in merges {
         if taken.insert(merge.first) && taken.insert(merge.second) {
-            context.applied(
-                function.terminator_span(merge.first),
-                "two bounds tested by one comparison",
-            );
+            let message = "two bounds tested by one comparison";
+            context.applied(function.terminator_span(merge.first), message);
             context.count("tests merged", 1);
             merge.apply(function);
         }
@@ -64,25 +56,14 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 
 impl Test {
     fn at(function: &Function, block: Block, failed: Block) -> Option<Test> {
-        let CompareBranch {
-            predicate,
-            lhs,
-            rhs,
-            if_true,
-            if_false,
-            ..
-        } = function.compare_branch(block)?;
-        let (predicate, passed) = match failed {
-            _ if function.type_of(lhs) != Type::I32 => return None,
-            _ if failed == if_false => (predicate, if_true),
-            _ if failed == if_true => (predicate.negated()?, if_false),
-            _ => return None,
-        };
+        let branch = function.compare_branch(block)?;
+        let sides = [branch.if_true, branch.if_false];
+        (function.type_of(branch.lhs) == Type::I32 && sides.contains(&failed)).then_some(())?;
         Some(Test {
-            value: lhs,
-            predicate,
-            bound: rhs,
-            passed,
+            value: branch.lhs,
+            predicate: branch.predicate.under(failed == branch.if_false)?,
+            bound: branch.rhs,
+            passed: sides[usize::from(failed == branch.if_true)],
         })
     }
 
@@ -105,10 +86,8 @@ impl Merge {
             .successors(first)
             .iter()
             .find(|&&it| it != second)?;
-        let (a, b) = (
-            Test::at(function, first, failed)?,
-            Test::at(function, second, failed)?,
-        );
+        let a = Test::at(function, first, failed)?;
+        let b = Test::at(function, second, failed)?;
         let is_bare = function.insts(second).all(|it| {
             matches!(
                 function.data(it),

@@ -8,7 +8,7 @@
 use crate::analysis::{Dominators, Frequencies, Loops, Object, address_uses};
 use crate::ir::{Block, Effect, Function, Inst, InstData, Value};
 use crate::pass::Context;
-
+use crate::transform::support::has_vectors;
 use smallvec::SmallVec;
 
 /// A move must save this share of the executions, since it makes the operands live longer.
@@ -23,7 +23,7 @@ type Blocks = SmallVec<[Block; 4]>;
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let (tree, loops) = (context.dominators(function), context.loops(function));
     let frequencies = context.frequencies(function);
-    let has_vectors = function.values().any(|it| function.type_of(it).is_vector());
+    let has_vectors = has_vectors(function);
     for &block in tree.reverse_postorder().iter().rev() {
         let mut memory_is_settled = true;
         let mut cursor = function
@@ -75,7 +75,7 @@ fn other_accesses(
     array: Value,
     clear: Inst,
 ) -> Option<Blocks> {
-    matches!(function.def_data(array), Some(InstData::Alloca { .. })).then_some(())?;
+    function.as_alloca(array)?;
     let others = address_uses(function, array)
         .map(|it| it.0.inst())
         .filter(|&it| it != clear);

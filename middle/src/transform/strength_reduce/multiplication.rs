@@ -24,10 +24,8 @@ pub(super) fn emit(
         return Some(shifted(builder, value, shift));
     }
     if let Some(shift) = log2(factor.wrapping_neg()) {
-        let (zero, product) = (
-            builder.constant(Constant::zero(ty)),
-            shifted(builder, value, shift),
-        );
+        let zero = builder.constant(Constant::zero(ty));
+        let product = shifted(builder, value, shift);
         return Some(builder.binary(BinaryOp::Sub, zero, product));
     }
     let lowest = factor & factor.wrapping_neg();
@@ -48,10 +46,8 @@ pub(super) fn emit(
     if low > 0 && target.latency(BinaryOp::Mul) < LATENCY_WORTH_THREE {
         return None;
     }
-    let (left, right) = (
-        shifted(builder, value, left),
-        shifted(builder, value, right),
-    );
+    let left = shifted(builder, value, left);
+    let right = shifted(builder, value, right);
     Some(builder.binary(op, left, right))
 }
 

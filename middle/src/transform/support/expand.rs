@@ -67,10 +67,8 @@ pub fn expand_count(builder: &mut Builder<'_>, count: &TripCount) -> Value {
         return passes;
     };
     let first = expand(builder, first, builder.function().type_of(bound));
-    let (starts, zero) = (
-        builder.compare(predicate, first, bound),
-        builder.function_mut().integer(count.ty, 0),
-    );
+    let starts = builder.compare(predicate, first, bound);
+    let zero = builder.function_mut().integer(count.ty, 0);
     builder.select(starts, passes, zero)
 }
 
@@ -87,10 +85,8 @@ pub fn expand_last(
     {
         return expand(builder, &(travel + evolution.start()), ty);
     }
-    let (iteration, number) = (
-        expand_count(builder, count),
-        if ty == Type::Ptr { Type::I64 } else { ty },
-    );
+    let iteration = expand_count(builder, count);
+    let number = if ty == Type::Ptr { Type::I64 } else { ty };
     // Halving has no inverse, so it is done before the iteration is narrowed or a product wraps.
     let wide = converted(builder, iteration, number.max(count.ty), UnaryOp::ZExt);
     let (mut sum, mut binomial) = (expand(builder, evolution.start(), ty), wide);

@@ -4,7 +4,7 @@
 //! block of its own. A loop pass asks for the form, so that it can run alone, and restores it after its
 //! edits. The levels run this pass first, so that no other is credited with its edits.
 
-use super::weight;
+use super::size_of;
 use crate::analysis::{CountedLoop, LoopModel, Loops, Nests, ScalarEvolution, TripCount};
 use crate::ir::{Block, Function};
 use crate::pass::Context;
@@ -19,19 +19,18 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 pub fn simplify_loops(function: &mut Function, context: &mut Context<'_>) -> Rc<Loops<Block>> {
     merge_entries_and_latches(function, context);
     let loops = context.loops(function);
-    for id in loops.inner_first() {
+    let shared_exit = |id| {
         let header = loops.header(id);
-        let is_tested_at_top = loops.blocks(id).len() > 1;
-        let exit = function
+        let &exit = function
             .successors(header)
             .iter()
-            .find(|&&it| !loops.contains(id, it));
-        if let Some(&exit) =
-            exit.filter(|&&it| is_tested_at_top && function.predecessors(it).len() > 1)
-            && loops.exits(function, id).len() == 1
-        {
-            function.split_edge(header, exit, "loop.exit");
-        }
+            .find(|&&it| !loops.contains(id, it))?;
+        let is_shared = loops.blocks(id).len() > 1 && function.predecessors(exit).len() > 1;
+        (is_shared && loops.exits(function, id).len() == 1).then_some((header, exit))
+    };
+    // A new block would look like one more exit of the loops around it, so all are found first.
+    for (header, exit) in Vec::from_iter(loops.inner_first().filter_map(shared_exit)) {
+        function.split_edge(header, exit, "loop.exit");
     }
     context.loops(function)
 }
@@ -78,7 +77,7 @@ pub fn simplified_nests(function: &mut Function, context: &mut Context<'_>) -> R
 
 /// Roughly the number of machine instructions in a loop.
 pub fn loop_size(function: &Function, model: &LoopModel) -> u32 {
-    model.insts(function).map(|it| weight(function, it)).sum()
+    size_of(function, model.blocks())
 }
 
 /// The trip count of `counted`, by all that the context knows. If the loop has other exits, it may be
@@ -89,8 +88,7 @@ pub fn trip_count(
     scev: &ScalarEvolution,
     counted: &CountedLoop,
 ) -> Option<TripCount> {
-    let is_only_way_out =
-        scev.exits(function).len() == 1 && scev.is_quiet(function, &context.program(function));
+    let is_only_way_out = scev.has_one_way_out(function, &context.program(function));
     let count = |ranges: Rc<_>| scev.trip_count(function, &ranges, counted, is_only_way_out);
     // The full ranges are computed only if the shallow ones fall short.
     let quick = count(context.shallow_ranges(function)).filter(|it| it.guard.is_none());

@@ -120,12 +120,42 @@ pub fn weight(function: &Function, inst: Inst) -> u32 {
     }
 }
 
+/// The weight of all that is in `blocks`.
+pub(crate) fn size_of(function: &Function, blocks: &[Block]) -> u32 {
+    let insts = function.insts_in(blocks);
+    insts.map(|it| weight(function, it)).sum()
+}
+
+/// Emits `dividend / 2^exponent`, which rounds toward zero, and the remainder.
+pub(crate) fn divide_by_power(
+    builder: &mut Builder<'_>,
+    dividend: Value,
+    exponent: Value,
+) -> [Value; 2] {
+    let ty = builder.function().type_of(dividend);
+    let one = builder.function_mut().integer(ty, 1);
+    let divisor = builder.binary(BinaryOp::Shl, one, exponent);
+    let below = builder.binary_with(BinaryOp::Sub, divisor, 1);
+    // A negative number is raised by the divisor less one before it is shifted.
+    let sign = builder.binary_with(BinaryOp::AShr, dividend, i64::from(ty.bits()) - 1);
+    let bias = builder.binary(BinaryOp::And, sign, below);
+    let biased = builder.binary(BinaryOp::Add, dividend, bias);
+    let quotient = builder.binary(BinaryOp::AShr, biased, exponent);
+    let low = builder.binary(BinaryOp::And, biased, below);
+    [quotient, builder.binary(BinaryOp::Sub, low, bias)]
+}
+
 /// Emits the bits of a float, so that they can be compared exactly. Anything else stays as it is.
 pub(crate) fn bits_of(builder: &mut Builder<'_>, value: Value) -> Value {
     match builder.function().type_of(value) {
         Type::F32 => builder.unary(UnaryOp::FloatBits, Type::I32, value),
         _ => value,
     }
+}
+
+/// Whether some value is a vector. None may be live across a call, and only so many at once.
+pub(crate) fn has_vectors(function: &Function) -> bool {
+    function.values().any(|it| function.type_of(it).is_vector())
 }
 
 /// The odds of a test that a pass has added, for a case that it expects.
@@ -163,11 +193,8 @@ pub(crate) fn set_odds_of(function: &mut Function, block: Block, target: Block, 
         && let mut data = function.data(branch).clone()
         && let InstData::Branch { if_true, odds, .. } = &mut data
     {
-        *odds = Some(if *if_true == target {
-            chance
-        } else {
-            chance.opposite()
-        });
+        let is_taken = *if_true == target;
+        *odds = Some(if is_taken { chance } else { chance.opposite() });
         function.replace_data(branch, data);
     }
 }

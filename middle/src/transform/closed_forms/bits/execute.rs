@@ -7,9 +7,7 @@
 use super::bdd::{Bit, Diagrams, Variable};
 use super::word::{self, Word};
 use crate::analysis::Subscripts;
-use crate::ir::{
-    BinaryOp, Block, Function, Inst, InstData, Module, Type, UnaryOp, Value, ValueDef,
-};
+use crate::ir::{BinaryOp, Block, Function, Inst, InstData, Module, Type, UnaryOp, Value};
 use crate::transform::closed_forms::bypass::Bypass;
 use rustc_hash::FxHashMap;
 
@@ -160,11 +158,9 @@ impl<'a> Execution<'a> {
                 if_true,
                 if_false,
             } => {
-                let (condition, a, b) = (
-                    self.word(condition)?,
-                    self.word(if_true)?,
-                    self.word(if_false)?,
-                );
+                let condition = self.word(condition)?;
+                let a = self.word(if_true)?;
+                let b = self.word(if_false)?;
                 self.diagrams.select(condition[0], &a, &b)
             }
             InstData::Phi { .. } => {
@@ -218,13 +214,9 @@ impl<'a> Execution<'a> {
                 i64::from(word::as_constant(&self.word(it.index)?)?) * i64::from(it.stride),
             )
         })?;
-        let ValueDef::Global(id) = self.function.def(root) else {
-            return None;
-        };
-        let table = Some(self.module.global(id)).filter(|it| it.constant)?;
-        Some(word::constant(
-            table.initial_value(Type::I32, offset)?.as_i32(),
-        ))
+        let table = self.module.constant_at(self.function, root)?;
+        let entry = table.initial_value(Type::I32, offset)?;
+        Some(word::constant(entry.as_i32()))
     }
 
     fn word(&mut self, value: Value) -> Option<Word> {

@@ -12,7 +12,7 @@ mod word;
 
 use super::bypass::Bypass;
 use crate::analysis::LoopModel;
-use crate::ir::{BinaryOp, Builder, Function, InstData, Predicate, Value, ValueDef};
+use crate::ir::{BinaryOp, Builder, Function, InstData, Predicate, Value};
 use crate::pass::Context;
 use crate::transform::support::simplify_loops;
 use execute::Execution;
@@ -91,9 +91,7 @@ fn takes_bits_apart(
             .map_or(!model.is_invariant(function, rhs), |it| {
                 it.count_ones() == 1
             }),
-        InstData::Elem { base, .. } => {
-            matches!(function.def(base), ValueDef::Global(id) if context.module().global(id).constant)
-        }
+        InstData::Elem { base, .. } => context.module().constant_at(function, base).is_some(),
         _ => false,
     }
 }

@@ -68,10 +68,8 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
         };
         let (id, inst) = verdict.map_or_else(|it| it.0, |_| (place.id, place.inst));
         let span = module.body(id).map(|it| it.span(inst)).unwrap_or_default();
-        let (name, context) = (
-            module.global_name(uses.globals[0]),
-            &mut context.function(module, id),
-        );
+        let name = module.global_name(uses.globals[0]);
+        let context = &mut context.function(module, id);
         let done = if layout.column_bytes == layout.element_bytes {
             "padded"
         } else {
@@ -84,10 +82,8 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
                 continue;
             }
         }
-        context.applied(
-            span,
-            format_args!("`{name}` {done}, to make better use of the cache"),
-        );
+        let message = format_args!("`{name}` {done}, to make better use of the cache");
+        context.applied(span, message);
         context.count("arrays rearranged", globals.len());
         for (&id, global) in uses.globals.iter().zip(globals) {
             *module.global_mut(id) = global;
@@ -129,10 +125,8 @@ fn choose(
     let staggered = |bytes| if collides(bytes) { bytes + line } else { bytes };
     let sizes = || uses.globals.iter().map(|&it| module.global(it).size());
 
-    let (row, size) = (
-        *moving.iter().max_by_key(|it| it.subscript.stride)?,
-        sizes().max()?,
-    );
+    let row = *moving.iter().max_by_key(|it| it.subscript.stride)?;
+    let size = sizes().max()?;
     let old_row_bytes = row.subscript.stride;
     let is_matrix = old_row_bytes >= line
         && all

@@ -6,7 +6,7 @@
 
 use super::{constant_iterations, copy_iterations};
 use crate::analysis::{CountedLoop, LoopModel, ScalarEvolution};
-use crate::ir::{Function, InstData, ValueDef};
+use crate::ir::{Function, InstData};
 use crate::pass::Context;
 use crate::transform::scalar::{instcombine, simplifycfg};
 use crate::transform::support::{Copies, loop_models, loop_size, plural, retarget, simplify_loops};
@@ -70,10 +70,7 @@ fn reads_table(function: &Function, context: &Context<'_>, scev: &ScalarEvolutio
     let mut users = function
         .phis(scev.header)
         .flat_map(|(_, it)| function.users(it));
-    let is_table = |base| match function.def(base) {
-        ValueDef::Global(id) => context.module().global(id).constant,
-        _ => false,
-    };
+    let is_table = |base| context.module().constant_at(function, base).is_some();
     users.any(|user| match *function.data(user) {
         InstData::Elem { base, index, .. } => is_table(base) && scev.of(function, index).is_some(),
         _ => false,

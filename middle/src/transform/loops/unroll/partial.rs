@@ -13,9 +13,7 @@
 use super::factor::choose_factor;
 use super::{constant_iterations, copy_iterations};
 use crate::analysis::{CountedLoop, LoopModel, Polynomial, ScalarEvolution, constant_offset};
-use crate::ir::{
-    BinaryOp, Block, Builder, Function, InstData, Odds, Predicate, Span, Type, UnaryOp, Value,
-};
+use crate::ir::{BinaryOp, Builder, Function, Odds, Predicate, Span, Type, UnaryOp, Value};
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
 use crate::transform::support::{
@@ -127,17 +125,11 @@ fn why_uncounted(function: &Function, scev: &ScalarEvolution) -> Refusal {
 
 impl Plan {
     fn apply(&self, function: &mut Function, copies: &mut Copies) {
-        let LoopModel {
-            preheader,
-            header,
-            latch,
-            ..
-        } = *self.counted;
+        let (preheader, header) = (self.counted.preheader, self.counted.header);
+        let latch = self.counted.latch;
         let iterations = copy_iterations(function, &self.counted, self.factor, copies);
-        let (fast_header, last) = (
-            iterations[0].block(header),
-            &iterations[iterations.len() - 1],
-        );
+        let fast_header = iterations[0].block(header);
+        let last = &iterations[iterations.len() - 1];
         let (fast_latch, last_header) = (last.block(latch), last.block(header));
         for pair in iterations.windows(2) {
             let (latch, next_header) = (pair[0].block(latch), pair[1].block(header));
@@ -162,12 +154,8 @@ impl Plan {
             let has_moved_back = self.look_ahead(&mut builder, limit, bound);
             enters = builder.binary(BinaryOp::And, enters, has_moved_back);
         }
-        branch(
-            &mut builder,
-            enters,
-            [fast_header, header],
-            ENTERS_FAST_LOOP,
-        );
+        builder.branch(enters, fast_header, header);
+        set_odds_of(function, preheader, fast_header, ENTERS_FAST_LOOP);
         function.set_edge_values(preheader, fast_header, &entry_values);
 
         // The last iteration's own test moves to a block of its own, behind the look-ahead.
@@ -179,12 +167,8 @@ impl Plan {
         let remainder = function.split_block(own_test, "remainder");
         let mut builder = Builder::at_end(function, fast_latch);
         let repeats = self.look_ahead(&mut builder, last.value(self.counted.counter), limit);
-        branch(
-            &mut builder,
-            repeats,
-            [fast_header, remainder],
-            FAST_LOOP_REPEATS,
-        );
+        builder.branch(repeats, fast_header, remainder);
+        set_odds_of(function, fast_latch, fast_header, FAST_LOOP_REPEATS);
         function.set_edge_values(fast_latch, fast_header, &next_values);
         set_odds_of(function, remainder, header, Odds::from_percent(60));
         set_odds_of(function, latch, header, SLOW_LOOP_REPEATS);
@@ -217,19 +201,4 @@ impl Plan {
             _ => value,
         }
     }
-}
-
-fn branch(
-    builder: &mut Builder<'_>,
-    condition: Value,
-    [if_true, if_false]: [Block; 2],
-    odds: Odds,
-) {
-    let odds = Some(odds);
-    builder.inst(InstData::Branch {
-        condition,
-        if_true,
-        if_false,
-        odds,
-    });
 }

@@ -83,10 +83,8 @@ impl Strip<'_, '_> {
         for (_, value, carried) in &self.shape.carried {
             let lanes = match carried {
                 Carried::Induction(step) => {
-                    let (index, step) = (
-                        self.operation(VectorOp::Index, Type::VI32, &[]),
-                        expand(&mut self.builder, step, Type::I32),
-                    );
+                    let index = self.operation(VectorOp::Index, Type::VI32, &[]);
+                    let step = expand(&mut self.builder, step, Type::I32);
                     let ahead = self.binary(BinaryOp::Mul, index, step);
                     self.binary(BinaryOp::Add, ahead, *value)
                 }
@@ -228,11 +226,9 @@ impl Strip<'_, '_> {
 
     fn instruction(&mut self, inst: Inst, mask: Mask) -> Option<Value> {
         let function = self.builder.function();
-        let (old, block, result) = (
-            function.data(inst).clone(),
-            function.block_of(inst),
-            function.result(inst),
-        );
+        let old = function.data(inst).clone();
+        let block = function.block_of(inst);
+        let result = function.result(inst);
         let mut data = old.clone();
         data.map_operands(|it| self.value(it));
         let is_ordered_sum =
@@ -443,10 +439,8 @@ impl Strip<'_, '_> {
         if self.type_of(truth) == Type::VI1 {
             return truth;
         }
-        let (number, zero) = (
-            self.builder.unary(UnaryOp::ZExt, Type::I32, truth),
-            self.builder.constant(0),
-        );
+        let number = self.builder.unary(UnaryOp::ZExt, Type::I32, truth);
+        let zero = self.builder.constant(0);
         self.operation(VectorOp::Compare(Predicate::Ne), Type::VI1, &[number, zero])
     }
 

@@ -19,7 +19,7 @@ use crate::analysis::{Access, CountedLoop, Level};
 use crate::ir::{Function, Inst};
 use crate::pass::Context;
 use crate::transform::scalar::dce;
-use crate::transform::support::{loop_models, simplify_loops};
+use crate::transform::support::{has_vectors, loop_models, simplify_loops};
 use shape::Shape;
 
 /// Fewer iterations than this do not pay for setting up a strip.
@@ -34,7 +34,8 @@ struct Plan {
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
-    if !context.target().has_vectors() {
+    // The count of live vectors covers only those of the strip.
+    if !context.target().has_vectors() || has_vectors(function) {
         return;
     }
     for model in loop_models(function, context) {
@@ -64,12 +65,9 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         return;
     }
     context.count("loops vectorised", plans.len());
-    for Plan {
-        mut shape, test, ..
-    } in plans
-    {
-        test.guard(function, &mut shape.counted);
-        emit::replace_body(function, &shape);
+    for mut plan in plans {
+        plan.test.guard(function, &mut plan.shape.counted);
+        emit::replace_body(function, &plan.shape);
     }
     function.remove_unreachable_blocks();
     dce::run(function, context);

@@ -147,10 +147,8 @@ impl Shape {
     /// How the lanes of a load or a store lie, if evenly.
     pub(super) fn walk(&self, function: &Function, access: Inst) -> Option<Walk> {
         let subscripts = Subscripts::of(function, function.data(access).accessed_address()?);
-        let (root, first) = (
-            subscripts.root,
-            subscripts.offset(|it| Polynomial::of(function, it)),
-        );
+        let root = subscripts.root;
+        let first = subscripts.offset(|it| Polynomial::of(function, it));
         let (mut step, mut rest) = (Polynomial::default(), first.clone());
         for (_, value, carried) in &self.carried {
             if let Carried::Induction(added) = carried {

@@ -7,9 +7,7 @@
 
 mod measured;
 
-use crate::ir::{
-    Block, Builder, CompareBranch, Constant, Function, InstData, Odds, Predicate, Type, Value, eval,
-};
+use crate::ir::{Block, Builder, Constant, Function, InstData, Odds, Predicate, Type, Value, eval};
 use crate::pass::Context;
 use crate::transform::support::has_measured_odds;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -75,10 +73,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
             .filter(|it| landing(function, it) != default)
             .map(|it| it.last - it.first + 1);
         if listed.sum::<i64>() > MAX_CASES {
-            context.missed(
-                span,
-                "tests not made a switch: their ranges hold too many values",
-            );
+            let message = "tests not made a switch: their ranges hold too many values";
+            context.missed(span, message);
             continue;
         }
         context.applied(span, format_args!("{} tests made a switch", tests.len()));
@@ -88,23 +84,15 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 }
 
 fn test_at(function: &Function, block: Block) -> Option<Test> {
-    let CompareBranch {
-        predicate,
-        lhs,
-        rhs,
-        if_true,
-        if_false,
-        odds,
-    } = function.compare_branch(block)?;
+    let branch = function.compare_branch(block)?;
+    let (predicate, constant) = (branch.predicate, function.as_constant(branch.rhs)?);
     let understood = predicate.is_signed() || matches!(predicate, Predicate::Eq | Predicate::Ne);
-    Some(Test {
-        value: lhs,
+    (understood && constant.ty() == Type::I32).then_some(Test {
+        value: branch.lhs,
         predicate,
-        constant: function
-            .as_constant(rhs)
-            .filter(|it| it.ty() == Type::I32 && understood)?,
-        targets: [if_true, if_false],
-        odds,
+        constant,
+        targets: [branch.if_true, branch.if_false],
+        odds: branch.odds,
     })
 }
 

@@ -35,21 +35,16 @@ struct Diamond {
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let (tree, loops) = (context.dominators(function), context.loops(function));
-    if function
-        .blocks()
-        .all(|head| Diamond::at(function, head).is_none())
-    {
+    let is_head = |block| Diamond::at(function, block).is_some();
+    if !function.blocks().any(is_head) {
         return;
     }
     let ranges = context.shallow_ranges(function);
     // Inner `if`s come first, so that the one around them may qualify too.
     let mut joins = Vec::new();
     for &head in tree.reverse_postorder().iter().rev() {
-        let Some(diamond) = function
-            .has_block(head)
-            .then(|| Diamond::at(function, head))
-            .flatten()
-        else {
+        let head_left = Some(head).filter(|&it| function.has_block(it));
+        let Some(diamond) = head_left.and_then(|it| Diamond::at(function, it)) else {
             continue;
         };
         let span = function.terminator_span(head);
@@ -195,15 +190,11 @@ impl Diamond {
             function.move_inst(inst, Position::End(self.head));
         }
         let mut builder = Builder::at_end(function, self.head);
-        let chosen: Vec<Value> = (choices.into_iter())
-            .map(|[a, b]| {
-                if a == b {
-                    a
-                } else {
-                    builder.select(self.condition, a, b)
-                }
-            })
-            .collect();
+        let choose = |[a, b]: [Value; 2]| match a == b {
+            true => a,
+            false => builder.select(self.condition, a, b),
+        };
+        let chosen: Vec<Value> = choices.into_iter().map(choose).collect();
         if let Some(([store, _], &value)) = self.stores.zip(chosen.last()) {
             function.set_operand(store, 0, value);
             function.move_inst(store, Position::End(self.head));
@@ -268,15 +259,10 @@ fn select_cost(
         Some(&InstData::Unary { op, operand, .. }) => op == UnaryOp::FNeg && operand == y,
         _ => false,
     };
-    let is_extreme = match function.def_data(condition) {
-        Some(&InstData::Compare { lhs, rhs, .. }) => [lhs, rhs] == [a, b] || [rhs, lhs] == [a, b],
-        _ => false,
-    };
-    match (
-        function.as_integer(a),
-        function.as_integer(b),
-        added(a, b).or(added(b, a)),
-    ) {
+    let compared = function.as_compare(condition).map(|it| [it.1, it.2]);
+    let is_extreme = compared == Some([a, b]) || compared == Some([b, a]);
+    let term = added(a, b).or(added(b, a));
+    match (function.as_integer(a), function.as_integer(b), term) {
         _ if a == b => 0,
         _ if negates(a, b) || negates(b, a) => 4,
         _ if function.type_of(a) == Type::F32 => 12,

@@ -4,7 +4,7 @@
 //! cannot learn a comparison of data with data.
 
 use crate::analysis::{Loop, Loops};
-use crate::ir::{BinaryOp, Block, Branch, Function, InstData, Predicate, Value};
+use crate::ir::{BinaryOp, Block, Function, Predicate, Value};
 
 /// A pattern that the predictor learns.
 const REGULAR: f32 = 0.01;
@@ -33,25 +33,18 @@ pub(super) fn miss_rate(
 }
 
 fn guess(function: &Function, loops: &Loops<Block>, head: Block, join: Block) -> f32 {
-    let Some(Branch {
-        condition, odds, ..
-    }) = function.branch(head)
-    else {
+    let Some(branch) = function.branch(head) else {
         return 0.0;
     };
-    let rarer_side = odds.map_or(0.5, |it| {
+    let condition = branch.condition;
+    let rarer_side = branch.odds.map_or(0.5, |it| {
         f32::from(it.percent().min(it.opposite().percent())) / 100.0
     });
     let around = loops.innermost(head);
     if is_regular(function, loops, around, condition, MAX_DEPTH) {
         return REGULAR;
     }
-    let Some(&InstData::Compare {
-        predicate,
-        lhs,
-        rhs,
-    }) = function.def_data(condition)
-    else {
+    let Some((predicate, lhs, rhs)) = function.as_compare(condition) else {
         return BIASED.min(rarer_side);
     };
     let is_one_bit = |(_, mask): (Value, i64)| (mask & i64::from(i32::MAX)).count_ones() == 1;

@@ -2,32 +2,17 @@
 //! predicate at once, and those of phis, addresses, loads and branches.
 
 use crate::analysis::constant_offset;
-use crate::ir::{BinaryOp, Builder, Function, Inst, InstData, Module, Odds, Value, ValueDef, eval};
+use crate::ir::{BinaryOp, Builder, Function, Inst, InstData, Module, Odds, Value, eval};
 use cranelift_entity::SecondaryMap;
 
 /// Moves a constant operand to the right, where the rules expect it.
 pub(super) fn order_operands(function: &mut Function, inst: Inst) {
-    let is_constant = |value| function.as_constant(value).is_some();
-    let swapped = match *function.data(inst) {
-        InstData::Binary { op, lhs, rhs } if op.is_commutative() && is_constant(lhs) => {
-            InstData::Binary {
-                op,
-                lhs: rhs,
-                rhs: lhs,
-            }
-        }
-        InstData::Compare {
-            predicate,
-            lhs,
-            rhs,
-        } if is_constant(lhs) => InstData::Compare {
-            predicate: predicate.swapped(),
-            lhs: rhs,
-            rhs: lhs,
-        },
-        _ => return,
-    };
-    if !swapped.operands().all(is_constant) {
+    let data = function.data(inst);
+    let constant_at = |at| function.as_constant(data.operand(at)?);
+    if constant_at(0).is_some()
+        && constant_at(1).is_none()
+        && let Some(swapped) = data.commuted()
+    {
         function.replace_data(inst, swapped);
     }
 }
@@ -42,19 +27,9 @@ pub(super) fn simplify(
         return Some(("constants folded", function.constant(constant)));
     }
     match *function.data(inst) {
-        InstData::Binary {
-            op: BinaryOp::Xor,
-            lhs,
-            rhs,
-        } if function.as_integer(rhs) == Some(1) => {
-            let &InstData::Compare {
-                predicate,
-                lhs,
-                rhs,
-            } = function.def_data(lhs)?
-            else {
-                return None;
-            };
+        InstData::Binary { .. } => {
+            let (predicate, lhs, rhs) =
+                function.as_compare(negated(function, function.result(inst)?)?)?;
             let negated = Builder::before(function, inst).compare(predicate.negated()?, lhs, rhs);
             Some(("comparisons negated", negated))
         }
@@ -63,14 +38,10 @@ pub(super) fn simplify(
         }
         InstData::Load { ty, address } => {
             let (base, offset) = constant_offset(function, address);
-            let ValueDef::Global(id) = function.def(base) else {
-                return None;
-            };
-            let global = Some(module.global(id)).filter(|it| it.constant)?;
-            Some((
-                "constants loaded",
-                function.constant(global.initial_value(ty, offset)?),
-            ))
+            let value = module
+                .constant_at(function, base)?
+                .initial_value(ty, offset)?;
+            Some(("constants loaded", function.constant(value)))
         }
         InstData::Phi { .. } => Some(("phis removed", simplify_phi(function, inst)?)),
         _ => None,
@@ -132,30 +103,22 @@ fn simplify_phi(function: &mut Function, phi: Inst) -> Option<Value> {
 
 /// Turns a branch on `not c` into one on `c`, and returns the `not`.
 pub(super) fn straighten_branch(function: &mut Function, inst: Inst) -> Option<Value> {
-    let InstData::Branch {
-        condition,
-        if_true,
-        if_false,
-        odds,
-    } = *function.data(inst)
-    else {
-        return None;
-    };
-    let &InstData::Binary {
-        op: BinaryOp::Xor,
-        lhs,
-        rhs,
-    } = function.def_data(condition)?
-    else {
-        return None;
-    };
-    function.as_integer(rhs).filter(|&it| it == 1)?;
+    let block = function.block_of(inst);
+    let branch = function
+        .branch(block)
+        .filter(|_| function.data(inst).is_terminator())?;
     let straight = InstData::Branch {
-        condition: lhs,
-        if_true: if_false,
-        if_false: if_true,
-        odds: odds.map(Odds::opposite),
+        condition: negated(function, branch.condition)?,
+        if_true: branch.if_false,
+        if_false: branch.if_true,
+        odds: branch.odds.map(Odds::opposite),
     };
-    function.set_terminator(function.block_of(inst), straight, function.span(inst));
-    Some(condition)
+    function.set_terminator(block, straight, function.span(inst));
+    Some(branch.condition)
+}
+
+/// The operand of `value`, if that is `xor operand, 1`.
+fn negated(function: &Function, value: Value) -> Option<Value> {
+    let (operand, mask) = function.as_binary_with(BinaryOp::Xor, value)?;
+    (mask == 1).then_some(operand)
 }
