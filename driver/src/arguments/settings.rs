@@ -150,6 +150,9 @@ fn backend_options(arguments: &Arguments, level: OptLevel) -> backend::Options {
 
 fn pipeline(names: &str, registry: &Registry) -> Result<Pipeline, clap::Error> {
     registry.parse_pipeline(names).map_err(|unknown| {
+        if unknown.option_of.is_some() {
+            return Arguments::error(unknown.to_string());
+        }
         if backend::PASSES.iter().any(|pass| pass.name == unknown.name) {
             let name = unknown.name;
             return Arguments::error(format!(

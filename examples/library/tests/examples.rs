@@ -72,3 +72,15 @@ fn the_built_function_can_be_called_from_c() {
         121,
     );
 }
+
+#[test]
+fn the_loop_pass_is_short_and_keeps_the_results_of_the_examples() {
+    assert!(include_str!("../src/bin/loop-pass.rs").lines().count() < 80);
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    for factor in [0, 1, 4, 50, 200] {
+        let passes = format!("--passes=mem2reg,loop-rotate,peel-odd<factor={factor}>");
+        let mut compiler = Command::new(env!("CARGO_BIN_EXE_loop-pass"));
+        compiler.args(["test", "--verify-each", &passes]);
+        stdout(compiler.arg(examples), 0);
+    }
+}

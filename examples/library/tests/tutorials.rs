@@ -9,7 +9,8 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-const EXAMPLES: [&str; 3] = [
+const EXAMPLES: [&str; 4] = [
+    include_str!("../src/bin/loop-pass.rs"),
     include_str!("../src/bin/own-pass.rs"),
     include_str!("../src/bin/wrong-pass.rs"),
     include_str!("../src/bin/build-ir.rs"),
