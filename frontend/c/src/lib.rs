@@ -1,0 +1,5 @@
+//! The C front end of sysyc.
+
+mod token;
+
+pub use token::Tokens;
