@@ -18,6 +18,17 @@ pub(crate) fn evaluate(
 }
 
 pub(crate) fn random_constant(random: &mut fastrand::Rng, ty: Type) -> Constant {
+    if ty == Type::F64 {
+        let single = random_constant(random, Type::F32).as_f64();
+        let special = [
+            f64::MAX,
+            f64::MIN_POSITIVE,
+            5e-324,
+            2f64.powi(1023),
+            f64::from_bits(random.u64(..)),
+        ];
+        return Constant::float(ty, *special.get(random.usize(..20)).unwrap_or(&single));
+    }
     if ty == Type::F32 {
         let special = [
             0.0,

@@ -42,7 +42,7 @@ pub trait Target {
 
     /// The registers that can hold values of type `ty`.
     fn register_count(&self, ty: Type) -> u32 {
-        if ty == Type::F32 { 32 } else { 27 }
+        if ty.is_float() { 32 } else { 27 }
     }
 
     /// Whether an addition, a load or a store can hold `offset` in the instruction itself.

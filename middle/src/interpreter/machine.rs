@@ -1,10 +1,11 @@
 //! Executes instructions one at a time, on a stack of its own so that any recursion fits.
 
+use super::symbols::Symbols;
 use super::vector::{self, Lanes};
-use super::{Fault, Host, Interpreter, Memory, Trap};
+use super::{Fault, Host, Interpreter, Memory, Trap, intrinsics};
 use crate::ir::{
-    Block, Constant, Fact, FuncId, Function, GlobalId, Inst, InstData, MAX_OBJECT_BYTES, Type,
-    Value, ValueDef, eval,
+    Block, Constant, Fact, FuncId, Function, Inst, InstData, Intrinsic, MAX_OBJECT_BYTES, Symbol,
+    Type, UnaryOp, Value, eval,
 };
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -43,6 +44,8 @@ struct Frame<'m> {
     layout: Rc<FrameLayout>,
     first_cell: usize,
     first_object: usize,
+    /// Where the further arguments of a variadic function are.
+    further: Option<Constant>,
     /// The instruction being executed; in a caller, the call.
     inst: Inst,
 }
@@ -58,7 +61,7 @@ pub(super) struct Machine<'m, 'h> {
     options: &'m Interpreter<'m>,
     host: &'h mut dyn Host,
     memory: Memory,
-    globals: SecondaryMap<GlobalId, i64>,
+    symbols: Symbols,
     layouts: SecondaryMap<FuncId, Option<Rc<FrameLayout>>>,
     cells: Vec<Cell>,
     /// The lanes of each cell that holds a vector.
@@ -80,15 +83,12 @@ impl<'m, 'h> Machine<'m, 'h> {
             return Err(Fault::MemoryLimit);
         }
         let mut memory = Memory::default();
-        let mut globals = SecondaryMap::new();
-        for (id, global) in options.module.globals() {
-            globals[id] = memory.add_global(global)?.signed();
-        }
+        let symbols = Symbols::new(options.module, &mut memory)?;
         Ok(Machine {
             options,
             host,
             memory,
-            globals,
+            symbols,
             layouts: SecondaryMap::new(),
             cells: Vec::new(),
             vectors: FxHashMap::default(),
@@ -194,7 +194,7 @@ impl<'m, 'h> Machine<'m, 'h> {
                 return Ok(Step::Next);
             }
             InstData::Clear { address, bytes } => {
-                self.memory.clear(accessed(address)?, bytes)?;
+                self.memory.fill(accessed(address)?, 0, bytes)?;
                 return Ok(Step::Next);
             }
             InstData::Elem {
@@ -256,16 +256,73 @@ impl<'m, 'h> Machine<'m, 'h> {
         if !declaration.linkage.is_external() {
             return Ok(Step::Call(callee));
         }
+        if declaration.intrinsic == Some(Intrinsic::Call) {
+            let target = self
+                .in_transit
+                .remove(declaration.signature.params.len() - 1);
+            return self.call_address(frame, target.constant);
+        }
+        if declaration.attributes.alias_of.is_some() {
+            return self.call_address(frame, self.symbols.address(Symbol::Function(callee)));
+        }
         let arguments: Vec<Constant> = self.in_transit.drain(..).map(|it| it.constant).collect();
-        let result = self
-            .host
-            .call(&declaration.name, &arguments, &mut self.memory)?;
+        let result = match declaration.intrinsic {
+            None => (self.host).call(&declaration.name, &arguments, &mut self.memory)?,
+            Some(Intrinsic::VaStart) => frame.further,
+            Some(Intrinsic::StackAllocate) => {
+                let size = arguments[0].unsigned().min(MAX_OBJECT_BYTES) as usize;
+                self.check_room(size)?;
+                Some(self.memory.add_local(size, self.options.check_reads)?)
+            }
+            // A mark is a count of objects.
+            Some(Intrinsic::StackSave) => {
+                Some(Constant::new(Type::Ptr, self.memory.object_count() as i64))
+            }
+            Some(Intrinsic::StackRestore) => {
+                let mark = arguments[0].unsigned() as usize;
+                self.memory
+                    .truncate(mark.clamp(frame.first_object, self.memory.object_count()));
+                None
+            }
+            Some(other) => intrinsics::execute(
+                other,
+                declaration.signature.result,
+                &arguments,
+                &mut self.memory,
+            )?,
+        };
         if result.map(Constant::ty) != declaration.signature.result {
             let message = format!("`{}` is declared with the wrong result", declaration.name);
             return Err(Fault::Host(message));
         }
         self.set_result(frame, result.map(Cell::from));
         Ok(Step::Next)
+    }
+
+    fn call_address(&mut self, frame: &Frame<'m>, address: Constant) -> Result<Step, Fault> {
+        let callee = self.symbols.function(address)?;
+        let expected = frame
+            .function
+            .result(frame.inst)
+            .map(|it| frame.function.type_of(it));
+        if self.options.module.declaration(callee).signature.result != expected {
+            return Err(Fault::Host("the function has another result".into()));
+        }
+        self.call(frame, callee)
+    }
+
+    /// Moves the arguments after the first `fixed` to memory, as the machine passes them.
+    fn store_further(&mut self, fixed: usize) -> Result<Constant, Fault> {
+        let further = self.in_transit.split_off(fixed.min(self.in_transit.len()));
+        let area = self.memory.add_local(8 * further.len(), false)?;
+        for (cell, slot) in further.into_iter().zip(0..) {
+            let bits = match cell.constant.ty() {
+                Type::F32 => eval::unary(UnaryOp::FloatExtend, Type::F64, cell.constant),
+                _ => cell.constant,
+            };
+            self.memory.store(bits.signed().into(), area, 8 * slot)?;
+        }
+        Ok(area)
     }
 
     fn lanes(&self, frame: &Frame<'m>, value: Value) -> Lanes {
@@ -311,17 +368,23 @@ impl<'m, 'h> Machine<'m, 'h> {
     fn open_frame(&mut self, id: FuncId) -> Result<Frame<'m>, Fault> {
         let body = self.options.module.body(id);
         let function = body.ok_or_else(|| Fault::Host("the function has no body".into()))?;
+        let first_object = self.memory.object_count();
+        let is_variadic = self.options.module.declaration(id).signature.variadic;
+        let further = is_variadic
+            .then(|| self.store_further(function.params().len()))
+            .transpose()?;
         let given = self.in_transit.iter().map(|cell| cell.constant.ty());
         if !given.eq(function.params().iter().map(|&it| function.type_of(it))) {
             return Err(Fault::Host("the function takes other arguments".into()));
         }
-        let layout = self.layouts[id].get_or_insert_with(|| lay_out(function, &self.globals));
+        let layout = self.layouts[id].get_or_insert_with(|| lay_out(function, &self.symbols));
         let frame = Frame {
             id,
             function,
             layout: layout.clone(),
             first_cell: self.cells.len(),
-            first_object: self.memory.object_count(),
+            first_object,
+            further,
             inst: (function.first_inst(function.entry())).expect("a block has a terminator"),
         };
         self.check_room(0)?;
@@ -363,7 +426,7 @@ fn displaced(base: Cell, offset: i64) -> Cell {
 }
 
 /// Gives a slot to each value that is used. The others share slot 0.
-fn lay_out(function: &Function, globals: &SecondaryMap<GlobalId, i64>) -> Rc<FrameLayout> {
+fn lay_out(function: &Function, symbols: &Symbols) -> Rc<FrameLayout> {
     let blank = Constant::zero(Type::I32);
     let mut slots = SecondaryMap::new();
     let mut initial = vec![blank.into()];
@@ -372,11 +435,14 @@ fn lay_out(function: &Function, globals: &SecondaryMap<GlobalId, i64>) -> Rc<Fra
         .filter(|&it| !function.uses(it).is_empty())
     {
         slots[value] = initial.len() as u32;
-        initial.push(Cell::from(match function.def(value) {
-            ValueDef::Constant(constant) => constant,
-            ValueDef::Global(id) => Constant::new(Type::Ptr, globals[id]),
-            _ => blank,
-        }));
+        let address = function.as_symbol(value).map(|it| symbols.address(it));
+        initial.push(
+            function
+                .as_constant(value)
+                .or(address)
+                .unwrap_or(blank)
+                .into(),
+        );
     }
     Rc::new(FrameLayout { slots, initial })
 }

@@ -9,9 +9,6 @@ use crate::ir::{Constant, Contents, Global, Type};
 use bytemuck::Zeroable;
 use std::ops::Range;
 
-/// Memory is tracked as written or not in units of the smallest storable type.
-const UNIT: usize = 4;
-
 /// The objects that exist. An address is a [`Constant`] of type `ptr`.
 #[derive(Default)]
 pub struct Memory {
@@ -22,7 +19,7 @@ pub struct Memory {
 struct Object {
     bytes: Vec<u8>,
     constant: bool,
-    /// Whether each unit has been written, if reading another is a fault.
+    /// Whether each byte has been written, if reading another is a fault.
     written: Option<Vec<bool>>,
 }
 
@@ -32,7 +29,7 @@ impl Memory {
         let (index, range) = self.locate(address, offset, ty.bytes())?;
         let object = &self.objects[index];
         if let Some(written) = &object.written
-            && written[units(&range)].contains(&false)
+            && written[range.clone()].contains(&false)
         {
             return Err(Fault::Uninitialised);
         }
@@ -56,8 +53,29 @@ impl Memory {
         Ok(&rest[..length.ok_or(Fault::OutOfBounds)?])
     }
 
-    pub(super) fn clear(&mut self, address: Constant, bytes: u32) -> Result<(), Fault> {
-        self.writable(address, 0, bytes)?.fill(0);
+    pub(super) fn fill(&mut self, address: Constant, byte: u8, bytes: u32) -> Result<(), Fault> {
+        self.writable(address, 0, bytes)?.fill(byte);
+        Ok(())
+    }
+
+    /// Copying is no read: a struct may have padding that was never written.
+    pub(super) fn copy(&mut self, to: Constant, from: Constant, bytes: u32) -> Result<(), Fault> {
+        let (index, range) = self.locate(from, 0, bytes)?;
+        let mut moved = zeros(range.len())?;
+        moved.copy_from_slice(&self.objects[index].bytes[range]);
+        self.writable(to, 0, bytes)?.copy_from_slice(&moved);
+        Ok(())
+    }
+
+    /// Writes part of the initial value of a global, which may be a constant.
+    pub(super) fn initialise(
+        &mut self,
+        address: Constant,
+        offset: u32,
+        bytes: &[u8],
+    ) -> Result<(), Fault> {
+        let (index, range) = self.locate(address, offset.into(), bytes.len() as u32)?;
+        self.objects[index].bytes[range].copy_from_slice(bytes);
         Ok(())
     }
 
@@ -65,6 +83,8 @@ impl Memory {
         let mut bytes = zeros(global.size() as usize)?;
         match &global.contents {
             Contents::Bytes(text) => bytes.copy_from_slice(text),
+            // Pieces are written once every symbol has its address.
+            Contents::Data { .. } | Contents::Outside => {}
             Contents::Elements { ty, values, .. } => {
                 let width = ty.bytes() as usize;
                 for &(index, value) in values {
@@ -85,7 +105,7 @@ impl Memory {
         self.push(Object {
             bytes: zeros(size)?,
             constant: false,
-            written: tracked.then(|| zeros(size.div_ceil(UNIT))).transpose()?,
+            written: tracked.then(|| zeros(size)).transpose()?,
         })
     }
 
@@ -119,7 +139,7 @@ impl Memory {
             return Err(Fault::WriteToConstant);
         }
         if let Some(written) = &mut object.written {
-            written[units(&range)].fill(true);
+            written[range.clone()].fill(true);
         }
         Ok(&mut object.bytes[range])
     }
@@ -144,8 +164,4 @@ impl Memory {
 /// Pages that are never touched take no memory.
 fn zeros<T: Zeroable>(count: usize) -> Result<Vec<T>, Fault> {
     bytemuck::try_zeroed_vec(count).or(Err(Fault::OutOfMemory))
-}
-
-fn units(bytes: &Range<usize>) -> Range<usize> {
-    bytes.start / UNIT..bytes.end.div_ceil(UNIT)
 }

@@ -3,8 +3,10 @@
 //! The interpreter stops at undefined behaviour, where compiled code would go on, so it also tells
 //! a wrong program from a wrong pass. External functions are supplied by a [`Host`].
 
+mod intrinsics;
 mod machine;
 mod memory;
+mod symbols;
 mod vector;
 
 pub use memory::Memory;

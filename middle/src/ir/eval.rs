@@ -6,8 +6,9 @@
 
 use super::{BinaryOp, Constant, InstData, Predicate, Type, UnaryOp, Value};
 
-/// The only NaN that RISC-V arithmetic produces. Hosts differ, so theirs is replaced by it.
-const CANONICAL_NAN: f32 = f32::from_bits(0x7fc0_0000);
+/// The only NaNs that RISC-V arithmetic produces. Hosts differ, so theirs are replaced by these.
+const CANONICAL_F32: i64 = 0x7fc0_0000;
+const CANONICAL_F64: i64 = 0x7ff8 << 48;
 
 /// The result of an arithmetic instruction or comparison, if `known` gives all its operands.
 pub fn fold(data: &InstData, known: impl Fn(Value) -> Option<Constant>) -> Option<Constant> {
@@ -48,30 +49,52 @@ pub fn binary(op: BinaryOp, lhs: Constant, rhs: Constant) -> Constant {
         BinaryOp::Shl => a << shift,
         BinaryOp::LShr => (lhs.unsigned() >> shift) as i64,
         BinaryOp::AShr => a >> shift,
-        BinaryOp::FAdd => return float_result(lhs.as_f32() + rhs.as_f32()),
-        BinaryOp::FSub => return float_result(lhs.as_f32() - rhs.as_f32()),
-        BinaryOp::FMul => return float_result(lhs.as_f32() * rhs.as_f32()),
-        BinaryOp::FDiv => return float_result(lhs.as_f32() / rhs.as_f32()),
+        // A double has so many more bits that rounding to it first leaves the nearest `f32` the same.
+        BinaryOp::FAdd => return float_result(ty, lhs.as_f64() + rhs.as_f64()),
+        BinaryOp::FSub => return float_result(ty, lhs.as_f64() - rhs.as_f64()),
+        BinaryOp::FMul => return float_result(ty, lhs.as_f64() * rhs.as_f64()),
+        BinaryOp::FDiv => return float_result(ty, lhs.as_f64() / rhs.as_f64()),
     };
     Constant::new(ty, bits)
 }
 
-fn float_result(value: f32) -> Constant {
-    Constant::from(if value.is_nan() { CANONICAL_NAN } else { value })
+fn float_result(ty: Type, value: f64) -> Constant {
+    match (value.is_nan(), ty) {
+        (false, _) => Constant::float(ty, value),
+        (true, Type::F32) => Constant::new(ty, CANONICAL_F32),
+        (true, _) => Constant::new(ty, CANONICAL_F64),
+    }
+}
+
+/// Rounds once, where going by way of a double would round twice.
+fn nearest_float(ty: Type, number: i128) -> Constant {
+    match ty {
+        Type::F32 => (number as f32).into(),
+        _ => Constant::float(ty, number as f64),
+    }
+}
+
+/// Rounds toward zero, to one of the integers of type `ty` from `least` on.
+fn saturated(ty: Type, least: i128, float: f64) -> Constant {
+    let most = least + (1 << ty.bits()) - 1;
+    let number = if float.is_nan() { most } else { float as i128 };
+    Constant::new(ty, number.clamp(least, most) as i64)
 }
 
 /// Applies a negation or conversion, giving a constant of type `to`.
 pub fn unary(op: UnaryOp, to: Type, operand: Constant) -> Constant {
     match op {
-        UnaryOp::FNeg => Constant::new(to, operand.signed() ^ i64::from(i32::MIN)),
+        UnaryOp::FNeg => Constant::new(to, operand.signed() ^ 1 << (to.bits() - 1)),
         UnaryOp::ZExt => Constant::new(to, operand.unsigned() as i64),
         UnaryOp::SExt if operand.ty() == Type::I1 => Constant::new(to, -operand.signed()),
         UnaryOp::SExt | UnaryOp::Trunc | UnaryOp::FloatBits => Constant::new(to, operand.signed()),
         UnaryOp::PtrToInt | UnaryOp::IntToPtr => Constant::new(to, operand.signed()),
         UnaryOp::Misalignment => Constant::new(to, operand.signed() & 7),
-        UnaryOp::IntToFloat => Constant::from(operand.as_i32() as f32),
-        UnaryOp::FloatToInt if operand.as_f32().is_nan() => Constant::from(i32::MAX),
-        UnaryOp::FloatToInt => Constant::from(operand.as_f32() as i32),
+        UnaryOp::IntToFloat => nearest_float(to, operand.signed().into()),
+        UnaryOp::UnsignedToFloat => nearest_float(to, operand.unsigned().into()),
+        UnaryOp::FloatToInt => saturated(to, -1 << (to.bits() - 1), operand.as_f64()),
+        UnaryOp::FloatToUnsigned => saturated(to, 0, operand.as_f64()),
+        UnaryOp::FloatExtend | UnaryOp::FloatTruncate => float_result(to, operand.as_f64()),
     }
 }
 
@@ -88,12 +111,12 @@ pub fn compare(predicate: Predicate, lhs: Constant, rhs: Constant) -> bool {
         Predicate::Ule => lhs.unsigned() <= rhs.unsigned(),
         Predicate::Ugt => lhs.unsigned() > rhs.unsigned(),
         Predicate::Uge => lhs.unsigned() >= rhs.unsigned(),
-        Predicate::FEq => lhs.as_f32() == rhs.as_f32(),
-        Predicate::FNe => lhs.as_f32() != rhs.as_f32(),
-        Predicate::FLt => lhs.as_f32() < rhs.as_f32(),
-        Predicate::FLe => lhs.as_f32() <= rhs.as_f32(),
-        Predicate::FGt => lhs.as_f32() > rhs.as_f32(),
-        Predicate::FGe => lhs.as_f32() >= rhs.as_f32(),
+        Predicate::FEq => lhs.as_f64() == rhs.as_f64(),
+        Predicate::FNe => lhs.as_f64() != rhs.as_f64(),
+        Predicate::FLt => lhs.as_f64() < rhs.as_f64(),
+        Predicate::FLe => lhs.as_f64() <= rhs.as_f64(),
+        Predicate::FGt => lhs.as_f64() > rhs.as_f64(),
+        Predicate::FGe => lhs.as_f64() >= rhs.as_f64(),
     }
 }
 

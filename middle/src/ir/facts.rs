@@ -1,13 +1,14 @@
 //! What a language guarantees, written where passes can read it.
 //!
-//! A pass assumes nothing that is not stated here. So dropping a fact or a promise is always correct.
+//! A pass assumes nothing that is not stated here. So dropping a fact is always correct.
 
 use super::keywords::keyword_enum;
 
 keyword_enum! {
     /// Something that holds of a whole module. State it with [`Module::assume`](super::Module::assume).
     pub enum Fact {
-        /// Outside code calls `main` once, and nothing else in the module.
+        /// Outside code calls `main` once, on one thread, and nothing else in the module. The address of
+        /// `main` is not taken.
         ClosedWorld = "closed_world",
         /// A loop that has an exit, and a recursion, end unless they do input or output.
         LoopsEnd = "loops_end",
@@ -20,13 +21,17 @@ keyword_enum! {
 }
 
 keyword_enum! {
-    /// Something that an external function does not do. State it with
+    /// Something that is known of an external function. State it with
     /// [`Module::promise`](super::Module::promise).
     pub enum Promise {
         /// It calls nothing in this module.
         NoCallback = "nocallback",
         /// It neither keeps an address that it is passed, nor hands it on.
         NoCapture = "nocapture",
+        /// It does not return. This is only advice.
+        NoReturn = "noreturn",
+        /// It may return a second time, as `setjmp` does. Unlike the others, this must be stated.
+        ReturnsTwice = "returns_twice",
     }
 }
 

@@ -6,7 +6,9 @@
 
 use super::facts::{Fact, Facts, Promise};
 use super::labels::is_name_character;
-use super::{FuncId, Function, Global, GlobalId, Signature, Type, Value};
+use super::{
+    Attributes, FuncId, Function, Global, GlobalId, Intrinsic, Signature, Symbol, Type, Value,
+};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 
@@ -24,12 +26,25 @@ pub enum Linkage {
     External,
     /// Like [`External`](Self::External), but it does not write through its arguments.
     ExternalReadOnly,
+    /// Defined here. The linker does not know its name, but its address may be taken, so unknown
+    /// code may call it. That of an internal function may not.
+    Local,
 }
 
 impl Linkage {
     /// Whether the function is defined outside the module.
     pub fn is_external(self) -> bool {
         matches!(self, Linkage::External | Linkage::ExternalReadOnly)
+    }
+
+    /// Whether the function is defined here, and may have callers that are not seen.
+    pub fn has_unknown_callers(self) -> bool {
+        matches!(self, Linkage::Exported | Linkage::Local)
+    }
+
+    /// Whether the linker knows the function by its name.
+    pub fn is_linked(self) -> bool {
+        !matches!(self, Linkage::Internal | Linkage::Local)
     }
 }
 
@@ -43,6 +58,12 @@ pub struct Declaration {
     pub signature: Signature,
     /// Where it is defined.
     pub linkage: Linkage,
+    /// What else the linker is told.
+    pub attributes: Attributes,
+    /// What it does, if it is no real function.
+    pub intrinsic: Option<Intrinsic>,
+    /// The text of an [`Intrinsic::Assembly`].
+    pub assembly: String,
     promises: Vec<Promise>,
 }
 
@@ -53,13 +74,6 @@ impl Declaration {
     }
 }
 
-/// What a name in a module stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Symbol {
-    Function(FuncId),
-    Global(GlobalId),
-}
-
 /// A whole program. [`Display`](std::fmt::Display) gives its text form.
 #[derive(Clone, Default)]
 pub struct Module {
@@ -67,6 +81,7 @@ pub struct Module {
     bodies: SecondaryMap<FuncId, Option<Box<Function>>>,
     globals: PrimaryMap<GlobalId, Option<(String, Global)>>,
     facts: Facts,
+    intrinsics: FxHashMap<(Intrinsic, Signature), FuncId>,
     symbols: FxHashMap<String, Symbol>,
     /// For each name that was wanted twice, the last suffix tried.
     suffixes: FxHashMap<String, u32>,
@@ -83,7 +98,7 @@ impl Module {
     /// Declares a function. If the name is taken, an internal function gets a suffix; an exported
     /// or external one keeps the name, which the linker must see, and the other gets the suffix.
     pub fn declare(&mut self, name: &str, signature: Signature, linkage: Linkage) -> FuncId {
-        if linkage != Linkage::Internal {
+        if linkage.is_linked() {
             self.vacate(name);
         }
         let name = self.claim(name, Symbol::Function(self.declarations.next_key()));
@@ -91,8 +106,124 @@ impl Module {
             name,
             signature,
             linkage,
+            attributes: Attributes::default(),
+            intrinsic: None,
+            assembly: String::new(),
             promises: Vec::new(),
         }))
+    }
+
+    /// The function to call for `intrinsic` with this signature, which is declared on first use.
+    pub fn intrinsic(&mut self, intrinsic: Intrinsic, signature: Signature) -> FuncId {
+        let key = (intrinsic, signature);
+        if let Some(&id) = self
+            .intrinsics
+            .get(&key)
+            .filter(|&&id| self.has_function(id))
+        {
+            return id;
+        }
+        let id = self.declare_intrinsic(&format!(".{intrinsic}"), intrinsic, key.1.clone(), "");
+        self.intrinsics.insert(key, id);
+        id
+    }
+
+    /// Declares an [`Intrinsic::Assembly`].
+    pub fn assembly(&mut self, text: &str, signature: Signature) -> FuncId {
+        self.declare_intrinsic(".assembly", Intrinsic::Assembly, signature, text)
+    }
+
+    pub(super) fn declare_intrinsic(
+        &mut self,
+        name: &str,
+        intrinsic: Intrinsic,
+        signature: Signature,
+        text: &str,
+    ) -> FuncId {
+        let id = self.declare(name, signature, Linkage::External);
+        let declaration = self.declaration_mut(id);
+        (declaration.intrinsic, declaration.assembly) = (Some(intrinsic), text.into());
+        id
+    }
+
+    /// Changes who can call a function. Its name stays.
+    pub fn set_linkage(&mut self, id: FuncId, linkage: Linkage) {
+        self.declaration_mut(id).linkage = linkage;
+    }
+
+    /// What the linker is told of a symbol.
+    pub fn attributes(&self, symbol: Symbol) -> &Attributes {
+        match symbol {
+            Symbol::Function(id) => &self.declaration(id).attributes,
+            Symbol::Global(id) => &self.global(id).attributes,
+        }
+    }
+
+    /// The same, to edit.
+    pub fn attributes_mut(&mut self, symbol: Symbol) -> &mut Attributes {
+        match symbol {
+            Symbol::Function(id) => &mut self.declaration_mut(id).attributes,
+            Symbol::Global(id) => &mut self.global_mut(id).attributes,
+        }
+    }
+
+    /// Every global, and then every function.
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol> {
+        let globals = self.globals().map(|(id, _)| Symbol::Global(id));
+        globals.chain(self.functions().map(Symbol::Function))
+    }
+
+    /// Whether `symbol` is still part of the module.
+    pub fn has_symbol(&self, symbol: Symbol) -> bool {
+        match symbol {
+            Symbol::Function(id) => self.has_function(id),
+            Symbol::Global(id) => self.has_global(id),
+        }
+    }
+
+    /// The name of a symbol, without the `@`.
+    pub fn name_of(&self, symbol: Symbol) -> &str {
+        match symbol {
+            Symbol::Function(id) => &self.declaration(id).name,
+            Symbol::Global(id) => self.global_name(id),
+        }
+    }
+
+    /// Whether the linker knows `symbol` by its name.
+    pub fn is_linked(&self, symbol: Symbol) -> bool {
+        match symbol {
+            Symbol::Function(id) => self.declaration(id).linkage.is_linked(),
+            Symbol::Global(id) => self.global(id).is_linked(),
+        }
+    }
+
+    /// The symbols that outside code can reach without being given an address.
+    pub fn roots(&self) -> impl Iterator<Item = Symbol> {
+        self.symbols().flat_map(|symbol| {
+            let attributes = self.attributes(symbol);
+            let is_exported = match symbol {
+                Symbol::Function(id) => self.declaration(id).linkage == Linkage::Exported,
+                // The linker gathers a named section into an array, such as that of the constructors.
+                Symbol::Global(id) => self.global(id).exported || attributes.section.is_some(),
+            };
+            let is_root = is_exported || attributes.used || attributes.alias_of.is_some();
+            is_root
+                .then_some(symbol)
+                .into_iter()
+                .chain(attributes.alias_of)
+        })
+    }
+
+    /// Whether `body`, which is that of `id`, has further arguments, allocates on the stack, or may be
+    /// jumped back into. It then needs a frame of its own for each call.
+    pub fn needs_own_frame(&self, id: FuncId, body: &Function) -> bool {
+        let mut callees = body.all_insts().filter_map(|it| body.data(it).callee());
+        self.declaration(id).signature.variadic
+            || callees.any(|it| {
+                let callee = self.declaration(it);
+                callee.intrinsic.is_some_and(Intrinsic::uses_frame)
+                    || callee.promises(Promise::ReturnsTwice)
+            })
     }
 
     /// Gives a declared function its body.
@@ -117,12 +248,9 @@ impl Module {
         self.facts.contains(fact)
     }
 
-    /// States something that the external function `id` does not do.
+    /// States something of the external function `id`.
     pub fn promise(&mut self, id: FuncId, promise: Promise) {
-        self.declarations[id]
-            .iter_mut()
-            .for_each(|it| it.promises.push(promise));
-        self.edits += 1;
+        self.declaration_mut(id).promises.push(promise);
     }
 
     /// Drops the parameters that `keep` does not mark, and changes the result type. The caller sees
@@ -206,8 +334,11 @@ impl Module {
         Some(outcome)
     }
 
-    /// Adds a global variable. A suffix is added to its name if that is taken.
+    /// Adds a global variable. Its name is treated as that of a function.
     pub fn add_global(&mut self, name: &str, global: Global) -> GlobalId {
+        if global.is_linked() {
+            self.vacate(name);
+        }
         let name = self.claim(name, Symbol::Global(self.globals.next_key()));
         self.globals.push(Some((name, global)))
     }
@@ -266,13 +397,20 @@ impl Module {
         self.bodies().map(|(_, body)| body.size()).sum()
     }
 
-    pub(crate) fn symbol(&self, name: &str) -> Option<Symbol> {
+    /// The function or the global of this name.
+    pub fn symbol(&self, name: &str) -> Option<Symbol> {
         self.symbols.get(name).copied()
     }
 
     /// Grows with every edit outside the bodies.
     pub(crate) fn edits(&self) -> u64 {
         self.edits
+    }
+
+    fn declaration_mut(&mut self, id: FuncId) -> &mut Declaration {
+        self.edits += 1;
+        let declaration = self.declarations[id].as_mut();
+        declaration.expect("the function is still in the module")
     }
 
     fn global_entry(&self, id: GlobalId) -> &(String, Global) {
@@ -296,13 +434,9 @@ impl Module {
 
     /// Renames whatever internal thing has `name`.
     fn vacate(&mut self, name: &str) {
-        let Some(symbol) = self.symbol(name) else {
+        let Some(symbol) = self.symbol(name).filter(|&it| !self.is_linked(it)) else {
             return;
         };
-        if matches!(symbol, Symbol::Function(id) if self.declaration(id).linkage != Linkage::Internal)
-        {
-            return;
-        }
         let new_name = self.claim(name, symbol);
         self.symbols.remove(name);
         let holder = match symbol {

@@ -79,8 +79,8 @@ impl BinaryOp {
             Type::I1 => self.is_bitwise(),
             Type::I32 => !self.is_float() && self != Self::MulHigh,
             Type::I64 => !self.is_float(),
-            Type::F32 => self.is_float(),
-            Type::Ptr | Type::VI1 | Type::VI32 | Type::VF32 => false,
+            Type::F32 | Type::F64 => self.is_float(),
+            Type::I8 | Type::I16 | Type::Ptr | Type::VI1 | Type::VI32 | Type::VF32 => false,
         }
     }
 }
@@ -94,13 +94,13 @@ keyword_enum! {
         ZExt = "zext",
         /// Widens an integer with its top bit, so `true` becomes -1.
         SExt = "sext",
-        /// Keeps the low half of an `i64`.
+        /// Keeps the low bits of an integer, 8 or more.
         Trunc = "trunc",
-        /// Converts an `i32` to the nearest float.
+        /// Converts a signed `i32` or `i64` to the nearest float.
         IntToFloat = "sitofp",
-        /// Converts a float to `i32` toward zero, saturating; NaN gives the largest `i32`.
+        /// Converts a float to a signed `i32` or `i64` toward zero, saturating; NaN gives the largest.
         FloatToInt = "fptosi",
-        /// The `i32` that has the bits of a float.
+        /// The integer that has the bits of a float, or the float that has those of an integer.
 FloatBits = "bitcast",
 /// The `i32` number of bytes by which an address is past a multiple of 8.
         Misalignment = "misalign",
@@ -108,20 +108,35 @@ FloatBits = "bitcast",
         PtrToInt = "ptrtoint",
         /// The address that has the bits of an `i64`. It may point into any object that has escaped.
         IntToPtr = "inttoptr",
+        /// Like [`IntToFloat`](Self::IntToFloat), of an unsigned integer.
+        UnsignedToFloat = "uitofp",
+        /// Like [`FloatToInt`](Self::FloatToInt), to an unsigned integer.
+        FloatToUnsigned = "fptoui",
+        /// Converts an `f32` to `f64`.
+        FloatExtend = "fpext",
+        /// Converts an `f64` to the nearest `f32`.
+        FloatTruncate = "fptrunc",
     }
 }
 
 impl UnaryOp {
     /// Whether the operator turns a value of type `from` into one of type `to`.
     pub fn accepts(self, from: Type, to: Type) -> bool {
+        let converts =
+            |number: Type, float: Type| matches!(number, Type::I32 | Type::I64) && float.is_float();
         match self {
-            Self::FNeg => (from, to) == (Type::F32, Type::F32),
+            Self::FNeg => from.is_float() && from == to,
             Self::ZExt | Self::SExt => {
                 from.is_integer() && to.is_integer() && from.bits() < to.bits()
             }
-            Self::Trunc => (from, to) == (Type::I64, Type::I32),
-            Self::IntToFloat => (from, to) == (Type::I32, Type::F32),
-            Self::FloatToInt | Self::FloatBits => (from, to) == (Type::F32, Type::I32),
+            Self::Trunc => Self::ZExt.accepts(to, from) && to != Type::I1,
+            Self::IntToFloat | Self::UnsignedToFloat => converts(from, to),
+            Self::FloatToInt | Self::FloatToUnsigned => converts(to, from),
+            Self::FloatBits => {
+                from.bits() == to.bits() && (converts(from, to) || converts(to, from))
+            }
+            Self::FloatExtend => (from, to) == (Type::F32, Type::F64),
+            Self::FloatTruncate => (from, to) == (Type::F64, Type::F32),
             Self::Misalignment => (from, to) == (Type::Ptr, Type::I32),
             Self::PtrToInt => (from, to) == (Type::Ptr, Type::I64),
             Self::IntToPtr => (from, to) == (Type::I64, Type::Ptr),
@@ -229,8 +244,8 @@ impl Predicate {
         match ty {
             Type::I1 => matches!(self, Self::Eq | Self::Ne),
             Type::I32 | Type::I64 | Type::Ptr => !self.is_float(),
-            Type::F32 => self.is_float(),
-            Type::VI1 | Type::VI32 | Type::VF32 => false,
+            Type::F32 | Type::F64 => self.is_float(),
+            Type::I8 | Type::I16 | Type::VI1 | Type::VI32 | Type::VF32 => false,
         }
     }
 }

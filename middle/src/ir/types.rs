@@ -22,6 +22,12 @@ VI1 = "vi1",
 VI32 = "vi32",
 /// A vector of `f32`s.
 VF32 = "vf32",
+        /// A byte. Like `i16` it is only stored, chosen and converted: arithmetic takes 32 bits or more.
+        I8 = "i8",
+        /// A 16-bit integer.
+        I16 = "i16",
+        /// An IEEE double-precision float.
+        F64 = "f64",
     }
 }
 
@@ -31,7 +37,9 @@ impl Type {
         match self {
             Type::I1 | Type::VI1 => 1,
             Type::I32 | Type::F32 | Type::VI32 | Type::VF32 => 32,
-            Type::I64 | Type::Ptr => 64,
+            Type::I64 | Type::F64 | Type::Ptr => 64,
+            Type::I8 => 8,
+            Type::I16 => 16,
         }
     }
 
@@ -40,9 +48,19 @@ impl Type {
         self.bits().div_ceil(8)
     }
 
-    /// Whether this is `i1`, `i32` or `i64`.
+    /// Whether this is an integer of any width.
     pub fn is_integer(self) -> bool {
-        matches!(self, Type::I1 | Type::I32 | Type::I64)
+        matches!(self, Type::I1 | Type::I32 | Type::I64) || self.is_narrow()
+    }
+
+    /// Whether this is `i8` or `i16`.
+    pub fn is_narrow(self) -> bool {
+        matches!(self, Type::I8 | Type::I16)
+    }
+
+    /// Whether this is `f32` or `f64`.
+    pub fn is_float(self) -> bool {
+        matches!(self, Type::F32 | Type::F64)
     }
 
     /// Whether this is `vi1`, `vi32` or `vf32`.
@@ -69,12 +87,12 @@ impl Type {
 
     /// Whether memory can hold a value of this type.
     pub fn is_storable(self) -> bool {
-        matches!(self, Type::I32 | Type::I64 | Type::F32 | Type::Ptr)
+        self != Type::I1 && !self.is_vector()
     }
 }
 
 /// The types that a function takes and gives.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Signature {
     /// The types of the fixed parameters.
@@ -82,8 +100,11 @@ pub struct Signature {
     /// The type of the result, if there is one.
     pub result: Option<Type>,
     /// Whether more arguments may follow, as for C's `printf`. Among them, floats are passed as
-    /// doubles. Only an external function may be variadic.
+    /// doubles. An internal function may not be variadic.
     pub variadic: bool,
+    /// For a function that writes its result through its first parameter: two pieces of that, each with its
+    /// offset, which the machine returns in registers. The address itself is then not passed.
+    pub result_pair: Option<[(Type, u32); 2]>,
 }
 
 impl Signature {
@@ -93,6 +114,7 @@ impl Signature {
             params: params.into(),
             result,
             variadic: false,
+            result_pair: None,
         }
     }
 
@@ -118,7 +140,9 @@ impl Constant {
         let bits = match ty {
             Type::I1 => bits & 1,
             Type::I32 | Type::F32 => i64::from(bits as i32),
-            Type::I64 | Type::Ptr => bits,
+            Type::I64 | Type::F64 | Type::Ptr => bits,
+            Type::I8 => i64::from(bits as i8),
+            Type::I16 => i64::from(bits as i16),
             // The verifier refuses these.
             Type::VI1 | Type::VI32 | Type::VF32 => 0,
         };
@@ -128,6 +152,14 @@ impl Constant {
     /// The constant of type `ty` with no bit set.
     pub fn zero(ty: Type) -> Constant {
         Constant { ty, bits: 0 }
+    }
+
+    /// The float of type `ty` that is nearest to `number`.
+    pub fn float(ty: Type, number: f64) -> Constant {
+        match ty {
+            Type::F32 => (number as f32).into(),
+            _ => Constant::new(ty, number.to_bits() as i64),
+        }
     }
 
     /// Its type.
@@ -153,6 +185,14 @@ impl Constant {
     /// Its low 32 bits as a float.
     pub fn as_f32(self) -> f32 {
         f32::from_bits(self.bits as u32)
+    }
+
+    /// The number that a float of either width stands for.
+    pub fn as_f64(self) -> f64 {
+        match self.ty {
+            Type::F32 => self.as_f32().into(),
+            _ => f64::from_bits(self.bits as u64),
+        }
     }
 
     /// Whether no bit is set. This is false of `-0.0`.
@@ -190,10 +230,11 @@ impl fmt::Display for Constant {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.ty {
             Type::I1 => write!(out, "{}", !self.is_zero()),
-            Type::I32 | Type::I64 => write!(out, "{}", self.bits),
+            Type::I8 | Type::I16 | Type::I32 | Type::I64 => write!(out, "{}", self.bits),
             // Rust prints the shortest decimal that reads back as the same float.
             Type::F32 if self.as_f32().is_finite() => write!(out, "{:?}", self.as_f32()),
-            Type::F32 => write!(out, "{:#010x}", self.unsigned()),
+            Type::F64 if self.as_f64().is_finite() => write!(out, "{:?}", self.as_f64()),
+            Type::F32 | Type::F64 => write!(out, "{:#x}", self.unsigned()),
             Type::Ptr | Type::VI1 | Type::VI32 | Type::VF32 => out.write_str("null"),
         }
     }

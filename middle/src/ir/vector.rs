@@ -117,7 +117,7 @@ impl VectorOp {
                 VectorOp::Unary(op @ (UnaryOp::FNeg | UnaryOp::IntToFloat | UnaryOp::FloatToInt)),
                 [a],
                 Some(ty @ (VI32 | VF32)),
-            ) => op.accepts(a.lane(), ty.lane()),
+            ) => a.bits() == ty.bits() && op.accepts(a.lane(), ty.lane()),
             (VectorOp::Compare(predicate), [a, b], Some(VI1)) => {
                 let ty = if predicate.is_float() { VF32 } else { VI32 };
                 fills(a, ty) && fills(b, ty)

@@ -58,7 +58,10 @@ impl AccessSet {
         if !self.may_touch(aliasing, &location.objects) {
             return Alias::No;
         }
-        let own = object_of(location).map(|object| self.by_object.get(&object));
+        let has_one_name = |it: &Object| !aliasing.program().may_have_aliases(*it);
+        let own = object_of(location)
+            .filter(has_one_name)
+            .map(|object| self.by_object.get(&object));
         let crowded = own.is_none() && self.by_object.len() > MAX_GROUP;
         if crowded || aliasing.may_share(&self.whole, &location.objects) {
             return Alias::May;

@@ -3,11 +3,11 @@
 //!
 //! Effects flow from callees to callers until nothing grows; they are finite sets, so that ends. A
 //! function's own locals do not count. An external function that may call back does all that the
-//! exported ones do.
+//! ones with unknown callers do.
 
 use super::summary::Arguments;
 use super::{CallGraph, Object, PointsTo, Summaries};
-use crate::ir::{Fact, FuncId, Linkage, Module, Promise};
+use crate::ir::{Declaration, Fact, FuncId, Intrinsic, Linkage, Module, Promise};
 use cranelift_entity::SecondaryMap;
 use std::collections::VecDeque;
 
@@ -75,18 +75,41 @@ impl Effects {
         reads_grew || writes_grew || flags != (self.does_io, self.may_not_end)
     }
 
-    /// What an external function may do, apart from calling back.
-    fn of_external(linkage: Linkage) -> Effects {
+    /// What an external function may do, apart from calling back, and whether it may do that.
+    fn of_external(module: &Module, declaration: &Declaration) -> (Effects, bool) {
+        use Intrinsic as I;
+        use Object::{AnyParam, Escaped, Param};
+        let is_read_only = declaration.linkage == Linkage::ExternalReadOnly;
+        let (reads, writes, does_io): (&[Object], &[Object], bool) = match declaration.intrinsic {
+            Some(I::Copy) => (&[Param(1)], &[Param(0)], false),
+            Some(I::Fill) => (&[], &[Param(0)], false),
+            Some(I::ThreadLocal) => (&[], &[], false),
+            Some(I::VolatileLoad) => (&[Param(0)], &[], true),
+            Some(I::VolatileStore) => (&[], &[Param(1)], true),
+            Some(I::VaStart | I::Trap | I::Unreachable) => (&[], &[], true),
+            _ if is_read_only => (&[Escaped, AnyParam], &[Escaped], true),
+            _ => (&[Escaped, AnyParam], &[Escaped, AnyParam], true),
+        };
         let mut effects = Effects {
-            does_io: true,
+            does_io,
             ..Effects::default()
         };
-        effects.reads.extend([Object::Escaped, Object::AnyParam]);
-        effects.writes.insert(Object::Escaped);
-        effects
-            .writes
-            .extend((linkage != Linkage::ExternalReadOnly).then_some(Object::AnyParam));
-        effects
+        effects.reads.extend(reads.iter().copied());
+        effects.writes.extend(writes.iter().copied());
+        let stays_outside = match declaration.intrinsic {
+            Some(I::Call) => false,
+            // At an atomic operation, what other threads have done comes into view.
+            _ => {
+                !reads.contains(&Escaped)
+                    || declaration.promises(Promise::NoCallback)
+                    || module.assumes(Fact::ClosedWorld)
+            }
+        };
+        // An alias is a call of this module's own code.
+        (
+            effects,
+            !stays_outside || declaration.attributes.alias_of.is_some(),
+        )
     }
 }
 
@@ -101,10 +124,9 @@ pub(super) fn infer(
     for id in module.functions() {
         let declaration = module.declaration(id);
         if declaration.linkage.is_external() {
-            effects[id] = Effects::of_external(declaration.linkage);
-            let stays_outside =
-                declaration.promises(Promise::NoCallback) || module.assumes(Fact::ClosedWorld);
-            calling_back.extend((!stays_outside).then_some(id));
+            let calls_back;
+            (effects[id], calls_back) = Effects::of_external(module, declaration);
+            calling_back.extend(calls_back.then_some(id));
         } else {
             effects[id] = summaries[id].effects.clone();
             effects[id].may_not_end |= graph.is_recursive(id) && !module.assumes(Fact::LoopsEnd);
@@ -119,7 +141,7 @@ pub(super) fn infer(
     let mut queued = SecondaryMap::with_default(true);
     while let Some(callee) = queue.pop_front() {
         queued[callee] = false;
-        let is_called_back = module.declaration(callee).linkage == Linkage::Exported
+        let is_called_back = module.declaration(callee).linkage.has_unknown_callers()
             && of_callbacks.absorb(&effects[callee].at_call(&no_addresses));
         let outside = calling_back
             .iter()

@@ -1,16 +1,18 @@
 //! Escape analysis: which objects can be reached by an address that was not followed.
 //!
 //! An object escapes if its address is stored, returned or converted, or is passed for a parameter
-//! that escapes. So escapes flow from callees to callers. When in the run that happens is not asked.
+//! that escapes, or if the linker can hand it out. So escapes flow from callees to callers. When in the run that happens is not asked.
 
 use super::{Object, PointsTo, Summaries};
-use crate::ir::{FuncId, GlobalId, Module, Promise, Value};
+use crate::ir::{FuncId, GlobalId, Intrinsic, Module, Promise, Symbol, Value};
 use cranelift_entity::SecondaryMap;
 use std::collections::BTreeSet;
 
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Escapes {
     globals: BTreeSet<GlobalId>,
+    /// Those that are defined elsewhere.
+    pub(super) outside: BTreeSet<GlobalId>,
     has_every_global: bool,
 
     /// The locals that do not escape, so that one made later is taken to.
@@ -26,13 +28,34 @@ impl Escapes {
             let (summary, declaration) = (&summaries[id], module.declaration(id));
             escapes.private_locals[id] = summary.locals.iter().copied().collect();
             open.extend(summary.escaping.iter().map(|&object| (id, object)));
-            if declaration.linkage.is_external() && !declaration.promises(Promise::NoCapture) {
-                open.push((id, Object::AnyParam));
-            }
+            let kept = match declaration.intrinsic {
+                Some(Intrinsic::Copy | Intrinsic::Fill | Intrinsic::VolatileLoad) => None,
+                Some(Intrinsic::VolatileStore) => Some(Object::Param(0)),
+                _ if declaration.promises(Promise::NoCapture) => None,
+                // The further arguments of a variadic function are read from memory.
+                _ => (declaration.linkage.is_external() || declaration.signature.variadic)
+                    .then_some(Object::AnyParam),
+            };
+            open.extend(kept.map(|it| (id, it)));
             for call in &summary.calls {
                 passed[call.callee].extend(call.addresses.iter().map(|(at, into)| (id, *at, into)));
             }
         }
+        for symbol in module
+            .roots()
+            .chain(module.globals().flat_map(|it| it.1.references()))
+        {
+            if let Symbol::Global(id) = symbol {
+                escapes.globals.insert(id);
+            }
+        }
+        escapes.outside.extend(
+            module
+                .globals()
+                .filter(|it| it.1.is_outside())
+                .map(|it| it.0),
+        );
+        escapes.globals.extend(&escapes.outside);
         let mut captured: SecondaryMap<FuncId, PointsTo> = SecondaryMap::new();
         while let Some((id, object)) = open.pop() {
             match object {

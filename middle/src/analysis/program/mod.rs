@@ -16,9 +16,7 @@ pub use effects::Effects;
 pub use points_to::{Object, PointsTo, address_uses};
 pub(crate) use summary::Summary;
 
-use crate::ir::{
-    Effect, FuncId, Function, Inst, InstData, Linkage, MAX_OBJECT_BYTES, Module, Type,
-};
+use crate::ir::{Effect, FuncId, Function, Inst, InstData, MAX_OBJECT_BYTES, Module, Type};
 use cranelift_entity::SecondaryMap;
 use escape::Escapes;
 
@@ -56,7 +54,7 @@ impl ProgramFacts {
         });
         let is_given_objects = |id| {
             let declaration = module.declaration(id);
-            declaration.linkage == Linkage::Exported
+            declaration.linkage.has_unknown_callers()
                 && declaration.signature.params.contains(&Type::Ptr)
         };
         let sizes = (module.functions())
@@ -67,7 +65,13 @@ impl ProgramFacts {
                     summaries[id].largest_object
                 }
             })
-            .chain(module.globals().map(|(_, global)| global.size()));
+            .chain(module.globals().map(|(_, global)| {
+                if global.is_outside() {
+                    u64::MAX
+                } else {
+                    global.size()
+                }
+            }));
         let mut facts = ProgramFacts {
             escapes: Escapes::new(module, summaries),
             effects: effects::infer(module, summaries, &call_graph),

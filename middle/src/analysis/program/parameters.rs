@@ -76,10 +76,25 @@ impl ProgramFacts {
             .take_while(|&it| it < Object::AnyParam)
     }
 
+    /// Whether `object` may be a global that is also known by another name.
+    pub fn may_have_aliases(&self, object: Object) -> bool {
+        matches!(object, Object::Global(id) if !self.escapes.outside.is_empty() && self.has_global_escaped(id))
+    }
+
+    /// The linker may give one object two names, of which at most one is defined here.
+    fn may_be_aliases(&self, a: GlobalId, b: GlobalId) -> bool {
+        let is_outside = |global| self.escapes.outside.contains(&global);
+        (is_outside(a) && self.has_global_escaped(b))
+            || (is_outside(b) && self.has_global_escaped(a))
+    }
+
     fn may_be_one(&self, id: FuncId, a: Object, b: Object) -> bool {
         match (a.min(b), a.max(b)) {
             (Object::Anything, _) | (Object::AnyGlobal, Object::Global(_)) => true,
             (Object::Escaped, other) => self.has_escaped(id, other),
+            (Object::Global(first), Object::Global(second)) => {
+                first == second || self.may_be_aliases(first, second)
+            }
             (earlier @ Object::Param(_), Object::Param(position)) => {
                 a == b || self.params[id][position as usize].covers(earlier)
             }
@@ -110,9 +125,13 @@ impl ProgramFacts {
                 if module.declaration(call.callee).linkage.is_external() {
                     continue;
                 }
-                let mut grew = false;
-                for (count, (position, objects)) in
-                    call.addresses.iter().enumerate().take(MAX_PAIRED)
+                let (mut grew, fixed) = (false, self.params[call.callee].len() as u32);
+                for (count, (position, objects)) in call
+                    .addresses
+                    .iter()
+                    .take_while(|it| it.0 < fixed)
+                    .enumerate()
+                    .take(MAX_PAIRED)
                 {
                     let mut found = self.resolve(caller, objects);
                     let earlier = call.addresses[..count].iter();

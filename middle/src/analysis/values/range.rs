@@ -36,12 +36,13 @@ impl Range {
         }
     }
 
-    /// Every `i32` for that type, and otherwise every `i64`.
+    /// Every integer of a type from `i8` to `i32`, and otherwise every `i64`.
     pub const fn of_type(ty: Type) -> Range {
-        let max = if matches!(ty, Type::I32) {
-            i32::MAX as i64
-        } else {
-            i64::MAX
+        let max = match ty {
+            Type::I8 => i8::MAX as i64,
+            Type::I16 => i16::MAX as i64,
+            Type::I32 => i32::MAX as i64,
+            _ => i64::MAX,
         };
         Range { min: !max, max }
     }

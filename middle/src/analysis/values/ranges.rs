@@ -247,9 +247,9 @@ impl Ranges {
             InstData::Unary { op, operand, .. } => match (op, function.type_of(operand)) {
                 (UnaryOp::ZExt, Type::I1) => Range::new(0, 1),
                 (UnaryOp::SExt, Type::I1) => Range::new(-1, 0),
-                (UnaryOp::ZExt | UnaryOp::SExt | UnaryOp::Trunc, _) => match read(operand) {
+                (UnaryOp::ZExt | UnaryOp::SExt | UnaryOp::Trunc, from) => match read(operand) {
                     range if op == UnaryOp::ZExt && range.min() < 0 => {
-                        Range::between(0, u32::MAX.into())
+                        Range::between(0, (1 << from.bits()) - 1)
                     }
                     range => Range::wrapping(ty, range.min().into(), range.max().into()),
                 },

@@ -1,14 +1,14 @@
 //! One function as LLVM IR.
 
+use super::symbols::linkage;
 use super::vector::Lowering;
 use super::{
-    constant, function_symbol, global_symbol, helpers, param_type, result_type, starts_with_digit,
-    type_name,
+    constant, helpers, param_type, passed, result_type, starts_with_digit, symbol_name, type_name,
 };
 use crate::analysis::{Object, PointsTo};
 use crate::ir::{
-    BinaryOp, Block, Constant, FuncId, Function, Inst, InstData, Linkage, Module, Type, UnaryOp,
-    Value, ValueDef,
+    BinaryOp, Block, Constant, FuncId, Function, Inst, InstData, Module, Signature, Symbol,
+    UnaryOp, Value, ValueDef,
 };
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -26,10 +26,12 @@ pub(super) fn write_function(
     alignment: u32,
     needed: &mut BTreeSet<String>,
 ) -> fmt::Result {
+    let (signature, symbol) = (&module.declaration(id).signature, Symbol::Function(id));
     let mut writer = Writer {
         alignment,
         module,
         function,
+        signature,
         needed,
         edge_counts: FxHashMap::default(),
     };
@@ -44,13 +46,14 @@ pub(super) fn write_function(
             *writer.edge_counts.entry((block, target)).or_default() += 1;
         }
     }
-    let linkage = match module.declaration(id).linkage {
-        Linkage::Internal => "internal ",
-        _ => "",
-    };
-    let result = result_type(function.result_type());
-    let name = function_symbol(module, id);
-    let params: Vec<_> = (function.params().iter().map(|&it| writer.argument(it))).collect();
+    let (linkage, result) = (linkage(module, symbol), result_type(signature));
+    let name = symbol_name(module, symbol);
+    let params = passed(signature, function.params())
+        .iter()
+        .map(|&it| writer.argument(it));
+    let params: Vec<_> = params
+        .chain(signature.variadic.then(|| "...".into()))
+        .collect();
     writeln!(
         out,
         "\ndefine {linkage}{result} {name}({}) {{",
@@ -58,6 +61,13 @@ pub(super) fn write_function(
     )?;
     for block in function.blocks() {
         writeln!(out, "{}:", writer.label(block))?;
+        if block == function.entry() && signature.result_pair.is_some() {
+            writeln!(
+                out,
+                "  {} = alloca [2 x i64]",
+                writer.bare(function.params()[0])
+            )?;
+        }
         for inst in function.insts(block) {
             for line in writer.instruction(inst).lines() {
                 writeln!(out, "  {line}")?;
@@ -67,11 +77,12 @@ pub(super) fn write_function(
     writeln!(out, "}}")
 }
 
-struct Writer<'a> {
-    module: &'a Module,
-    function: &'a Function,
+pub(super) struct Writer<'a> {
+    pub(super) module: &'a Module,
+    pub(super) function: &'a Function,
+    pub(super) signature: &'a Signature,
     alignment: u32,
-    needed: &'a mut BTreeSet<String>,
+    pub(super) needed: &'a mut BTreeSet<String>,
     /// LLVM's phis list a predecessor once for each case of a switch that leads to them.
     edge_counts: FxHashMap<(Block, Block), usize>,
 }
@@ -85,10 +96,12 @@ impl Writer<'_> {
         }
     }
 
-    fn bare(&self, value: Value) -> String {
+    pub(super) fn bare(&self, value: Value) -> String {
         match self.function.def(value) {
             ValueDef::Constant(it) => constant(it),
-            ValueDef::Global(id) => global_symbol(self.module, id),
+            _ if let Some(symbol) = self.function.as_symbol(value) => {
+                symbol_name(self.module, symbol)
+            }
             _ => match self.function.value_name(value).to_string() {
                 name if name.len() > MAX_NAME_BYTES => format!("%long-{value}"),
                 name if starts_with_digit(&name) => format!("%v-{name}"),
@@ -97,12 +110,12 @@ impl Writer<'_> {
         }
     }
 
-    fn typed(&self, value: Value) -> String {
+    pub(super) fn typed(&self, value: Value) -> String {
         let ty = type_name(self.function.type_of(value));
         format!("{ty} {}", self.bare(value))
     }
 
-    fn argument(&self, value: Value) -> String {
+    pub(super) fn argument(&self, value: Value) -> String {
         let ty = param_type(self.function.type_of(value));
         format!("{ty} {}", self.bare(value))
     }
@@ -117,9 +130,14 @@ impl Writer<'_> {
             InstData::Binary { op, lhs, rhs } => self.binary(&result, op, lhs, rhs),
             InstData::Unary { op, to, operand } => match (op, self.typed(operand)) {
                 (UnaryOp::FNeg, operand) => format!("{result} = fneg {operand}"),
-                (UnaryOp::FloatToInt, operand) => {
-                    self.needed.insert(helpers::FLOAT_TO_INT.into());
-                    format!("{result} = call i32 @total$fptosi({operand})")
+                (UnaryOp::FloatToInt | UnaryOp::FloatToUnsigned, typed) => {
+                    let from = self.function.type_of(operand);
+                    self.needed.insert(helpers::float_to_integer(op, from, to));
+                    format!("{result} = call {to} @total${op}.{to}.{from}({typed})")
+                }
+                (UnaryOp::FloatExtend | UnaryOp::FloatTruncate, operand) => {
+                    let ty = type_name(to);
+                    helpers::canonical(&result, ty, &format!("{op} {operand} to {ty}"))
                 }
                 (UnaryOp::Misalignment, operand) => format!(
                     "{result}$bits = ptrtoint {operand} to i32\n{result} = and i32 {result}$bits, 7"
@@ -129,6 +147,7 @@ impl Writer<'_> {
                     | UnaryOp::SExt
                     | UnaryOp::Trunc
                     | UnaryOp::IntToFloat
+                    | UnaryOp::UnsignedToFloat
                     | UnaryOp::FloatBits
                     | UnaryOp::PtrToInt
                     | UnaryOp::IntToPtr,
@@ -259,7 +278,7 @@ impl Writer<'_> {
                 )
             }
             InstData::Return { value: Some(value) } => format!("ret {}", self.typed(value)),
-            InstData::Return { value: None } => "ret void".into(),
+            InstData::Return { value: None } => self.return_nothing(inst),
         }
     }
 
@@ -284,38 +303,12 @@ impl Writer<'_> {
                 format!("{result}$by = and {ty} {rhs}, {mask}\n{result} = {op} {lhs}, {result}$by")
             }
             (FAdd | FSub | FMul | FDiv, _) => {
-                helpers::canonical(result, "float", &format!("{op} {lhs}, {rhs}"))
+                helpers::canonical(result, type_name(ty), &format!("{op} {lhs}, {rhs}"))
             }
             (SDiv | SRem | UDiv | URem, Some(_)) | (Add | Sub | Mul | And | Or | Xor, _) => {
                 format!("{result} = {op} {lhs}, {rhs}")
             }
         }
-    }
-
-    fn call(&self, inst: Inst, callee: FuncId, arguments: &[Value]) -> String {
-        let signature = &self.module.declaration(callee).signature;
-        let mut text = String::new();
-        let mut passed = Vec::new();
-        for (position, &value) in arguments.iter().enumerate() {
-            if position >= signature.params.len() && self.function.type_of(value) == Type::F32 {
-                let wide = format!("%{inst}$double{position}");
-                let widening = format!("fpext {} to double", self.typed(value));
-                text += &helpers::canonical(&wide, "double", &widening);
-                passed.push(format!("double {wide}"));
-            } else {
-                passed.push(self.argument(value));
-            }
-        }
-        if let Some(result) = self.function.result(inst) {
-            text += &format!("{} = ", self.bare(result));
-        }
-        text += &format!("call {}", result_type(signature.result));
-        if signature.variadic {
-            let fixed = signature.params.iter().map(|&ty| type_name(ty));
-            text += &format!(" ({})", fixed.chain(["..."]).collect::<Vec<_>>().join(", "));
-        }
-        let callee = function_symbol(self.module, callee);
-        format!("{text} {callee}({})", passed.join(", "))
     }
 
     /// Whether `address` points into a global or a scalar, which never hold LLVM's `undef`.

@@ -1,23 +1,33 @@
 //! The LLVM functions that stand in for the operations of ours that LLVM lacks.
 
-use crate::ir::{BinaryOp, Type};
+use super::type_name;
+use crate::ir::{BinaryOp, Type, UnaryOp};
 
 /// The canonical NaN. LLVM writes it alike as a `float` and as a `double`.
 pub(super) const NAN: &str = "0x7FF8000000000000";
 
 pub(super) const MEMSET: &str = "declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)\n";
 
-/// LLVM's saturating conversion gives 0 for a NaN, where we give the largest integer.
-pub(super) const FLOAT_TO_INT: &str = "\
-declare i32 @llvm.fptosi.sat.i32.f32(float)
+/// The definition of `@total$OP.TO.FROM`. LLVM's saturating conversion gives 0 for a NaN, where we give
+/// the largest integer.
+pub(super) fn float_to_integer(op: UnaryOp, from: Type, to: Type) -> String {
+    let largest = match op {
+        UnaryOp::FloatToInt => i64::MAX >> (64 - to.bits()),
+        _ => -1,
+    };
+    let float = type_name(from);
+    format!(
+        "declare {to} @llvm.{op}.sat.{to}.{from}({float})
 
-define internal i32 @total$fptosi(float %x) alwaysinline {
-  %saturated = call i32 @llvm.fptosi.sat.i32.f32(float %x)
-  %is.nan = fcmp uno float %x, %x
-  %result = select i1 %is.nan, i32 2147483647, i32 %saturated
-  ret i32 %result
+define internal {to} @total${op}.{to}.{from}({float} %x) alwaysinline {{
+  %saturated = call {to} @llvm.{op}.sat.{to}.{from}({float} %x)
+  %is.nan = fcmp uno {float} %x, %x
+  %result = select i1 %is.nan, {to} {largest}, {to} %saturated
+  ret {to} %result
+}}
+"
+    )
 }
-";
 
 pub(super) const MUL_HIGH: &str = "\
 define internal i64 @high$mul(i64 %x, i64 %y) alwaysinline {

@@ -62,8 +62,12 @@ impl Lowering<'_> {
             }
             VectorOp::Binary(op) => format!("{op} {}, {}", self.typed(1), self.vector(2)),
             VectorOp::Unary(UnaryOp::FloatToInt) => {
-                self.needed.insert(helpers::FLOAT_TO_INT.into());
-                self.by_lanes("@total$fptosi")
+                self.needed.insert(helpers::float_to_integer(
+                    UnaryOp::FloatToInt,
+                    Type::F32,
+                    Type::I32,
+                ));
+                self.by_lanes("@total$fptosi.i32.f32")
             }
             VectorOp::Unary(UnaryOp::FNeg) => format!("fneg {}", self.typed(1)),
             VectorOp::Unary(op) => format!("{op} {} to {result}", self.typed(1)),

@@ -5,7 +5,9 @@
 
 use super::{Function, ValueNode};
 use crate::ir::labels::Label;
-use crate::ir::{BinaryOp, Constant, Fact, GlobalId, Inst, InstData, Predicate, Type, Value};
+use crate::ir::{
+    BinaryOp, Constant, Fact, FuncId, GlobalId, Inst, InstData, Predicate, Symbol, Type, Value,
+};
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use std::fmt;
@@ -24,6 +26,8 @@ pub enum ValueDef {
     Global(GlobalId),
     /// A phi input that has yet to be given. The verifier rejects it.
     Pending(Type),
+    /// The address of a function.
+    Function(FuncId),
 }
 
 /// One operand of one instruction.
@@ -74,6 +78,28 @@ impl Function {
     /// The address of a global variable.
     pub fn global_address(&mut self, global: GlobalId) -> Value {
         self.leaf(ValueDef::Global(global), Type::Ptr)
+    }
+
+    /// The address of a function that is not internal.
+    pub fn function_address(&mut self, id: FuncId) -> Value {
+        self.leaf(ValueDef::Function(id), Type::Ptr)
+    }
+
+    /// The address of a global or a function.
+    pub fn address_of(&mut self, symbol: Symbol) -> Value {
+        match symbol {
+            Symbol::Function(id) => self.function_address(id),
+            Symbol::Global(id) => self.global_address(id),
+        }
+    }
+
+    /// The global or the function that `value` is the address of.
+    pub fn as_symbol(&self, value: Value) -> Option<Symbol> {
+        match self.def(value) {
+            ValueDef::Function(id) => Some(Symbol::Function(id)),
+            ValueDef::Global(id) => Some(Symbol::Global(id)),
+            _ => None,
+        }
     }
 
     /// The type of `value`.

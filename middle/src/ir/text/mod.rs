@@ -5,7 +5,10 @@
 
 mod parse_body;
 mod parse_module;
+mod parse_symbol;
 mod print;
+mod print_symbol;
 mod tokens;
 
 pub use parse_module::parse;
+pub(crate) use print_symbol::quoted;

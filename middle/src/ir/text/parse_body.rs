@@ -5,7 +5,7 @@
 
 use super::tokens::{Cursor, Kind, Parsed, Token};
 use crate::ir::labels::is_name_character;
-use crate::ir::module::Symbol;
+
 use crate::ir::{
     BinaryOp, Block, Builder, FuncId, Function, Inst, InstData, Module, Odds, Predicate, Type,
     UnaryOp, Value, ValueDef, ValueList, VectorOp,
@@ -158,7 +158,7 @@ impl<'t> BodyParser<'t, '_> {
         }
         if let Some(op) = UnaryOp::from_keyword(opcode.text) {
             let operand = self.typed_operand()?;
-            let mut to = Type::F32;
+            let mut to = self.function.type_of(operand);
             if op != UnaryOp::FNeg {
                 self.cursor.expect("to")?;
                 to = self.cursor.ty()?;
@@ -325,8 +325,8 @@ impl<'t> BodyParser<'t, '_> {
                 self.function.pending(ty)
             }),
             Kind::Symbol => match self.module.symbol(token.text) {
-                Some(Symbol::Global(global)) => self.function.global_address(global),
-                _ => return token.error(format!("there is no global `@{}`", token.text)),
+                Some(symbol) => self.function.address_of(symbol),
+                None => return token.error(format!("there is no global `@{}`", token.text)),
             },
             _ => return Ok(self.function.constant(self.cursor.constant(ty)?)),
         };

@@ -3,57 +3,67 @@
 //! Every global and function is declared before any body is read, so order does not matter.
 
 use super::parse_body::parse_body;
-use super::tokens::{Cursor, Kind, Parsed, Token, tokenize};
-use crate::ir::verify::{verify_declaration, verify_global};
-use crate::ir::{
-    Fact, FuncId, Global, IrError, Linkage, Module, Promise, Signature, verify_function,
-};
+use super::parse_symbol::{Reference, parse_global, parse_header};
+use super::tokens::{Cursor, Kind, Parsed, tokenize};
+use crate::ir::verify::verify_symbol;
+use crate::ir::{Fact, IrError, Linkage, Module, Promise, Symbol, verify_function};
 
 /// Reads a module from its text form, and verifies it. Spans are offsets in `text`.
 pub fn parse(text: &str) -> Result<Module, IrError> {
     let tokens = tokenize(text)?;
-    let mut cursor = Cursor::new(&tokens);
+    let cursor = &mut Cursor::new(&tokens);
     let mut module = Module::new();
-    let mut definitions = Vec::new();
+    let (mut symbols, mut definitions) = (Vec::new(), Vec::new());
+    let mut references: Vec<Reference<'_>> = Vec::new();
     loop {
         let token = cursor.next();
         match token.kind {
             Kind::End => break,
-            Kind::Symbol => parse_global(&mut cursor, &mut module, token)?,
+            Kind::Symbol => {
+                let id = parse_global(cursor, &mut module, token, &mut references)?;
+                symbols.push((Symbol::Global(id), token));
+            }
             _ if token.is("declare") => {
-                let read_only = cursor.eat("readonly");
-                let linkage = if read_only {
-                    Linkage::ExternalReadOnly
-                } else {
-                    Linkage::External
+                let linkage = match cursor.eat("readonly") {
+                    true => Linkage::ExternalReadOnly,
+                    false => Linkage::External,
                 };
                 let next_promise = || {
                     Promise::from_keyword(cursor.peek().text).filter(|it| cursor.eat(it.keyword()))
                 };
                 let promises: Vec<Promise> = std::iter::from_fn(next_promise).collect();
-                let (id, _) = parse_header(&mut cursor, &mut module, linkage)?;
-                promises.into_iter().for_each(|it| module.promise(id, it));
+                let header = parse_header(cursor, &mut module, linkage, &mut references)?;
+                promises
+                    .into_iter()
+                    .for_each(|it| module.promise(header.id, it));
+                symbols.push((Symbol::Function(header.id), header.name));
             }
-            _ if token.is("assume") => parse_facts(&mut cursor, &mut module)?,
+            _ if token.is("assume") => parse_facts(cursor, &mut module)?,
             _ if token.is("define") => {
-                let internal = cursor.eat("internal");
-                let linkage = if internal {
-                    Linkage::Internal
-                } else {
-                    Linkage::Exported
+                let linkage = match () {
+                    () if cursor.eat("internal") => Linkage::Internal,
+                    () if cursor.eat("local") => Linkage::Local,
+                    () => Linkage::Exported,
                 };
-                let (id, params) = parse_header(&mut cursor, &mut module, linkage)?;
+                let header = parse_header(cursor, &mut module, linkage, &mut references)?;
                 cursor.expect("{")?;
-                definitions.push((id, params, cursor.clone()));
-                skip_body(&mut cursor)?;
+                symbols.push((Symbol::Function(header.id), header.name));
+                definitions.push((header, cursor.clone()));
+                skip_body(cursor)?;
             }
             _ => return token.unexpected("`define`, `declare`, `assume` or a global's name"),
         }
     }
-    for (id, params, body) in definitions {
-        let function = parse_body(body, &module, id, &params)?;
-        verify_function(&module, id, &function)?;
-        module.define(id, function);
+    for reference in references {
+        reference.resolve(&mut module)?;
+    }
+    for (symbol, name) in symbols {
+        verify_symbol(&module, symbol).or_else(|message| name.error(message))?;
+    }
+    for (header, body) in definitions {
+        let function = parse_body(body, &module, header.id, &header.params)?;
+        verify_function(&module, header.id, &function)?;
+        module.define(header.id, function);
     }
     Ok(module)
 }
@@ -79,85 +89,4 @@ fn skip_body(cursor: &mut Cursor<'_>) -> Parsed<()> {
         cursor.next();
     }
     Ok(())
-}
-
-fn check_unused(module: &Module, name: Token<'_>) -> Parsed<()> {
-    match module.symbol(name.text) {
-        Some(_) => name.error(format!("`@{}` is defined twice", name.text)),
-        None => Ok(()),
-    }
-}
-
-/// Declares a function, and returns it with the names of its parameters if it is defined here.
-fn parse_header<'t>(
-    cursor: &mut Cursor<'t>,
-    module: &mut Module,
-    linkage: Linkage,
-) -> Parsed<(FuncId, Vec<Token<'t>>)> {
-    let mut signature = Signature::new([], cursor.result_type()?);
-    let name = cursor.expect_kind(Kind::Symbol, "a function's name")?;
-    check_unused(module, name)?;
-    let mut params = Vec::new();
-    cursor.expect("(")?;
-    while cursor.continues(")", signature.params.is_empty())? {
-        if cursor.eat("...") {
-            signature.variadic = true;
-            cursor.expect(")")?;
-            break;
-        }
-        signature.params.push(cursor.ty()?);
-        if !linkage.is_external() {
-            params.push(cursor.expect_kind(Kind::Local, "a parameter's name")?);
-        }
-    }
-    let id = module.declare(name.text, signature, linkage);
-    verify_declaration(module, id).or_else(|message| name.error(message))?;
-    Ok((id, params))
-}
-
-fn parse_global(cursor: &mut Cursor<'_>, module: &mut Module, name: Token<'_>) -> Parsed<()> {
-    check_unused(module, name)?;
-    cursor.expect("=")?;
-    let constant = cursor.eat("constant");
-    if !constant && !cursor.eat("global") {
-        return cursor.peek().unexpected("`global` or `constant`");
-    }
-    let mut global = match cursor.peek().kind {
-        Kind::Quoted => Global::bytes(unescape(cursor.next())?),
-        _ => parse_elements(cursor)?,
-    };
-    global.constant = constant;
-    let id = module.add_global(name.text, global);
-    verify_global(module, id).or_else(|message| name.error(message))
-}
-
-/// `[8 x i32] {1, 2, 7: 3}`, where a value without an index follows the one before.
-fn parse_elements(cursor: &mut Cursor<'_>) -> Parsed<Global> {
-    let (ty, count) = cursor.array_type()?;
-    let mut values = Vec::new();
-    let mut index = 0u32;
-    let has_values = cursor.eat("{");
-    while has_values && cursor.continues("}", values.is_empty())? {
-        if cursor.second_is(":") {
-            index = cursor.number()?;
-            cursor.next();
-        }
-        values.push((index, cursor.constant(ty)?));
-        index = index.saturating_add(1);
-    }
-    Ok(Global::variable(ty, count, values))
-}
-
-fn unescape(string: Token<'_>) -> Parsed<Vec<u8>> {
-    let mut pieces = string.text.split('\\');
-    let mut bytes = Vec::from(pieces.next().unwrap_or_default());
-    for piece in pieces {
-        let digits = piece.get(..2).unwrap_or_default();
-        let Ok(byte) = u8::from_str_radix(digits, 16) else {
-            return string.error("a backslash must be followed by two hexadecimal digits");
-        };
-        bytes.push(byte);
-        bytes.extend(piece[2..].bytes());
-    }
-    Ok(bytes)
 }

@@ -3,10 +3,8 @@
 //! Phi inputs are listed in the order of the blocks, not of the predecessors, so the text does not
 //! depend on the order in which edges were made.
 
-use crate::ir::{
-    Block, Contents, Fact, FuncId, Function, GlobalId, Inst, InstData, Linkage, Module, Promise,
-    Type, UnaryOp, Value, ValueDef,
-};
+use super::print_symbol::{array_type, listed, result_type, write_global, write_header};
+use crate::ir::{Block, Fact, FuncId, Function, Inst, InstData, Module, UnaryOp, Value, ValueDef};
 use cranelift_entity::SecondaryMap;
 use std::fmt::{self, Display, Formatter};
 
@@ -39,7 +37,10 @@ impl Module {
     pub fn display_function(&self, id: FuncId) -> impl Display {
         fmt::from_fn(move |out| match self.body(id) {
             Some(function) => write_definition(out, self, id, function),
-            None => write_declaration(out, self, id),
+            None => {
+                write_header(out, self, id, &[])?;
+                writeln!(out)
+            }
         })
     }
 
@@ -61,60 +62,13 @@ impl Module {
             }
             ValueDef::Constant(constant) => constant.fmt(out),
             ValueDef::Global(id) if self.has_global(id) => write!(out, "@{}", self.global_name(id)),
-            ValueDef::Global(_) => out.write_str("<removed>"),
+            ValueDef::Function(id) if self.has_function(id) => {
+                write!(out, "@{}", self.declaration(id).name)
+            }
+            ValueDef::Global(_) | ValueDef::Function(_) => out.write_str("<removed>"),
             ValueDef::Pending(_) => out.write_str("<pending>"),
         })
     }
-}
-
-fn write_global(out: &mut Formatter<'_>, module: &Module, id: GlobalId) -> fmt::Result {
-    let global = module.global(id);
-    let kind = if global.constant {
-        "constant"
-    } else {
-        "global"
-    };
-    write!(out, "@{} = {kind} ", module.global_name(id))?;
-    match &global.contents {
-        Contents::Bytes(bytes) => {
-            out.write_str("\"")?;
-            for &byte in bytes {
-                match byte {
-                    b' '..=b'~' if !b"\"\\".contains(&byte) => write!(out, "{}", byte as char)?,
-                    _ => write!(out, "\\{byte:02X}")?,
-                }
-            }
-            out.write_str("\"")?;
-        }
-        Contents::Elements { ty, count, values } => {
-            write!(out, "{}", array_type(*ty, *count))?;
-            let mut expected = 0;
-            for &(index, value) in values {
-                out.write_str(if expected == 0 { " {" } else { ", " })?;
-                if index != expected {
-                    write!(out, "{index}: ")?;
-                }
-                write!(out, "{value}")?;
-                expected = index + 1;
-            }
-            if !values.is_empty() {
-                out.write_str("}")?;
-            }
-        }
-    }
-    writeln!(out)
-}
-
-fn write_declaration(out: &mut Formatter<'_>, module: &Module, id: FuncId) -> fmt::Result {
-    let declaration = module.declaration(id);
-    let signature = &declaration.signature;
-    let params = signature.params.iter().map(|ty| ty.keyword());
-    let params = listed(params.chain(signature.variadic.then_some("...")));
-    write!(out, "declare {}", prefix(declaration.linkage))?;
-    let mut promises = Promise::ALL.iter().filter(|&&it| declaration.promises(it));
-    promises.try_for_each(|promise| write!(out, "{promise} "))?;
-    let (result, name) = (result_type(signature.result), &declaration.name);
-    writeln!(out, "{result} @{name}({params})")
 }
 
 fn write_definition(
@@ -131,15 +85,12 @@ fn write_definition(
     for (place, block) in function.blocks().enumerate() {
         printer.places[block] = place;
     }
-    let declaration = module.declaration(id);
-    let params = listed(function.params().iter().map(|&param| printer.typed(param)));
-    let linkage = prefix(declaration.linkage);
-    let result = result_type(function.result_type());
-    writeln!(
-        out,
-        "define {linkage}{result} @{}({params}) {{",
-        declaration.name
-    )?;
+    let names = function.params().iter();
+    let names: Vec<_> = names
+        .map(|&it| format!(" %{}", function.value_name(it)))
+        .collect();
+    write_header(out, module, id, &names)?;
+    writeln!(out, " {{")?;
     for block in function.blocks() {
         writeln!(out, "{}:", function.block_name(block))?;
         for inst in function.insts(block) {
@@ -149,34 +100,6 @@ fn write_definition(
         }
     }
     writeln!(out, "}}")
-}
-
-fn prefix(linkage: Linkage) -> &'static str {
-    match linkage {
-        Linkage::Internal => "internal ",
-        Linkage::ExternalReadOnly => "readonly ",
-        Linkage::Exported | Linkage::External => "",
-    }
-}
-
-fn result_type(ty: Option<Type>) -> &'static str {
-    ty.map_or("void", Type::keyword)
-}
-
-fn array_type(element: Type, count: u32) -> impl Display {
-    fmt::from_fn(move |out| match count {
-        1 => write!(out, "{element}"),
-        _ => write!(out, "[{count} x {element}]"),
-    })
-}
-
-fn listed(items: impl Iterator<Item = impl Display> + Clone) -> impl Display {
-    fmt::from_fn(move |out| {
-        for (position, item) in items.clone().enumerate() {
-            write!(out, "{}{item}", if position == 0 { "" } else { ", " })?;
-        }
-        Ok(())
-    })
 }
 
 struct Printer<'a> {

@@ -226,12 +226,18 @@ impl<'t> Cursor<'t> {
 fn read_constant(ty: Type, text: &str) -> Option<Constant> {
     match ty {
         Type::I1 => text.parse::<bool>().ok().map(Constant::from),
+        Type::I8 => Some(Constant::new(ty, text.parse::<i8>().ok()?.into())),
+        Type::I16 => Some(Constant::new(ty, text.parse::<i16>().ok()?.into())),
         Type::I32 => text.parse::<i32>().ok().map(Constant::from),
         Type::I64 => text.parse::<i64>().ok().map(Constant::from),
         Type::F32 => match text.strip_prefix("0x") {
             Some(bits) => Some(f32::from_bits(u32::from_str_radix(bits, 16).ok()?).into()),
             None => text.parse::<f32>().ok().map(Constant::from),
         },
+        Type::F64 => Some(match text.strip_prefix("0x") {
+            Some(bits) => Constant::new(ty, u64::from_str_radix(bits, 16).ok()? as i64),
+            None => Constant::float(ty, text.parse().ok()?),
+        }),
         Type::Ptr | Type::VI1 | Type::VI32 | Type::VF32 => {
             (text == "null").then_some(Constant::zero(ty))
         }

@@ -3,11 +3,9 @@
 //! The checks run in that order, and each may rely on those before it. Dominance is not required
 //! in unreachable blocks.
 
-mod vectors;
-
 use super::{
-    Block, Contents, FuncId, Function, GlobalId, Inst, InstData, IrError, MAX_OBJECT_BYTES, Module,
-    Span, Type, Value, ValueDef,
+    Block, FuncId, Function, Inst, InstData, Intrinsic, IrError, MAX_OBJECT_BYTES, Module, Span,
+    Symbol, Type, Value, ValueDef,
 };
 use crate::graph::Dominators;
 use cranelift_entity::SecondaryMap;
@@ -24,14 +22,19 @@ macro_rules! require {
     };
 }
 
+mod symbols;
+mod vectors;
+
+use symbols::check_object;
+pub(super) use symbols::verify_symbol;
+
 /// Checks every global and function of `module`.
 pub fn verify(module: &Module) -> Result<(), IrError> {
     let unplaced = |message| IrError::new(Span::default(), message);
-    for (id, _) in module.globals() {
-        verify_global(module, id).map_err(unplaced)?;
+    for symbol in module.symbols() {
+        verify_symbol(module, symbol).map_err(unplaced)?;
     }
     for id in module.functions() {
-        verify_declaration(module, id).map_err(unplaced)?;
         let declaration = module.declaration(id);
         let problem = match (module.body(id), declaration.linkage.is_external()) {
             (Some(function), false) => {
@@ -44,57 +47,6 @@ pub fn verify(module: &Module) -> Result<(), IrError> {
         };
         return Err(unplaced(format!("`@{}` {problem}", declaration.name)));
     }
-    Ok(())
-}
-
-pub(super) fn verify_global(module: &Module, id: GlobalId) -> Checked {
-    let name = module.global_name(id);
-    if let Contents::Elements { ty, count, values } = &module.global(id).contents {
-        check_object(*ty, *count).map_err(|problem| format!("`@{name}`: {problem}"))?;
-        let increasing = values.is_sorted_by(|a, b| a.0 < b.0);
-        require!(
-            increasing,
-            "`@{name}` lists an element twice or out of order"
-        );
-        for &(index, value) in values {
-            require!(index < *count, "`@{name}` has no element {index}");
-            require!(
-                value.ty() == *ty,
-                "element {index} of `@{name}` is not of type {ty}"
-            );
-        }
-    }
-    Ok(())
-}
-
-pub(super) fn verify_declaration(module: &Module, id: FuncId) -> Checked {
-    let declaration = module.declaration(id);
-    let (name, signature) = (&declaration.name, &declaration.signature);
-
-    require!(
-        !signature
-            .params
-            .iter()
-            .chain(&signature.result)
-            .any(|it| it.is_vector()),
-        "`@{name}` may not take or return a vector"
-    );
-    let may_be_variadic = declaration.linkage.is_external();
-    require!(
-        !signature.variadic || may_be_variadic,
-        "`@{name}` is variadic but not external"
-    );
-    Ok(())
-}
-
-fn check_object(element: Type, count: u32) -> Checked {
-    require!(element.is_storable(), "memory cannot hold {element}");
-    let bytes = u64::from(element.bytes()) * u64::from(count);
-    let fits = (1..=MAX_OBJECT_BYTES).contains(&bytes);
-    require!(
-        fits,
-        "an object takes 1 to {MAX_OBJECT_BYTES} bytes, not {bytes}"
-    );
     Ok(())
 }
 
@@ -120,6 +72,7 @@ pub fn verify_function(module: &Module, id: FuncId, function: &Function) -> Resu
         function,
         dominators: Dominators::new(function),
         places,
+        is_variadic: signature.variadic,
     };
     for inst in function.all_insts() {
         verifier.check_inst(inst).map_err(|message| {
@@ -178,6 +131,7 @@ struct Verifier<'a> {
     dominators: Dominators<Block>,
     /// The place of each instruction in its block.
     places: SecondaryMap<Inst, usize>,
+    is_variadic: bool,
 }
 
 impl Verifier<'_> {
@@ -238,6 +192,15 @@ impl Verifier<'_> {
             ValueDef::Global(id) if !self.module.has_global(id) => {
                 Err("a removed global is used".to_string())
             }
+            ValueDef::Function(id) => symbols::check_address(self.module, Symbol::Function(id)),
+            ValueDef::Global(id) => {
+                let is_thread_local = self.module.global(id).thread_local;
+                require!(
+                    !is_thread_local || self.intrinsic(inst) == Some(Intrinsic::ThreadLocal),
+                    "`{name}` is thread-local"
+                );
+                Ok(())
+            }
             ValueDef::Inst(def) => {
                 require!(function.has_inst(def), "`{name}` was removed");
                 let home = function.block_of(def);
@@ -249,6 +212,13 @@ impl Verifier<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    fn intrinsic(&self, inst: Inst) -> Option<Intrinsic> {
+        let callee = self.function.data(inst).callee();
+        self.module
+            .declaration(callee.filter(|&it| self.module.has_function(it))?)
+            .intrinsic
     }
 
     fn check_types(&self, inst: Inst) -> Checked {
@@ -323,11 +293,22 @@ impl Verifier<'_> {
                 );
                 let (given, wanted) = (arguments.len(), signature.params.len());
                 let enough = given == wanted || (signature.variadic && given > wanted);
-                require!(
-                    !arguments.iter().any(|&it| type_of(it).is_vector()),
-                    "a vector is passed"
-                );
                 require!(enough, "the callee takes {wanted} arguments, not {given}");
+                for ty in arguments[wanted..].iter().map(|&it| type_of(it)) {
+                    require!(!ty.is_vector(), "a vector is passed");
+                    require!(!ty.is_narrow(), "{ty} is passed without being extended");
+                }
+                match self.intrinsic(inst) {
+                    Some(Intrinsic::ThreadLocal) => {
+                        let global = function.as_global(arguments[0]);
+                        let is_fit = global.is_some_and(|it| self.module.global(it).thread_local);
+                        require!(is_fit, "the argument is no thread-local global");
+                    }
+                    Some(Intrinsic::VaStart) => {
+                        require!(self.is_variadic, "the function is not variadic")
+                    }
+                    _ => {}
+                }
                 self.check_operand_types(inst, &signature.params)
             }
             InstData::Phi { ty, ref inputs } => {

@@ -167,7 +167,9 @@ fn replace_loops(function: &mut Function, context: &mut Context<'_>) {
 fn recursive_product(function: &Function, context: &mut Context<'_>) -> Option<Product> {
     let (id, params) = (context.id(), function.params());
     let (calls, loops) = (calls_of(function, id), context.loops(function));
-    let is_fit = function.size() <= MAX_SIZE && function.result_type() == Some(Type::I32);
+    let is_fit = function.size() <= MAX_SIZE
+        && !context.module().needs_own_frame(id, function)
+        && function.result_type() == Some(Type::I32);
     let &last_call = calls
         .last()
         .filter(|_| is_fit && loops.is_empty() && loops.is_reducible())?;

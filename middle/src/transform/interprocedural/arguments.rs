@@ -26,7 +26,12 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
 
 /// The constant or global that `value` is, which means the same in any function.
 fn fixed(function: &Function, value: Value) -> Option<ValueDef> {
-    Some(function.def(value)).filter(|it| matches!(it, ValueDef::Constant(_) | ValueDef::Global(_)))
+    Some(function.def(value)).filter(|it| {
+        matches!(
+            it,
+            ValueDef::Constant(_) | ValueDef::Global(_) | ValueDef::Function(_)
+        )
+    })
 }
 
 /// The item, if there are some and all are the same.

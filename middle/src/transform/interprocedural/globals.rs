@@ -52,18 +52,22 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
 
 fn survey(module: &Module, program: &ProgramFacts) -> SecondaryMap<GlobalId, Usage> {
     let mut usage: SecondaryMap<GlobalId, Usage> = SecondaryMap::new();
+    for (id, _) in module
+        .globals()
+        .filter(|it| program.has_global_escaped(it.0))
+    {
+        (usage[id].read, usage[id].written) = (true, true);
+    }
     for (id, body) in module.bodies() {
         for value in body.values().filter(|&it| !body.uses(it).is_empty()) {
             let ValueDef::Global(global) = body.def(value) else {
                 continue;
             };
             let usage = &mut usage[global];
-            let has_escaped = program.has_escaped(id, Object::Global(global));
             usage.functions.push(id);
             for (operand, kind) in address_uses(body, value) {
                 let param = Object::Param(operand.position() as u32);
                 let (read, written) = match kind {
-                    _ if has_escaped => (true, true),
                     AddressUse::Argument(callee) => {
                         let effects = program.effects(callee);
                         (effects.reads.covers(param), effects.writes.covers(param))

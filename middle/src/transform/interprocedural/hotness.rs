@@ -1,7 +1,7 @@
 //! How often each function is expected to be called in one run of the program.
 
 use crate::analysis::CallGraph;
-use crate::ir::{FuncId, Linkage, Module};
+use crate::ir::{FuncId, Module};
 use crate::pass::ModuleContext;
 use cranelift_entity::SecondaryMap;
 
@@ -20,7 +20,7 @@ pub(super) fn hotness(
         let Some(body) = module.body(id) else {
             continue;
         };
-        if module.declaration(id).linkage == Linkage::Exported {
+        if module.declaration(id).linkage.has_unknown_callers() {
             calls[id] += 1.0;
         }
         if graph.is_recursive(id) {

@@ -13,6 +13,7 @@ use crate::ir::{FuncId, Function, Inst, Linkage, Module};
 use crate::pass::{Context, ModuleContext, PassOption};
 use crate::transform::support::is_profiled;
 use cranelift_entity::SecondaryMap;
+use std::rc::Rc;
 
 /// A body of this weight is about as large as the call that it replaces.
 const TINY: u32 = 10;
@@ -41,7 +42,7 @@ fn inline_small(module: &mut Module, context: &mut ModuleContext<'_>) {
     let graph = CallGraph::new(module);
     let calls_of = hotness(module, &graph, context);
     let has_profile = module.bodies().any(|(_, body)| is_profiled(body));
-    let mut callees: SecondaryMap<FuncId, Option<std::rc::Rc<Callee>>> = SecondaryMap::new();
+    let mut callees: SecondaryMap<FuncId, Option<Rc<Option<Callee>>>> = SecondaryMap::new();
     for caller in graph
         .callees_first()
         .filter(|&it| !graph.calls(it).is_empty())
@@ -65,7 +66,12 @@ fn inline_small(module: &mut Module, context: &mut ModuleContext<'_>) {
                 let Some(body) = module.body(id) else {
                     continue;
                 };
-                let callee = callees[id].get_or_insert_with(|| Callee::new(body).into());
+                let snapshot = || (!module.needs_own_frame(id, body)).then(|| Callee::new(body));
+                let Some(callee) = &**callees[id].get_or_insert_with(|| snapshot().into()) else {
+                    let message = format_args!("`{name}` not inlined: it needs a frame of its own");
+                    context.missed(function.span(call), message);
+                    continue;
+                };
                 let executions = frequency * calls_of[caller];
                 let often = executions >= OFTEN;
                 let limit = if !often || function.size() >= MAX_CALLER_SIZE {
@@ -109,7 +115,10 @@ fn inline_called_once(module: &mut Module, context: &mut ModuleContext<'_>) {
                 let is_private = module.declaration(id).linkage == Linkage::Internal;
                 let called_once =
                     is_private && graph.callers(id).len() == 1 && !graph.are_mutual(caller, id);
-                let Some(body) = module.body(id).filter(|_| called_once) else {
+                let Some(body) = module
+                    .body(id)
+                    .filter(|it| called_once && !module.needs_own_frame(id, it))
+                else {
                     continue;
                 };
                 if function.size() + body.size() > MAX_CALLER_SIZE {

@@ -20,7 +20,10 @@ const MAX_LEVELS: u32 = 3;
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let id = context.id();
     let mut calls = calls_of(function, id);
-    let Some(span) = calls.first().map(|&call| function.span(call)) else {
+    let first = calls
+        .first()
+        .filter(|_| !context.module().needs_own_frame(id, function));
+    let Some(span) = first.map(|&call| function.span(call)) else {
         return;
     };
     let body = Callee::new(function);

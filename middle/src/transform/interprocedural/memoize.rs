@@ -103,7 +103,7 @@ fn plan(
     calls: &[Inst],
 ) -> Result<Plan, &'static str> {
     let (id, graph) = (context.id(), program.call_graph());
-    if !program.effects(id).is_removable() {
+    if !program.effects(id).is_removable() || context.module().needs_own_frame(id, body) {
         return Err("it has effects");
     }
     if graph

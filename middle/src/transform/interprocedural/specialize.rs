@@ -28,7 +28,10 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
         .callees_first()
         .filter(|&id| graph.callers(id).len() > 1)
     {
-        let Some(body) = module.body(id).filter(|it| it.size() <= MAX_SIZE) else {
+        let Some(body) = module
+            .body(id)
+            .filter(|it| it.size() <= MAX_SIZE && !module.needs_own_frame(id, it))
+        else {
             continue;
         };
         let loops = context.function(module, id).loops(body);

@@ -102,11 +102,12 @@ impl Callee {
     }
 }
 
-/// The value in `function` of a constant or a global of another function.
+/// The value in `function` of a constant or a symbol of another function.
 pub(super) fn import(function: &mut Function, def: ValueDef) -> Option<Value> {
     match def {
         ValueDef::Constant(constant) => Some(function.constant(constant)),
         ValueDef::Global(id) => Some(function.global_address(id)),
+        ValueDef::Function(id) => Some(function.function_address(id)),
         _ => None,
     }
 }

@@ -49,6 +49,9 @@ pub(crate) fn run_linear(function: &mut Function, context: &mut Context<'_>) {
 }
 
 fn convert(function: &mut Function, context: &mut Context<'_>, calls: Vec<Inst>) {
+    if calls.is_empty() || context.module().needs_own_frame(context.id(), function) {
+        return;
+    }
     let mut tail_calls: Vec<TailCall> = Vec::new();
     let mut operator = None;
     for call in calls {

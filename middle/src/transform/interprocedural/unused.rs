@@ -1,33 +1,37 @@
-//! Removes the functions and globals that no exported function can reach.
+//! Removes the functions and globals that outside code cannot reach.
 
-use crate::ir::{FuncId, GlobalId, Linkage, Module};
+use crate::ir::{Module, Symbol};
 use crate::pass::ModuleContext;
-use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
 
 pub(super) fn remove_unused(module: &mut Module, context: &mut ModuleContext<'_>) {
-    let mut called: SecondaryMap<FuncId, bool> = SecondaryMap::new();
-    let mut named: SecondaryMap<GlobalId, bool> = SecondaryMap::new();
-    let is_exported = |&id: &FuncId| module.declaration(id).linkage == Linkage::Exported;
-    let mut stack: Vec<FuncId> = module.functions().filter(is_exported).collect();
-    while let Some(id) = stack.pop() {
-        let is_new = !std::mem::replace(&mut called[id], true);
-        let Some(body) = module.body(id).filter(|_| is_new) else {
-            continue;
-        };
-        for data in body.all_insts().map(|inst| body.data(inst)) {
-            stack.extend(data.callee());
-            for global in data.operands().filter_map(|it| body.as_global(it)) {
-                named[global] = true;
+    let mut reached: FxHashSet<Symbol> = module.roots().collect();
+    let mut stack: Vec<Symbol> = module.roots().collect();
+    while let Some(symbol) = stack.pop() {
+        let mut reach = |it| stack.extend(reached.insert(it).then_some(it));
+        match symbol {
+            Symbol::Global(id) => module.global(id).references().for_each(reach),
+            Symbol::Function(id) => {
+                let Some(body) = module.body(id) else {
+                    continue;
+                };
+                let callees = body.all_insts().filter_map(|it| body.data(it).callee());
+                callees.map(Symbol::Function).for_each(&mut reach);
+                let used = body.values().filter(|&it| !body.uses(it).is_empty());
+                used.filter_map(|it| body.as_symbol(it)).for_each(reach);
             }
         }
     }
-    let functions: Vec<FuncId> = module.functions().filter(|&id| !called[id]).collect();
-    let globals = module.globals().map(|(id, _)| id);
-    let globals: Vec<GlobalId> = globals.filter(|&id| !named[id]).collect();
-    context.count("functions removed", functions.len());
-    context.count("globals removed", globals.len());
-    functions
-        .into_iter()
-        .for_each(|id| module.remove_function(id));
-    globals.into_iter().for_each(|id| module.remove_global(id));
+    for symbol in Vec::from_iter(module.symbols().filter(|it| !reached.contains(it))) {
+        match symbol {
+            Symbol::Function(id) => {
+                context.count("functions removed", 1);
+                module.remove_function(id);
+            }
+            Symbol::Global(id) => {
+                context.count("globals removed", 1);
+                module.remove_global(id);
+            }
+        }
+    }
 }

@@ -8,7 +8,7 @@
 use crate::analysis::{
     AccessSet, Alias, Aliasing, Location, LoopModel, LoopSummary, Object, is_dereferenceable,
 };
-use crate::ir::{Block, Builder, Function, Inst, InstData, Type, Value, ValueDef};
+use crate::ir::{Block, Builder, Fact, Function, Inst, InstData, Type, Value, ValueDef};
 use crate::pass::Context;
 use crate::transform::memory::mem2reg;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -69,9 +69,9 @@ fn plan(
     let summary = LoopSummary::new(function, aliasing, &tree, model);
     let module = context.module();
     let is_certain = |inst| summary.is_certain(&tree, function.block_of(inst));
-    // An object that has escaped may be a constant.
+    // An object that has escaped may be a constant, and another thread may be using a global.
     let is_writable = |object| match object {
-        Object::Global(id) => !module.global(id).constant,
+        Object::Global(id) => !module.global(id).constant && module.assumes(Fact::ClosedWorld),
         _ => object == Object::CallerLocal,
     };
     let mut promotions = Vec::new();

@@ -73,7 +73,7 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
     });
     let waits = inner
         .carried(function)
-        .any(|(_, it)| function.type_of(it) == Type::F32);
+        .any(|(_, it)| function.type_of(it).is_float());
     if !descends && !shares && !waits {
         return Err("its iterations have nothing to share".into());
     }
@@ -198,7 +198,7 @@ fn registers_per_copy(
     }
     let floats = held
         .iter()
-        .filter(|&&it| function.type_of(it) == Type::F32)
+        .filter(|&&it| function.type_of(it).is_float())
         .count();
     [
         (Type::F32, floats as u32),

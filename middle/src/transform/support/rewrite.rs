@@ -145,10 +145,12 @@ pub(crate) fn divide_by_power(
     [quotient, builder.binary(BinaryOp::Sub, low, bias)]
 }
 
-/// Emits the bits of a float, so that they can be compared exactly. Anything else stays as it is.
+/// Emits the bits of a float or a narrow integer, so that they can be compared exactly. Anything else stays as it is.
 pub(crate) fn bits_of(builder: &mut Builder<'_>, value: Value) -> Value {
     match builder.function().type_of(value) {
         Type::F32 => builder.unary(UnaryOp::FloatBits, Type::I32, value),
+        Type::F64 => builder.unary(UnaryOp::FloatBits, Type::I64, value),
+        Type::I8 | Type::I16 => builder.unary(UnaryOp::ZExt, Type::I32, value),
         _ => value,
     }
 }

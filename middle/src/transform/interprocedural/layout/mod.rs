@@ -216,6 +216,7 @@ impl Layout {
         let moved = values.iter().map(|&(at, value)| (place(at), value));
         let mut rearranged = Global::variable(ty, bytes as u32 / ty.bytes(), moved.collect());
         rearranged.constant = global.constant;
+        rearranged.attributes = global.attributes.clone();
         Some(rearranged)
     }
 

@@ -23,7 +23,10 @@ pub(super) struct Uses {
 pub(super) fn survey(module: &Module, program: &ProgramFacts) -> Vec<Uses> {
     // A forest of disjoint sets, whose root `None` stands for all that is no global.
     let mut parents: SecondaryMap<GlobalId, Option<GlobalId>> = SecondaryMap::new();
-    module.globals().for_each(|(id, _)| parents[id] = Some(id));
+    // One that has escaped is indexed out of sight.
+    for (id, _) in module.globals() {
+        parents[id] = (!program.has_global_escaped(id)).then_some(id);
+    }
     let leader = |parents: &mut SecondaryMap<GlobalId, Option<GlobalId>>, mut id| {
         while parents[id] != Some(id) {
             parents[id] = parents[parents[id]?];

@@ -90,7 +90,7 @@ fn lacks_registers(
     held.extend(function.phis(model.header).map(|(_, value)| value));
     let floats = held
         .iter()
-        .filter(|&&it| function.type_of(it) == Type::F32)
+        .filter(|&&it| function.type_of(it).is_float())
         .count();
     [(Type::F32, floats), (Type::I64, held.len() - floats)]
         .into_iter()

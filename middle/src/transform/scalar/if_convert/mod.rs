@@ -10,7 +10,7 @@ mod predictability;
 use crate::Target;
 use crate::analysis::{Loops, is_dereferenceable};
 use crate::ir::{
-    BinaryOp, Block, Branch, Builder, Function, Inst, InstData, Position, Type, UnaryOp, Value,
+    BinaryOp, Block, Branch, Builder, Function, Inst, InstData, Position, UnaryOp, Value,
 };
 use crate::pass::Context;
 use crate::transform::support::weight;
@@ -265,7 +265,7 @@ fn select_cost(
     match (function.as_integer(a), function.as_integer(b), term) {
         _ if a == b => 0,
         _ if negates(a, b) || negates(b, a) => 4,
-        _ if function.type_of(a) == Type::F32 => 12,
+        _ if function.type_of(a).is_float() => 12,
         (Some(a), Some(b), _) if a.abs_diff(b) == 1 => u32::from(a.min(b) != 0),
         (Some(_), Some(_), _) => 3,
         (Some(0), ..) | (_, Some(0), _) => 2,

@@ -156,7 +156,8 @@ impl Emitter<'_> {
                 operator, operands, ..
             } => match operator {
                 Operator::Compare(_) => Some(Type::I1),
-                Operator::Unary(op) => (*op == UnaryOp::FNeg).then_some(Type::F32),
+                Operator::Unary(UnaryOp::FNeg) => self.own_type(&operands[0]),
+                Operator::Unary(_) => None,
                 Operator::Select => operands[1..].iter().find_map(|it| self.own_type(it)),
                 _ => operands.iter().find_map(|it| self.own_type(it)),
             },
@@ -164,22 +165,24 @@ impl Emitter<'_> {
     }
 
     fn query(&self, query: Query, operand: Value) -> Option<Constant> {
-        /// The bits of a float that are all zero in a power of two.
-        const FRACTION: u64 = (1 << 23) - 1;
         let ty = self.builder.function().type_of(operand);
         let known = self.builder.function().as_constant(operand);
         Some(match query {
             Query::IsAddress => (ty == Type::Ptr).into(),
             Query::IsBool => (ty == Type::I1).into(),
-            Query::IsWord => (ty == Type::I32).into(),
+
             Query::IsOffset => self.target.is_legal_offset(known?.signed()).into(),
             Query::IsPowerOfTwo => (ty != Type::I1 && known?.unsigned().is_power_of_two()).into(),
             Query::Log2 => Constant::new(ty, known?.unsigned().trailing_zeros().into()),
-            Query::Reciprocal => known?.as_f32().recip().into(),
+            Query::Reciprocal => Constant::float(ty, known?.as_f64().recip()),
             Query::HasExactReciprocal => {
-                let number = known?.as_f32();
-                let normal = number.is_normal() && number.recip().is_normal();
-                (normal && known?.unsigned() & FRACTION == 0).into()
+                let number = known?.as_f64();
+                let is_power_of_two = number.is_normal() && number.to_bits() << 12 == 0;
+                let is_normal = |it: f64| match ty {
+                    Type::F32 => (it as f32).is_normal(),
+                    _ => it.is_normal(),
+                };
+                (is_power_of_two && is_normal(number) && is_normal(number.recip())).into()
             }
         })
     }

@@ -119,7 +119,7 @@ impl Literal {
         let bits = match self {
             Literal::Bool(value) if ty == Type::I1 => value.into(),
             Literal::Number(0) if ty == Type::I1 => 0,
-            Literal::Ones if ty.is_integer() => -1,
+            Literal::Ones if is_number || ty == Type::I1 => -1,
             Literal::Number(number) if is_number => number,
             Literal::Min if is_number => sign_bit,
             Literal::Max if is_number => !sign_bit,
@@ -220,7 +220,6 @@ impl Operator {
 pub(super) enum Query {
     IsAddress,
     IsBool,
-    IsWord,
     IsOffset,
     IsPowerOfTwo,
     HasExactReciprocal,
@@ -233,7 +232,7 @@ impl Query {
         Some(match name {
             "is_address" => Query::IsAddress,
             "is_bool" => Query::IsBool,
-            "is_word" => Query::IsWord,
+
             "is_offset" => Query::IsOffset,
             "is_power_of_two" => Query::IsPowerOfTwo,
             "has_exact_reciprocal" => Query::HasExactReciprocal,

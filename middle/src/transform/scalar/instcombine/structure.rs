@@ -2,7 +2,9 @@
 //! predicate at once, and those of phis, addresses, loads and branches.
 
 use crate::analysis::constant_offset;
-use crate::ir::{BinaryOp, Builder, Function, Inst, InstData, Module, Odds, Value, eval};
+use crate::ir::{
+    BinaryOp, Builder, Function, Inst, InstData, Module, Odds, Type, UnaryOp, Value, eval,
+};
 use cranelift_entity::SecondaryMap;
 
 /// Moves a constant operand to the right, where the rules expect it.
@@ -33,6 +35,10 @@ pub(super) fn simplify(
             let negated = Builder::before(function, inst).compare(predicate.negated()?, lhs, rhs);
             Some(("comparisons negated", negated))
         }
+        InstData::Unary { op, to, operand } => Some((
+            "conversions undone",
+            undo_conversion(function, inst, op, to, operand)?,
+        )),
         InstData::Elem { base, index, .. } if function.as_integer(index) == Some(0) => {
             Some(("zero subscripts removed", base))
         }
@@ -46,6 +52,42 @@ pub(super) fn simplify(
         InstData::Phi { .. } => Some(("phis removed", simplify_phi(function, inst)?)),
         _ => None,
     }
+}
+
+/// A simpler form of `op operand to ty`, where the operand is a conversion in the other direction.
+fn undo_conversion(
+    function: &mut Function,
+    inst: Inst,
+    op: UnaryOp,
+    ty: Type,
+    operand: Value,
+) -> Option<Value> {
+    let &InstData::Unary {
+        op: inner,
+        to: between,
+        operand: source,
+    } = function.def_data(operand)?
+    else {
+        return None;
+    };
+    let from = function.type_of(source);
+    let mut builder = Builder::before(function, inst);
+    Some(match (op, inner) {
+        (UnaryOp::Trunc, UnaryOp::SExt | UnaryOp::ZExt)
+        | (UnaryOp::FloatBits, UnaryOp::FloatBits)
+            if from == ty =>
+        {
+            source
+        }
+        (UnaryOp::Trunc, UnaryOp::SExt | UnaryOp::ZExt) if from.bits() < ty.bits() => {
+            builder.unary(inner, ty, source)
+        }
+        (UnaryOp::Trunc, UnaryOp::SExt | UnaryOp::ZExt) => builder.unary(op, ty, source),
+        (UnaryOp::ZExt, UnaryOp::Trunc) if from == ty && between.is_narrow() => {
+            builder.binary_with(BinaryOp::And, source, (1 << between.bits()) - 1)
+        }
+        _ => return None,
+    })
 }
 
 /// What reaches a phi through any number of other phis.

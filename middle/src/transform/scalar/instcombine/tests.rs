@@ -14,12 +14,21 @@ use crate::pass::{PassManager, Registry};
 use fastrand::Rng;
 
 /// The rules do not apply to vectors.
-const SCALARS: [Type; 5] = [Type::I1, Type::I32, Type::I64, Type::F32, Type::Ptr];
+const SCALARS: [Type; 8] = [
+    Type::I1,
+    Type::I8,
+    Type::I16,
+    Type::I32,
+    Type::I64,
+    Type::F32,
+    Type::F64,
+    Type::Ptr,
+];
 
 /// The instances of each rule that must fire and agree.
 const INSTANCES: usize = 40;
 const INPUTS_PER_INSTANCE: usize = 50;
-const MAX_ATTEMPTS: usize = 100_000;
+const MAX_ATTEMPTS: usize = 1_000_000;
 
 /// Builds a random instance of a pattern. The function has three parameters of each type.
 struct Instance<'a> {
@@ -39,7 +48,15 @@ impl Instance<'_> {
                 let fresh = match constant {
                     true if ty == Type::Ptr => return None,
                     true => self.builder.constant(random_constant(self.random, ty)),
-                    false => self.builder.function().params()[ty as usize * 3 + slot],
+                    false => {
+                        let param = self.builder.function().params()
+                            [SCALARS.iter().position(|&it| it == ty)? * 3 + slot];
+                        if ty.is_narrow() {
+                            self.builder.unary(UnaryOp::Trunc, ty, param)
+                        } else {
+                            param
+                        }
+                    }
                 };
                 *self.bound[*slot].get_or_insert(fresh)
             }
@@ -72,8 +89,9 @@ impl Instance<'_> {
 /// Two modules whose function returns an instance of the rule's pattern, and its rewriting.
 fn instantiate(rule: &Rule, random: &mut Rng) -> Option<(FuncId, [Module; 2])> {
     let ty = SCALARS[random.usize(..SCALARS.len())];
-    let params: Vec<Type> = SCALARS.iter().flat_map(|&ty| [ty; 3]).collect();
-    let signature = Signature::new(params, Some(ty));
+    let passed = |ty: Type| if ty.is_narrow() { Type::I32 } else { ty };
+    let params: Vec<Type> = SCALARS.iter().flat_map(|&ty| [passed(ty); 3]).collect();
+    let signature = Signature::new(params, Some(passed(ty)));
     let mut before = Function::new(&signature);
     let entry = before.entry();
     let mut instance = Instance {
@@ -82,7 +100,11 @@ fn instantiate(rule: &Rule, random: &mut Rng) -> Option<(FuncId, [Module; 2])> {
         bound: Default::default(),
     };
     let root = instance.build(&rule.pattern, ty)?;
-    instance.builder.ret(Some(root));
+    let result = match ty.is_narrow() {
+        true => instance.builder.unary(UnaryOp::ZExt, Type::I32, root),
+        false => root,
+    };
+    instance.builder.ret(Some(result));
     let (mut after, inst) = (before.clone(), before.def_inst(root)?);
     let value = matching::apply(rule, &mut after, inst, &GenericTarget, &|_, _| true)?;
     after.replace_with_value(inst, value);

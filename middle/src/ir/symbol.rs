@@ -1,0 +1,32 @@
+//! The functions and globals of a module, as the linker sees them.
+
+use super::{FuncId, GlobalId};
+
+/// What a name in a module stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    /// A function.
+    Function(FuncId),
+    /// A global variable.
+    Global(GlobalId),
+}
+
+/// What the linker is told of a function or a global.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Attributes {
+    /// Of an outside symbol: it may be missing, and its address is then null. Of an alias: another
+    /// definition may take its place.
+    pub weak: bool,
+    /// It is not visible beyond the executable or the shared library that holds it.
+    pub hidden: bool,
+    /// It stays though nothing names it, and outside code may use it.
+    pub used: bool,
+    /// A power of two that its address is a multiple of. A global's is at least 8 in any case.
+    pub alignment: Option<u32>,
+    /// The section that holds it, if not the usual one.
+    pub section: Option<String>,
+    /// Of an outside symbol: this module exports it, as another name for that definition. Passes
+    /// still assume nothing of it, so a weak definition is an alias of a private one.
+    pub alias_of: Option<Symbol>,
+}
