@@ -6,7 +6,7 @@ use super::{Attributes, Constant, Symbol, Type};
 /// `i32` with room to spare, which analyses of subscripts rely on.
 pub const MAX_OBJECT_BYTES: u64 = 2_000_000_000;
 
-/// A variable that lasts for the whole program .
+/// A variable that lasts for the whole program.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Global {

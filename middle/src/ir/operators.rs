@@ -101,8 +101,8 @@ keyword_enum! {
         /// Converts a float to a signed `i32` or `i64` toward zero, saturating; NaN gives the largest.
         FloatToInt = "fptosi",
         /// The integer that has the bits of a float, or the float that has those of an integer.
-FloatBits = "bitcast",
-/// The `i32` number of bytes by which an address is past a multiple of 8.
+        FloatBits = "bitcast",
+        /// The `i32` number of bytes by which an address is past a multiple of 8.
         Misalignment = "misalign",
         /// The `i64` that has the bits of an address, whose object thereby escapes.
         PtrToInt = "ptrtoint",

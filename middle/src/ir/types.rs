@@ -16,12 +16,12 @@ keyword_enum! {
         F32 = "f32",
         /// An address. Objects lie between 0 and 2<sup>62</sup>.
         Ptr = "ptr",
-/// A mask: a [vector](super::VectorOp) of truth values.
-VI1 = "vi1",
-/// A vector of `i32`s.
-VI32 = "vi32",
-/// A vector of `f32`s.
-VF32 = "vf32",
+        /// A mask: a [vector](super::VectorOp) of truth values.
+        VI1 = "vi1",
+        /// A vector of `i32`s.
+        VI32 = "vi32",
+        /// A vector of `f32`s.
+        VF32 = "vf32",
         /// A byte. Like `i16` it is only stored, chosen and converted: arithmetic takes 32 bits or more.
         I8 = "i8",
         /// A 16-bit integer.
