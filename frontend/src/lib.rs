@@ -34,7 +34,7 @@ pub use check::check;
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity};
 pub use lower::lower;
 pub use render::Renderer;
-pub use source::{Position, Source};
+pub use source::{Origin, Position, Source};
 pub use syntax::ast::Ast;
 pub use syntax::lexer::lex;
 pub use syntax::parser::parse;

@@ -1,10 +1,12 @@
 //! Draws diagnostics with ariadne.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
+use std::fmt;
 use std::io::{self, Write};
 use std::ops::Range;
 
 use ariadne::{Color, Config, Fmt, IndexType, Report, ReportKind};
+use rustc_hash::FxHashMap;
 use sysyc_middle::ir::Span;
 
 use crate::diagnostic::{Diagnostic, Severity};
@@ -16,9 +18,41 @@ const MAX_QUOTED_LINE: usize = 400;
 /// Writes diagnostics for people to read.
 pub struct Renderer<'a> {
     source: Option<&'a Source>,
-    /// ariadne's index of the text, built when the first diagnostic needs it.
-    lines: OnceCell<ariadne::Source>,
+    excerpts: RefCell<Excerpts>,
     color: bool,
+}
+
+/// The name of each stretch of the source that a diagnostic has needed, and ariadne's index of its
+/// text, by the offset of the stretch.
+#[derive(Default)]
+struct Excerpts(FxHashMap<usize, (String, ariadne::Source)>);
+
+impl Excerpts {
+    /// The stretch in which `span` starts, and the part of `span` that lies in it.
+    fn locate(&mut self, source: &Source, span: Span) -> (usize, Range<usize>) {
+        let stretch = source.stretch(span.start);
+        let (start, text) = (stretch.start, &source.text()[stretch]);
+        self.0.entry(start).or_insert_with(|| {
+            let origin = source.origin(span.start);
+            let lines = ariadne::Source::from(printable(text))
+                .with_display_line_offset(origin.first_line.saturating_sub(1) as usize);
+            (printable(&origin.file), lines)
+        });
+        let inside = |offset: u32| (offset as usize).saturating_sub(start);
+        (start, range_in(text, inside(span.start)..inside(span.end)))
+    }
+}
+
+impl ariadne::Cache<usize> for Excerpts {
+    type Storage = String;
+
+    fn fetch(&mut self, stretch: &usize) -> Result<&ariadne::Source, impl fmt::Debug> {
+        self.0.get(stretch).map(|it| &it.1).ok_or(*stretch)
+    }
+
+    fn display<'a>(&self, stretch: &'a usize) -> Option<impl fmt::Display + 'a> {
+        self.0.get(stretch).map(|it| it.0.clone())
+    }
 }
 
 impl<'a> Renderer<'a> {
@@ -26,7 +60,7 @@ impl<'a> Renderer<'a> {
     pub fn new(source: Option<&'a Source>, color: bool) -> Self {
         Self {
             source,
-            lines: OnceCell::new(),
+            excerpts: RefCell::default(),
             color,
         }
     }
@@ -43,14 +77,16 @@ impl<'a> Renderer<'a> {
             .labels
             .iter()
             .flat_map(|label| [label.span.start, label.span.end]);
-        if source.text().is_empty() || ends.any(|at| source.line_text(at).len() > MAX_QUOTED_LINE) {
+        if ends
+            .any(|at| source.stretch(at).is_empty() || source.line_text(at).len() > MAX_QUOTED_LINE)
+        {
             let Position { line, column } = source.position(span.start);
-            let place = format!("{}:{line}:{column}: ", source.name());
+            let place = format!("{}:{line}:{column}: ", source.origin(span.start).file);
             return self.render_brief(&place, diagnostic, out);
         }
 
-        let name = printable(source.name());
-        let locate = |span| (name.as_str(), range_in(source, span));
+        let mut excerpts = self.excerpts.borrow_mut();
+        let mut locate = |span| excerpts.locate(source, span);
         let config = Config::new()
             .with_index_type(IndexType::Byte)
             .with_color(self.color);
@@ -62,18 +98,24 @@ impl<'a> Renderer<'a> {
                 Color::Blue
             };
             // ariadne starts a new snippet unless labels are ordered as their lines are.
+            // The file of the fault comes first.
+            let is_elsewhere = source.stretch(label.span.start) != source.stretch(span.start);
+            let order = source.line_index(label.span.start) as i32;
             let drawn = ariadne::Label::new(locate(label.span))
                 .with_message(printable(&label.message))
-                .with_order(source.line(label.span.start) as i32)
+                .with_order(if is_elsewhere {
+                    order
+                } else {
+                    i32::MIN + order
+                })
                 .with_color(color);
             report.add_label(drawn);
         }
         if let Some(help) = &diagnostic.help {
             report.set_help(printable(help));
         }
-        let lines = self.lines.get_or_init(|| printable(source.text()).into());
         let mut drawn = Vec::new();
-        report.finish().write((name.as_str(), lines), &mut drawn)?;
+        report.finish().write(&mut *excerpts, &mut drawn)?;
         // ariadne colours a custom heading even when told not to, so its first line is replaced.
         self.render_heading("", diagnostic, out)?;
         out.write_all(
@@ -122,11 +164,10 @@ fn color_of(severity: Severity) -> Color {
     }
 }
 
-/// The bytes of `span`, widened to whole characters and kept inside the text.
-fn range_in(source: &Source, span: Span) -> Range<usize> {
-    let text = source.text();
-    let start = text.floor_char_boundary((span.start as usize).min(text.len() - 1));
-    start..text.ceil_char_boundary((span.end as usize).max(start + 1))
+/// `bytes`, widened to whole characters and kept inside `text`.
+fn range_in(text: &str, bytes: Range<usize>) -> Range<usize> {
+    let start = text.floor_char_boundary(bytes.start.min(text.len() - 1));
+    start..text.ceil_char_boundary(bytes.end.max(start + 1))
 }
 
 /// Blanks, byte for byte, the characters that a terminal would obey or ariadne take for line ends.

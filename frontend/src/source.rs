@@ -2,7 +2,12 @@
 //!
 //! Bytes become text once, here: whatever encoding and line ends a file was saved with, later
 //! phases see UTF-8 with `\n`. Every span is a range of bytes in that text.
+//!
+//! A language with `#include` appends each file to the text, so a span stays two numbers. The text
+//! is then divided into stretches, each of consecutive lines of one file. A stretch starts at the
+//! start of a line, and the first at offset 0.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use sysyc_middle::ir::Span;
@@ -10,13 +15,26 @@ use sysyc_middle::ir::Span;
 use crate::diagnostic::Diagnostic;
 use crate::limits::MAX_SOURCE_BYTES;
 
-/// The name and the decoded text of a file.
+/// The name and the decoded text of a file, followed by the files that it includes.
 #[derive(Debug)]
 pub struct Source {
     name: String,
     text: String,
     has_stray_bytes: bool,
     line_starts: OnceLock<Vec<u32>>,
+    /// Where each stretch starts, in order.
+    stretches: Vec<(u32, Origin)>,
+}
+
+/// Where a stretch of a [`Source`] was written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Origin {
+    /// The name of the file.
+    pub file: String,
+    /// The number of the stretch's first line.
+    pub first_line: u32,
+    /// Whether the file is the system's, so that the user can do nothing about a warning there.
+    pub is_system: bool,
 }
 
 /// A place in a file as people count it. Both numbers start at 1, and a column is a character.
@@ -47,15 +65,61 @@ impl Source {
         } else {
             text.into_owned()
         };
+        let origin = Origin {
+            file: name.clone(),
+            first_line: 1,
+            is_system: false,
+        };
         Ok(Self {
             name,
+            stretches: vec![(0, origin)],
             text,
             has_stray_bytes,
             line_starts: OnceLock::new(),
         })
     }
 
-    /// The name that diagnostics show.
+    /// Adds the text of another file, and gives the offsets that it now has.
+    ///
+    /// # Errors
+    /// If the whole would be more than [`MAX_SOURCE_BYTES`] bytes.
+    pub fn append(&mut self, file: &Source) -> Result<Span, Diagnostic> {
+        if self.text.len() + file.text.len() >= MAX_SOURCE_BYTES {
+            return Err(Diagnostic::error(format!(
+                "{} and what it includes are larger than the limit on source size, {} MiB",
+                self.name,
+                MAX_SOURCE_BYTES >> 20
+            )));
+        }
+        // The line end keeps the end of one file apart from the start of the next.
+        self.text.push('\n');
+        let start = self.text.len() as u32;
+        self.text.push_str(&file.text);
+        self.has_stray_bytes |= file.has_stray_bytes;
+        if let Some(starts) = self.line_starts.get_mut() {
+            starts.extend(file.line_starts().iter().map(|it| start + it));
+        }
+        let moved = |(at, origin): &(u32, Origin)| (start + at, origin.clone());
+        self.stretches.extend(file.stretches.iter().map(moved));
+        let end = self.text.len() as u32;
+        Ok(Span { start, end })
+    }
+
+    /// Says where the text was written, from the line that holds `offset` to the next stretch.
+    pub fn set_origin(&mut self, offset: u32, origin: Origin) {
+        let start = self.line_starts()[self.line_index(offset)];
+        match self.stretches.binary_search_by_key(&start, |it| it.0) {
+            Ok(index) => self.stretches[index].1 = origin,
+            Err(index) => self.stretches.insert(index, (start, origin)),
+        }
+    }
+
+    /// Where the stretch that holds a byte offset was written.
+    pub fn origin(&self, offset: u32) -> &Origin {
+        &self.stretches[self.stretch_index(offset)].1
+    }
+
+    /// The name of the first file.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -68,7 +132,7 @@ impl Source {
     /// The line and column of a byte offset.
     pub fn position(&self, offset: u32) -> Position {
         let line = self.line(offset);
-        let start = self.line_starts()[line as usize - 1] as usize;
+        let start = self.line_starts()[self.line_index(offset)] as usize;
         let before = &self.text[start..self.text.floor_char_boundary(offset as usize)];
         Position {
             line,
@@ -76,19 +140,26 @@ impl Source {
         }
     }
 
-    /// The line of a byte offset, from 1.
+    /// The line of a byte offset in its own file, from 1.
     pub fn line(&self, offset: u32) -> u32 {
-        self.line_starts().partition_point(|&start| start <= offset) as u32
+        let (start, origin) = &self.stretches[self.stretch_index(offset)];
+        let lines_before = self.line_index(offset) - self.line_index(*start);
+        origin.first_line.saturating_add(lines_before as u32)
+    }
+
+    /// How many lines of the whole text come before the one that holds a byte offset.
+    pub fn line_index(&self, offset: u32) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset) - 1
     }
 
     /// The text of the line that holds a byte offset, without its line end.
-    pub(crate) fn line_text(&self, offset: u32) -> &str {
+    pub fn line_text(&self, offset: u32) -> &str {
         let starts = self.line_starts();
-        let line = self.line(offset) as usize;
+        let line = self.line_index(offset);
         let end = starts
-            .get(line)
+            .get(line + 1)
             .map_or(self.text.len(), |&next| next as usize - 1);
-        &self.text[starts[line - 1] as usize..end]
+        &self.text[starts[line] as usize..end]
     }
 
     pub(crate) fn slice(&self, span: Span) -> &str {
@@ -96,8 +167,19 @@ impl Source {
     }
 
     /// Whether decoding replaced any bytes.
-    pub(crate) fn has_stray_bytes(&self) -> bool {
+    pub fn has_stray_bytes(&self) -> bool {
         self.has_stray_bytes
+    }
+
+    /// The bytes of the stretch that holds a byte offset.
+    pub(crate) fn stretch(&self, offset: u32) -> Range<usize> {
+        let index = self.stretch_index(offset);
+        let next = self.stretches.get(index + 1);
+        self.stretches[index].0 as usize..next.map_or(self.text.len(), |it| it.0 as usize)
+    }
+
+    fn stretch_index(&self, offset: u32) -> usize {
+        self.stretches.partition_point(|it| it.0 <= offset) - 1
     }
 
     fn line_starts(&self) -> &[u32] {
@@ -118,6 +200,27 @@ mod tests {
         let at = |letter| source.position(source.text().find(letter).unwrap() as u32);
         assert_eq!(at('y'), Position { line: 2, column: 7 });
         assert_eq!(at('z'), Position { line: 3, column: 1 });
+    }
+
+    #[test]
+    fn each_stretch_counts_its_own_lines() {
+        let mut source = Source::decode("a.c", b"a\nb\nc").unwrap();
+        assert_eq!(source.line(2), 2);
+        let header = Source::decode("a.h", b"x\n y").unwrap();
+        source.append(&header).unwrap();
+        let origin = Origin {
+            file: "a.y".to_owned(),
+            first_line: 40,
+            is_system: false,
+        };
+        source.set_origin(2, origin);
+        let at = |letter| {
+            let offset = source.text().find(letter).unwrap() as u32;
+            let Position { line, column } = source.position(offset);
+            format!("{}:{line}:{column}", source.origin(offset).file)
+        };
+        let places = ['a', 'c', 'x', 'y'].map(at);
+        assert_eq!(places, ["a.c:1:1", "a.y:41:1", "a.h:1:1", "a.h:2:2"]);
     }
 
     #[test]

@@ -1,6 +1,8 @@
 //! The C front end of sysyc.
 
+mod features;
 mod options;
+pub mod preprocess;
 mod token;
 
 pub use options::{LanguageOptions, Standard};

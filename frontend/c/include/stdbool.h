@@ -1,0 +1,11 @@
+/* C17 7.18: the boolean type. */
+
+#ifndef __SYSYC_STDBOOL_H
+#define __SYSYC_STDBOOL_H
+
+#define bool _Bool
+#define true 1
+#define false 0
+#define __bool_true_false_are_defined 1
+
+#endif
