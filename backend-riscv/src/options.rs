@@ -23,6 +23,8 @@ pub struct Options {
     pub optimize: bool,
     /// Whether to check the work of each pass.
     pub verify: bool,
+    /// Whether the code may be linked into a shared library, where exported symbols can be replaced.
+    pub position_independent: bool,
     /// The registers that allocation may use. Tests take most of them away.
     pub(crate) allocatable: RegSet,
 }
@@ -35,6 +37,7 @@ impl Default for Options {
             allocator: Allocator::default(),
             optimize: false,
             verify: false,
+            position_independent: false,
             allocatable: abi::ALLOCATABLE,
         }
     }
