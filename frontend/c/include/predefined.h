@@ -37,7 +37,6 @@
 #define _LP64 1
 #define __LP64__ 1
 #define __CHAR_BIT__ 8
-#define __CHAR_UNSIGNED__ 1
 #define __BIGGEST_ALIGNMENT__ 16
 #define __ORDER_LITTLE_ENDIAN__ 1234
 #define __ORDER_BIG_ENDIAN__ 4321

@@ -18,6 +18,16 @@ const COMMON: [&str; 12] = [
     "error", "pragma",
 ];
 
+/// The other directives.
+const RARE: [&str; 6] = [
+    "include_next",
+    "elifdef",
+    "elifndef",
+    "warning",
+    "ident",
+    "sccs",
+];
+
 impl Preprocessor<'_> {
     /// The next lexeme that is in no directive and no skipped group, or a pragma.
     pub(super) fn next_in_files(&mut self) -> Lexeme {
@@ -30,7 +40,7 @@ impl Preprocessor<'_> {
                 }
             };
             file.next += 1;
-            if !lexeme.starts_directive() {
+            if !lexeme.starts_directive() || self.is_in_assembly_comment() {
                 return lexeme;
             }
             if let [name, operands @ ..] = self.rest_of_line().as_slice()
@@ -40,6 +50,15 @@ impl Preprocessor<'_> {
             }
         }
         self.end
+    }
+
+    /// Whether the `#` that was read last starts a comment of the assembler's.
+    fn is_in_assembly_comment(&mut self) -> bool {
+        let file = self.includes.current();
+        let next = file.lexemes.get(file.next).copied();
+        let is_directive = |name: &str| COMMON.contains(&name) || RARE.contains(&name);
+        self.options.is_assembly
+            && next.is_some_and(|it| !it.starts_line && !is_directive(self.text(&it)))
     }
 
     fn rest_of_line(&mut self) -> Vec<Lexeme> {

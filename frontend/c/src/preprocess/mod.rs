@@ -38,7 +38,7 @@ mod substitute;
 use sysyc_frontend::{Diagnostics, Source};
 
 pub use self::include::Header;
-pub use self::options::{MacroOption, Options, SearchPath, Standard, Version};
+pub use self::options::{MacroOption, Options, SearchPath};
 pub use self::print::View;
 use self::state::Preprocessor;
 use crate::token::{TokenKind, Tokens};

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::options::LanguageOptions;
+
 /// The choices for preprocessing one unit. The default is GNU C17 with only the built-in headers.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -12,14 +14,16 @@ pub struct Options {
     pub macros: Vec<MacroOption>,
     /// `-include`: files that are read before the first line.
     pub includes: Vec<PathBuf>,
-    /// `-std=`.
-    pub standard: Standard,
-    /// `-trigraphs`. A strict [`Standard`] has them in any case.
+    /// The dialect, which the predefined macros describe.
+    pub language: LanguageOptions,
+    /// `-trigraphs`. ISO C, as opposed to GNU C, has them in any case.
     pub trigraphs: bool,
     /// `-ffreestanding`: the built-in headers do not pass on to those of a C library.
     pub is_freestanding: bool,
     /// Whether the text is the output of a preprocessor, so that no macro is predefined.
     pub is_preprocessed: bool,
+    /// Whether the text is assembly, in which a `#` that starts no directive starts a comment.
+    pub is_assembly: bool,
     /// What `__DATE__` and `__TIME__` tell, in seconds since 1970 began in UTC.
     pub time: u64,
 }
@@ -49,32 +53,8 @@ pub enum MacroOption {
     Undefine(String),
 }
 
-/// A dialect of C.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Standard {
-    /// The edition.
-    pub version: Version,
-    /// Whether it is `c17` and not `gnu17`: no name outside the reserved ones is predefined.
-    pub is_strict: bool,
-}
-
-/// An edition of the C standard.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Version {
-    /// ANSI C, also called C90.
-    C89,
-    /// ISO/IEC 9899:1999.
-    C99,
-    /// ISO/IEC 9899:2011.
-    C11,
-    /// ISO/IEC 9899:2018.
-    #[default]
-    C17,
-}
-
 impl Options {
     pub(super) fn has_trigraphs(&self) -> bool {
-        !self.is_preprocessed && (self.trigraphs || self.standard.is_strict)
+        !self.is_preprocessed && (self.trigraphs || self.language.iso_keywords)
     }
 }

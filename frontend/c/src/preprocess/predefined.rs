@@ -1,6 +1,7 @@
 //! The directives that are read before a unit's first line, as the text of two files.
 
-use super::options::{MacroOption, Options, Version};
+use super::options::{MacroOption, Options};
+use crate::options::Standard;
 
 /// What is true of RV64GC Linux whatever the options.
 const TARGET: &str = include_str!("../../include/predefined.h");
@@ -9,17 +10,22 @@ const TARGET: &str = include_str!("../../include/predefined.h");
 pub(super) fn built_in(options: &Options) -> String {
     let mut text = TARGET.to_owned();
     let mut define = |name: &str, value: &str| text += &format!("#define {name} {value}\n");
-    match options.standard.version {
-        Version::C89 => {}
-        Version::C99 => define("__STDC_VERSION__", "199901L"),
-        Version::C11 => define("__STDC_VERSION__", "201112L"),
-        Version::C17 => define("__STDC_VERSION__", "201710L"),
+    let language = &options.language;
+    match language.standard {
+        _ if options.is_assembly => define("__ASSEMBLER__", "1"),
+        Standard::C89 => {}
+        Standard::C99 => define("__STDC_VERSION__", "199901L"),
+        Standard::C11 => define("__STDC_VERSION__", "201112L"),
+        Standard::C17 => define("__STDC_VERSION__", "201710L"),
     }
-    match options.standard.version {
-        Version::C89 => define("__GNUC_GNU_INLINE__", "1"),
-        _ => define("__GNUC_STDC_INLINE__", "1"),
+    match language.gnu89_inline || language.standard == Standard::C89 {
+        true => define("__GNUC_GNU_INLINE__", "1"),
+        false => define("__GNUC_STDC_INLINE__", "1"),
     }
-    if options.standard.is_strict {
+    if !language.signed_char {
+        define("__CHAR_UNSIGNED__", "1");
+    }
+    if language.iso_keywords {
         define("__STRICT_ANSI__", "1");
     } else {
         define("linux", "1");
