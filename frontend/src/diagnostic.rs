@@ -106,6 +106,7 @@ impl Diagnostic {
 #[derive(Debug, Default)]
 pub struct Diagnostics {
     kept: Vec<Diagnostic>,
+    conclusion: Option<Diagnostic>,
     errors: usize,
     warnings: usize,
     pedantic: bool,
@@ -140,7 +141,19 @@ impl Diagnostics {
                 "only {MAX_DIAGNOSTICS} errors are shown"
             )));
         }
+        self.kept.extend(self.conclusion);
         self.kept
+    }
+
+    /// Sets what is said after all the others, however many they are.
+    pub fn conclude(&mut self, diagnostic: Diagnostic) {
+        self.errors += usize::from(diagnostic.severity == Severity::Error && self.errors == 0);
+        self.conclusion = Some(diagnostic);
+    }
+
+    /// Those that are kept, in the order in which they were reported.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.kept.iter()
     }
 
     /// Adds a diagnostic. A warning that repeats an earlier one is dropped.

@@ -36,6 +36,7 @@ pub use lower::lower;
 pub use render::Renderer;
 pub use source::{Origin, Position, Source};
 pub use syntax::ast::Ast;
+pub use syntax::foreign::has_met_c;
 pub use syntax::lexer::lex;
 pub use syntax::parser::parse;
 pub use syntax::token::Tokens;

@@ -147,6 +147,15 @@ impl Source {
         origin.first_line.saturating_add(lines_before as u32)
     }
 
+    /// The line of a byte offset as a message names it: `line 7`, or `line 7 of a.h` in another file
+    /// than the first.
+    pub fn describe_line(&self, offset: u32) -> String {
+        match (self.line(offset), &self.origin(offset).file) {
+            (line, file) if *file == self.name => format!("line {line}"),
+            (line, file) => format!("line {line} of {file}"),
+        }
+    }
+
     /// How many lines of the whole text come before the one that holds a byte offset.
     pub fn line_index(&self, offset: u32) -> usize {
         self.line_starts().partition_point(|&start| start <= offset) - 1
@@ -172,7 +181,7 @@ impl Source {
     }
 
     /// The bytes of the stretch that holds a byte offset.
-    pub(crate) fn stretch(&self, offset: u32) -> Range<usize> {
+    pub fn stretch(&self, offset: u32) -> Range<usize> {
         let index = self.stretch_index(offset);
         let next = self.stretches.get(index + 1);
         self.stretches[index].0 as usize..next.map_or(self.text.len(), |it| it.0 as usize)

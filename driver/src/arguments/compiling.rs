@@ -2,21 +2,34 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, ValueEnum};
 use sysyc_backend_riscv::{Allocator, Core, Isa};
 
-use crate::compilation::Emit;
+use crate::compilation::{Emit, Language};
 use crate::console::{Console, MessageFormat, WarningPolicy};
 
 // The options that decide which code is made, and so matter to every command.
 #[derive(Debug, Args)]
 pub(crate) struct Shared {
+    /// The language; `c` allows several files, and -I, -D, -l and the other flags of `cc`
+    #[arg(short = 'x', value_name = "LANGUAGE", value_parser = languages())]
+    pub(crate) language: Option<Language>,
+
     #[command(flatten)]
     pub(crate) optimisation: Optimisation,
     #[command(flatten)]
     pub(crate) linking: Linking,
     #[command(flatten)]
     pub(crate) messages: Messages,
+}
+
+fn languages() -> impl TypedValueParser<Value = Language> {
+    PossibleValuesParser::new(["c", "sysy", "ir"]).map(|name| match name.as_str() {
+        "c" => Language::C,
+        "ir" => Language::Ir,
+        _ => Language::SysY,
+    })
 }
 
 #[derive(Debug, Args)]

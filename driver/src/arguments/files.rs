@@ -19,6 +19,7 @@ enum Role {
 }
 
 /// The files that a command line names. Those of its programs are given to [`Files::check`].
+#[derive(Clone)]
 pub(crate) struct Files {
     inputs: Vec<(PathBuf, Role)>,
     outputs: Vec<(PathBuf, Role)>,
@@ -39,7 +40,7 @@ impl Files {
             (&stdin, Role::Other),
         ];
         match &arguments.task {
-            Task::Compile | Task::Run(_) | Task::Bisect(_) => {}
+            Task::Compile | Task::Cc(_) | Task::Run(_) | Task::Bisect(_) => {}
             Task::Test(test) => outputs.push((&test.junit, Role::Other)),
             Task::Bench(bench) => {
                 outputs.extend([(&bench.save, Role::Results), (&bench.html, Role::Other)]);
@@ -58,6 +59,14 @@ impl Files {
         }
     }
 
+    /// The same inputs, with these outputs.
+    pub(crate) fn writing<'a>(&self, outputs: impl Iterator<Item = &'a Path>) -> Self {
+        Self {
+            outputs: outputs.map(|it| (it.to_owned(), Role::Other)).collect(),
+            ..self.clone()
+        }
+    }
+
     /// Checks that no output would replace another, an input, one of `sources` or its profile, or
     /// one of `data`.
     pub(crate) fn check(&self, sources: &[&Path], data: &[PathBuf]) -> Result<(), clap::Error> {
@@ -70,6 +79,10 @@ impl Files {
                 return refuse("one output would overwrite another", path);
             }
             outputs.push((file, *role));
+        }
+        // What is not there yet is no input that could be read.
+        if sources.is_empty() {
+            outputs.retain(|(file, _)| file.exists());
         }
         if outputs.is_empty() {
             return Ok(());

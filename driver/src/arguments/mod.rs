@@ -2,8 +2,9 @@
 //!
 //! This file has the commands and reads them. Their options are in `compiling`, `looking` and
 //! `running`. `settings` turns them into those of a compilation, after `files` has made sure that no
-//! file would be lost.
+//! file would be lost. For C, `c` first takes out the words that are gcc's.
 
+mod c;
 pub(crate) mod catalogue;
 mod compiling;
 mod files;
@@ -20,6 +21,9 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use sysyc_middle::nearest_name;
 
+pub(crate) use self::c::{
+    Cc, CcInput, Flags, InputKind, Question, RuleRequest, RuleTarget, Stage, TRIPLES,
+};
 use self::compiling::{Output, OutputKind, Shared};
 pub(crate) use self::files::{Files, is_same_file, profile_of};
 use self::looking::Looking;
@@ -28,12 +32,14 @@ pub(crate) use self::running::{
     Bench, Bisect, Limits, Profile, ProfileView, Run, Running, Suite, Test,
 };
 pub(crate) use self::settings::Settings;
-use crate::compilation::FrontEnd;
+use crate::compilation::{FrontEnd, Language};
 
 const EXAMPLES: &str = "\
 PASSES is a list such as `mem2reg,cse#2`, where `cse#2` is the second run of `cse`.
 
 Examples:
+  sysyc cc -O2 a.c b.c -o program             compile C, with gcc's options
+  sysyc run -x c a.c b.c -- ARGUMENTS         compile C and run it
   sysyc run sort.sy < sort.in                 compile and run, with nothing else installed
   sysyc test cases/                           run NAME.sy on NAME.in and compare with NAME.out
   sysyc bench cases/ --against gcc            count cycles, beside those of another compiler
@@ -46,7 +52,22 @@ Examples:
   sysyc -O2 --emit=html sort.sy -o sort.html  see every pass side by side
   sysyc bisect sort.sy --input sort.in        which pass broke my program?";
 
-/// An optimising compiler from SysY to RISC-V
+const CC_HELP: &str = "\
+Files: .c .i .s .S .ir, `-` for standard input, and objects and libraries for the linker.
+
+  -c  -S  -E  -fsyntax-only       stop at an object, assembly, preprocessed text, or the checks
+  -o FILE  -x LANGUAGE  @FILE     the output; the language of the files that follow; more words
+  -O0 to -O3  -flto  -g           optimise; also the whole program at the link; add a table of lines
+  -I  -iquote  -isystem  -idirafter  -include  -nostdinc  --sysroot  -D  -U  -P  -dM
+  -M  -MM  -MD  -MMD  -MF  -MT  -MQ  -MP
+  -std=  -ansi  -fsigned-char  -fcommon  -fgnu89-inline  -fvisibility=  -fno-builtin  -ffreestanding
+  -march=  -mtune=  -fPIC  -w  -Werror
+  -l  -L  -static  -shared  -pthread  -nostdlib  -Wl,  -Xlinker  -Wa,
+  -v  --version  -dumpversion  -dumpmachine  -print-file-name=  -print-search-dirs
+
+The long options in `sysyc --help` work too, such as --print-after, --remarks and --emit=ir.";
+
+/// An optimising compiler from C and SysY to RISC-V
 #[derive(Debug, Parser)]
 #[command(name = "sysyc", version, after_help = EXAMPLES, args_override_self = true)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
@@ -57,9 +78,10 @@ pub(crate) struct Arguments {
     #[arg(required_unless_present_any = ["list_passes", "print_pipeline", "completions"])]
     pub(crate) file: Option<PathBuf>,
 
-    /// Words after the file, which are a mistake that clap would take for a command.
+    /// The other files of a C program. In another language they are a mistake, which clap would take
+    /// for a command.
     #[arg(hide = true)]
-    surplus: Vec<PathBuf>,
+    more_files: Vec<PathBuf>,
 
     /// Print a script that completes this command in a shell
     #[arg(long, value_name = "SHELL")]
@@ -78,6 +100,14 @@ pub(crate) struct Arguments {
     #[arg(skip)]
     pub(crate) task: Task,
 
+    /// gcc's flags, if the language is C.
+    #[arg(skip)]
+    c: Option<Flags>,
+
+    /// What the program that is run gets after its name.
+    #[arg(skip)]
+    program_arguments: Vec<OsString>,
+
     /// Whether the program was started under the name that the contest's judge uses.
     #[arg(skip)]
     pub(crate) is_run_by_judge: bool,
@@ -92,6 +122,7 @@ pub(crate) struct Arguments {
 pub(crate) enum Task {
     #[default]
     Compile,
+    Cc(Box<Cc>),
     Run(Run),
     Test(Test),
     Bench(Bench),
@@ -107,11 +138,17 @@ pub(crate) enum Task {
 // then replace the summary of its command, so those structs have plain comments.
 #[command(defer = true)]
 enum Command {
+    /// Compile and link C, with the options of gcc
+    #[command(override_usage = "sysyc cc [OPTIONS] FILE...", after_help = CC_HELP)]
+    Cc,
     /// Compile a program and run it
     #[command(args_override_self = true)]
     Run {
         /// A SysY program, IR text if it ends in `.ir`, or a static RISC-V executable
         file: PathBuf,
+        /// The arguments of an executable; with `-x c`, more files, and the arguments after `--`
+        #[arg(value_name = "ARGUMENTS")]
+        operands: Vec<OsString>,
         #[command(flatten)]
         run: Run,
         #[command(flatten)]
@@ -138,6 +175,9 @@ enum Command {
     Profile {
         /// A SysY program, or IR text if it ends in `.ir`
         file: PathBuf,
+        /// With `-x c`, more files, and after `--` the program's arguments
+        #[arg(value_name = "FILES")]
+        operands: Vec<OsString>,
         #[command(flatten)]
         profile: Profile,
         #[command(flatten)]
@@ -148,6 +188,9 @@ enum Command {
     Bisect {
         /// A SysY program, IR text if it ends in `.ir`, or `-` for SysY on standard input
         file: PathBuf,
+        /// With `-x c`, more files, and after `--` the program's arguments
+        #[arg(value_name = "FILES")]
+        operands: Vec<OsString>,
         #[command(flatten)]
         bisect: Bisect,
         #[command(flatten)]
@@ -159,39 +202,112 @@ impl Arguments {
     /// Parses a command line, the program's name included.
     pub(crate) fn read(words: impl Iterator<Item = OsString>) -> Result<Self, clap::Error> {
         let words: Vec<OsString> = words.collect();
-        let mut arguments = Self::try_parse_from(gcc::respell(&words)).map_err(|error| {
-            gcc::name_as_typed(error, &words, |it| Self::try_parse_from(it).err())
-        })?;
-        arguments.refuse_surplus()?;
-        arguments.is_run_by_judge = program_name(words.first()) == "compiler";
-        if let Some(command) = arguments.command.take() {
-            (arguments.task, arguments.file, arguments.shared) = match command {
-                Command::Run { file, run, shared } => (Task::Run(run), Some(file), shared),
-                Command::Test { test, shared } => (Task::Test(test), None, shared),
-                Command::Bench { bench, shared } => (Task::Bench(bench), None, shared),
-                Command::Profile {
-                    file,
-                    profile,
-                    shared,
-                } => {
-                    arguments.output.path.clone_from(&profile.path);
-                    arguments.output.emit =
-                        (profile.emit == ProfileView::Html).then_some(OutputKind::Html);
-                    (Task::Profile(profile), Some(file), shared)
-                }
-                Command::Bisect {
-                    file,
-                    bisect,
-                    shared,
-                } => (Task::Bisect(bisect), Some(file), shared),
-            };
-        }
+        // Some tools take a compiler to be one word, so a link named `sysyc-cc` is `sysyc cc`.
+        let name = program_name(words.first());
+        let mut arguments = if name == "cc" || name.ends_with("-cc") {
+            Self::read_cc(&words[1..])?
+        } else if words.get(1).is_some_and(|it| it == "cc") {
+            Self::read_cc(&words[2..])?
+        } else if let Some((flags, others)) = c::read_flags(&words).map_err(Self::error)? {
+            Self::read_own(&others, Some(flags))?
+        } else {
+            Self::read_own(&words, None)?
+        };
+        arguments.is_run_by_judge = name == "compiler";
         arguments.words = words;
         Ok(arguments)
     }
 
-    fn refuse_surplus(&self) -> Result<(), clap::Error> {
-        let (Some(file), Some(surplus)) = (&self.file, self.surplus.first()) else {
+    /// Reads the words after `cc`.
+    fn read_cc(words: &[OsString]) -> Result<Self, clap::Error> {
+        if words.iter().any(|it| it == "--help") {
+            return Self::try_parse_from(["sysyc", "cc", "--help"]);
+        }
+        let takes_value = |name: &str| {
+            let is_it = |it: &clap::Arg| it.get_long() == Some(name) && !it.is_require_equals_set();
+            (Self::command().get_arguments()).any(|it| is_it(it) && it.get_action().takes_values())
+        };
+        let (mut cc, flags, others) = c::read_cc(words, takes_value).map_err(Self::error)?;
+        let start = ["sysyc", "-xc", "-"].map(OsString::from);
+        let mut arguments = Self::read_own(&[&start, &others[..]].concat(), Some(flags))?;
+        if arguments.output.emit.is_none() {
+            arguments.task = Task::Cc(Box::new(cc));
+            return Ok(arguments);
+        }
+        // IR, a page and the like are of the whole program, as they are for `sysyc -x c`.
+        let mut files = cc.inputs.into_iter().map(|it| it.path);
+        arguments.file = Some(
+            files
+                .next()
+                .ok_or_else(|| Self::error("there is no input file"))?,
+        );
+        arguments.more_files = files.collect();
+        arguments.output.path = cc.output.take();
+        Ok(arguments)
+    }
+
+    /// Reads the words that clap knows. `c` has the others, if there are any.
+    fn read_own(words: &[OsString], c: Option<Flags>) -> Result<Self, clap::Error> {
+        let mut arguments = Self::try_parse_from(gcc::respell(words)).map_err(|error| {
+            gcc::name_as_typed(error, words, |it| Self::try_parse_from(it).err())
+        })?;
+        let mut operands = arguments.adopt_command();
+        arguments.c =
+            (arguments.shared.language == Some(Language::C)).then(|| c.unwrap_or_default());
+        if arguments.c.is_some() {
+            let end = words.iter().position(|it| it == "--");
+            let after_end = end.map_or(0, |it| words.len() - it - 1);
+            let files = operands.drain(..operands.len().saturating_sub(after_end));
+            arguments.more_files.extend(files.map(PathBuf::from));
+        } else {
+            if !matches!(arguments.task, Task::Run(_)) {
+                arguments
+                    .more_files
+                    .extend(operands.drain(..).map(PathBuf::from));
+            }
+            arguments.refuse_more_files()?;
+        }
+        arguments.program_arguments = operands;
+        Ok(arguments)
+    }
+
+    /// Moves a subcommand's parts to their places, and gives the words that follow its file.
+    fn adopt_command(&mut self) -> Vec<OsString> {
+        let (task, file, operands, shared) = match self.command.take() {
+            None | Some(Command::Cc) => return Vec::new(),
+            Some(Command::Run {
+                file,
+                operands,
+                run,
+                shared,
+            }) => (Task::Run(run), Some(file), operands, shared),
+            Some(Command::Test { test, shared }) => (Task::Test(test), None, Vec::new(), shared),
+            Some(Command::Bench { bench, shared }) => {
+                (Task::Bench(bench), None, Vec::new(), shared)
+            }
+            Some(Command::Profile {
+                file,
+                operands,
+                profile,
+                shared,
+            }) => {
+                self.output.path.clone_from(&profile.path);
+                self.output.emit = (profile.emit == ProfileView::Html).then_some(OutputKind::Html);
+                (Task::Profile(profile), Some(file), operands, shared)
+            }
+            Some(Command::Bisect {
+                file,
+                operands,
+                bisect,
+                shared,
+            }) => (Task::Bisect(bisect), Some(file), operands, shared),
+        };
+        (self.task, self.file, self.shared) = (task, file, shared);
+        operands
+    }
+
+    fn refuse_more_files(&self) -> Result<(), clap::Error> {
+        let (Some(file), Some(surplus)) = (&self.file, self.more_files.first()) else {
             return Ok(());
         };
         let (command, word) = (Self::command(), file.to_string_lossy());
@@ -205,6 +321,9 @@ impl Arguments {
                 format!("the command `{word}` must come before every option")
             }
             Some(nearest) if !file.exists() => format!("did you mean the command `{nearest}`?"),
+            _ if surplus.extension().is_some_and(|it| it == "c") => {
+                "one run compiles one file of SysY; for C, use `sysyc cc` or `-x c`".to_owned()
+            }
             _ if surplus.extension().and_then(FrontEnd::claiming).is_some() => {
                 "one run compiles one file".to_owned()
             }

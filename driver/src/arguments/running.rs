@@ -1,6 +1,5 @@
 //! The options of the commands that run programs.
 
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -50,10 +49,6 @@ pub(crate) struct Run {
     #[arg(long = "dir", value_name = "FOLDER", conflicts_with = "check")]
     #[arg(value_parser = PathBufValueParser::new().try_map(folder))]
     pub(crate) folders: Vec<PathBuf>,
-
-    /// The arguments of an executable; after `--` they may start with a dash
-    #[arg(value_name = "ARGUMENTS")]
-    pub(crate) arguments: Vec<OsString>,
 
     #[command(flatten)]
     pub(crate) running: Running,

@@ -1,5 +1,6 @@
 //! What a command line means: defaults filled in, names looked up, contradictions refused.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use sysyc_backend_riscv as backend;
@@ -8,6 +9,7 @@ use sysyc_middle::export::ANALYSES;
 use sysyc_middle::nearest_name;
 use sysyc_middle::pass::{OptLevel, Pipeline, Registry};
 
+use super::c::{Flags, Stage};
 use super::catalogue::all_passes;
 use super::compiling::{Linking, OutputKind};
 use super::files::Files;
@@ -16,10 +18,19 @@ use crate::compilation::{Annotations, DumpRequests, FrontEnd, FunctionFilter, Op
 use crate::console::Destination;
 
 /// A compilation, with the files around it.
+#[derive(Clone)]
 pub(crate) struct Settings {
     pub(crate) compilation: Options,
-    /// `None` for standard input.
-    pub(crate) input: Option<PathBuf>,
+    /// The files of the program. `-` is standard input.
+    pub(crate) inputs: Vec<PathBuf>,
+    /// What the program gets after its name, when it is run.
+    pub(crate) program_arguments: Vec<OsString>,
+    /// gcc's flags, exactly if the language is C.
+    pub(crate) c: Option<Flags>,
+    /// Whether to show the commands that are run.
+    pub(crate) is_verbose: bool,
+    /// The quicker passes and back end that are used if the code will be made again at the link.
+    interim: Option<(Pipeline, backend::Options)>,
     /// A profile, or a folder of them.
     pub(crate) profile: Option<PathBuf>,
     pub(crate) destination: Destination,
@@ -40,6 +51,14 @@ impl Settings {
         self.compilation.backend.isa.v.then(warning)
     }
 
+    /// Makes these the settings of an object for `-flto`, if that was asked for.
+    pub(crate) fn prepare_for_link(&mut self) {
+        if let Some((pipeline, backend)) = self.interim.take() {
+            self.compilation.embeds_ir = true;
+            (self.compilation.pipeline, self.compilation.backend) = (pipeline, backend);
+        }
+    }
+
     pub(crate) fn new(arguments: &Arguments, registry: &Registry) -> Result<Self, clap::Error> {
         let Arguments {
             output,
@@ -47,11 +66,30 @@ impl Settings {
             looking,
             ..
         } = arguments;
-        let input = arguments.file.clone().filter(|file| file != "-");
-        let emit = output.emit.unwrap_or(if output.object_file {
-            OutputKind::Obj
-        } else {
-            OutputKind::Asm
+        let mut c = arguments.c.clone();
+        let mut inputs: Vec<PathBuf> = arguments
+            .file
+            .iter()
+            .chain(&arguments.more_files)
+            .cloned()
+            .collect();
+        let named: Vec<PathBuf> = inputs.iter().filter(|it| *it != "-").cloned().collect();
+        if let Some(flags) = &mut c {
+            let is_linked = |path: &mut PathBuf| {
+                path.extension()
+                    .is_some_and(|it| it == "o" || it == "a" || it == "s")
+            };
+            flags.linker.splice(
+                ..0,
+                inputs
+                    .extract_if(.., is_linked)
+                    .map(|it| Path::new(".").join(it).into()),
+            );
+        }
+        let emit = output.emit.unwrap_or(match &arguments.task {
+            Task::Cc(cc) if cc.stage > Stage::Compile => OutputKind::Obj,
+            _ if output.object_file => OutputKind::Obj,
+            _ => OutputKind::Asm,
         });
         refuse_contradictions(arguments, emit)?;
         let level = level(arguments);
@@ -64,16 +102,33 @@ impl Settings {
             Some(names) => pipeline(names, registry)?,
             None => registry.pipeline(level),
         };
-        let product = product(arguments, emit, input.as_deref());
+        let product = product(arguments, emit, named.first().map(PathBuf::as_path));
         let files = Files::of(arguments, product.as_deref());
-        files.check(input.as_deref().as_slice(), &[])?;
+        files.check(&named.iter().map(PathBuf::as_path).collect::<Vec<_>>(), &[])?;
+        let backend = backend_options(arguments, level);
+        let is_interim = level != OptLevel::O0 && shared.optimisation.passes.is_none();
+        let interim = c
+            .as_ref()
+            .filter(|it| it.optimises_at_link)
+            .map(|_| match is_interim {
+                true => (
+                    registry.pipeline(OptLevel::O1),
+                    backend_options(arguments, OptLevel::O1),
+                ),
+                false => (pipeline.clone(), backend.clone()),
+            });
         let compilation = Options {
             pedantic: shared.messages.pedantic,
             disabled: droppable(select(&shared.optimisation.disable_pass)?, &pipeline)?,
             pipeline,
             bisect_limit: looking.opt_bisect_limit,
             verify_each: shared.optimisation.verify_each,
-            backend: backend_options(arguments, level),
+            language: shared.language,
+            c: c.as_ref()
+                .map(|it| it.preprocessor(level, backend.isa))
+                .unwrap_or_default(),
+            embeds_ir: false,
+            backend,
             dumps: DumpRequests {
                 before: select(&looking.print_before)?,
                 after,
@@ -100,22 +155,31 @@ impl Settings {
             files,
             needs_c_library: matches!(&arguments.task, Task::Bench(it) if it.with_startup),
             linking: shared.linking.clone(),
-            input,
+            inputs,
+            program_arguments: arguments.program_arguments.clone(),
+            c,
+            is_verbose: matches!(&arguments.task, Task::Cc(it) if it.is_verbose),
+            interim,
         })
     }
 }
 
 fn refuse_contradictions(arguments: &Arguments, emit: OutputKind) -> Result<(), clap::Error> {
     let (output, linking) = (&arguments.output, &arguments.shared.linking);
-    let links =
-        emit == OutputKind::Exe || !matches!(arguments.task, Task::Compile | Task::Profile(_));
+    let links = emit == OutputKind::Exe
+        || arguments.c.is_some()
+        || !matches!(arguments.task, Task::Compile | Task::Profile(_));
     if let OutputKind::Tokens | OutputKind::Ast = emit {
-        let front_end = FrontEnd::of(arguments.file.clone().unwrap_or_default());
+        let front_end = FrontEnd::of(
+            arguments.file.clone().unwrap_or_default(),
+            arguments.shared.language,
+        );
         front_end.syntax().map_err(Arguments::error)?;
     }
     let message = if !links && (linking.runtime.is_some() || linking.linker.is_some()) {
         "`--runtime` and `--linker` need `--emit=exe`"
     } else if !matches!(emit, OutputKind::Asm | OutputKind::Exe)
+        && arguments.c.is_none()
         && (output.debug || output.verbose_asm)
     {
         let flag = arguments.as_typed(if output.debug { "-g" } else { "--verbose-asm" });
@@ -128,9 +192,13 @@ fn refuse_contradictions(arguments: &Arguments, emit: OutputKind) -> Result<(), 
 
 fn level(arguments: &Arguments) -> OptLevel {
     let chosen = &arguments.shared.optimisation;
+    let links_whole_program = matches!(&arguments.task, Task::Cc(it) if it.stage == Stage::Link)
+        && arguments.c.as_ref().is_some_and(|it| it.optimises_at_link);
     match chosen.level {
         None if chosen.cheap_passes => OptLevel::O1,
-        None if !matches!(arguments.task, Task::Compile) => OptLevel::O2,
+        // Many a Makefile gives its `-O` only to the compiler.
+        None if links_whole_program => OptLevel::O2,
+        None if !matches!(arguments.task, Task::Compile | Task::Cc(_)) => OptLevel::O2,
         None | Some(0) => OptLevel::O0,
         // The judge asks for the best code with `-O1`.
         Some(1) if !arguments.is_run_by_judge => OptLevel::O1,
@@ -144,6 +212,10 @@ fn backend_options(arguments: &Arguments, level: OptLevel) -> backend::Options {
     options.isa = chosen.march.unwrap_or_default();
     options.core = chosen.mtune.or(chosen.mcpu).unwrap_or_default();
     options.allocator = chosen.regalloc.unwrap_or(options.allocator);
+    options.position_independent = arguments
+        .c
+        .as_ref()
+        .is_some_and(|it| it.is_position_independent);
     options.verify = chosen.verify_each;
     options
 }
@@ -216,6 +288,9 @@ fn unknown_pass(name: &str, nearest: Option<&str>) -> clap::Error {
 
 /// The file that `-o` names or implies.
 fn product(arguments: &Arguments, emit: OutputKind, input: Option<&Path>) -> Option<PathBuf> {
+    if let Task::Cc(_) = arguments.task {
+        return None;
+    }
     match (&arguments.output.path, input.and_then(Path::file_name)) {
         (Some(path), _) if path == "-" => None,
         (Some(path), _) => Some(path.clone()),

@@ -1,10 +1,19 @@
-//! `-g` and `--verbose-asm`: assembly that says which source line each instruction came from.
+//! Assembly that says which source each instruction came from: for `-g`, for `--verbose-asm`, and for
+//! our own tools when another program links it.
 
+use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
 use sysyc_frontend::Source;
 use sysyc_middle::export::Listing;
+use sysyc_middle::ir::Span;
 
 /// A comment quotes no more of a line than this, so generated code cannot swell the output.
 const MAX_QUOTED_CHARACTERS: usize = 100;
+
+/// The section that [`with_span_table`] adds. Each entry is four little-endian numbers of 64 bits:
+/// where some code starts and ends, and where its span does.
+pub(crate) const SPAN_SECTION: &str = ".sysyc.spans";
 
 /// What is added to assembly.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -16,56 +25,95 @@ pub(crate) struct Annotations {
 
 impl Annotations {
     pub(crate) fn apply(self, assembly: &[Listing], source: &Source) -> String {
-        let mut text = String::new();
+        let mut writer = Writer {
+            annotations: self,
+            source,
+            text: String::new(),
+            files: FxHashMap::default(),
+        };
         if self.line_table {
-            text += &format!("\t.file 1 \"{}\"\n", escape(source.name()));
+            writer.file_number(source.name());
         }
-        let source_lines: Vec<&str> = source.text().split('\n').collect();
+        let line_of = |span: Span| source.line_index(span.start);
         for listing in assembly {
-            let lines = || {
-                listing
-                    .lines()
-                    .map(|(text, span)| (text, span.map(|it| source.line(it.start))))
-            };
             // A prologue has no source. It counts with the first instruction that has.
-            let first = lines().find_map(|(_, line)| line);
+            let first = listing.lines().find_map(|(_, span)| span);
             let mut current = None;
-            for (code, line) in lines() {
-                text += &match line.filter(|_| line != current) {
-                    Some(line) => self.note(line, &source_lines),
-                    None => String::new(),
-                };
-                text.extend([code, "\n"]);
-                current = line.or(current);
+            for (code, span) in listing.lines() {
+                if let Some(span) = span.filter(|&it| Some(line_of(it)) != current) {
+                    writer.note(span.start);
+                    current = Some(line_of(span));
+                }
+                writer.text.extend([code, "\n"]);
                 if let Some(first) = first.filter(|_| current.is_none() && code.ends_with(':')) {
-                    text += &self.note(first, &source_lines);
-                    current = Some(first);
+                    writer.note(first.start);
+                    current = Some(line_of(first));
                 }
             }
         }
-        text
-    }
-
-    fn note(self, line: u32, source_lines: &[&str]) -> String {
-        let mut note = String::new();
-        if self.comments {
-            let quoted = source_lines[line as usize - 1].trim().chars();
-            let quoted = quoted.map(|c| if c.is_control() { ' ' } else { c });
-            let quoted: String = quoted.take(MAX_QUOTED_CHARACTERS).collect();
-            note += &format!("\t# line {line}: {quoted}\n");
-        }
-        if self.line_table {
-            note += &format!("\t.loc 1 {line}\n");
-        }
-        note
+        writer.text
     }
 }
 
+struct Writer<'a> {
+    annotations: Annotations,
+    source: &'a Source,
+    text: String,
+    /// The files that have had their `.file`.
+    files: FxHashMap<&'a str, usize>,
+}
+
+impl<'a> Writer<'a> {
+    fn note(&mut self, offset: u32) {
+        let source = self.source;
+        if self.annotations.comments {
+            let place = source.describe_line(offset);
+            let quoted = source.line_text(offset).trim().chars();
+            let quoted = quoted.take(MAX_QUOTED_CHARACTERS).collect::<String>();
+            let comment = format!("{place}: {quoted}").replace(char::is_control, " ");
+            self.text += &format!("\t# {comment}\n");
+        }
+        if self.annotations.line_table {
+            let file = self.file_number(&source.origin(offset).file);
+            self.text += &format!("\t.loc {file} {}\n", source.line(offset));
+        }
+    }
+
+    fn file_number(&mut self, name: &'a str) -> usize {
+        let next = self.files.len() + 1;
+        *self.files.entry(name).or_insert_with(|| {
+            self.text += &format!("\t.file {next} \"{}\"\n", escape(name));
+            next
+        })
+    }
+}
+
+/// The assembly, with a [`SPAN_SECTION`] in which the linker fills in the addresses.
+pub(crate) fn with_span_table(assembly: &[Listing]) -> String {
+    let mut text = String::new();
+    let mut table = format!("\t.section {SPAN_SECTION},\"\",@progbits\n");
+    let lines: Vec<_> = assembly.iter().flat_map(Listing::lines).collect();
+    for (number, run) in lines.chunk_by(|a, b| a.1 == b.1).enumerate() {
+        let code: String = run.iter().flat_map(|(code, _)| [code, "\n"]).collect();
+        let Some(Span { start, end }) = run[0].1 else {
+            text += &code;
+            continue;
+        };
+        let (from, to) = (format!(".Lspan.{number}"), format!(".Lspan.{number}.end"));
+        _ = write!(text, "{from}:\n{code}{to}:\n");
+        _ = writeln!(table, "\t.8byte {from}, {to}, {start}, {end}");
+    }
+    text + &table
+}
+
 /// `text` as the inside of one of the assembler's strings.
-fn escape(text: &str) -> String {
-    let escaped = text.bytes().map(|byte| match byte {
-        b' '..=b'~' if !b"\"\\".contains(&byte) => char::from(byte).to_string(),
-        _ => format!("\\{byte:03o}"),
-    });
-    escaped.collect()
+pub(super) fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for byte in text.bytes() {
+        match byte {
+            b' '..=b'~' if !b"\"\\".contains(&byte) => escaped.push(char::from(byte)),
+            _ => _ = write!(escaped, "\\{byte:03o}"),
+        }
+    }
+    escaped
 }

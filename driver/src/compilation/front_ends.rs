@@ -3,18 +3,21 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use sysyc_c::preprocess::{self, Unit};
 use sysyc_frontend::{self as sysy, Diagnostic, Diagnostics, Source};
 use sysyc_middle::ir::{self, Module};
 
+use super::options::{Language, Options};
 use super::watch::advice_on_joined_dumps;
 
 /// The first reads standard input, and every file that no other claims.
 static FRONT_ENDS: &[FrontEnd] = &[
     FrontEnd {
-        language: "SysY",
+        language: Language::SysY,
+        name: "SysY",
         extensions: &["sy", "sysy", "c"],
         phase: "front-end",
-        lower: sysy::compile,
+        lower: |source, _, diagnostics| lower_sysy(source, diagnostics).map(alone),
         syntax: Some(Syntax {
             tokens: |source, diagnostics| Some(sysy::lex(source, diagnostics).to_string()),
             tree: |source, diagnostics| {
@@ -24,10 +27,21 @@ static FRONT_ENDS: &[FrontEnd] = &[
         is_intermediate: false,
     },
     FrontEnd {
-        language: "IR text",
+        language: Language::C,
+        name: "C",
+        // The contest's judge gives SysY in `.c` files, so C must be asked for.
+        extensions: &[],
+        phase: "front-end",
+        lower: lower_c,
+        syntax: None,
+        is_intermediate: false,
+    },
+    FrontEnd {
+        language: Language::Ir,
+        name: "IR text",
         extensions: &["ir"],
         phase: "parse-ir",
-        lower: parse_ir,
+        lower: |source, _, diagnostics| parse_ir(source, diagnostics).map(alone),
         syntax: None,
         is_intermediate: true,
     },
@@ -38,13 +52,14 @@ pub(super) type Reader<T> = fn(&Source, &mut Diagnostics) -> Option<T>;
 
 /// How one language is read.
 pub(crate) struct FrontEnd {
+    language: Language,
     /// What messages call it.
-    language: &'static str,
+    name: &'static str,
     extensions: &'static [&'static str],
     /// What the report of a crash calls it.
     pub(super) phase: &'static str,
-    /// Gives the IR that the passes start from.
-    pub(super) lower: Reader<Module>,
+    /// Gives the IR that the passes start from, and appends to the source what that includes.
+    pub(super) lower: fn(&mut Source, &Options, &mut Diagnostics) -> Option<Unit<Module>>,
     syntax: Option<Syntax>,
     /// Whether compilers write it. Such a file may be optimised already, and is no test case.
     pub(crate) is_intermediate: bool,
@@ -57,10 +72,16 @@ pub(crate) struct Syntax {
 }
 
 impl FrontEnd {
-    /// The one that reads a file of this name.
-    pub(crate) fn of(name: impl AsRef<Path>) -> &'static Self {
+    /// The one that reads a file of this name, when the user has `chosen` a language or not. What
+    /// compilers write is known by its name in any case.
+    pub(crate) fn of(name: impl AsRef<Path>, chosen: Option<Language>) -> &'static Self {
         let claimed = name.as_ref().extension().and_then(Self::claiming);
-        claimed.unwrap_or(&FRONT_ENDS[0])
+        let chosen = FRONT_ENDS.iter().find(|it| Some(it.language) == chosen);
+        let intermediate = claimed.filter(|it| it.is_intermediate);
+        intermediate
+            .or(chosen)
+            .or(claimed)
+            .unwrap_or(&FRONT_ENDS[0])
     }
 
     /// The one whose files end in `extension`.
@@ -72,11 +93,40 @@ impl FrontEnd {
     pub(crate) fn syntax(&self) -> Result<&Syntax, String> {
         self.syntax.as_ref().ok_or_else(|| {
             let others = FRONT_ENDS.iter().filter(|it| it.syntax.is_some());
-            let others: Vec<&str> = others.map(|it| it.language).collect();
-            let (others, own) = (others.join(" and "), self.language);
+            let others: Vec<&str> = others.map(|it| it.name).collect();
+            let (others, own) = (others.join(" and "), self.name);
             format!("tokens and syntax trees are shown for {others}, not for {own}")
         })
     }
+}
+
+fn alone(output: Module) -> Unit<Module> {
+    let headers = Vec::new();
+    Unit { output, headers }
+}
+
+fn lower_sysy(source: &Source, diagnostics: &mut Diagnostics) -> Option<Module> {
+    let module = sysy::compile(source, diagnostics);
+    let is_named_as_c = Path::new(source.name())
+        .extension()
+        .is_some_and(|it| it == "c");
+    if module.is_none() && is_named_as_c && sysy::has_met_c(diagnostics) {
+        let help = "compile it with `sysyc cc`, or give any other command `-x c`";
+        diagnostics.conclude(
+            Diagnostic::error("this file seems to be C, but was read as SysY").help(help),
+        );
+    }
+    module
+}
+
+fn lower_c(
+    source: &mut Source,
+    options: &Options,
+    diagnostics: &mut Diagnostics,
+) -> Option<Unit<Module>> {
+    let Unit { output, headers } = preprocess::tokens(source, &options.c, diagnostics)?;
+    let output = sysyc_c::compile(output, &options.c.language, diagnostics)?;
+    Some(Unit { output, headers })
 }
 
 fn parse_ir(source: &Source, diagnostics: &mut Diagnostics) -> Option<Module> {

@@ -1,13 +1,15 @@
 //! The public call: a compilation whose messages are kept as data.
 
 use std::cell::RefCell;
+use std::time::Instant;
 
 use sysyc_frontend::{Diagnostic, Severity, Source};
 use sysyc_middle::pass::InternalError;
 
 use super::listener::{Halt, Listener};
 use super::options::Options;
-use super::phases::{Compilation, lower};
+use super::phases::{Compilation, Product};
+use super::reading::{lower, syntax};
 
 /// What [`compile`] made of a program.
 #[derive(Debug)]
@@ -55,7 +57,7 @@ pub fn compile(
     text: impl AsRef<[u8]>,
     options: &Options,
 ) -> Result<Compiled, InternalError> {
-    let source = match Source::decode(name, text.as_ref()) {
+    let mut source = match Source::decode(name, text.as_ref()) {
         Ok(source) => source,
         Err(error) => {
             return Ok(Compiled {
@@ -66,7 +68,7 @@ pub fn compile(
         }
     };
     let kept = Collector::default();
-    let outcome = Compilation::new(&source, options, &kept).run(|| lower(&source, options, &kept));
+    let outcome = output(&mut source, options, &kept);
     let mut diagnostics = kept.0.into_inner();
     let output = match outcome {
         Ok(output) => Some(output),
@@ -82,6 +84,22 @@ pub fn compile(
         diagnostics,
         source: Some(source),
     })
+}
+
+fn output(source: &mut Source, options: &Options, listener: &Collector) -> Result<Vec<u8>, Halt> {
+    if let Some(text) = syntax(source, options, listener)? {
+        return Ok(text.into_bytes());
+    }
+    let start = Instant::now();
+    let module = lower(source, options, listener)?.output;
+    match Compilation::new(source, options, listener, start).run(module)? {
+        Product::Text(text) => Ok(text.into_bytes()),
+        Product::Object(bytes) => Ok(bytes),
+        Product::Unassembled(_) => {
+            let error = Diagnostic::error("only an assembler can make an object of this program");
+            Err(Halt::Unsuited(error))
+        }
+    }
 }
 
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! Everything that decides a compilation, but for the program.
 
 use sysyc_backend_riscv as backend;
+use sysyc_c::preprocess;
 use sysyc_middle::export::{AnalysisPrinter, Listing};
 use sysyc_middle::pass::{OptLevel, Pipeline, Registry};
 
@@ -21,6 +22,12 @@ pub struct Options {
     pub verify_each: bool,
     /// The machine, and how its code is made and checked.
     pub backend: backend::Options,
+    /// What to read a source as, whatever its name.
+    pub(crate) language: Option<Language>,
+    /// How C is read.
+    pub(crate) c: preprocess::Options,
+    /// Whether assembly and objects carry their IR, to be optimised again when they are linked.
+    pub(crate) embeds_ir: bool,
     pub(crate) disabled: Vec<Selector>,
     /// How many optional passes may run.
     pub(crate) bisect_limit: Option<usize>,
@@ -42,6 +49,9 @@ impl Options {
             pipeline: Registry::default().pipeline(level),
             verify_each: false,
             backend: backend::Options::for_level(level),
+            language: None,
+            c: preprocess::Options::default(),
+            embeds_ir: false,
             disabled: Vec::new(),
             bisect_limit: None,
             dumps: DumpRequests::default(),
@@ -83,6 +93,21 @@ pub enum Emit {
     Obj,
     /// A page that shows the source, each pass and the assembly side by side.
     Html,
+}
+
+impl Emit {
+    /// Whether it is made with no IR.
+    pub(crate) fn is_syntax(self) -> bool {
+        matches!(self, Self::Tokens | Self::Ast)
+    }
+}
+
+/// What a source is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Language {
+    SysY,
+    C,
+    Ir,
 }
 
 /// The passes around which code is to be shown.

@@ -1,49 +1,27 @@
-//! Runs the phases, as far as the options need.
-//!
-//! Lowering stands apart from the rest, so that a tool can keep the unoptimised IR or give it a profile.
+//! Runs the phases that follow the front end, as far as the options need.
 
 use std::time::Instant;
 
 use sysyc_backend_riscv::{self as backend, MachineModule};
-use sysyc_frontend::{Diagnostic, Diagnostics, Source};
+use sysyc_frontend::{Diagnostic, Source};
 use sysyc_middle::export;
-use sysyc_middle::ir::{self, FuncId, Function, InstData, Module};
+use sysyc_middle::ir::{FuncId, Function, InstData, Module};
 use sysyc_middle::nearest_name;
-use sysyc_middle::pass::{InternalError, PassManager, guard};
+use sysyc_middle::pass::{PassManager, guard};
 
 use super::annotate::Annotations;
-use super::front_ends::{FrontEnd, Reader, Syntax};
+use super::embed;
 use super::listener::{Halt, Listener};
-use super::options::{Emit, Options};
+use super::options::{Emit, Language, Options};
 use super::page::Heat;
 use super::watch::Watcher;
 
-/// The unoptimised IR of `source`, from the front end that its name chooses.
-pub(crate) fn lower(
-    source: &Source,
-    options: &Options,
-    listener: &dyn Listener,
-) -> Result<Module, Halt> {
-    let front_end = FrontEnd::of(source.name());
-    let module = read(front_end.lower, source, options, listener)?;
-    if options.verify_each {
-        ir::verify(&module).map_err(|error| InternalError::new(front_end.phase, None, error))?;
-    }
-    Ok(module)
-}
-
-/// Runs a reader of the front end of `source`, and passes on its diagnostics.
-fn read<T>(
-    reader: Reader<T>,
-    source: &Source,
-    options: &Options,
-    listener: &dyn Listener,
-) -> Result<T, Halt> {
-    let mut diagnostics = Diagnostics::new(options.pedantic);
-    let phase = FrontEnd::of(source.name()).phase;
-    let result = guard(phase, None, || reader(source, &mut diagnostics))?;
-    let is_refused = listener.diagnostics(Some(source), diagnostics.into_sorted());
-    result.filter(|_| !is_refused).ok_or(Halt::Refused)
+/// What a compilation makes.
+pub(crate) enum Product {
+    Text(String),
+    Object(Vec<u8>),
+    /// The assembly of an object that only an assembler can make.
+    Unassembled(String),
 }
 
 pub(crate) struct Compilation<'a> {
@@ -55,67 +33,70 @@ pub(crate) struct Compilation<'a> {
 }
 
 impl<'a> Compilation<'a> {
+    /// `start` is when the front end began.
     pub(crate) fn new(
         source: &'a Source,
         options: &'a Options,
         listener: &'a dyn Listener,
+        start: Instant,
     ) -> Self {
         Self {
             source,
             options,
             listener,
             watcher: Watcher::new(options, listener, source),
-            start: Instant::now(),
+            start,
         }
     }
 
-    /// Makes what the options ask for. If that needs the unoptimised IR, `ir` gives it.
-    pub(crate) fn run<E: From<Halt>>(
-        mut self,
-        ir: impl FnOnce() -> Result<Module, E>,
-    ) -> Result<Vec<u8>, E> {
+    /// Makes what the options ask for, from the unoptimised IR.
+    pub(crate) fn run(mut self, module: Module) -> Result<Product, Halt> {
         // Passes have guards of their own; this one catches a panic between them.
-        let output = guard("emit", None, || self.output(ir)).map_err(Halt::Internal)??;
+        let output = guard("emit", None, || self.output(module))??;
         match self.watcher.finish() {
-            true => Err(Halt::Refused.into()),
+            true => Err(Halt::Refused),
             false => Ok(output),
         }
     }
 
-    fn output<E: From<Halt>>(
-        &mut self,
-        ir: impl FnOnce() -> Result<Module, E>,
-    ) -> Result<Vec<u8>, E> {
-        let text = match self.options.emit {
-            Emit::Tokens => self.syntax(|it| it.tokens)?,
-            Emit::Ast => self.syntax(|it| it.tree)?,
-            Emit::Ir => self.optimise(ir()?)?.to_string(),
-            Emit::Llvm => export::llvm(&self.optimise(ir()?)?).to_string(),
+    fn output(&mut self, module: Module) -> Result<Product, Halt> {
+        Ok(Product::Text(match self.options.emit {
+            Emit::Tokens | Emit::Ast => unreachable!("syntax is shown with no IR"),
+            Emit::Ir => self.optimise(module)?.to_string(),
+            Emit::Llvm => export::llvm(&self.optimise(module)?).to_string(),
             Emit::Dot => {
-                let module = self.optimise(ir()?)?;
+                let module = self.optimise(module)?;
                 export::dot(&module, &self.shown_functions(&module)).to_string()
             }
-            Emit::Mir => self.machine_code(ir()?)?.to_string(),
-            Emit::Asm => {
-                let (machine, annotations) = (self.machine_code(ir()?)?, self.options.annotations);
-                match annotations == Annotations::default() {
-                    true => machine.assembly(),
-                    false => annotations.apply(&machine.assembly_listings(), self.source),
-                }
-            }
-            Emit::Obj => return Ok(self.machine_code(ir()?)?.object()),
+            Emit::Mir => self.machine_code(module)?.to_string(),
+            Emit::Asm | Emit::Obj => return self.assembly_or_object(module),
             Emit::Html => {
-                let machine = self.machine_code(ir()?)?;
+                let machine = self.machine_code(module)?;
                 self.page(&machine, None)
             }
-        };
-        Ok(text.into_bytes())
+        }))
     }
 
-    fn syntax(&self, view: fn(&Syntax) -> Reader<String>) -> Result<String, Halt> {
-        let syntax = FrontEnd::of(self.source.name()).syntax();
-        let syntax = syntax.map_err(|message| Halt::Unsuited(Diagnostic::error(message)))?;
-        read(view(syntax), self.source, self.options, self.listener)
+    fn assembly_or_object(&mut self, mut module: Module) -> Result<Product, Halt> {
+        let options = self.options;
+        let embedded = options
+            .embeds_ir
+            .then(|| embed::section(&mut module, options));
+        let embedded = embedded.transpose()?;
+        let machine = self.machine_code(module)?;
+        let is_plain = options.annotations == Annotations::default();
+        if options.emit == Emit::Obj && options.language.is_none_or(|it| it == Language::SysY) {
+            return Ok(Product::Object(machine.object()));
+        }
+        let mut assembly = match is_plain {
+            true => machine.assembly(),
+            false => (options.annotations).apply(&machine.assembly_listings(), self.source),
+        };
+        assembly.extend(embedded);
+        Ok(match options.emit {
+            Emit::Obj => Product::Unassembled(assembly),
+            _ => Product::Text(assembly),
+        })
     }
 
     /// The page of `--emit=html`, for a compilation that has made `machine`.

@@ -111,7 +111,7 @@ impl<'a> Remarks<'a> {
                 seen.insert((&remark.function, remark.span, &remark.message))
             })
             .collect();
-        chosen.sort_by_key(|it| self.source.line(it.remark.span.start));
+        chosen.sort_by_key(|it| self.source.line_index(it.remark.span.start));
         chosen
     }
 

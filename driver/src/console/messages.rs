@@ -149,8 +149,8 @@ impl Listener for Console {
 fn one_line(diagnostic: &Diagnostic, source: Option<&Source>) -> String {
     match source.zip(diagnostic.span()) {
         Some((source, span)) => format!(
-            "error at line {}: {}",
-            source.line(span.start),
+            "error at {}: {}",
+            source.describe_line(span.start),
             diagnostic.message
         ),
         None => format!("error: {}", diagnostic.message),
@@ -165,7 +165,8 @@ fn to_json(diagnostic: &Diagnostic, source: Option<&Source>) -> Value {
         };
         diagnostic.labels.iter().map(move |label| {
             let (start, end) = (place(label.span.start), place(label.span.end));
-            json!({ "file": source.name(), "start": start, "end": end, "message": label.message })
+            let file = &source.origin(label.span.start).file;
+            json!({ "file": file, "start": start, "end": end, "message": label.message })
         })
     });
     json!({

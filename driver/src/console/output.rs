@@ -10,12 +10,29 @@ use super::failure::Failure;
 const DATA_MODE: u32 = 0o666;
 const EXECUTABLE_MODE: u32 = 0o777;
 
+#[derive(Clone)]
 pub(crate) enum Destination {
     Stdout,
     File(PathBuf),
 }
 
 impl Destination {
+    /// What `-o` means by `path`.
+    pub(crate) fn named(path: PathBuf) -> Self {
+        if path == Path::new("-") {
+            Self::Stdout
+        } else {
+            Self::File(path)
+        }
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Stdout => None,
+            Self::File(path) => Some(path),
+        }
+    }
+
     pub(crate) fn write_text(&self, text: &str) -> Result<(), Failure> {
         self.write_data(text.as_bytes())
     }

@@ -1,75 +1,132 @@
-//! Reads the program, and takes it as far as unoptimised IR.
+//! Reads a program of one file or several, and takes it as far as unoptimised IR.
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use sysyc_frontend::Source;
+use sysyc_c::preprocess::{Header, Unit};
 use sysyc_frontend::limits::MAX_SOURCE_BYTES;
+use sysyc_frontend::{Diagnostic, Source};
 use sysyc_middle::ir::Module;
 
 use super::branch_profile::BranchProfile;
 use super::stored::Stored;
 use crate::arguments::{Settings, profile_of};
-use crate::compilation::{Compilation, lower};
+use crate::compilation::{Compilation, lower, lower_together};
 use crate::console::{Console, Failure};
 
 pub(crate) struct Input<'a> {
     pub(crate) settings: &'a Settings,
-    /// `None` for standard input.
-    path: Option<&'a Path>,
     console: &'a Console,
     pub(crate) source: Source,
+    pub(crate) headers: Vec<Header>,
+    start: Instant,
 }
 
 impl<'a> Input<'a> {
-    pub(crate) fn read(settings: &'a Settings, console: &'a Console) -> Result<Self, Failure> {
-        Self::read_from(settings.input.as_deref(), settings, console)
-    }
-
-    /// Reads another file than the one that `settings` name.
-    pub(crate) fn read_from(
-        path: Option<&'a Path>,
+    /// The program that `settings` name, and its IR with the odds of any profile on its branches.
+    pub(crate) fn read(
         settings: &'a Settings,
         console: &'a Console,
-    ) -> Result<Self, Failure> {
-        // One byte past the limit shows that a file is too large, however large it is.
-        const MOST: u64 = MAX_SOURCE_BYTES as u64 + 1;
-        let name = path.map_or("<stdin>".to_owned(), |path| path.display().to_string());
-        let mut bytes = Vec::new();
-        let outcome = match path {
-            Some(path) => File::open(path).and_then(|file| file.take(MOST).read_to_end(&mut bytes)),
-            None => io::stdin().take(MOST).read_to_end(&mut bytes),
+    ) -> Result<(Self, Module), Failure> {
+        Self::read_from(&settings.inputs, settings, console)
+    }
+
+    /// Reads another program. In C, a folder stands for the `.c` files in it.
+    pub(crate) fn read_from(
+        paths: &[PathBuf],
+        settings: &'a Settings,
+        console: &'a Console,
+    ) -> Result<(Self, Module), Failure> {
+        let (start, options) = (Instant::now(), &settings.compilation);
+        let files = source_files(paths, settings)?;
+        let sources = files.iter().map(|it| read_source(it));
+        let (source, unit) = match <[Source; 1]>::try_from(sources.collect::<Result<Vec<_>, _>>()?)
+        {
+            Ok([mut source]) => {
+                let unit = lower(&mut source, options, console)?;
+                (source, unit)
+            }
+            Err(sources) => lower_together(sources, &|_| true, options, console)?,
         };
-        outcome.map_err(|error| Failure::cannot(format_args!("read {name}"), &error))?;
-        Ok(Self {
+        let Unit {
+            output: mut module,
+            headers,
+        } = unit;
+        if settings.c.is_some() {
+            let read = headers.iter().map(|it| it.path.clone()).chain(files);
+            settings.files.check(&[], &read.collect::<Vec<_>>())?;
+        }
+        if let Some(place) = &settings.profile {
+            let named = paths.first().filter(|it| *it != "-");
+            let path = profile_of(named.map(PathBuf::as_path), place);
+            let warning = BranchProfile::open(&path)?.apply(&mut module, &source);
+            // It is shown even among many cases, whose own warnings are not.
+            let console = Console {
+                kept: None,
+                ..*console
+            };
+            if console.report(None, warning) {
+                return Err(Failure::Refused);
+            }
+        }
+        let input = Self {
             settings,
-            path,
             console,
-            source: Source::decode(name, &bytes).map_err(Failure::Environment)?,
-        })
+            source,
+            headers,
+            start,
+        };
+        Ok((input, module))
     }
 
     pub(crate) fn compilation(&self) -> Compilation<'_> {
-        Compilation::new(&self.source, &self.settings.compilation, self.console)
+        let options = &self.settings.compilation;
+        Compilation::new(&self.source, options, self.console, self.start)
     }
+}
 
-    /// The unoptimised IR, with the odds of any profile on its branches.
-    pub(crate) fn ir(&self) -> Result<Module, Failure> {
-        let mut module = lower(&self.source, &self.settings.compilation, self.console)?;
-        let Some(place) = &self.settings.profile else {
-            return Ok(module);
-        };
-        let path = profile_of(self.path, place);
-        let warning = BranchProfile::open(&path)?.apply(&mut module, &self.source);
-        // It is shown even among many cases, whose own warnings are not.
-        let console = Console {
-            kept: None,
-            ..*self.console
-        };
-        match console.report(None, warning) {
-            true => Err(Failure::Refused),
-            false => Ok(module),
+/// The files of the program that `paths` name.
+pub(crate) fn source_files(
+    paths: &[PathBuf],
+    settings: &Settings,
+) -> Result<Vec<PathBuf>, Failure> {
+    let mut files = Vec::new();
+    for path in paths {
+        if settings.c.is_none() || !path.is_dir() {
+            files.push(path.clone());
+            continue;
         }
+        let entries = path
+            .read_dir()
+            .and_then(|it| it.map(|it| Ok(it?.path())).collect());
+        let mut found: Vec<PathBuf> =
+            entries.map_err(|error| Failure::cannot_read(path, &error))?;
+        found.retain(|it| it.extension().is_some_and(|it| it == "c"));
+        found.sort();
+        files.extend(found);
     }
+    match files.is_empty() {
+        true => Err(Failure::Environment(Diagnostic::error(
+            "there is no C file to compile",
+        ))),
+        false => Ok(files),
+    }
+}
+
+/// Reads a file, or standard input for `-`.
+pub(crate) fn read_source(path: &Path) -> Result<Source, Failure> {
+    // One byte past the limit shows that a file is too large, however large it is.
+    const MOST: u64 = MAX_SOURCE_BYTES as u64 + 1;
+    let mut bytes = Vec::new();
+    let (name, outcome) = if path == "-" {
+        let outcome = io::stdin().take(MOST).read_to_end(&mut bytes);
+        ("<stdin>".to_owned(), outcome)
+    } else {
+        let outcome = File::open(path).and_then(|file| file.take(MOST).read_to_end(&mut bytes));
+        (path.display().to_string(), outcome)
+    };
+    outcome.map_err(|error| Failure::cannot(format_args!("read {name}"), &error))?;
+    Source::decode(name, &bytes).map_err(Failure::Environment)
 }

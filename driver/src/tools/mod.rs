@@ -1,12 +1,13 @@
 //! The commands: compilations joined to files, other programs and the console.
 //!
-//! `compile`, `run`, `test`, `bench`, `profile` and `bisect` are one command each, and none uses
+//! `compile`, `cc`, `run`, `test`, `bench`, `profile` and `bisect` are one command each, and none uses
 //! another. Below them, `suite` goes through many cases, `runner` builds a program and runs it,
-//! `toolchain` links, and `input` reads a program with its `branch_profile`.
+//! `toolchain` assembles and links, and `input` reads a program with its `branch_profile`.
 
 mod bench;
 mod bisect;
 mod branch_profile;
+mod cc;
 mod compile;
 mod encoding;
 mod input;
@@ -47,6 +48,7 @@ pub(crate) fn run(
     }
     match &arguments.task {
         Task::Compile => compile::run(&settings, console)?,
+        Task::Cc(options) => cc::run(options, &settings, console)?,
         Task::Run(options) => return run::run(&settings, options, console),
         Task::Test(options) => test::run(arguments, options, registry, console)?,
         Task::Bench(options) => bench::run(arguments, &settings, options, registry, console)?,

@@ -24,11 +24,12 @@ pub(crate) fn run(settings: &Settings, options: &Run, console: &Console) -> Resu
         .into());
     }
     launcher.folders.clone_from(&options.folders);
-    let program = if let Some(path) = settings.input.as_deref().filter(|it| is_executable(it)) {
-        launcher.arguments = [&[path.into()], &options.arguments[..]].concat();
+    let first = settings.inputs.first();
+    let program = if let Some(path) = first.filter(|it| is_executable(it)) {
+        launcher.arguments = [&[path.into()], &settings.program_arguments[..]].concat();
         let bytes = fs::read(path).map_err(|error| Failure::cannot_read(path, &error))?;
         Built::foreign(Code::executable(bytes, &launcher.runner)?)
-    } else if let Some(argument) = options.arguments.first() {
+    } else if let (Some(argument), None) = (settings.program_arguments.first(), &settings.c) {
         let argument = argument.display();
         return Err(Arguments::error(format!(
             "only an executable takes arguments; to read '{argument}' as input, use `< {argument}`"
@@ -36,13 +37,14 @@ pub(crate) fn run(settings: &Settings, options: &Run, console: &Console) -> Resu
         .into());
     } else if options.check {
         // A pass may remove the very access that is wrong.
-        let input = Input::read(settings, console)?;
+        let (input, module) = Input::read(settings, console)?;
         Built {
-            code: Code::Ir(input.ir()?),
+            code: Code::Ir(module),
             source: Some(input.source),
             functions: Vec::new(),
         }
     } else {
+        launcher.pass_arguments(settings);
         Built::own(Input::read(settings, console)?, &launcher.runner, console)?
     };
     match launcher.run(&program, None) {

@@ -1,103 +1,200 @@
 //! Assembles and links through a C compiler for RISC-V.
+//!
+//! It works in a folder of its own, so that it never leaves a file of the user's half written.
 
+use std::cell::{Cell, OnceCell};
+use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
-use std::{ffi::OsString, fs};
 
 use sysyc_frontend::Diagnostic;
+use tempfile::TempDir;
 
-use crate::arguments::Settings;
-use crate::console::{Console, Failure};
+use crate::arguments::{Settings, TRIPLES};
+use crate::compilation::{Listener, Product};
+use crate::console::{Console, Destination, Failure};
 
 const RUNTIME_SOURCE: &str = include_str!("../../runtime/sylib.c");
-
-/// What distributions and the upstream toolchain call gcc for RISC-V Linux.
-const GCC_NAMES: [&str; 3] = [
-    "riscv64-linux-gnu-gcc",
-    "riscv64-unknown-linux-gnu-gcc",
-    "riscv64-linux-musl-gcc",
-];
 
 const INSTALL_HELP: &str = "on Debian or Ubuntu, run `apt install gcc-riscv64-linux-gnu libc6-dev-riscv64-cross`; \
                         `--linker` names another compiler, and `-S` needs none";
 
-/// The bytes of a static executable made of `assembly` and the runtime.
-pub(crate) fn link(
-    assembly: &str,
-    settings: &Settings,
-    console: &Console,
-) -> Result<Vec<u8>, Failure> {
-    let cannot_prepare = |error| Failure::cannot("write the linker's input", &error);
-    let folder = tempfile::Builder::new()
-        .prefix("sysyc")
-        .tempdir()
-        .map_err(cannot_prepare)?;
-    let write = |name, text| {
-        let path = folder.path().join(name);
-        fs::write(&path, text)
-            .map(|()| path)
-            .map_err(cannot_prepare)
-    };
-    let program = write("program.s", assembly)?;
-    let runtime = match &settings.linking.runtime {
-        // An absolute path cannot be taken for an option.
-        Some(path) => fs::File::open(path)
-            .and_then(|_| std::path::absolute(path))
-            .map_err(|error| Failure::cannot(format_args!("read {}", path.display()), &error))?,
-        None => write("sylib.c", RUNTIME_SOURCE)?,
-    };
-    let executable = folder.path().join("program");
-
-    let isa = settings.compilation.backend.isa;
-    let options = ["-static", "-O1", &format!("-march={isa}"), "-o"].map(OsString::from);
-    let files = [&executable, &program, &runtime].map(OsString::from);
-    let Output { status, stderr, .. } =
-        run_linker(settings, &[options.as_slice(), &files].concat())?;
-    console.relay(&String::from_utf8_lossy(&stderr));
-    if !status.success() {
-        return Err(Failure::Environment(Diagnostic::error(format!(
-            "linking failed ({status})"
-        ))));
-    }
-    fs::read(executable).map_err(|error| Failure::cannot("read the linker's output", &error))
+pub(crate) struct Toolchain<'a> {
+    settings: &'a Settings,
+    console: &'a Console,
+    /// It is made when a file is first needed.
+    folder: OnceCell<TempDir>,
+    files: Cell<usize>,
 }
 
-/// Whether the user has named a linker, or there is one to be found.
-pub(crate) fn has_linker(settings: &Settings) -> bool {
-    settings.linking.linker.is_some() || run_linker(settings, &["--version".into()]).is_ok()
+impl<'a> Toolchain<'a> {
+    pub(crate) fn new(settings: &'a Settings, console: &'a Console) -> Self {
+        Self {
+            settings,
+            console,
+            folder: OnceCell::new(),
+            files: Cell::new(0),
+        }
+    }
+
+    /// A path of its own that ends in `name`. It lasts as long as `self`.
+    pub(crate) fn scratch(&self, name: impl AsRef<OsStr>) -> Result<PathBuf, Failure> {
+        let cannot_prepare = |error| Failure::cannot("make a folder for the linker", &error);
+        if self.folder.get().is_none() {
+            let made = tempfile::Builder::new().prefix("sysyc").tempdir();
+            _ = self.folder.set(made.map_err(cannot_prepare)?);
+        }
+        let folder = self.folder.get().expect("it has been made").path();
+        let place = folder.join(self.files.replace(self.files.get() + 1).to_string());
+        fs::create_dir(&place).map_err(cannot_prepare)?;
+        Ok(place.join(name.as_ref()))
+    }
+
+    /// Such a path, with `contents` in it.
+    pub(crate) fn write(
+        &self,
+        name: impl AsRef<OsStr>,
+        contents: &[u8],
+    ) -> Result<PathBuf, Failure> {
+        let path = self.scratch(name)?;
+        let outcome = fs::write(&path, contents);
+        outcome.map_err(|error| Failure::cannot("write the linker's input", &error))?;
+        Ok(path)
+    }
+
+    /// The bytes that a compilation was asked for.
+    pub(crate) fn finish(&self, product: Product) -> Result<Vec<u8>, Failure> {
+        match product {
+            Product::Text(text) => Ok(text.into_bytes()),
+            Product::Object(bytes) => Ok(bytes),
+            Product::Unassembled(text) => {
+                self.assemble(&self.write("program.s", text.as_bytes())?, &[])
+            }
+        }
+    }
+
+    /// The object that the assembler makes of the file at `path`.
+    pub(crate) fn assemble(&self, path: &Path, options: &[&str]) -> Result<Vec<u8>, Failure> {
+        let mut words = vec![self.march(), "-c".into(), "-x".into(), "assembler".into()];
+        words.extend(options.iter().map(OsString::from));
+        words.extend(self.settings.c.iter().flat_map(|it| it.assembler.clone()));
+        words.push(operand(path));
+        self.make("assembling", words)?
+            .ok_or_else(|| no_output("assembler"))
+    }
+
+    /// The bytes of a static executable made of `assemblies`, and the runtime that they need.
+    pub(crate) fn link_program(&self, assemblies: &[String]) -> Result<Vec<u8>, Failure> {
+        let mut words = vec!["-static".into(), "-O1".into(), self.march()];
+        for assembly in assemblies {
+            words.push(self.write("program.s", assembly.as_bytes())?.into());
+        }
+        match (&self.settings.linking.runtime, &self.settings.c) {
+            (Some(path), _) => {
+                fs::File::open(path).map_err(|error| Failure::cannot_read(path, &error))?;
+                words.push(operand(path));
+            }
+            (None, None) => words.push(self.write("sylib.c", RUNTIME_SOURCE.as_bytes())?.into()),
+            (None, Some(_)) => {}
+        }
+        if let Some(flags) = &self.settings.c {
+            words.extend(flags.linker.iter().cloned().chain(["-lm".into()]));
+        }
+        self.make("linking", words)?
+            .ok_or_else(|| no_output("linker"))
+    }
+
+    /// Runs the compiler with an `-o`, and gives what it writes there. It writes nothing if it is only
+    /// asked about itself, as by `-Wl,--version`.
+    pub(crate) fn make(
+        &self,
+        task: &str,
+        mut words: Vec<OsString>,
+    ) -> Result<Option<Vec<u8>>, Failure> {
+        let product = self.scratch("program")?;
+        words.splice(..0, ["-o".into(), product.clone().into()]);
+        self.pass_on(task, &words)?;
+        match fs::read(product) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            outcome => (outcome.map(Some))
+                .map_err(|error| Failure::cannot("read the linker's output", &error)),
+        }
+    }
+
+    /// Runs the compiler, and passes on what it prints. `task` is for the message if it fails.
+    pub(crate) fn pass_on(&self, task: &str, words: &[OsString]) -> Result<(), Failure> {
+        let output = self.run(words)?;
+        self.console.relay(&String::from_utf8_lossy(&output.stderr));
+        if self.console.kept.is_none() {
+            Destination::Stdout.write_data(&output.stdout)?;
+        }
+        let error = || Diagnostic::error(format!("{task} failed ({})", output.status));
+        match output.status.success() {
+            true => Ok(()),
+            false => Err(Failure::Environment(error())),
+        }
+    }
+
+    /// Runs the compiler, and keeps what it prints.
+    pub(crate) fn run(&self, words: &[OsString]) -> Result<Output, Failure> {
+        let run = |program: &Path| {
+            let mut command = Command::new(program);
+            let output = command.args(words).stdin(Stdio::null()).output()?;
+            if self.settings.is_verbose {
+                self.console.show(&format_args!("{command:?}\n"));
+            }
+            Ok(output)
+        };
+        let cannot_run = |program: &Path, error: io::Error| {
+            Failure::cannot(format_args!("run {}", program.display()), &error)
+        };
+        if let Some(linker) = &self.settings.linking.linker {
+            return run(linker).map_err(|error| cannot_run(linker, error));
+        }
+        for gcc in gcc_names().map(PathBuf::from) {
+            match run(&gcc) {
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                outcome => return outcome.map_err(|error| cannot_run(&gcc, error)),
+            }
+        }
+        let message = "assembling or linking needs gcc for RISC-V, and there is none on PATH";
+        Err(Failure::Environment(
+            Diagnostic::error(message).help(INSTALL_HELP),
+        ))
+    }
+
+    /// Whether the user has named a linker, or there is one to be found.
+    pub(crate) fn is_present(&self) -> bool {
+        self.settings.linking.linker.is_some() || self.run(&["--version".into()]).is_ok()
+    }
+
+    fn march(&self) -> OsString {
+        format!("-march={}", self.settings.compilation.backend.isa).into()
+    }
+}
+
+/// `path` as a word that cannot be taken for an option or a response file.
+pub(crate) fn operand(path: &Path) -> OsString {
+    match path.as_os_str().as_encoded_bytes() {
+        [b'-' | b'@', ..] => Path::new(".").join(path).into(),
+        _ => path.into(),
+    }
 }
 
 /// The name of the gcc that compiles for RISC-V.
 pub(crate) fn gcc() -> Result<String, Failure> {
-    let found = GCC_NAMES
-        .into_iter()
-        .find(|it| Command::new(it).arg("--version").output().is_ok());
+    let found = gcc_names().find(|it| Command::new(it).arg("--version").output().is_ok());
     let help = "on Debian or Ubuntu, run `apt install g++-riscv64-linux-gnu`";
     let error = Diagnostic::error("there is no gcc for RISC-V on PATH").help(help);
-    found.map(str::to_owned).ok_or(Failure::Environment(error))
+    found.ok_or(Failure::Environment(error))
 }
 
-fn run_linker(settings: &Settings, arguments: &[OsString]) -> Result<Output, Failure> {
-    let run = |linker: &Path| {
-        Command::new(linker)
-            .args(arguments)
-            .stdin(Stdio::null())
-            .output()
-    };
-    let cannot_run = |linker: &Path, error: io::Error| {
-        Failure::cannot(format_args!("run {}", linker.display()), &error)
-    };
-    if let Some(linker) = &settings.linking.linker {
-        return run(linker).map_err(|error| cannot_run(linker, error));
-    }
-    for linker in GCC_NAMES.map(Path::new) {
-        match run(linker) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {}
-            outcome => return outcome.map_err(|error| cannot_run(linker, error)),
-        }
-    }
-    let error =
-        Diagnostic::error("linking an executable needs gcc for RISC-V, and there is none on PATH");
-    Err(Failure::Environment(error.help(INSTALL_HELP)))
+fn gcc_names() -> impl Iterator<Item = String> {
+    TRIPLES.iter().map(|triple| format!("{triple}-gcc"))
+}
+
+fn no_output(tool: &str) -> Failure {
+    Failure::Environment(Diagnostic::error(format!("the {tool} wrote no output")))
 }

@@ -33,7 +33,6 @@
 #define __riscv_atomic 1
 #define __riscv_fdiv 1
 #define __riscv_fsqrt 1
-#define __riscv_compressed 1
 #define _LP64 1
 #define __LP64__ 1
 #define __CHAR_BIT__ 8

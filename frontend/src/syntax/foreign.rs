@@ -5,10 +5,17 @@
 
 use sysyc_middle::ir::Span;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+
+const LACKS: &str = "SysY has no";
+
+/// Whether any of the errors is for something that C has and SysY lacks.
+pub fn has_met_c(diagnostics: &Diagnostics) -> bool {
+    diagnostics.iter().any(|it| it.message.starts_with(LACKS))
+}
 
 pub(crate) fn lacks(what: &str, span: Span, help: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(format!("SysY has no {what}"))
+    Diagnostic::error(format!("{LACKS} {what}"))
         .label(span, "this is C, but not SysY")
         .help(help)
 }

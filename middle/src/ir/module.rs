@@ -322,6 +322,11 @@ impl Module {
         self.bodies[id].as_deref_mut()
     }
 
+    /// Takes the body of a function away, to give it to another module.
+    pub(super) fn take_body(&mut self, id: FuncId) -> Option<Function> {
+        self.bodies[id].take().map(|body| *body)
+    }
+
     /// Edits the body of `id` with the rest of the module in view; there, `id` has no body.
     pub fn edit_body<T>(
         &mut self,

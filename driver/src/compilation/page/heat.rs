@@ -3,6 +3,8 @@
 use serde_json::{Value, json};
 use sysyc_simulator::Counts;
 
+use super::sheet::Sheet;
+
 pub(crate) struct Heat {
     /// Those of the whole run.
     pub(crate) cycles: u64,
@@ -13,17 +15,18 @@ pub(crate) struct Heat {
 }
 
 pub(crate) struct LineHeat {
-    pub(crate) line: u32,
+    /// Any offset in the line.
+    pub(crate) offset: u32,
     /// The function that holds its costliest copy, once calls have been inlined.
     pub(crate) holder: Option<String>,
     pub(crate) counts: Counts,
 }
 
 impl Heat {
-    pub(super) fn data(&self) -> Value {
+    pub(super) fn data(&self, sheet: &Sheet) -> Value {
         let figures = |it: Counts| [it.cycles, it.instructions, it.mispredictions, it.misses];
         let lines = (self.lines.iter()).map(
-            |it| json!({ "line": it.line, "holder": it.holder, "counts": figures(it.counts) }),
+            |it| json!({ "line": sheet.row(it.offset), "holder": it.holder, "counts": figures(it.counts) }),
         );
         json!({
             "cycles": self.cycles,

@@ -6,6 +6,7 @@
 //!
 //! | Field | Holds |
 //! |---|---|
+//! | `source`, `parts` | The text of the [`sheet`], whose rows are the lines that all else means, and where its files start |
 //! | `rows` | `[text, source line]`, where line 0 is nowhere |
 //! | `steps` | The input, each run of a pass, and the assembly |
 //! | `functions[].versions` | `step`; `rows`, as `[first, count]` runs; `changes` from the version before, as `[old start, old end, new start, new end]`; an index into `graphs` |
@@ -15,6 +16,7 @@
 
 mod graph;
 mod heat;
+mod sheet;
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -29,6 +31,7 @@ use sysyc_middle::pass::Report;
 
 use self::graph::Graphs;
 pub(crate) use self::heat::{Heat, LineHeat};
+use self::sheet::Sheet;
 use super::code::Code;
 use super::diff;
 use super::options::Options;
@@ -83,6 +86,7 @@ struct History {
 pub(super) struct Page<'a> {
     options: &'a Options,
     source: &'a Source,
+    sheet: Sheet<'a>,
     steps: Vec<Value>,
     rows: Vec<(String, u32)>,
     row_numbers: HashMap<(String, u32), usize>,
@@ -98,6 +102,7 @@ impl<'a> Page<'a> {
         Self {
             options,
             source,
+            sheet: Sheet::new(source, &Module::new()),
             steps: Vec::new(),
             rows: Vec::new(),
             row_numbers: HashMap::new(),
@@ -109,6 +114,7 @@ impl<'a> Page<'a> {
     }
 
     pub(super) fn add_input(&mut self, module: &Module) {
+        self.sheet = Sheet::new(self.source, module);
         self.loops = outline::loops(module);
         self.loops
             .sort_by_key(|it| (it.span.start, Reverse(it.span.end)));
@@ -136,7 +142,7 @@ impl<'a> Page<'a> {
             let span = Some(it.remark.span).filter(|span| span.is_known());
             json!({
                 "functions": it.functions().collect::<Vec<_>>(),
-                "line": span.map_or(0, |span| self.source.line(span.start)),
+                "line": span.map_or(0, |span| self.sheet.row(span.start)),
                 "loop": span.and_then(|span| self.loop_lines(span)),
                 "step": it.run.to_string(),
                 "kind": it.kind(),
@@ -147,13 +153,14 @@ impl<'a> Page<'a> {
         let functions = functions.map(|it| json!({ "name": it.name, "versions": it.versions }));
         let data = json!({
             "file": self.source.name(),
-            "source": self.source.text(),
+            "source": self.sheet.text,
+        "parts": self.sheet.parts(),
             "rows": self.rows,
             "steps": self.steps,
             "functions": functions.collect::<Vec<_>>(),
             "graphs": self.graphs.drawings(),
             "remarks": remarks.collect::<Vec<_>>(),
-            "heat": heat.map(Heat::data),
+            "heat": heat.map(|it| it.data(&self.sheet)),
         });
         fill_template(TEMPLATE, STYLE, SCRIPT, &data)
     }
@@ -162,7 +169,7 @@ impl<'a> Page<'a> {
     fn loop_lines(&self, span: Span) -> Option<[u32; 2]> {
         let begun = self.loops.partition_point(|it| it.span.start <= span.start);
         let around = self.loops[..begun].iter().rfind(|it| it.holds(span))?;
-        Some([around.span.start, around.span.end - 1].map(|it| self.source.line(it)))
+        Some([around.span.start, around.span.end - 1].map(|it| self.sheet.row(it)))
     }
 
     fn add_step(&mut self, name: &str, summary: &str, form: Form) {
@@ -182,7 +189,7 @@ impl<'a> Page<'a> {
             let number = self.history_number(listing.function().unwrap_or(GLOBALS), form);
             contents.resize(self.histories.len(), Vec::new());
             for (text, span) in listing.lines().filter(|(text, _)| !text.is_empty()) {
-                let line = span.map_or(0, |span| self.source.line(span.start));
+                let line = span.map_or(0, |span| self.sheet.row(span.start));
                 contents[number].push(self.row_number(text, line));
             }
         }

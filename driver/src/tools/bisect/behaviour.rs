@@ -6,10 +6,13 @@ use sysyc_frontend::{Diagnostic, Source};
 use sysyc_middle::interpreter::{Fault, Interpreter, Trap};
 use sysyc_middle::ir::Module;
 
+use super::plain::PlainRunner;
 use crate::arguments::Bisect;
 use crate::compilation::FrontEnd;
 use crate::console::{Console, Failure};
 use crate::runtime::Runtime;
+use crate::tools::input::Input;
+use crate::tools::runner::Finished;
 
 /// The first guess at how many instructions a program runs.
 const FIRST_STEP_LIMIT: u64 = 1 << 20;
@@ -28,9 +31,17 @@ pub(super) struct Behaviour {
     pub(super) status: u8,
 }
 
+impl From<Finished> for Behaviour {
+    fn from(Finished { output, status, .. }: Finished) -> Self {
+        Self { output, status }
+    }
+}
+
 /// The run of the unoptimised program, which every other run must match.
 pub(super) struct Reference<'a> {
     source: &'a Source,
+    /// What runs IR, if the interpreter cannot.
+    runner: Option<PlainRunner<'a>>,
     pub(super) stdin: Vec<u8>,
     pub(super) behaviour: Behaviour,
     /// How long it took to interpret.
@@ -43,11 +54,12 @@ impl<'a> Reference<'a> {
     /// Runs the program, and blames it if it has no defined behaviour to compare with.
     pub(super) fn new(
         module: &Module,
-        source: &'a Source,
+        input: &'a Input<'a>,
         stdin: Vec<u8>,
         options: &Bisect,
-        console: &Console,
+        console: &'a Console,
     ) -> Result<Self, Failure> {
+        let (source, settings) = (&input.source, input.settings);
         let refuse = |diagnostic| {
             console.report(Some(source), [diagnostic]);
             Failure::Refused
@@ -60,8 +72,29 @@ impl<'a> Reference<'a> {
             return Err(refuse(Diagnostic::error("there is no `main` to run")));
         }
         let (mut steps, mut check_reads) = (FIRST_STEP_LIMIT.min(options.max_steps), true);
+        let runner = settings
+            .c
+            .as_ref()
+            .map(|_| PlainRunner { settings, console });
+        let plain = runner.as_ref().map(|it| it.build(module)).transpose()?;
         let start = Instant::now();
         let behaviour = loop {
+            if let Some((runner, program)) = runner.as_ref().zip(plain.as_ref()) {
+                match runner.run(program, &stdin, steps) {
+                    Ok(finished) => break finished.into(),
+                    Err(stopped) if steps < options.max_steps && stopped.is_out_of_steps => {
+                        steps = steps.saturating_mul(STEP_FACTOR).min(options.max_steps);
+                        continue;
+                    }
+                    Err(stopped) => {
+                        let mut error = stopped.diagnostic();
+                        error
+                            .message
+                            .insert_str(0, "cannot bisect: with no pass at all, ");
+                        return Err(refuse(error));
+                    }
+                }
+            }
             match interpret(module, &stdin, steps, check_reads) {
                 Ok(behaviour) => break behaviour,
                 Err(trap) if trap.fault == Fault::StepLimit && steps < options.max_steps => {
@@ -70,7 +103,8 @@ impl<'a> Reference<'a> {
                 // IR text may be optimised already, and then reads early what it never uses.
                 Err(trap)
                     if trap.fault == Fault::Uninitialised
-                        && FrontEnd::of(source.name()).is_intermediate =>
+                        && FrontEnd::of(source.name(), settings.compilation.language)
+                            .is_intermediate =>
                 {
                     let warning = Diagnostic::warning(trap.to_string())
                         .help("if the value is used, the fault is the program's and not a pass's");
@@ -84,6 +118,7 @@ impl<'a> Reference<'a> {
         };
         Ok(Self {
             source,
+            runner,
             stdin,
             behaviour,
             elapsed: start.elapsed(),
@@ -93,6 +128,22 @@ impl<'a> Reference<'a> {
 
     /// How `module` misbehaves, if it does.
     pub(super) fn check(&self, module: &Module) -> Option<String> {
+        if let Some(runner) = &self.runner {
+            return match runner
+                .build(module)
+                .map(|it| runner.run(&it, &self.stdin, self.step_limit))
+            {
+                Ok(Ok(finished)) => self.compare(&finished.into()),
+                Ok(Err(stopped)) => Some(format!(
+                    "The program now stops early: {}.",
+                    stopped.summary(Some(self.source))
+                )),
+                Err(failure) => Some(format!(
+                    "It leaves IR that cannot be built: {}.",
+                    failure.summary()
+                )),
+            };
+        }
         let trap = match interpret(module, &self.stdin, self.step_limit, false) {
             Ok(behaviour) => return self.compare(&behaviour),
             Err(trap) => trap,
@@ -102,7 +153,7 @@ impl<'a> Reference<'a> {
             .first()
             .map(|&(_, span)| span)
             .filter(|it| it.is_known());
-        let place = span.map(|it| format!(", at line {}", self.source.line(it.start)));
+        let place = span.map(|it| format!(", at {}", self.source.describe_line(it.start)));
         let place = place.unwrap_or_default();
         Some(match trap.fault {
             Fault::StepLimit => format!(

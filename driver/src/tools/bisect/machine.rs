@@ -12,13 +12,13 @@ use sysyc_middle::export::Listing;
 use sysyc_middle::ir::Module;
 use sysyc_middle::pass::{Decision, InternalError, Observer, PassInfo, Report};
 
-use super::behaviour::{Behaviour, Reference};
+use super::behaviour::Reference;
 use super::verdict::{Accusation, Verdict};
 use crate::arguments::{Limits, Runner, Settings};
 use crate::compilation::{PassRun, Schedule};
 use crate::console::{Console, Failure};
 use crate::tools::runner::{Built, Code, Launcher};
-use crate::tools::toolchain;
+use crate::tools::toolchain::Toolchain;
 
 const EMULATOR: &str = "qemu-riscv64";
 /// Machine code is far quicker than the interpreter. It gets the interpreter's time and this much
@@ -32,7 +32,8 @@ pub(super) fn try_code(
     settings: &Settings,
     console: &Console,
 ) -> Result<Verdict, Failure> {
-    let runner = if has_tools(settings) {
+    // C stays on the simulator, where it meets the same system as the reference did.
+    let runner = if settings.c.is_none() && has_tools(settings, console) {
         Runner::Qemu
     } else {
         Runner::Simulator
@@ -41,8 +42,10 @@ pub(super) fn try_code(
         timeout: Some(reference.elapsed + GRACE),
         ..Limits::default()
     };
+    let mut launcher = Launcher::new(runner, limits);
+    launcher.pass_arguments(settings);
     let bench = Bench {
-        launcher: Launcher::new(runner, limits),
+        launcher,
         module,
         reference,
         settings,
@@ -84,8 +87,9 @@ pub(super) fn try_code(
     ))
 }
 
-fn has_tools(settings: &Settings) -> bool {
-    Command::new(EMULATOR).arg("--version").output().is_ok() && toolchain::has_linker(settings)
+fn has_tools(settings: &Settings, console: &Console) -> bool {
+    Command::new(EMULATOR).arg("--version").output().is_ok()
+        && Toolchain::new(settings, console).is_present()
 }
 
 /// Follows the schedule, and keeps the code around one suspect.
@@ -157,10 +161,7 @@ impl Bench<'_> {
         )?);
         Ok(
             match self.launcher.run(&program, Some(&self.reference.stdin)) {
-                Ok(finished) => self.reference.compare(&Behaviour {
-                    output: finished.output,
-                    status: finished.status,
-                }),
+                Ok(finished) => self.reference.compare(&finished.into()),
                 Err(stopped) => Some(format!(
                     "The program now stops early: {}.",
                     stopped.summary(None)

@@ -6,12 +6,16 @@
 //! 2. each pass on the IR, by interpreting its result (`passes`);
 //! 3. the back end, by running the machine code (`machine`).
 //!
+//! A C program calls a library that the interpreter lacks. So its IR is run by compiling it with no
+//! optional pass, for the simulator (`plain`), and the program itself is blamed only if it crashes.
+//!
 //! Every pass is tried, not half of them: a later pass can hide a fault, so a binary search may
 //! miss the first.
 
 mod behaviour;
 mod machine;
 mod passes;
+mod plain;
 mod verdict;
 
 use std::fs;
@@ -25,15 +29,14 @@ use crate::console::{Console, Failure};
 use crate::tools::input::Input;
 
 pub(crate) fn run(settings: &Settings, options: &Bisect, console: &Console) -> Result<(), Failure> {
-    let input = Input::read(settings, console)?;
+    let (input, mut module) = Input::read(settings, console)?;
     let stdin = match &options.input {
         Some(path) => fs::read(path)
             .map_err(|error| Failure::cannot(format_args!("read {}", path.display()), &error))?,
         None => Vec::new(),
     };
-    let mut module = input.ir()?;
     let verdict = guard("bisect", None, || {
-        let reference = Reference::new(&module, &input.source, stdin, options, console)?;
+        let reference = Reference::new(&module, &input, stdin, options, console)?;
         match passes::try_each(&mut module, &reference, &settings.compilation) {
             Ok(schedule) => machine::try_code(&module, &reference, &schedule, settings, console),
             Err(accusation) => Ok(Verdict::Pass(*accusation)),

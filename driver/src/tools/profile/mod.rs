@@ -25,18 +25,18 @@ pub(crate) fn run(
     options: &Profile,
     console: &Console,
 ) -> Result<(), Failure> {
-    let input = Input::read(settings, console)?;
+    let (input, module) = Input::read(settings, console)?;
     let read = |path| fs::read(path).map_err(|error| Failure::cannot_read(path, &error));
     let given = options.input.as_deref().map(read).transpose()?;
-    let module = input.ir()?;
     let mut compilation = input.compilation();
     let machine = guard("emit", None, || compilation.machine_code(module.clone()))??;
     let program = Built {
         functions: outline::functions(&module),
-        ..Built::foreign(Code::linked_by_us(&machine)?)
+        ..Built::foreign(Code::of(&machine, settings, &Runner::Simulator, console)?)
     };
 
-    let plain = Launcher::new(Runner::Simulator, options.limits);
+    let mut plain = Launcher::new(Runner::Simulator, options.limits);
+    plain.pass_arguments(settings);
     let core = options.core.unwrap_or(settings.compilation.backend.core);
     console.report(None, settings.timing_warning());
     let timed = Launcher {
@@ -62,7 +62,7 @@ pub(crate) fn run(
         ProfileView::Html => compilation.page(&machine, Some(&costs.heat())),
     })?;
     if let Some(path) = &options.save {
-        record(module, &input.source, &runtime.streams.input, &plain)?.save(path)?;
+        record(module, &input, &runtime.streams.input, &plain, console)?.save(path)?;
     }
     Ok(())
 }

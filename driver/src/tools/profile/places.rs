@@ -1,9 +1,9 @@
 //! Adds up what the instructions cost, by the function, the loop and the line they came from.
 //!
 //! Each instruction counts for one function and one line, or else for what has no source, such as
-//! the return from a function of the runtime. So both tables add up to the whole run.
+//! the return from a function of the runtime. A function of the C library has a row, but no lines. So both tables add up to the whole run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use sysyc_backend_riscv::Core;
 use sysyc_frontend::Source;
@@ -29,10 +29,12 @@ pub(super) struct Costs<'a> {
     total: Counts,
     /// By the offset in the source at which an instruction's span starts.
     by_offset: BTreeMap<u32, Counts>,
-    /// What came from no source.
+    /// What came from no source, outside the library.
     sourceless: Counts,
-    /// The cycles of each line, by the function that holds its code in the end.
-    copies: BTreeMap<u32, BTreeMap<String, u64>>,
+    /// The functions that others compiled, by their symbols.
+    library: BTreeMap<String, Counts>,
+    /// The cycles of each line, by its index and by the function that holds its code in the end.
+    copies: BTreeMap<usize, BTreeMap<String, u64>>,
 }
 
 impl<'a> Costs<'a> {
@@ -42,23 +44,36 @@ impl<'a> Costs<'a> {
             total: run.counts,
             by_offset: BTreeMap::new(),
             sourceless: Counts::default(),
+            library: BTreeMap::new(),
             copies: BTreeMap::new(),
         };
-        let Code::Own(executable) = &program.code else {
-            costs.sourceless = run.counts;
-            return costs;
-        };
+        let is_loaded = matches!(program.code, Code::Loaded(..));
+        let own: BTreeSet<&str> = program
+            .functions
+            .iter()
+            .map(|it| stem(&it.function))
+            .collect();
         for &(address, counts) in &run.profile {
-            let span = executable.span_at(address);
+            let span = program.code.span_at(address);
+            // The symbol of a private function is its name after a prefix that ends in `$`.
+            let symbol = program
+                .code
+                .program()
+                .and_then(|it| it.function_at(address));
+            let name = symbol.and_then(|it| it.rsplit('$').next());
             if !span.is_known() {
-                costs.sourceless += counts;
+                match name.filter(|it| is_loaded && !own.contains(stem(it))) {
+                    Some(name) => *costs.library.entry(name.to_owned()).or_default() += counts,
+                    None => costs.sourceless += counts,
+                }
                 continue;
             }
             *costs.by_offset.entry(span.start).or_default() += counts;
-            // The symbol of a private function is its name after a prefix that ends in `$`.
-            let symbol = executable.program().function_at(address);
-            if let Some(name) = symbol.and_then(|it| it.rsplit('$').next()) {
-                let copies = costs.copies.entry(source.line(span.start)).or_default();
+            if let Some(name) = name {
+                let copies = costs
+                    .copies
+                    .entry(source.line_index(span.start))
+                    .or_default();
                 *copies.entry(name.to_owned()).or_default() += counts.cycles;
             }
         }
@@ -67,30 +82,44 @@ impl<'a> Costs<'a> {
 
     /// The costs as the page shows them.
     pub(super) fn heat(&self) -> Heat {
-        let lines = self.by_line().into_iter().map(|(line, counts)| LineHeat {
-            line,
-            holder: self.holder(line).map(str::to_owned),
+        let lines = self.by_line().into_iter().map(|(offset, counts)| LineHeat {
+            offset,
+            holder: self.holder(offset).map(str::to_owned),
             counts,
         });
         Heat {
             cycles: self.total.cycles,
             lines: lines.collect(),
-            sourceless: self.sourceless,
+            sourceless: self.all_sourceless(),
         }
     }
 
-    /// The function that holds the costliest copy of `line`, once calls have been inlined.
-    fn holder(&self, line: u32) -> Option<&str> {
-        let copies = self.copies.get(&line)?.iter();
+    /// The function that holds the costliest copy of the line at `offset`, once calls have been inlined.
+    fn holder(&self, offset: u32) -> Option<&str> {
+        let copies = self.copies.get(&self.source.line_index(offset))?.iter();
         Some(copies.max_by_key(|&(_, cycles)| cycles)?.0)
     }
 
-    fn by_line(&self) -> BTreeMap<u32, Counts> {
-        let mut lines: BTreeMap<u32, Counts> = BTreeMap::new();
+    /// The cost of each line that ran, with an offset in it.
+    fn by_line(&self) -> Vec<(u32, Counts)> {
+        let mut lines: BTreeMap<usize, (u32, Counts)> = BTreeMap::new();
         for (&offset, &counts) in &self.by_offset {
-            *lines.entry(self.source.line(offset)).or_default() += counts;
+            let line = lines.entry(self.source.line_index(offset));
+            line.or_insert((offset, Counts::default())).1 += counts;
         }
-        lines
+        lines.into_values().collect()
+    }
+
+    fn all_sourceless(&self) -> Counts {
+        sum(self.library.values().copied().chain([self.sourceless]))
+    }
+
+    /// The name of the file at `offset` and a colon, unless it is the first.
+    fn file_prefix(&self, offset: u32) -> String {
+        match &self.source.origin(offset).file {
+            file if file == self.source.name() => String::new(),
+            file => format!("{file}:"),
+        }
     }
 
     fn within(&self, span: Span) -> Counts {
@@ -113,6 +142,8 @@ impl<'a> Costs<'a> {
             sum(unclaimed.into_values()),
             "(outside functions)".to_owned(),
         ));
+        let library = self.library.iter();
+        places.extend(library.map(|(name, &counts)| (counts, format!("{name} (library)"))));
         places
     }
 
@@ -131,34 +162,47 @@ impl<'a> Costs<'a> {
             );
             (
                 self.within(it.span),
-                format!("lines {first}-{last}, in {}", it.function),
+                format!(
+                    "lines {}{first}-{last}, in {}",
+                    self.file_prefix(it.span.start),
+                    it.function
+                ),
             )
         });
-        let texts: Vec<&str> = self.source.text().split('\n').collect();
-        let lines = self.by_line().into_iter().map(|(line, counts)| {
-            let text = texts[line as usize - 1]
-                .trim()
-                .chars()
-                .take(MAX_QUOTED_CHARACTERS);
-            (counts, format!("{line}: {}", text.collect::<String>()))
+        let lines = self.by_line().into_iter().map(|(offset, counts)| {
+            let (file, line) = (self.file_prefix(offset), self.source.line(offset));
+            let text = self.source.line_text(offset).trim().chars();
+            let text: String = text.take(MAX_QUOTED_CHARACTERS).collect();
+            (counts, format!("{file}{line}: {text}"))
         });
         let [cycles, instructions, mispredictions, misses] = cells(self.total).map(|it| it.text);
         format!(
             "On the model of {core}: {cycles} cycles, {instructions} instructions, \
              {mispredictions} mispredictions, {misses} misses\n\n{}\n{}\n{}",
-            self.whole_table("function", self.by_function(functions), top),
+            self.whole_table(
+                "function",
+                self.by_function(functions),
+                self.sourceless,
+                top
+            ),
             self.table("loop", loops.collect(), top).0,
-            self.whole_table("line", lines.collect(), top),
+            self.whole_table("line", lines.collect(), self.all_sourceless(), top),
         )
     }
 
     /// A table of places that do not overlap. It ends with what its `top` rows leave out.
-    fn whole_table(&self, heading: &str, places: Vec<Place>, top: usize) -> Table {
+    fn whole_table(
+        &self,
+        heading: &str,
+        places: Vec<Place>,
+        sourceless: Counts,
+        top: usize,
+    ) -> Table {
         let (mut table, rest) = self.table(heading, places, top);
         let name = format!("({} more)", rest.len());
         let remainders = [
             (sum(rest.into_iter().map(|(counts, _)| counts)), name),
-            (self.sourceless, SOURCELESS.to_owned()),
+            (sourceless, SOURCELESS.to_owned()),
         ];
         let remainders = remainders.into_iter().filter(|it| it.0.instructions > 0);
         table.footer.extend(remainders.map(|it| self.row(it)));
@@ -187,6 +231,11 @@ impl<'a> Costs<'a> {
         let figures = [share].into_iter().chain(cells(counts));
         figures.chain([Cell::text(name)]).collect()
     }
+}
+
+/// A copy that a pass makes of `f` is called `f.` and a suffix.
+fn stem(function: &str) -> &str {
+    function.split_once('.').map_or(function, |it| it.0)
 }
 
 fn sum(all: impl Iterator<Item = Counts>) -> Counts {

@@ -4,29 +4,31 @@
 //! predictor on them, so the counts owe nothing to the code that is made of the branch.
 
 use sysyc_backend_riscv as backend;
-use sysyc_frontend::{Diagnostic, Source};
+use sysyc_frontend::Diagnostic;
 use sysyc_middle::ir::{
     Builder, FuncId, Function, Inst, Linkage, Module, Signature, Type, UnaryOp,
 };
 use sysyc_middle::pass::{OptLevel, PassManager, Registry};
-use sysyc_simulator::{BranchPredictor, Call, Fault, Host};
+use sysyc_simulator::{BranchPredictor, Call, Fault, Host, Stream};
 
-use crate::console::Failure;
+use crate::console::{Console, Failure};
 use crate::runtime::Runtime;
 use crate::tools::branch_profile::{
     BranchProfile, FunctionProfile, Outcomes, branches, defined, fingerprint,
 };
+use crate::tools::input::Input;
 use crate::tools::runner::{Code, Launcher};
 
-/// No SysY function can have this name.
+/// No function of SysY or C can have this name.
 const PROBE: &str = "profile.branch";
 
 /// Runs the unoptimised `module` on `input`.
 pub(super) fn record(
     mut module: Module,
-    source: &Source,
+    program: &Input<'_>,
     input: &[u8],
     launcher: &Launcher,
+    console: &Console,
 ) -> Result<BranchProfile, Failure> {
     let probe = module.declare(
         PROBE,
@@ -36,7 +38,7 @@ pub(super) fn record(
     let (mut functions, mut count) = (Vec::new(), 0);
     for (id, name) in defined(&module) {
         let body = module.body_mut(id).expect("it is defined");
-        let (fingerprint, first) = (fingerprint(body, source), count);
+        let (fingerprint, first) = (fingerprint(body, &program.source), count);
         for branch in branches(body) {
             add_probe(body, branch, probe, count);
             count += 1;
@@ -47,7 +49,11 @@ pub(super) fn record(
     let options = backend::Options::for_level(OptLevel::O1);
     let pipeline = Registry::default().pipeline(OptLevel::O1);
     PassManager::new(&options.target()).run(&pipeline, &mut module, &mut ())?;
-    let code = Code::linked_by_us(&backend::compile(&module, &options, &mut ())?)?;
+    let machine = backend::compile(&module, &options, &mut ())?;
+    let code = match program.settings.c {
+        Some(_) => Code::with_hook(&machine, PROBE, program.settings, console)?,
+        None => Code::linked_by_us(&machine)?,
+    };
     let mut recorder = Recorder {
         runtime: Runtime::new(input),
         predictor: BranchPredictor::default(),
@@ -100,6 +106,14 @@ struct Recorder<'a> {
 }
 
 impl Host for Recorder<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Fault> {
+        Host::read(&mut self.runtime, buffer)
+    }
+
+    fn write(&mut self, stream: Stream, bytes: &[u8]) -> Result<(), Fault> {
+        Host::write(&mut self.runtime, stream, bytes)
+    }
+
     fn call(&mut self, name: &str, call: &mut Call<'_>) -> Result<(), Fault> {
         if name != PROBE {
             return self.runtime.call(name, call);

@@ -5,18 +5,20 @@ use std::time::Duration;
 
 use sysyc_backend_riscv::{Executable, MachineModule};
 use sysyc_frontend::{Diagnostic, Source};
-use sysyc_middle::ir::Module;
+use sysyc_middle::ir::{Module, Span};
 use sysyc_middle::pass::{Registry, guard};
 use sysyc_simulator::Program;
 
 use super::launcher::Launcher;
 use super::rival::Rival;
+use super::spans::SpanTable;
 use crate::arguments::{Arguments, Files, Runner, Settings};
 use crate::compilation::outline::{self, Region};
+use crate::compilation::with_span_table;
 use crate::console::{Console, Failure};
 use crate::runtime;
-use crate::tools::input::Input;
-use crate::tools::toolchain;
+use crate::tools::input::{Input, source_files};
+use crate::tools::toolchain::Toolchain;
 
 /// A program that is ready to run.
 pub(crate) struct Built {
@@ -31,7 +33,7 @@ pub(crate) enum Code {
     /// Our code, linked by ourselves.
     Own(Executable),
     /// An executable, loaded for the simulator.
-    Loaded(Program),
+    Loaded(Program, SpanTable),
     /// The bytes of an executable, for another process to run.
     File(Vec<u8>),
 }
@@ -71,6 +73,11 @@ impl Compiler {
         Ok(Self { settings, rival })
     }
 
+    /// Whether its programs are C.
+    pub(crate) fn reads_c(&self) -> bool {
+        self.settings.c.is_some()
+    }
+
     /// The files that its command line names.
     pub(crate) fn files(&self) -> &Files {
         &self.settings.files
@@ -84,17 +91,22 @@ impl Compiler {
         timeout: Option<Duration>,
         console: &Console,
     ) -> Result<Built, Failure> {
+        let (paths, settings) = ([path.to_owned()], &self.settings);
         let Some(rival) = &self.rival else {
             return Built::own(
-                Input::read_from(Some(path), &self.settings, console)?,
+                Input::read_from(&paths, settings, console)?,
                 runner,
                 console,
             );
         };
-        let assembly = rival.compile(path, timeout).map_err(error)?;
+        let files = source_files(&paths, settings)?;
+        let assemblies = files
+            .iter()
+            .map(|it| rival.compile(it, timeout).map_err(error));
+        let assemblies = assemblies.collect::<Result<Vec<_>, _>>()?;
         Ok(Built::foreign(link(
-            &assembly,
-            &self.settings,
+            &assemblies,
+            settings,
             runner,
             console,
         )?))
@@ -103,11 +115,10 @@ impl Compiler {
 
 impl Built {
     pub(crate) fn own(
-        input: Input<'_>,
+        (input, module): (Input<'_>, Module),
         runner: &Runner,
         console: &Console,
     ) -> Result<Self, Failure> {
-        let module = input.ir()?;
         let functions = outline::functions(&module);
         let mut compilation = input.compilation();
         let code = guard("emit", None, || {
@@ -147,15 +158,42 @@ impl Code {
     ) -> Result<Self, Failure> {
         let needs_linker = settings.linking.runtime.is_some()
             || settings.linking.linker.is_some()
-            || settings.needs_c_library;
+            || settings.needs_c_library
+            || settings.c.is_some();
         if *runner == Runner::Simulator && !needs_linker {
             return Self::linked_by_us(machine);
         }
-        link(&machine.assembly(), settings, runner, console)
+        let assembly = match runner {
+            Runner::Simulator => with_span_table(&machine.assembly_listings()),
+            _ => machine.assembly(),
+        };
+        link(&[assembly], settings, runner, console)
     }
 
     pub(crate) fn linked_by_us(machine: &MachineModule) -> Result<Self, Failure> {
         machine.executable().map(Self::Own).map_err(error)
+    }
+
+    /// Code for the simulator, linked with the C library, in which the host runs the function `hook`.
+    pub(crate) fn with_hook(
+        machine: &MachineModule,
+        hook: &str,
+        settings: &Settings,
+        console: &Console,
+    ) -> Result<Self, Failure> {
+        let stub = format!(
+            ".globl {hook}\n.type {hook}, @function\n{hook}:\nret\n.size {hook}, .-{hook}\n"
+        );
+        let mut code = link(
+            &[machine.assembly(), stub],
+            settings,
+            &Runner::Simulator,
+            console,
+        )?;
+        if let Self::Loaded(program, _) = &mut code {
+            program.leave_to_host(hook);
+        }
+        Ok(code)
     }
 
     /// An executable, just as it is.
@@ -163,9 +201,18 @@ impl Code {
         match runner {
             Runner::Interpreter => Err(error("the interpreter cannot run an executable")),
             Runner::Simulator => Program::from_elf(&bytes)
-                .map(Self::Loaded)
+                .map(|program| Self::Loaded(program, SpanTable::of(&bytes)))
                 .map_err(|reason| error(format!("cannot simulate the executable: {reason}"))),
             _ => Ok(Self::File(bytes)),
+        }
+    }
+
+    /// The source that the instruction at `address` came from, if that is known.
+    pub(crate) fn span_at(&self, address: u64) -> Span {
+        match self {
+            Self::Own(executable) => executable.span_at(address),
+            Self::Loaded(_, spans) => spans.span_at(address),
+            Self::Ir(_) | Self::File(_) => Span::default(),
         }
     }
 
@@ -173,22 +220,24 @@ impl Code {
     pub(crate) fn program(&self) -> Option<&Program> {
         match self {
             Self::Own(executable) => Some(executable.program()),
-            Self::Loaded(program) => Some(program),
+            Self::Loaded(program, _) => Some(program),
             Self::Ir(_) | Self::File(_) => None,
         }
     }
 }
 
 fn link(
-    assembly: &str,
+    assemblies: &[String],
     settings: &Settings,
     runner: &Runner,
     console: &Console,
 ) -> Result<Code, Failure> {
-    let bytes = toolchain::link(assembly, settings, console)?;
+    let bytes = Toolchain::new(settings, console).link_program(assemblies)?;
     let mut code = Code::executable(bytes, runner)?;
     // So every compiler's code is timed alike, without its input and output.
-    if let (Code::Loaded(program), None) = (&mut code, &settings.linking.runtime) {
+    if let (Code::Loaded(program, _), None, None) =
+        (&mut code, &settings.linking.runtime, &settings.c)
+    {
         runtime::FUNCTIONS
             .iter()
             .chain([&runtime::DESTRUCTOR])

@@ -116,17 +116,14 @@ fn locate(trap: &Trap, built: &Built, program: &Program) -> Stopped {
         }
         _ => {}
     }
-    let span = match &built.code {
-        Code::Own(executable) => executable.span_at(trap.address),
-        _ => Span::default(),
-    };
+    let span = built.code.span_at(trap.address);
     let written_in = built.functions.iter().find(|it| it.holds(span));
     let function = written_in.map(|it| it.function.as_str());
-    stopped(
-        trap,
-        function.or_else(|| program.function_at(trap.address)),
-        [span].into_iter(),
-    )
+    let function = function.or_else(|| program.function_at(trap.address));
+    Stopped {
+        is_out_of_steps: trap.fault == Fault::StepLimit,
+        ..stopped(trap, function, [span].into_iter())
+    }
 }
 
 fn stopped(
@@ -141,5 +138,6 @@ fn stopped(
     Stopped {
         message: function.map_or(fault.to_string(), |it| format!("{fault}, in `{it}`")),
         spans,
+        is_out_of_steps: false,
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use sysyc_backend_riscv::Core;
 
-use crate::arguments::{Arguments, Limits, Runner, Running};
+use crate::arguments::{Arguments, Limits, Runner, Running, Settings};
 
 /// How programs are run.
 #[derive(Clone)]
@@ -38,6 +38,14 @@ impl Launcher {
             is_checked: false,
             arguments: Vec::new(),
             folders: Vec::new(),
+        }
+    }
+
+    /// Gives a C program the arguments that the user typed. It is named after its first file.
+    pub(crate) fn pass_arguments(&mut self, settings: &Settings) {
+        if let (Some(first), Some(_)) = (settings.inputs.first(), &settings.c) {
+            let name = first.file_stem().unwrap_or_default();
+            self.arguments = [&[name.to_owned()], &settings.program_arguments[..]].concat();
         }
     }
 

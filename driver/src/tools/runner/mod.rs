@@ -9,11 +9,11 @@ mod launcher;
 mod outcome;
 mod process;
 mod rival;
+mod spans;
 
 pub(crate) use self::build::{Built, Code, Compiler};
 pub(crate) use self::launcher::Launcher;
-pub(crate) use self::outcome::Finished;
-use self::outcome::Stopped;
+pub(crate) use self::outcome::{Finished, Stopped};
 use crate::runtime::{Runtime, Streams};
 
 impl Launcher {

@@ -27,12 +27,17 @@ pub(crate) struct Stopped {
     pub(super) message: String,
     /// The place, and then the calls that led there, as far as they are known.
     pub(super) spans: Vec<Span>,
+    /// Whether the simulator stopped it at the limit on steps.
+    pub(crate) is_out_of_steps: bool,
 }
 
 impl From<String> for Stopped {
     fn from(message: String) -> Self {
-        let spans = Vec::new();
-        Self { message, spans }
+        Self {
+            message,
+            spans: Vec::new(),
+            is_out_of_steps: false,
+        }
     }
 }
 
@@ -49,7 +54,7 @@ impl Stopped {
     pub(crate) fn summary(&self, source: Option<&Source>) -> String {
         match source.zip(self.spans.first()) {
             Some((source, span)) => {
-                format!("{}, at line {}", self.message, source.line(span.start))
+                format!("{}, at {}", self.message, source.describe_line(span.start))
             }
             None => self.message.clone(),
         }

@@ -1,4 +1,4 @@
-//! Other compilers: gcc and clang, set up to take SysY, and any other by its command line.
+//! Other compilers: gcc and clang, set up to take SysY or C, and any other by its command line.
 
 use std::ffi::OsString;
 use std::fs;
@@ -22,13 +22,14 @@ const OUTPUT: &str = "{output}";
 /// This stands for the folder that holds `sylib.h`.
 const INCLUDE: &str = "{include}";
 
+const COMMON_FLAGS: &str = "-O2 -w -ffp-contract=off -fno-pic -mcmodel=medany";
+const CLANG_FLAGS: &str = "--target=riscv64-linux-gnu -x c -fno-addrsig -fno-integrated-as";
 /// Only as C++ does gcc take a `const` as the size of an array.
-const GCC_FLAGS: &str =
+const GCC_SYSY_FLAGS: &str =
     "-x c++ -fpermissive -fno-exceptions -fno-operator-names -fsingle-precision-constant";
-const CLANG_FLAGS: &str = "--target=riscv64-linux-gnu -x c -std=gnu17 -Xclang -cl-single-precision-constant \
-                           -Wno-incompatible-pointer-types -fno-addrsig -fno-integrated-as";
-const COMMON_FLAGS: &str =
-    "-O2 -w -ffp-contract=off -fno-pic -mcmodel=medany -I{include} -include sylib.h";
+const CLANG_SYSY_FLAGS: &str =
+    "-std=gnu17 -Xclang -cl-single-precision-constant -Wno-incompatible-pointer-types";
+const COMMON_SYSY_FLAGS: &str = "-I{include} -include sylib.h";
 /// Debian names each clang after its version.
 const CLANG_VERSIONS: std::ops::RangeInclusive<u32> = 14..=40;
 
@@ -42,11 +43,11 @@ impl Rival {
     pub(super) fn new(mut words: Vec<String>, settings: &Settings) -> Result<Self, Failure> {
         let is_clang = words[0] == "clang";
         let preset = match words[0].as_str() {
-            "gcc" => Some((toolchain::gcc()?, GCC_FLAGS)),
-            "clang" => Some((find_clang()?, CLANG_FLAGS)),
+            "gcc" => Some((toolchain::gcc()?, "-x c", GCC_SYSY_FLAGS)),
+            "clang" => Some((find_clang()?, CLANG_FLAGS, CLANG_SYSY_FLAGS)),
             _ => None,
         };
-        if let Some((program, flags)) = preset {
+        if let Some((program, flags, sysy_flags)) = preset {
             let tuning = if settings.compilation.backend.core == Core::U74 {
                 "-mtune=sifive-u74"
             } else {
@@ -56,8 +57,16 @@ impl Rival {
                 "{flags} {COMMON_FLAGS} -march={} {tuning}",
                 settings.compilation.backend.isa
             );
-            let flags = flags.split_whitespace().map(str::to_owned);
-            words.splice(..1, std::iter::once(program).chain(flags));
+            let split = |text: &str| {
+                text.split_whitespace()
+                    .map(str::to_owned)
+                    .collect::<Vec<_>>()
+            };
+            let language = match &settings.c {
+                Some(c) => c.for_rival(),
+                None => split(&format!("{sysy_flags} {COMMON_SYSY_FLAGS}")),
+            };
+            words.splice(..1, [vec![program], split(&flags), language].concat());
         }
         if !words.iter().any(|word| word.contains(SOURCE)) {
             words.extend([SOURCE, "-S", "-o", OUTPUT].map(str::to_owned));

@@ -34,16 +34,28 @@ impl Case {
         if !place.metadata()?.is_dir() {
             return Ok(vec![Self::new(place)]);
         }
-        let mut entries = place.read_dir()?.collect::<io::Result<Vec<_>>>()?;
-        entries.sort_by_key(|it| it.file_name());
         let mut cases = Vec::new();
-        for entry in entries {
-            let path = entry.path();
-            // A link to a folder is not followed, since it may lead in a circle.
-            if entry.file_type()?.is_dir() {
+        for (path, is_folder) in entries(place)? {
+            if is_folder {
                 cases.extend(Self::find(&path)?);
             } else if is_program(&path) {
                 cases.push(Self::new(path));
+            }
+        }
+        Ok(cases)
+    }
+
+    /// The same for C, where a program is a `.c` file or a folder of them, with its expected output
+    /// beside it.
+    pub(crate) fn find_c(place: &Path) -> io::Result<Vec<Self>> {
+        let is_case = |path: &Path| path.with_extension("out").is_file();
+        if !place.metadata()?.is_dir() || is_case(place) {
+            return Ok(vec![Self::new(place)]);
+        }
+        let mut cases = Vec::new();
+        for (path, is_folder) in entries(place)? {
+            if is_folder || (is_case(&path) && path.extension().is_some_and(|it| it == "c")) {
+                cases.extend(Self::find_c(&path)?);
             }
         }
         Ok(cases)
@@ -72,6 +84,18 @@ impl Case {
         compare(&expected, output, status)
             .or_else(|_| compare(&unmarked(&expected), output, status))
     }
+}
+
+/// What is in `folder` in order, and whether each is a folder. A link to a folder is none, since it
+/// may lead in a circle.
+fn entries(folder: &Path) -> io::Result<Vec<(PathBuf, bool)>> {
+    let entries = folder.read_dir()?.map(|entry| {
+        let entry = entry?;
+        Ok((entry.path(), entry.file_type()?.is_dir()))
+    });
+    let mut entries = entries.collect::<io::Result<Vec<_>>>()?;
+    entries.sort();
+    Ok(entries)
 }
 
 /// Whether a file that is found in a folder is the program of a case.

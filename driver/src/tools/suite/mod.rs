@@ -32,8 +32,12 @@ pub(crate) fn named_cases(
     let mut cases: Vec<(String, Case)> = Vec::new();
     let mut seen = BTreeSet::new();
     for place in &suite.places {
-        let found = Case::find(place).map_err(|error| Failure::cannot_read(place, &error))?;
-        let folder = if place.is_dir() {
+        let found = match compilers.iter().any(Compiler::reads_c) {
+            true => Case::find_c(place),
+            false => Case::find(place),
+        };
+        let found = found.map_err(|error| Failure::cannot_read(place, &error))?;
+        let folder = if place.is_dir() && found.iter().all(|it| it.source() != place) {
             place
         } else {
             place.parent().unwrap_or(Path::new(""))
@@ -68,7 +72,7 @@ pub(crate) fn named_cases(
     if cases.is_empty() {
         let error = Diagnostic::error("there is no case to run");
         return Err(Failure::Environment(
-            error.help("a case is NAME.sy, with NAME.out and an optional NAME.in"),
+            error.help("a case is NAME.sy, or for `-x c` NAME.c or a folder NAME, with NAME.out and an optional NAME.in"),
         ));
     }
     Ok(cases)

@@ -14,6 +14,7 @@
 mod compact;
 mod edges;
 mod layout;
+mod relocate;
 mod values;
 
 pub use edges::{Branch, CompareBranch};

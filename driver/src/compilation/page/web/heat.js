@@ -51,7 +51,7 @@ class HotList {
     /** @type {Map<number, HTMLElement>} */
     this.entries = new Map();
     for (const hot of hotLines.slice(0, MAX_HOT_LINES)) {
-      const text = `${hot.line}: ${sourceLines[hot.line - 1].trim()}`;
+      const text = `${originOf(hot.line).name}: ${sourceLines[hot.line - 1].trim()}`;
       const cells = HotList.#figures(hot.counts, text, hot.holder ?? "");
       const entry = button("hot-line", () => choose(hot), ...cells);
       const heat = heatOf(hot.line);

@@ -104,12 +104,12 @@ class Listing {
    */
   #row(row) {
     const made = element("div", `row ${row.kind}`);
-    made.dataset.gutter = row.gutter ?? String(row.line || "");
+    made.dataset.gutter = row.gutter ?? originOf(row.line).number;
     this.drawnRows.set(made, row);
     const heat = heatOf(row.line);
     if (heat) {
       made.style.setProperty("--warmth", String(heat.warmth));
-      made.title = `Line ${row.line}: ${heat.detail}`;
+      made.title = `Line ${originOf(row.line).name}: ${heat.detail}`;
     }
     if (data.heat && this.notation === "source" && !row.remark) {
       made.append(element("span", "heat", heat?.share ?? ""));

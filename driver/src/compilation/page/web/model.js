@@ -24,13 +24,25 @@
  */
 
 /**
- * @type {{file: string, source: string, rows: [string, number][], steps: Step[],
+ * @type {{file: string, source: string, parts: [row: number, file: string, line: number][],
+ *   rows: [string, number][], steps: Step[],
  *   functions: Func[], graphs: Drawing[], remarks: Remark[],
  *   heat: {cycles: number, lines: HotLine[], sourceless: number[]} | null}}
  */
 const data = JSON.parse(byId("data").textContent ?? "");
 
 const sourceLines = data.source.trimEnd().split("\n");
+
+/**
+ * The number that `line` has in its own file, and the name of that if it is not the first.
+ * @param {number} line
+ * @returns {{number: string, name: string}}
+ */
+function originOf(line) {
+  const [row, file, first] = data.parts.findLast(([row]) => row - 1 <= line) ?? [1, data.file, 1];
+  const number = line && line >= row ? String(first + line - row) : "";
+  return { number, name: file === data.file ? number : `${file}:${number}` };
+}
 
 /**
  * @param {string} name

@@ -46,7 +46,7 @@ function showStatus(line, { func, step }) {
   const quoted = text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED)}…` : text;
   const about = heat ? `${heat.share} of the run, ${heat.detail}.` : element("code", "", quoted);
   /** @type {(HTMLElement | string)[]} */
-  const words = [element("b", "", `Line ${line}: `), about];
+  const words = [element("b", "", `Line ${originOf(line).name}: `), about];
   const holders = holdersOf(line, step);
   const others = holders.filter((it) => it !== func).slice(0, MAX_LINKS);
   if (others.length > 0) {
