@@ -167,7 +167,8 @@ fn fuse(constant: Inst, user: Inst) -> Option<Inst> {
     }
     // A store of the address itself needs it in a register.
     let is_base = user.op.access_bytes().is_some() && user.rs2 != constant.rd;
-    let is_object = constant.op == Opcode::La && !matches!(constant.symbol, Symbol::Table(_));
+    let is_object =
+        constant.op == Opcode::La && matches!(constant.symbol, Symbol::Data(_) | Symbol::Slot(_));
     (is_base && is_object).then(|| Inst {
         rs1: Reg::ZERO,
         symbol: constant.symbol,

@@ -4,10 +4,14 @@
 //! have used up a budget that is linear in its size, each further long one is cut up: the value is
 //! stored after its definition and loaded before each use. With so many live at once, nearly all
 //! would be spilled in any case. Ordinary functions never come near the budget.
+//!
+//! The same is done to what lives across a call that returns twice. By the second return, a spill slot
+//! that it shared with the later values of a variable would hold one of those.
 
 use crate::analysis::{Cfg, Explorer};
 use crate::mir::{Function, Inst, Reg, RegMap, Slot, SlotKind};
 use crate::target::abi::WORD_BYTES;
+use cranelift_entity::EntitySet;
 use std::ops::ControlFlow;
 
 /// The budget, in pairs of a block and a value that is live into it, that any function has,
@@ -19,7 +23,10 @@ const SHORT_RANGE: usize = 32;
 
 /// The function must be in SSA form. Gives the number of values that were moved to the stack.
 pub(crate) fn run(function: &mut Function) -> usize {
-    let demoted = over_budget(function);
+    let mut demoted = over_budget(function);
+    demoted.extend(around_second_returns(function));
+    demoted.sort_unstable();
+    demoted.dedup();
     if demoted.is_empty() {
         return 0;
     }
@@ -84,4 +91,41 @@ fn over_budget(function: &Function) -> Vec<Reg> {
         length > limit
     });
     too_long.collect()
+}
+
+/// The values that are live into, or defined in, a block with a call that returns twice.
+fn around_second_returns(function: &Function) -> Vec<Reg> {
+    if !function.calls.values().any(|it| it.returns_twice) {
+        return Vec::new();
+    }
+    let (mut has_call, mut found) = (EntitySet::new(), Vec::new());
+    for (block, data) in function.iter() {
+        let mut sites = data.insts.iter().filter_map(|it| function.call_site(it));
+        if sites.any(|it| it.returns_twice) {
+            has_call.insert(block);
+            found.extend(
+                data.phis
+                    .iter()
+                    .copied()
+                    .chain(data.insts.iter().filter_map(Inst::virtual_def)),
+            );
+        }
+    }
+    let (cfg, is_constant) = (Cfg::new(function), function.constant_regs());
+    let mut explorer = Explorer::new(function, &cfg);
+    for &reg in function
+        .virtual_regs()
+        .iter()
+        .filter(|&&it| !is_constant[it])
+    {
+        explorer.explore(reg, |block| match has_call.contains(block) {
+            true => {
+                found.push(reg);
+                ControlFlow::Break(())
+            }
+            false => ControlFlow::Continue(()),
+        });
+    }
+    found.retain(|&reg| !is_constant[reg]);
+    found
 }

@@ -1,6 +1,6 @@
 //! The passes of the back end in their order, and the loop that runs them.
 
-use crate::mir::{Function, MachineModule, Names, RegSet};
+use crate::mir::{Callee, Function, MachineModule, Names, RegSet};
 use crate::optimize::{combine, cse, narrow, phi_overlap, returns};
 use crate::schedule::overlap::Pipelined;
 use crate::verify::{self, Verdict};
@@ -18,6 +18,7 @@ struct Context<'a> {
     options: &'a Options,
     report: &'a mut Report,
     function_name: &'a str,
+    names: &'a Names,
     /// What a call may change, for each function that has its registers.
     clobbers: &'a mut SecondaryMap<FuncId, Option<RegSet>>,
 }
@@ -172,7 +173,7 @@ const PIPELINE: &[Pass] = &[
     Pass::required(
         "relax",
         "Lengthens the branches that do not reach",
-        |function, context| layout::relax::run(function, context.options.isa),
+        |function, context| layout::relax::run(function, context.options.isa, context.names),
     ),
 ];
 
@@ -219,11 +220,12 @@ pub fn compile(
         let before = check.map(|check| (check, machine.functions.clone()));
         run_observed(observer, pass.info, &mut machine, |machine, report| {
             for function in &mut machine.functions {
-                let (function_name, _) = machine.names.function(function.id);
+                let function_name = &machine.names.function(function.id).text;
                 let mut context = Context {
                     options,
                     report,
                     function_name,
+                    names: &machine.names,
                     clobbers: &mut clobbers,
                 };
                 guard(pass.info.name, Some(function_name), || {
@@ -260,7 +262,7 @@ fn verify_pass(
     before: Option<(Check, Vec<Function>)>,
 ) -> Result<(), InternalError> {
     for (position, function) in machine.functions.iter().enumerate() {
-        let name = Some(machine.names.function(function.id).0.as_str());
+        let name = Some(machine.names.function(function.id).text.as_str());
         let verdict = guard(pass.name, name, || {
             verify::check_structure(function)?;
             (before.as_ref()).map_or(Ok(()), |(check, old)| {
@@ -306,7 +308,9 @@ fn pipeline_loops(function: &mut Function, context: &mut Context) {
 fn allocate_registers(function: &mut Function, context: &mut Context) {
     if context.options.optimize {
         for site in function.calls.values_mut() {
-            site.clobbers = context.clobbers[site.callee].unwrap_or(site.clobbers);
+            if let Callee::Function(callee) = site.callee {
+                site.clobbers = context.clobbers[callee].unwrap_or(site.clobbers);
+            }
         }
     }
     for note in regalloc::allocate(function, context.options) {
@@ -328,5 +332,8 @@ fn allocate_registers(function: &mut Function, context: &mut Context) {
         );
         context.report.count(counter, 1);
     }
-    context.clobbers[function.id] = Some(function.clobbers);
+    // A call through the linker's table may reach another definition.
+    if context.names.function(function.id).binds_locally {
+        context.clobbers[function.id] = Some(function.clobbers);
+    }
 }

@@ -1,11 +1,12 @@
 //! The assembly of one function.
 
-use super::Local;
-use crate::mir::{Block, Function, InstText, Labels, MachineModule, Opcode, Reg, Symbol};
+use super::symbols::{self, quoted, write_binding};
+use crate::mir::{
+    Block, Callee, Function, Inst, InstText, Labels, MachineModule, Opcode, Reg, Symbol,
+};
 use crate::target::FETCH_BYTES;
 use std::fmt::{self, Display, Formatter, Write};
 use sysyc_middle::export::Listing;
-use sysyc_middle::ir::{FuncId, Linkage};
 
 pub(super) fn write_function(
     module: &MachineModule,
@@ -18,11 +19,19 @@ pub(super) fn write_function(
         function,
         number,
     };
-    let name = writer.function_symbol(function.id);
-    writeln!(out, "\n\t.text\n\t.balign {FETCH_BYTES}")?;
-    if module.names.function(function.id).1 != Linkage::Internal {
-        writeln!(out, "\t.globl {name}")?;
+    let name = module.names.function(function.id);
+    match &name.attributes.section {
+        Some(section) => writeln!(
+            out,
+            "\n\t.section {},\"ax\",@progbits",
+            quoted(section.as_bytes())
+        )?,
+        None => writeln!(out, "\n\t.text")?,
     }
+    let alignment = FETCH_BYTES.max(name.attributes.alignment.map_or(0, u64::from));
+    writeln!(out, "\t.balign {alignment}")?;
+    write_binding(name, out)?;
+    let name = symbols::symbol(name);
     writeln!(out, "\t.type {name}, @function\n{name}:")?;
     for (position, &block) in function.order.iter().enumerate() {
         writer.block(block, function.order.get(position + 1).copied(), out)?;
@@ -39,18 +48,6 @@ struct FunctionWriter<'a> {
 }
 
 impl FunctionWriter<'_> {
-    fn function_symbol(&self, id: FuncId) -> impl Display {
-        let (name, linkage) = self.module.names.function(id);
-        fmt::from_fn(move |out| match linkage {
-            Linkage::Internal => Local(name).fmt(out),
-            // The assembler would take these for a number or a directive.
-            _ if name.starts_with(|c: char| c == '.' || c.is_ascii_digit()) => {
-                write!(out, "\"{name}\"")
-            }
-            _ => out.write_str(name),
-        })
-    }
-
     fn label(&self, block: Block) -> impl Display {
         fmt::from_fn(move |out| write!(out, ".L{}_{}", self.number, block.as_u32()))
     }
@@ -64,10 +61,7 @@ impl FunctionWriter<'_> {
             writeln!(out, "{}:", self.label(block))?;
         }
         for inst in data.body() {
-            out.mark(inst.span);
-            out.write_char('\t')?;
-            InstText(inst, self).write(out)?;
-            out.write_char('\n')?;
+            self.inst(inst, out)?;
         }
         let terminator = data.terminator();
         let text = InstText(terminator, self);
@@ -79,20 +73,39 @@ impl FunctionWriter<'_> {
             out.mark(terminator.span);
             writeln!(out, "\tj {}", self.label(to))
         };
-        if terminator.op != Opcode::Jump {
-            out.mark(terminator.span);
-        }
+
         match terminator.op {
             Opcode::Jump => jump(target(0), out),
             Opcode::FarJump => {
+                out.mark(terminator.span);
                 writeln!(out, "\t{text} {}, {}", self.label(target(0)), Reg::SCRATCH)
             }
             op if op.is_branch() => {
+                out.mark(terminator.span);
                 writeln!(out, "\t{text} {}", self.label(target(0)))?;
                 jump(target(1), out)
             }
-            _ => writeln!(out, "\t{text}"),
+            _ => self.inst(terminator, out),
         }
+    }
+
+    /// Writes an instruction that names no block.
+    fn inst(&self, inst: &Inst, out: &mut Listing) -> fmt::Result {
+        let callee = self.function.call_site(inst).map(|it| it.callee);
+        if let Some(Callee::Assembly(id)) = callee {
+            return self.module.names.assembly[id].lines().try_for_each(|line| {
+                out.mark(inst.span);
+                writeln!(out, "\t{}", line.trim())
+            });
+        }
+        let expansion = callee.and_then(|it| it.expansion(inst.op));
+        for part in expansion.as_deref().unwrap_or(std::slice::from_ref(inst)) {
+            out.mark(inst.span);
+            out.write_char('\t')?;
+            InstText(part, self).write(out)?;
+            out.write_char('\n')?;
+        }
+        Ok(())
     }
 
     fn jump_tables(&self, out: &mut Listing) -> fmt::Result {
@@ -118,9 +131,13 @@ impl FunctionWriter<'_> {
 impl Labels for FunctionWriter<'_> {
     fn symbol(&self, symbol: Symbol, out: &mut Formatter<'_>) -> fmt::Result {
         match symbol {
-            Symbol::Data(data) => Local(&self.module.data[data].name).fmt(out),
+            Symbol::Data(data) => symbols::symbol(&self.module.data[data].name).fmt(out),
+            Symbol::Linked(linked) => symbols::symbol(self.module.names.of(linked)).fmt(out),
             Symbol::Table(table) => write!(out, ".L{}_{table}", self.number),
-            Symbol::Call(call) => (self.function_symbol(self.function.calls[call].callee)).fmt(out),
+            Symbol::Call(call) => match self.function.calls[call].callee {
+                Callee::Function(id) => symbols::symbol(self.module.names.function(id)).fmt(out),
+                other => unreachable!("{other:?} has no label"),
+            },
             Symbol::None | Symbol::Slot(_) | Symbol::VirtualVectors(_) | Symbol::Vectors(_) => {
                 unreachable!("{symbol:?} has no label")
             }

@@ -1,61 +1,80 @@
 //! The assembly of global variables.
 
-use super::Local;
-use crate::mir::{Data, Member, Section};
+use super::symbols::{quoted, symbol, write_binding};
+use crate::mir::{Data, Name, Names, Section};
 use std::fmt::{self, Formatter};
-use sysyc_middle::ir::{Contents, Global};
+use sysyc_middle::ir::{Contents, Global, Piece, Symbol};
 
-pub(super) fn write_data(data: &Data, out: &mut Formatter<'_>) -> fmt::Result {
-    let section = match data.section {
-        Section::Small => ".section .sdata,\"aw\"",
-        Section::ReadOnly => ".section .rodata",
-        Section::Writable => ".data",
-        Section::Zero => ".bss",
-    };
-    writeln!(out, "\n\t{section}\n\t.balign {}", data.alignment)?;
-    if data.members.iter().all(|it| it.name != data.name) {
+pub(super) fn write_data(data: &Data, names: &Names, out: &mut Formatter<'_>) -> fmt::Result {
+    let section = data.section.name(names);
+    match data.section {
+        Section::Text | Section::Writable | Section::Zero => writeln!(out, "\n\t{section}"),
+        Section::ReadOnly => writeln!(out, "\n\t.section {section}"),
+        Section::Small | Section::Relocated => writeln!(out, "\n\t.section {section},\"aw\""),
+        Section::ThreadData => writeln!(out, "\n\t.section {section},\"awT\",@progbits"),
+        Section::ThreadZero => writeln!(out, "\n\t.section {section},\"awT\",@nobits"),
+        Section::Named(_) => writeln!(out, "\n\t.section {},\"aw\"", quoted(section.as_bytes())),
+    }?;
+    writeln!(out, "\t.balign {}", data.alignment)?;
+    if data.section == Section::Small {
         write_label(&data.name, data.size(), out)?;
     }
     let mut written = 0;
-    for Member {
-        name,
-        offset,
-        global,
-    } in &data.members
-    {
-        write_zeros(offset - written, out)?;
-        write_label(name, global.size(), out)?;
-        write_contents(global, out)?;
-        written = offset + global.size();
+    for member in &data.members {
+        write_zeros(member.offset - written, out)?;
+        write_label(
+            names.of(Symbol::Global(member.id)),
+            member.global.size(),
+            out,
+        )?;
+        write_contents(&member.global, names, out)?;
+        written = member.offset + member.global.size();
     }
     write_zeros(data.padding, out)
 }
 
-fn write_label(name: &str, bytes: u64, out: &mut Formatter<'_>) -> fmt::Result {
-    let name = Local(name);
+fn write_label(name: &Name, bytes: u64, out: &mut Formatter<'_>) -> fmt::Result {
+    write_binding(name, out)?;
+    let name = symbol(name);
     writeln!(
         out,
         "\t.type {name}, @object\n\t.size {name}, {bytes}\n{name}:"
     )
 }
 
-fn write_contents(global: &Global, out: &mut Formatter<'_>) -> fmt::Result {
+fn write_contents(global: &Global, names: &Names, out: &mut Formatter<'_>) -> fmt::Result {
+    let mut written = 0;
+    let mut skip_to = |offset: u64, bytes: u64, out: &mut Formatter<'_>| {
+        write_zeros(
+            offset - std::mem::replace(&mut written, offset + bytes),
+            out,
+        )
+    };
     match &global.contents {
         Contents::Elements { ty, values, .. } => {
             let width = u64::from(ty.bytes());
-            let directive = if width == 8 { ".dword" } else { ".word" };
-            let mut written = 0;
+            let directive = [".byte", ".half", ".word", ".dword"][width.ilog2() as usize];
             for &(index, value) in values {
-                let offset = u64::from(index) * width;
-                write_zeros(offset - written, out)?;
+                skip_to(u64::from(index) * width, width, out)?;
                 writeln!(out, "\t{directive} {}", value.signed())?;
-                written = offset + width;
             }
-            write_zeros(global.size() - written, out)
         }
-        Contents::Bytes(bytes) => write_string(bytes, out),
+        Contents::Data { pieces, .. } => {
+            for (offset, piece) in pieces {
+                skip_to((*offset).into(), piece.size(), out)?;
+                match *piece {
+                    Piece::Bytes(ref bytes) => writeln!(out, "\t.ascii {}", quoted(bytes))?,
+                    Piece::Address(target, addend) => {
+                        writeln!(out, "\t.dword {}{addend:+}", symbol(names.of(target)))?
+                    }
+                    _ => unreachable!("the back end knows every kind of piece"),
+                }
+            }
+        }
+        Contents::Bytes(bytes) => return writeln!(out, "\t.ascii {}", quoted(bytes)),
         _ => unreachable!("the back end knows every kind of contents"),
     }
+    skip_to(global.size(), 0, out)
 }
 
 fn write_zeros(bytes: u64, out: &mut Formatter<'_>) -> fmt::Result {
@@ -63,17 +82,4 @@ fn write_zeros(bytes: u64, out: &mut Formatter<'_>) -> fmt::Result {
         return Ok(());
     }
     writeln!(out, "\t.zero {bytes}")
-}
-
-/// Escapes are octal, because the assembler's hexadecimal ones swallow the digits that follow.
-fn write_string(bytes: &[u8], out: &mut Formatter<'_>) -> fmt::Result {
-    out.write_str("\t.ascii \"")?;
-    for &byte in bytes {
-        if matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\') {
-            write!(out, "{}", char::from(byte))?;
-        } else {
-            write!(out, "\\{byte:03o}")?;
-        }
-    }
-    out.write_str("\"\n")
 }

@@ -1,13 +1,11 @@
 //! Writes a finished module as text for the GNU assembler.
-//!
-//! Everything but exported functions gets a local symbol of the form `sy$name`. No name in the IR
-//! holds a `$`, so none of these is a register, a directive or a symbol of another object file.
 
 mod code;
 mod data;
+mod symbols;
 
-use crate::mir::MachineModule;
-use std::fmt::{self, Display, Formatter, Write};
+use crate::mir::{Function, MachineModule, Opcode};
+use std::fmt::{self, Write};
 use sysyc_middle::export::Listing;
 
 impl MachineModule {
@@ -19,19 +17,31 @@ impl MachineModule {
     /// The [assembly](Self::assembly) cut into functions, with the source of each instruction.
     pub fn assembly_listings(&self) -> Vec<Listing> {
         let mut listings = vec![listing(None, |out| {
-            writeln!(out, "\t.option nopic")?;
+            // This only makes `la` read the global offset table.
+            let mut insts = self.functions.iter().flat_map(Function::insts);
+            let reads_table = insts.any(|it| it.op == Opcode::LaGot);
+            writeln!(
+                out,
+                "\t.option {}",
+                if reads_table { "pic" } else { "nopic" }
+            )?;
             writeln!(out, "\t.attribute arch, \"{}\"", self.isa)
         })];
         for (number, function) in self.functions.iter().enumerate() {
-            let (name, _) = self.names.function(function.id);
+            let name = &self.names.function(function.id).text;
             listings.push(listing(Some(name), |out| {
                 code::write_function(self, function, number, out)
             }));
         }
         listings.push(listing(None, |out| {
             for data in self.data.values() {
-                write!(out, "{}", fmt::from_fn(|out| data::write_data(data, out)))?;
+                write!(
+                    out,
+                    "{}",
+                    fmt::from_fn(|out| data::write_data(data, &self.names, out))
+                )?;
             }
+            symbols::write_outside(&self.names, out)?;
             writeln!(out, "\n\t.section .note.GNU-stack,\"\",@progbits")
         }));
         listings
@@ -50,7 +60,7 @@ impl MachineModule {
             let text = self.function_text(function).to_string();
             spans.reverse();
             spans.resize(text.lines().count(), Default::default());
-            listing(Some(&self.names.function(function.id).0), |out| {
+            listing(Some(&self.names.function(function.id).text), |out| {
                 text.lines().try_for_each(|line| {
                     out.mark(spans.pop().unwrap_or_default());
                     writeln!(out, "{line}")
@@ -65,13 +75,4 @@ fn listing(function: Option<&str>, write: impl FnOnce(&mut Listing) -> fmt::Resu
     let mut listing = function.map(Listing::of_function).unwrap_or_default();
     write(&mut listing).expect("writing to memory cannot fail");
     listing
-}
-
-/// The symbol of something that only this module sees.
-pub(crate) struct Local<'a>(pub(crate) &'a str);
-
-impl Display for Local<'_> {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        write!(out, "sy${}", self.0)
-    }
 }

@@ -4,12 +4,14 @@
 //! jump, small data is reached from the global pointer, and padding is no longer than it must be.
 
 use super::text::Layout;
-use super::unit::{Item, Label, LabelKind, Section, Unit};
-use crate::mir::{Format, Inst, MachineModule, Opcode, Reg, fits_immediate, split_offset};
+use super::unit::{Item, Label, LabelData, LabelKind, Unit};
+use crate::mir::{Format, Inst, MachineModule, Opcode, Reg, Section, fits_immediate, split_offset};
 use crate::target::FETCH_BYTES;
 use crate::target::encoding::{ECALL, auipc, word};
+use cranelift_entity::PrimaryMap;
+use std::collections::BTreeMap;
 use std::fmt;
-use sysyc_middle::ir::{Linkage, Span};
+use sysyc_middle::ir::Span;
 use sysyc_simulator::{Access, Program};
 
 const FIRST_ADDRESS: u64 = 0x1_0000;
@@ -59,30 +61,35 @@ impl std::error::Error for LinkError {}
 impl MachineModule {
     /// Links the module into a program that calls `main` and exits with its result.
     pub fn executable(&self) -> Result<Executable, LinkError> {
+        if self.needs_assembler() {
+            return Err(LinkError("the program needs an assembler"));
+        }
         let mut unit = Unit::new(self);
+        resolve(&mut unit)?;
         let externals = add_stubs(&mut unit);
         let start = add_start(&mut unit)?;
         let layout = relax(&mut unit);
         // The back end has no opcode for it. The start-up code comes last, and ends with it.
         let exit = ECALL.to_le_bytes();
-        unit.sections[Section::Text as usize].size += exit.len() as u64;
+        unit.section(Section::Text).size += exit.len() as u64;
 
-        let mut end = FIRST_ADDRESS;
-        let bases = Section::ALL.map(|section| {
-            let data = &unit.sections[section as usize];
-            let starts_page = matches!(section, Section::ReadOnly | Section::Writable);
-            let base = end.next_multiple_of(if starts_page {
-                PAGE_BYTES
-            } else {
-                data.alignment.max(1)
-            });
+        let (mut end, mut last_access) = (FIRST_ADDRESS, Access::Execute);
+        let mut bases = BTreeMap::new();
+        for (&section, data) in &unit.sections {
+            let starts_page =
+                std::mem::replace(&mut last_access, access(section)) != access(section);
+            let least = if starts_page { PAGE_BYTES } else { 1 };
+            let base = end.next_multiple_of(data.alignment.max(least));
+            bases.insert(section, base);
             end = base + data.size;
-            base
-        });
-        let address = |label: Label| {
-            let label = &unit.labels[label];
-            label.section.map_or(0, |it| bases[it as usize]) + label.offset
-        };
+        }
+        let addresses = unit
+            .labels
+            .values()
+            .map(|it| it.section.map_or(0, |section| bases[&section]) + it.offset);
+        let addresses: PrimaryMap<Label, u64> = addresses.collect();
+        let address = |label: Label| addresses[label];
+
         let mut reaches = true;
         let mut text = layout.bytes(&unit, |index, inst, target| {
             let distance = address(target).wrapping_sub(FIRST_ADDRESS + layout.0[index]);
@@ -96,38 +103,71 @@ impl MachineModule {
             ));
         }
         text.extend(exit);
-        let tables = unit
-            .table_entries
-            .iter()
-            .flat_map(|&it| address(it).to_le_bytes())
-            .collect();
 
         let mut program = Program::new(address(start));
         for (id, label) in &unit.labels {
-            if matches!(label.kind, LabelKind::Function(_)) {
-                program.add_function(&label.name, address(id)..address(id) + label.size);
+            if label.kind == LabelKind::Function
+                && label.name.attributes.alias_of.is_none()
+                && label.section.is_some()
+            {
+                program.add_function(&label.symbol(), address(id)..address(id) + label.size);
             }
         }
         for label in externals {
-            program.leave_to_host(&unit.labels[label].name);
+            program.leave_to_host(&unit.labels[label].name.text);
         }
         let spans = spans(&unit, &layout);
-        unit.sections[Section::Text as usize].bytes = text;
-        unit.sections[Section::Tables as usize].bytes = tables;
-        for ((section, data), base) in Section::ALL.into_iter().zip(unit.sections).zip(bases) {
-            let access = match section {
-                Section::Text => Access::Execute,
-                Section::ReadOnly | Section::Tables => Access::Read,
-                Section::Writable | Section::Small | Section::Zero => Access::Write,
-            };
+        unit.section(Section::Text).bytes = text;
+        for (section, mut data) in unit.sections {
+            for (offset, label, addend) in data.addresses {
+                let word = address(label).wrapping_add_signed(addend).to_le_bytes();
+                data.bytes[offset as usize..][..word.len()].copy_from_slice(&word);
+            }
+            let base = bases[&section];
             program.add_segment(
                 base..base + data.size.max(data.bytes.len() as u64),
                 data.bytes,
-                access,
+                access(section),
             );
         }
         Ok(Executable { program, spans })
     }
+}
+
+fn access(section: Section) -> Access {
+    match section {
+        Section::Text => Access::Execute,
+        Section::ReadOnly | Section::Relocated => Access::Read,
+        _ => Access::Write,
+    }
+}
+
+/// With no other module to link, every address is known, and a weak symbol from outside is missing.
+fn resolve(unit: &mut Unit) -> Result<(), LinkError> {
+    for label in unit.labels.values() {
+        if label.name.is_thread_local {
+            return Err(LinkError("thread-local variables need the C library"));
+        } else if label.kind == LabelKind::Variable && is_elsewhere(label) {
+            return Err(LinkError("a variable is defined outside the program"));
+        }
+    }
+    for (item, _) in &mut unit.items {
+        if let Item::Far(inst, _) = item
+            && inst.op == Opcode::LaGot
+        {
+            inst.op = Opcode::La;
+        }
+    }
+    Ok(())
+}
+
+/// Whether some other module must define `label`.
+fn is_elsewhere(label: &LabelData) -> bool {
+    let attributes = &label.name.attributes;
+    label.name.is_linked
+        && !label.name.is_defined
+        && !attributes.weak
+        && attributes.alias_of.is_none()
 }
 
 fn add_items(unit: &mut Unit, items: impl IntoIterator<Item = Item>) {
@@ -137,8 +177,7 @@ fn add_items(unit: &mut Unit, items: impl IntoIterator<Item = Item>) {
 
 /// Gives each external function an address, and returns their labels.
 fn add_stubs(unit: &mut Unit) -> Vec<Label> {
-    let is_external = |kind| matches!(kind, LabelKind::Function(linkage) if linkage.is_external());
-    let labels = unit.labels.iter().filter(|(_, it)| is_external(it.kind));
+    let labels = unit.labels.iter().filter(|(_, it)| is_elsewhere(it));
     let labels: Vec<Label> = labels.map(|(label, _)| label).collect();
     for &label in &labels {
         add_items(
@@ -156,11 +195,16 @@ fn add_stubs(unit: &mut Unit) -> Vec<Label> {
 /// Adds the code at which the program starts, all but its final `ecall`.
 fn add_start(unit: &mut Unit) -> Result<Label, LinkError> {
     let mut labels = unit.labels.iter();
-    let main = labels
-        .find(|(_, it)| it.name == "main" && it.kind == LabelKind::Function(Linkage::Exported));
+    let main = labels.find(|(_, it)| {
+        it.symbol() == "main" && it.kind == LabelKind::Function && it.name.is_defined
+    });
     let (main, _) = main.ok_or(LinkError("there is no `main` to run"))?;
-    let small = unit.add_label(String::new(), LabelKind::Place, Some((Section::Small, 0)));
-    let start = unit.add_label(String::new(), LabelKind::Place, None);
+    unit.section(Section::Small);
+    let small = unit.labels.push(LabelData {
+        section: Some(Section::Small),
+        ..LabelData::default()
+    });
+    let start = unit.labels.push(LabelData::default());
     let items = [
         Item::Define(start),
         Item::Far(
@@ -180,7 +224,10 @@ fn relax(unit: &mut Unit) -> Layout {
     let mut sizes: Vec<Option<u64>> = Vec::new();
     for (index, (item, _)) in unit.items.iter_mut().enumerate() {
         let mut size = Some(long.size(index));
-        let is_near = |it: Label| unit.labels[it].offset.abs_diff(long.0[index]) < JUMP_REACH;
+        let is_near = |it: Label| {
+            let it = &unit.labels[it];
+            it.section.is_some() && it.offset.abs_diff(long.0[index]) < JUMP_REACH
+        };
         match *item {
             Item::Align => size = None,
             Item::Far(inst, target) if inst.op.format() == Format::Control && is_near(target) => {

@@ -1,38 +1,59 @@
 //! Writes an ELF object that the linker may relax, as it may that of an assembler.
 
 use super::text::Layout;
-use super::unit::{Item, LabelData, LabelKind, Section, Unit};
+use super::unit::{Item, LabelData, LabelKind, Unit};
 use crate::isa::Isa;
-use crate::mir::{Format, Inst, MachineModule};
+use crate::mir::{Callee, Format, Function, Inst, MachineModule, Names, Opcode, Section};
+use crate::target::FETCH_BYTES;
 use crate::target::encoding::{auipc, max_padding, word};
 use object::write::{Object, Relocation, SectionId, Symbol, SymbolId, SymbolSection};
 use object::{
-    Architecture, BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionKind, SymbolFlags,
-    SymbolKind, SymbolScope, elf,
+    Architecture, BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionFlags, SectionKind,
+    SymbolFlags, SymbolKind, SymbolScope, elf,
 };
-use sysyc_middle::ir::Linkage;
+use std::collections::BTreeMap;
 
 impl MachineModule {
+    /// Whether only an assembler can make an object of the module: it has inline assembly, or a function
+    /// with a section or an alignment of its own.
+    pub fn needs_assembler(&self) -> bool {
+        self.functions.iter().any(|function: &Function| {
+            let attributes = &self.names.function(function.id).attributes;
+            let mut callees = function.calls.values().map(|it| it.callee);
+            attributes.section.is_some()
+                || attributes
+                    .alignment
+                    .is_some_and(|it| u64::from(it) > FETCH_BYTES)
+                || callees.any(|it| matches!(it, Callee::Assembly(_)))
+        })
+    }
+
     /// The program as a relocatable ELF object, with the instructions that the GNU assembler makes
     /// of its [assembly](Self::assembly).
+    ///
+    /// # Panics
+    /// If it [needs an assembler](Self::needs_assembler).
     pub fn object(&self) -> Vec<u8> {
+        assert!(!self.needs_assembler(), "the module needs an assembler");
         let mut unit = Unit::new(self);
         let layout = Layout::relocatable(&mut unit);
         let text = layout.bytes(&unit, |_, inst, _| {
             [auipc(inst.rs1, 0), word(&Inst { imm: 0, ..inst })]
         });
-        let section = &mut unit.sections[Section::Text as usize];
+        let section = unit.section(Section::Text);
         (section.bytes, section.size) = (text, section.size.next_multiple_of(section.alignment));
 
-        let mut writer = Writer::new(&mut unit);
+        let mut writer = Writer::new(&mut unit, &self.names);
         writer.add_attributes();
         writer.add_mapping_symbol();
         for (index, (item, _)) in unit.items.iter().enumerate() {
             writer.relocate_code(item, layout.0[index], layout.size(index));
         }
-        for (offset, entry) in (0..).step_by(8).zip(&unit.table_entries) {
-            let symbol = writer.symbols[entry.as_u32() as usize];
-            writer.relocate(Section::Tables, offset, elf::R_RISCV_64, symbol, 0);
+        for (&section, data) in &unit.sections {
+            for &(offset, label, addend) in &data.addresses {
+                let symbol = writer.symbols[label.as_u32() as usize];
+                writer.relocate(section, offset, elf::R_RISCV_64, symbol, addend);
+            }
         }
         writer.object.write().expect("the object is well formed")
     }
@@ -41,13 +62,13 @@ impl MachineModule {
 struct Writer {
     object: Object<'static>,
     isa: Isa,
-    sections: [SectionId; 6],
+    sections: BTreeMap<Section, SectionId>,
     /// By label.
     symbols: Vec<SymbolId>,
 }
 
 impl Writer {
-    fn new(unit: &mut Unit) -> Writer {
+    fn new(unit: &mut Unit, names: &Names) -> Writer {
         let mut object = Object::new(BinaryFormat::Elf, Architecture::Riscv64, Endianness::Little);
         let compressed = if unit.isa.c { elf::EF_RISCV_RVC } else { 0 };
         object.flags = FileFlags::Elf {
@@ -55,25 +76,23 @@ impl Writer {
             abi_version: 0,
             e_flags: compressed | elf::EF_RISCV_FLOAT_ABI_DOUBLE,
         };
-        let sections = Section::ALL.map(|section| {
-            let (name, kind) = match section {
-                Section::Text => (".text", SectionKind::Text),
-                Section::ReadOnly => (".rodata", SectionKind::ReadOnlyData),
-                Section::Tables => (".data.rel.ro", SectionKind::Data),
-                Section::Writable => (".data", SectionKind::Data),
-                Section::Small => (".sdata", SectionKind::Data),
-                Section::Zero => (".bss", SectionKind::UninitializedData),
-            };
+        let mut sections = BTreeMap::new();
+        for (&section, data) in &mut unit.sections {
+            let name = section.name(names);
+            let kind = section_kind(section, name);
             let id = object.add_section(Vec::new(), name.into(), kind);
-            let mut data = std::mem::take(&mut unit.sections[section as usize]);
-            if section == Section::Zero {
-                object.append_section_bss(id, data.size, data.alignment.max(1));
+            if let SectionKind::Elf(_) = kind {
+                let sh_flags = (elf::SHF_ALLOC | elf::SHF_WRITE).into();
+                object.section_mut(id).flags = SectionFlags::Elf { sh_flags };
+            }
+            if kind.is_bss() {
+                object.append_section_bss(id, data.size, data.alignment);
             } else {
                 data.bytes.resize(data.size as usize, 0);
-                object.set_section_data(id, data.bytes, data.alignment.max(1));
+                object.set_section_data(id, std::mem::take(&mut data.bytes), data.alignment);
             }
-            id
-        });
+            sections.insert(section, id);
+        }
         object.add_section(Vec::new(), ".note.GNU-stack".into(), SectionKind::Other);
         let symbols = unit
             .labels
@@ -95,11 +114,9 @@ impl Writer {
 
     fn add_place(&mut self, name: String, offset: u64) -> SymbolId {
         let label = LabelData {
-            name,
-            kind: LabelKind::Place,
             section: Some(Section::Text),
             offset,
-            size: 0,
+            ..LabelData::place(name)
         };
         self.object.add_symbol(symbol(&label, &self.sections))
     }
@@ -126,9 +143,7 @@ impl Writer {
     }
 
     fn relocate_code(&mut self, item: &Item, offset: u64, size: u64) {
-        let text = self
-            .object
-            .section_symbol(self.sections[Section::Text as usize]);
+        let text = self.object.section_symbol(self.sections[&Section::Text]);
         match *item {
             Item::Define(_) | Item::End(_) | Item::Plain(_) => {}
             Item::Align => {
@@ -164,7 +179,18 @@ impl Writer {
                 };
                 // The low half names the place of the high half.
                 let high = self.add_place(format!(".Lhigh{offset}"), offset);
-                self.relax(offset, elf::R_RISCV_PCREL_HI20, target, inst.imm);
+                match inst.op {
+                    Opcode::LaGot => {
+                        self.relocate(Section::Text, offset, elf::R_RISCV_GOT_HI20, target, 0)
+                    }
+                    Opcode::LaTlsIe => {
+                        self.relocate(Section::Text, offset, elf::R_RISCV_TLS_GOT_HI20, target, 0)
+                    }
+                    Opcode::LaTlsGd => {
+                        self.relocate(Section::Text, offset, elf::R_RISCV_TLS_GD_HI20, target, 0)
+                    }
+                    _ => self.relax(offset, elf::R_RISCV_PCREL_HI20, target, inst.imm),
+                }
                 self.relax(offset + 4, low, high, 0);
             }
         }
@@ -192,26 +218,53 @@ impl Writer {
         };
         let outcome = self
             .object
-            .add_relocation(self.sections[section as usize], relocation);
+            .add_relocation(self.sections[&section], relocation);
         outcome.expect("ELF takes any relocation");
     }
 }
 
-fn symbol(label: &LabelData, sections: &[SectionId; 6]) -> Symbol {
-    let (kind, scope) = match label.kind {
-        LabelKind::Place => (SymbolKind::Label, SymbolScope::Compilation),
-        LabelKind::Variable => (SymbolKind::Data, SymbolScope::Compilation),
-        LabelKind::Function(Linkage::Internal) => (SymbolKind::Text, SymbolScope::Compilation),
-        LabelKind::Function(_) => (SymbolKind::Text, SymbolScope::Dynamic),
+fn section_kind(section: Section, name: &str) -> SectionKind {
+    // As to an assembler, a prefix of its name tells the kind of a section that the loader runs through.
+    let is = |prefix| {
+        name.strip_prefix(prefix)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     };
-    let section = label.section.map(|it| sections[it as usize]);
+    match section {
+        Section::Text => SectionKind::Text,
+        Section::ReadOnly => SectionKind::ReadOnlyData,
+        Section::Zero => SectionKind::UninitializedData,
+        Section::ThreadData => SectionKind::Tls,
+        Section::ThreadZero => SectionKind::UninitializedTls,
+        Section::Named(_) if is(".init_array") => SectionKind::Elf(elf::SHT_INIT_ARRAY),
+        Section::Named(_) if is(".fini_array") => SectionKind::Elf(elf::SHT_FINI_ARRAY),
+        Section::Named(_) if is(".preinit_array") => SectionKind::Elf(elf::SHT_PREINIT_ARRAY),
+        Section::Relocated | Section::Writable | Section::Small | Section::Named(_) => {
+            SectionKind::Data
+        }
+    }
+}
+
+fn symbol(label: &LabelData, sections: &BTreeMap<Section, SectionId>) -> Symbol {
+    let name = &label.name;
+    let kind = match label.kind {
+        LabelKind::Place => SymbolKind::Label,
+        LabelKind::Function => SymbolKind::Text,
+        LabelKind::Variable if name.is_thread_local => SymbolKind::Tls,
+        LabelKind::Variable => SymbolKind::Data,
+    };
+    let scope = match (name.is_linked, name.attributes.hidden) {
+        (false, _) => SymbolScope::Compilation,
+        (true, true) => SymbolScope::Linkage,
+        (true, false) => SymbolScope::Dynamic,
+    };
+    let section = label.section.map(|it| sections[&it]);
     Symbol {
-        name: label.name.clone().into_bytes(),
+        name: label.symbol().into_bytes(),
         value: label.offset,
         size: label.size,
         kind,
         scope,
-        weak: false,
+        weak: name.attributes.weak,
         section: section.map_or(SymbolSection::Undefined, SymbolSection::Section),
         flags: SymbolFlags::None,
     }

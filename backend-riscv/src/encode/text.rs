@@ -6,8 +6,8 @@
 //! A branch at the very limit reaches if it is short and not if it is long, so the result depends on
 //! the start. As in GNU as, a label is at 0 until it has been placed, and both then choose alike.
 
-use super::unit::{Item, Label, Section, Unit};
-use crate::mir::Inst;
+use super::unit::{Item, Label, LabelData, Unit};
+use crate::mir::{Inst, Section};
 use crate::target::FETCH_BYTES;
 use crate::target::encoding::{NOP, SHORT_NOP, bytes, compress, max_padding, word};
 use cranelift_entity::SecondaryMap;
@@ -67,7 +67,17 @@ impl Layout {
             }
             offsets.push(offset);
         }
-        let text = &mut unit.sections[Section::Text as usize];
+        for &(alias, target) in &unit.aliases {
+            let &LabelData {
+                section,
+                offset,
+                size,
+                ..
+            } = &unit.labels[target];
+            let alias = &mut unit.labels[alias];
+            (alias.section, alias.offset, alias.size) = (section, offset, size);
+        }
+        let text = unit.section(Section::Text);
         (text.size, text.alignment) = (offset, FETCH_BYTES);
         Layout(offsets)
     }

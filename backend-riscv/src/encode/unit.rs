@@ -1,52 +1,60 @@
 //! A module as an assembler sees it: a list of instructions, sections of data, and labels.
 
-use crate::emit::Local;
 use crate::isa::Isa;
 use crate::mir::{
-    self, Block, DataId, Function, Inst, MachineModule, Member, Opcode, Reg, RegClass, Symbol,
+    Block, Callee, Data, DataId, Function, Inst, MachineModule, Name, Opcode, Reg, RegClass,
+    Section, Symbol,
 };
-use crate::target::abi::TAIL_CALL_SCRATCH;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
-use sysyc_middle::ir::{Contents, FuncId, Global, Linkage, Span};
+use std::collections::BTreeMap;
+use sysyc_middle::ir::{self, Contents, FuncId, Global, Piece, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Label(u32);
 entity_impl!(Label, "label");
 
-/// The sections, in the order in which they lie in memory.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Section {
-    Text,
-    ReadOnly,
-    Tables,
-    Writable,
-    Small,
-    Zero,
-}
-
-impl Section {
-    pub(super) const ALL: [Section; 6] = {
-        use Section::*;
-        [Text, ReadOnly, Tables, Writable, Small, Zero]
-    };
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum LabelKind {
+    #[default]
     Place,
     Variable,
-    Function(Linkage),
+    Function,
 }
 
+#[derive(Default)]
 pub(super) struct LabelData {
-    pub(super) name: String,
+    pub(super) name: Name,
     pub(super) kind: LabelKind,
     /// `None` if another object defines it.
     pub(super) section: Option<Section>,
-    /// In code, these are known once it is [laid out](super::text).
+    /// In code and of an alias, these are known once the code is [laid out](super::text).
     pub(super) offset: u64,
     pub(super) size: u64,
+}
+
+impl LabelData {
+    /// A label that is no symbol of the program.
+    pub(super) fn place(text: String) -> LabelData {
+        let name = Name {
+            text,
+            is_defined: true,
+            ..Name::default()
+        };
+        LabelData {
+            name,
+            ..LabelData::default()
+        }
+    }
+
+    pub(super) fn symbol(&self) -> String {
+        let prefix = if self.kind == LabelKind::Place {
+            ""
+        } else {
+            self.name.prefix()
+        };
+        format!("{prefix}{}", self.name.text)
+    }
 }
 
 pub(super) enum Item {
@@ -68,13 +76,15 @@ pub(super) struct SectionData {
     pub(super) alignment: u64,
     /// What it starts with; the rest is zero.
     pub(super) bytes: Vec<u8>,
+    /// The words that hold an address: the offset of each, with its label and the bytes past that.
+    pub(super) addresses: Vec<(u64, Label, i64)>,
 }
 
 /// What a label stands for. Blocks and tables belong to a function.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
-    Function(FuncId),
-    Data(DataId),
+    Symbol(ir::Symbol),
+    Pool(DataId),
     Block(FuncId, Block),
     Table(FuncId, Symbol),
 }
@@ -84,10 +94,9 @@ pub(super) struct Unit {
     pub(super) isa: Isa,
     pub(super) items: Vec<(Item, Span)>,
     pub(super) labels: PrimaryMap<Label, LabelData>,
-    /// By [`Section`].
-    pub(super) sections: [SectionData; 6],
-    /// The words of [`Section::Tables`].
-    pub(super) table_entries: Vec<Label>,
+    pub(super) sections: BTreeMap<Section, SectionData>,
+    /// Each alias, with what it stands for.
+    pub(super) aliases: Vec<(Label, Label)>,
     known: FxHashMap<Key, Label>,
 }
 
@@ -97,102 +106,106 @@ impl Unit {
             isa: module.isa,
             ..Unit::default()
         };
-        for (id, data) in &module.data {
-            unit.add_data(id, data);
-        }
         for function in &module.functions {
             unit.add_function(module, function);
         }
-        unit.sections[Section::Tables as usize] = SectionData {
-            size: 8 * unit.table_entries.len() as u64,
-            alignment: 8,
-            bytes: Vec::new(),
-        };
+        for (id, data) in &module.data {
+            unit.add_data(module, id, data);
+        }
+        for (symbol, name) in module.names.outside() {
+            if let Some(target) = name.attributes.alias_of {
+                let [alias, target] = [symbol, target].map(|it| unit.symbol_label(module, it));
+                unit.aliases.push((alias, target));
+            }
+        }
         unit
     }
 
-    pub(super) fn add_label(
-        &mut self,
-        name: String,
-        kind: LabelKind,
-        place: Option<(Section, u64)>,
-    ) -> Label {
-        self.labels.push(LabelData {
-            name,
-            kind,
-            section: place.map(|(section, _)| section),
-            offset: place.map_or(0, |(_, offset)| offset),
-            size: 0,
-        })
+    pub(super) fn section(&mut self, section: Section) -> &mut SectionData {
+        self.sections.entry(section).or_default()
     }
 
-    fn label(&mut self, key: Key, add: impl FnOnce(&mut Unit) -> Label) -> Label {
-        if let Some(&label) = self.known.get(&key) {
-            return label;
-        }
-        let label = add(self);
-        self.known.insert(key, label);
-        label
+    fn label(&mut self, key: Key, new: impl FnOnce(usize) -> LabelData) -> Label {
+        let labels = &mut self.labels;
+        *self
+            .known
+            .entry(key)
+            .or_insert_with(|| labels.push(new(labels.len())))
     }
 
     fn place_label(&mut self, key: Key) -> Label {
-        self.label(key, |unit| {
-            unit.add_label(format!(".L{}", unit.labels.len()), LabelKind::Place, None)
+        self.label(key, |number| LabelData::place(format!(".L{number}")))
+    }
+
+    fn symbol_label(&mut self, module: &MachineModule, symbol: ir::Symbol) -> Label {
+        self.label(Key::Symbol(symbol), |_| LabelData {
+            name: module.names.of(symbol).clone(),
+            kind: match symbol {
+                ir::Symbol::Function(_) => LabelKind::Function,
+                ir::Symbol::Global(_) => LabelKind::Variable,
+            },
+            ..LabelData::default()
         })
     }
 
-    fn function_label(&mut self, module: &MachineModule, id: FuncId) -> Label {
-        self.label(Key::Function(id), |unit| {
-            let (name, linkage) = module.names.function(id);
-            let symbol = match linkage {
-                Linkage::Internal => Local(name).to_string(),
-                _ => name.clone(),
-            };
-            unit.add_label(symbol, LabelKind::Function(*linkage), None)
-        })
-    }
-
-    fn add_data(&mut self, id: DataId, data: &mir::Data) {
-        let section = match data.section {
-            mir::Section::Small => Section::Small,
-            mir::Section::ReadOnly => Section::ReadOnly,
-            mir::Section::Writable => Section::Writable,
-            mir::Section::Zero => Section::Zero,
-        };
-        let start = self.sections[section as usize]
-            .size
-            .next_multiple_of(data.alignment);
-        let add = |unit: &mut Unit, name: &str, offset| {
-            unit.add_label(
-                Local(name).to_string(),
-                LabelKind::Variable,
-                Some((section, offset)),
-            )
-        };
-        let label = add(self, &data.name, start);
-        self.known.insert(Key::Data(id), label);
-        self.labels[label].size = data.size();
-        for Member {
-            name,
-            offset,
-            global,
-        } in &data.members
-        {
-            let label = if *name == data.name {
-                label
-            } else {
-                add(self, name, start + offset)
-            };
-            self.labels[label].size = global.size();
-            self.sections[section as usize].write(start + offset, global);
+    fn data_label(&mut self, module: &MachineModule, id: DataId) -> Label {
+        let data = &module.data[id];
+        if data.section != Section::Small {
+            return self.symbol_label(module, ir::Symbol::Global(data.members[0].id));
         }
-        let contents = &mut self.sections[section as usize];
-        contents.size = start + data.size() + data.padding;
-        contents.alignment = contents.alignment.max(data.alignment);
+        self.label(Key::Pool(id), |_| LabelData {
+            name: data.name.clone(),
+            kind: LabelKind::Variable,
+            ..LabelData::default()
+        })
+    }
+
+    fn add_data(&mut self, module: &MachineModule, id: DataId, data: &Data) {
+        let start = self
+            .section(data.section)
+            .reserve(data.size() + data.padding, data.alignment);
+        let define = |unit: &mut Unit, label: Label, offset, size| {
+            let label = &mut unit.labels[label];
+            (label.section, label.offset, label.size) = (Some(data.section), offset, size);
+        };
+        let whole = self.data_label(module, id);
+        define(self, whole, start, data.size());
+        for member in &data.members {
+            let label = self.symbol_label(module, ir::Symbol::Global(member.id));
+            define(self, label, start + member.offset, member.global.size());
+            self.write(module, data.section, start + member.offset, &member.global);
+        }
+    }
+
+    fn write(&mut self, module: &MachineModule, section: Section, start: u64, global: &Global) {
+        match &global.contents {
+            Contents::Elements { ty, values, .. } => {
+                let (width, section) = (ty.bytes() as usize, self.section(section));
+                for &(index, value) in values {
+                    let bytes = value.signed().to_le_bytes();
+                    section.append(start + u64::from(index) * width as u64, &bytes[..width]);
+                }
+            }
+            Contents::Data { pieces, .. } => {
+                for (offset, piece) in pieces {
+                    let offset = start + u64::from(*offset);
+                    match *piece {
+                        Piece::Bytes(ref bytes) => self.section(section).append(offset, bytes),
+                        Piece::Address(target, addend) => {
+                            let label = self.symbol_label(module, target);
+                            self.section(section).append_address(offset, label, addend);
+                        }
+                        _ => unreachable!("the back end knows every kind of piece"),
+                    }
+                }
+            }
+            Contents::Bytes(bytes) => self.section(section).append(start, bytes),
+            _ => unreachable!("the back end knows every kind of contents"),
+        }
     }
 
     fn add_function(&mut self, module: &MachineModule, function: &Function) {
-        let start = self.function_label(module, function.id);
+        let start = self.symbol_label(module, ir::Symbol::Function(function.id));
         let nowhere = Span::default();
         self.items
             .extend([(Item::Align, nowhere), (Item::Define(start), nowhere)]);
@@ -203,8 +216,7 @@ impl Unit {
             let label = self.place_label(Key::Block(function.id, block));
             self.items.push((Item::Define(label), nowhere));
             for inst in data.body() {
-                let item = self.item(module, function, inst);
-                self.items.push((item, inst.span));
+                self.add_inst(module, function, inst);
             }
             self.add_terminator(
                 module,
@@ -242,7 +254,10 @@ impl Unit {
                 Some(Item::Near(*terminator, target(self, 0))),
                 jump(self, 1),
             ],
-            _ => [Some(self.item(module, function, terminator)), None],
+            _ => {
+                self.add_inst(module, function, terminator);
+                [None, None]
+            }
         };
         self.items.extend(
             items
@@ -256,30 +271,50 @@ impl Unit {
             let label = self.place_label(Key::Table(function.id, terminator.symbol));
             if self.labels[label]
                 .section
-                .replace(Section::Tables)
+                .replace(Section::Relocated)
                 .is_none()
             {
-                self.labels[label].offset = 8 * self.table_entries.len() as u64;
-                for &edge in &function.tables[table] {
+                let edges = &function.tables[table];
+                let start = self
+                    .section(Section::Relocated)
+                    .reserve(8 * edges.len() as u64, 8);
+                self.labels[label].offset = start;
+                for (offset, &edge) in (start..).step_by(8).zip(edges) {
                     let entry = target(self, edge as usize);
-                    self.table_entries.push(entry);
+                    self.section(Section::Relocated)
+                        .append_address(offset, entry, 0);
                 }
             }
         }
     }
 
+    fn add_inst(&mut self, module: &MachineModule, function: &Function, inst: &Inst) {
+        let callee = function.call_site(inst).map(|it| it.callee);
+        if let Some(parts) = callee.and_then(|it| it.expansion(inst.op)) {
+            return self
+                .items
+                .extend(parts.into_iter().map(|it| (Item::Plain(it), inst.span)));
+        }
+        let item = self.item(module, function, inst);
+        self.items.push((item, inst.span));
+    }
+
     fn item(&mut self, module: &MachineModule, function: &Function, inst: &Inst) -> Item {
         let label = match inst.symbol {
-            Symbol::Data(data) => self.known[&Key::Data(data)],
+            Symbol::Data(data) => self.data_label(module, data),
+            Symbol::Linked(symbol) => self.symbol_label(module, symbol),
             Symbol::Table(_) if inst.op == Opcode::La => {
                 self.place_label(Key::Table(function.id, inst.symbol))
             }
-            Symbol::Call(call) => self.function_label(module, function.calls[call].callee),
+            Symbol::Call(call) => match function.calls[call].callee {
+                Callee::Function(id) => self.symbol_label(module, ir::Symbol::Function(id)),
+                _ => panic!("inline assembly needs an assembler"),
+            },
             _ => return Item::Plain(*inst),
         };
         let (rd, rs1) = match inst.op {
             Opcode::Call => (Reg::RA, Reg::RA),
-            Opcode::TailCall => (Reg::ZERO, TAIL_CALL_SCRATCH),
+            Opcode::TailCall => (Reg::ZERO, Reg::TARGET),
             op if op.is_store() || inst.rd.class() == RegClass::Float => (inst.rd, Reg::SCRATCH),
             _ => (inst.rd, inst.rd),
         };
@@ -288,18 +323,16 @@ impl Unit {
 }
 
 impl SectionData {
-    fn write(&mut self, offset: u64, global: &Global) {
-        match &global.contents {
-            Contents::Elements { ty, values, .. } => {
-                let width = ty.bytes() as usize;
-                for &(index, value) in values {
-                    let bytes = value.signed().to_le_bytes();
-                    self.append(offset + u64::from(index) * width as u64, &bytes[..width]);
-                }
-            }
-            Contents::Bytes(bytes) => self.append(offset, bytes),
-            _ => unreachable!("the back end knows every kind of contents"),
-        }
+    /// Adds `bytes` at the end, and gives their offset.
+    fn reserve(&mut self, bytes: u64, alignment: u64) -> u64 {
+        let start = self.size.next_multiple_of(alignment);
+        (self.size, self.alignment) = (start + bytes, self.alignment.max(alignment));
+        start
+    }
+
+    fn append_address(&mut self, offset: u64, label: Label, addend: i64) {
+        self.append(offset, &[0; 8]);
+        self.addresses.push((offset, label, addend));
     }
 
     /// Puts `bytes` at `offset`, which is not before the end of the others.

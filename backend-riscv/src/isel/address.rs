@@ -21,12 +21,21 @@ pub(super) enum Base {
     Reg(Reg),
     /// Data or a slot. Either starts at a multiple of 8.
     Symbol(Symbol),
+    /// A function, or a variable that may lie in another module.
+    Linked(ir::Symbol),
 }
 
 impl Address {
     pub(super) fn of_slot(slot: Slot) -> Address {
         Address {
             base: Base::Symbol(Symbol::Slot(slot)),
+            offset: 0,
+        }
+    }
+
+    pub(super) fn of_linked(symbol: ir::Symbol) -> Address {
+        Address {
+            base: Base::Linked(symbol),
             offset: 0,
         }
     }
@@ -78,6 +87,7 @@ impl Selector<'_> {
     pub(super) fn address(&self, pointer: Value) -> Address {
         match self.source.def(pointer) {
             ValueDef::Global(global) => self.program.globals.address(global),
+            ValueDef::Function(id) => Address::of_linked(ir::Symbol::Function(id)),
             ValueDef::Constant(constant) => Address::of_reg(Reg::ZERO).plus(constant.signed()),
             _ => match self.addresses.get(&pointer) {
                 Some(&address) => address,
@@ -89,7 +99,7 @@ impl Selector<'_> {
     pub(super) fn define_address(&mut self, pointer: Value, address: Address) -> Reg {
         // A pointer that is in a register anyway serves as a base itself, so that its own base
         // need not stay alive beside it.
-        if matches!(address.base, Base::Symbol(_)) {
+        if !matches!(address.base, Base::Reg(_)) {
             self.addresses.insert(pointer, address);
         } else if self.only_accessed.contains(pointer) {
             let (base, offset) = self.base_and_immediate(address);
@@ -143,8 +153,28 @@ impl Selector<'_> {
                 });
                 self.with_number(Opcode::Add, start, address.offset)
             }
+            Base::Linked(symbol) => {
+                let op = match self.program.names.of(symbol).binds_locally {
+                    true => Opcode::La,
+                    false => Opcode::LaGot,
+                };
+                let start = self.linked_constant(op, symbol);
+                self.with_number(Opcode::Add, start, address.offset)
+            }
             Base::Reg(base) => self.with_number(Opcode::Add, base, address.offset),
         }
+    }
+
+    /// What `op`, which the linker completes, says of `symbol`.
+    pub(super) fn linked_constant(&mut self, op: Opcode, symbol: ir::Symbol) -> Reg {
+        let symbol = Symbol::Linked(symbol);
+        self.constant_reg(
+            Inst {
+                symbol,
+                ..Inst::new(op)
+            },
+            RegClass::Int,
+        )
     }
 
     /// A register and an immediate whose sum is `address`. Nearby addresses get the same base.

@@ -1,93 +1,146 @@
-//! Parameters, calls and returns.
+//! Calls.
 //!
 //! The convention's registers appear only in copies right beside the call, the return or the
 //! function's start. The allocators then need to know nothing of it but which registers are busy.
 
 use super::Selector;
-use crate::mir::{CallSite, Inst, Opcode, Reg, RegClass, RegSet, SlotKind, Symbol};
+use super::address::Address;
+use super::conversions::float_opcode;
+use super::memory::store_opcode;
+use crate::mir::{
+    CallSite, Callee, Inst, Opcode, Reg, RegClass, RegSet, Regions, Slot, SlotKind, Symbol,
+};
 use crate::target::abi::{self, Place, Places};
 use crate::target::class_of;
-use sysyc_middle::ir::{FuncId, Value};
+use sysyc_middle::ir::{FuncId, Intrinsic, Promise, Type, UnaryOp, Value};
+
+/// The arguments of one call, as far as they have been placed.
+#[derive(Default)]
+struct Arguments {
+    places: Places,
+    /// These are emitted last, directly before the call.
+    copies: Vec<Inst>,
+}
 
 impl Selector<'_> {
-    pub(super) fn receive_parameters(&mut self) {
-        let mut places = Places::default();
-        let mut incoming = None;
-        let mut later = Vec::new();
-        for &param in self.source.params() {
-            let class = class_of(self.source.type_of(param));
-            let place = places.next(class);
-            if let Place::Register(reg) = place {
-                self.function.parameters.insert(reg);
-                self.regs[param] = self.copy_from(reg);
-            }
-            later.push((param, class, place));
-        }
-        for (param, class, place) in later {
-            self.regs[param] = match place {
-                Place::Register(reg) if reg.class() == class => continue,
-                Place::Register(_) => self.emit_unary(Opcode::FmvWX, self.regs[param]),
-                Place::Stack(offset) => {
-                    let slots = &mut self.function.slots;
-                    let slot = *incoming.get_or_insert_with(|| slots.push(SlotKind::Incoming));
-                    let op = match class {
-                        RegClass::Int => Opcode::Ld,
-                        RegClass::Float => Opcode::Flw,
-                    };
-                    self.define(
-                        Inst::immediate(op, Reg::ZERO, Reg::ZERO, offset as i64).in_slot(slot),
-                    )
-                }
-            };
-        }
-    }
-
-    fn copy_from(&mut self, physical: Reg) -> Reg {
-        self.define(Inst::copy(physical, physical))
-    }
-
     /// Gives the register of the result, or `zero` if there is none.
-    pub(super) fn call(
-        &mut self,
-        callee: FuncId,
-        arguments: &[Value],
-        result: Option<RegClass>,
-    ) -> Reg {
-        let fixed = self
-            .program
-            .module
-            .declaration(callee)
-            .signature
-            .params
-            .len();
-        let mut places = Places::default();
-        let mut copies = Vec::new();
-        for (position, &argument) in arguments.iter().enumerate() {
-            let mut reg = self.reg(argument);
-            if position >= fixed && reg.class() == RegClass::Float {
-                let double = self.emit_unary(Opcode::FcvtDS, reg);
-                reg = self.emit_unary(Opcode::FmvXD, double);
+    pub(super) fn call(&mut self, id: FuncId, values: &[Value], result: Option<Value>) -> Reg {
+        let declaration = self.program.module.declaration(id);
+        let signature = &declaration.signature;
+        let (mut fixed, further) = values.split_at(signature.params.len());
+        let mut arguments = Arguments::default();
+        let callee = match declaration.intrinsic {
+            None => Callee::Function(id),
+            Some(Intrinsic::Assembly) => Callee::Assembly(id),
+            Some(Intrinsic::Call) => {
+                let target = fixed.split_off_last().expect("it takes an address");
+                arguments
+                    .copies
+                    .push(Inst::copy(Reg::TARGET, self.reg(*target)));
+                Callee::Indirect
             }
-            match places.next(reg.class()) {
-                Place::Register(place) if place.class() == reg.class() => {
-                    copies.push(Inst::copy(place, reg));
-                }
-                Place::Register(place) => {
-                    copies.push(Inst::copy(place, self.emit_unary(Opcode::FmvXW, reg)));
-                }
-                Place::Stack(offset) => self.pass_on_stack(reg, offset, places.stack_bytes()),
+            Some(intrinsic) => return self.intrinsic(intrinsic, values, result),
+        };
+        for &value in &fixed[usize::from(signature.result_pair.is_some())..] {
+            let reg = self.reg(value);
+            self.pass(reg, self.source.type_of(value), &mut arguments);
+        }
+        for &value in further {
+            let reg = self.further_argument(value);
+            self.pass(reg, Type::I64, &mut arguments);
+        }
+
+        let pair = signature.result_pair;
+        let pair_regs = pair.map(|it| abi::result_registers(it.map(|(ty, _)| class_of(ty))));
+        let site = CallSite {
+            second_result: pair_regs.map(|[_, second]| second),
+            returns_twice: declaration.promises(Promise::ReturnsTwice),
+            ..arguments.site(callee)
+        };
+        let class = signature
+            .result
+            .or(pair.map(|[(ty, _), _]| ty))
+            .map(class_of);
+        let first = self.emit_call(site, arguments.copies, class);
+        if let Some((pair, second)) = pair.zip(site.second_result) {
+            let pieces = [first, self.copy_from(second)];
+            for ((ty, offset), piece) in pair.into_iter().zip(pieces) {
+                let address = self.address(values[0]).plus(offset.into());
+                self.store_to(store_opcode(ty), piece, address, Regions::all_objects());
             }
         }
-        let site = CallSite {
-            callee,
-            arguments: copies.iter().map(|copy| copy.rd).collect::<RegSet>(),
-            clobbers: abi::CALLER_SAVED,
-            uses_stack: places.stack_bytes() > 0,
-        };
+        match (callee, signature.result) {
+            // The text need not leave an `i32` sign-extended.
+            (Callee::Assembly(_), Some(Type::I32)) => self.emit_immediate(Opcode::Addiw, first, 0),
+            _ => first,
+        }
+    }
+
+    /// A call that selection adds, on integers.
+    pub(super) fn call_with(&mut self, callee: Callee, regs: &[Reg], has_result: bool) -> Reg {
+        let mut arguments = Arguments::default();
+        for &reg in regs {
+            self.pass(reg, Type::I64, &mut arguments);
+        }
+        let result = has_result.then_some(RegClass::Int);
+        self.emit_call(arguments.site(callee), arguments.copies, result)
+    }
+
+    /// An argument that has no parameter travels in an integer register, and a float as a double.
+    fn further_argument(&mut self, value: Value) -> Reg {
+        let mut reg = self.reg(value);
+        if self.source.type_of(value) == Type::F32 {
+            reg = self.emit_unary(Opcode::FcvtDS, reg);
+        }
+        match reg.class() {
+            RegClass::Float => self.emit_unary(Opcode::FmvXD, reg),
+            RegClass::Int => reg,
+        }
+    }
+
+    fn pass(&mut self, mut reg: Reg, ty: Type, arguments: &mut Arguments) {
+        match arguments.places.next(reg.class()) {
+            Place::Register(place) => {
+                if place.class() != reg.class() {
+                    reg = self.emit_unary(float_opcode(UnaryOp::FloatBits, ty, Type::I64), reg);
+                }
+                arguments.copies.push(Inst::copy(place, reg));
+            }
+            Place::Stack(offset) => {
+                let slot = self.reserve_outgoing(arguments.places.stack_bytes());
+                let op = if ty.is_float() {
+                    store_opcode(ty)
+                } else {
+                    Opcode::Sd
+                };
+                self.store_to(
+                    op,
+                    reg,
+                    Address::of_slot(slot).plus(offset as i64),
+                    Regions::FRAME,
+                );
+            }
+        }
+    }
+
+    /// The slot for arguments on the stack, which has at least `least` bytes from now on.
+    pub(super) fn reserve_outgoing(&mut self, least: u64) -> Slot {
+        let slots = &mut self.function.slots;
+        let slot = *(self.outgoing).get_or_insert_with(|| slots.push(SlotKind::Outgoing(0)));
+        if let SlotKind::Outgoing(bytes) = &mut slots[slot] {
+            *bytes = least.max(*bytes);
+        }
+        slot
+    }
+
+    fn emit_call(&mut self, site: CallSite, copies: Vec<Inst>, result: Option<RegClass>) -> Reg {
         for copy in copies {
             self.emit(copy);
         }
-        let result = result.map(abi::result_register);
+        let result = result.map(|class| match site.callee {
+            Callee::Assembly(_) => abi::assembly_result_register(class),
+            _ => abi::result_register(class),
+        });
         let symbol = Symbol::Call(self.function.calls.push(site));
         self.emit(Inst {
             symbol,
@@ -96,29 +149,23 @@ impl Selector<'_> {
         result.map_or(Reg::ZERO, |reg| self.copy_from(reg))
     }
 
-    fn pass_on_stack(&mut self, reg: Reg, offset: u64, area_bytes: u64) {
-        let slots = &mut self.function.slots;
-        let slot = *(self.outgoing).get_or_insert_with(|| slots.push(SlotKind::Outgoing(0)));
-        if let SlotKind::Outgoing(bytes) = &mut slots[slot] {
-            *bytes = area_bytes.max(*bytes);
-        }
-        let op = match reg.class() {
-            RegClass::Int => Opcode::Sd,
-            RegClass::Float => Opcode::Fsw,
-        };
-        self.emit(Inst {
-            imm: offset as i64,
-            ..Inst::binary(op, Reg::ZERO, Reg::ZERO, reg).in_slot(slot)
-        });
+    pub(super) fn copy_from(&mut self, physical: Reg) -> Reg {
+        self.define(Inst::copy(physical, physical))
     }
+}
 
-    pub(super) fn ret(&mut self, value: Option<Value>) {
-        let mut result = Reg::ZERO;
-        if let Some(value) = value {
-            let reg = self.reg(value);
-            result = abi::result_register(reg.class());
-            self.emit(Inst::copy(result, reg));
+impl Arguments {
+    fn site(&self, callee: Callee) -> CallSite {
+        CallSite {
+            callee,
+            arguments: self.copies.iter().map(|copy| copy.rd).collect::<RegSet>(),
+            clobbers: match callee {
+                Callee::Sequence(sequence) => sequence.clobbers(),
+                _ => abi::CALLER_SAVED,
+            },
+            second_result: None,
+            uses_stack: self.places.stack_bytes() > 0,
+            returns_twice: false,
         }
-        self.emit(Inst::unary(Opcode::Ret, Reg::ZERO, result));
     }
 }

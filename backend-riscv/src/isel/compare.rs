@@ -5,7 +5,7 @@
 
 use super::Selector;
 use crate::mir::{Opcode, Reg, fits_immediate};
-use sysyc_middle::ir::{BinaryOp, InstData, Predicate, Value};
+use sysyc_middle::ir::{BinaryOp, InstData, Predicate, Type, Value};
 
 /// A truth value in a register, as 0 or 1.
 #[derive(Clone, Copy)]
@@ -131,18 +131,22 @@ impl Selector<'_> {
             }
             _ => {
                 let right = self.reg(rhs);
-                self.compare_floats(predicate, left, right)
+                self.compare_floats(predicate, self.source.type_of(lhs), left, right)
             }
         }
     }
 
-    fn compare_floats(&mut self, predicate: Predicate, lhs: Reg, rhs: Reg) -> Truth {
+    fn compare_floats(&mut self, predicate: Predicate, ty: Type, lhs: Reg, rhs: Reg) -> Truth {
+        let [equal, less, at_most] = match ty {
+            Type::F32 => [Opcode::Feq, Opcode::Flt, Opcode::Fle],
+            _ => [Opcode::FeqD, Opcode::FltD, Opcode::FleD],
+        };
         let reg = match predicate {
-            Predicate::FEq | Predicate::FNe => self.emit_binary(Opcode::Feq, lhs, rhs),
-            Predicate::FLt => self.emit_binary(Opcode::Flt, lhs, rhs),
-            Predicate::FLe => self.emit_binary(Opcode::Fle, lhs, rhs),
-            Predicate::FGt => self.emit_binary(Opcode::Flt, rhs, lhs),
-            Predicate::FGe => self.emit_binary(Opcode::Fle, rhs, lhs),
+            Predicate::FEq | Predicate::FNe => self.emit_binary(equal, lhs, rhs),
+            Predicate::FLt => self.emit_binary(less, lhs, rhs),
+            Predicate::FLe => self.emit_binary(at_most, lhs, rhs),
+            Predicate::FGt => self.emit_binary(less, rhs, lhs),
+            Predicate::FGe => self.emit_binary(at_most, rhs, lhs),
             _ => unreachable!("no rule selects `{predicate}`"),
         };
         Truth::of(reg).negated_if(predicate == Predicate::FNe)

@@ -6,7 +6,7 @@
 use super::Selector;
 use super::control::Destination;
 use crate::mir::{Opcode, Reg, RegClass};
-use sysyc_middle::ir::{Constant, InstData, Predicate, UnaryOp, Value};
+use sysyc_middle::ir::{Constant, InstData, Predicate, Type, UnaryOp, Value};
 
 impl Selector<'_> {
     pub(super) fn select_float(
@@ -28,7 +28,9 @@ impl Selector<'_> {
         if_false: Value,
     ) -> Option<Reg> {
         // An in-order core loses less by a misprediction than by waiting for the addition.
-        if !self.program.options.core.model().is_out_of_order() {
+        if !self.program.options.core.model().is_out_of_order()
+            || self.source.type_of(if_true) != Type::F32
+        {
             return None;
         }
         let negates = |negation, value| {

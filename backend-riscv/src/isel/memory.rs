@@ -4,38 +4,79 @@ use super::Selector;
 use super::address::{Address, Base, is_within_reach};
 use super::control::Destination;
 use crate::mir::{Inst, Opcode, Reg, RegClass, Regions, Symbol};
-use sysyc_middle::ir::{Type, Value};
+use sysyc_middle::ir::{InstData, Type, UnaryOp, Value};
 
 /// The most stores that clear memory without a loop.
 const MAX_INLINE_STORES: i64 = 24;
 /// The stores in each iteration of a clearing loop: a cache line's worth.
 const STORES_PER_ITERATION: i64 = 8;
 
+/// The instruction that loads a value of type `ty`, with its sign.
+pub(super) fn load_opcode(ty: Type) -> Opcode {
+    match ty {
+        Type::I8 => Opcode::Lb,
+        Type::I16 => Opcode::Lh,
+        Type::I32 => Opcode::Lw,
+        Type::F32 => Opcode::Flw,
+        Type::F64 => Opcode::Fld,
+        _ => Opcode::Ld,
+    }
+}
+
+pub(super) fn store_opcode(ty: Type) -> Opcode {
+    match ty {
+        Type::I8 => Opcode::Sb,
+        Type::I16 => Opcode::Sh,
+        Type::I32 => Opcode::Sw,
+        Type::F32 => Opcode::Fsw,
+        Type::F64 => Opcode::Fsd,
+        _ => Opcode::Sd,
+    }
+}
+
 impl Selector<'_> {
-    pub(super) fn load(&mut self, ty: Type, pointer: Value) -> Reg {
-        let op = match ty {
-            Type::I32 => Opcode::Lw,
-            Type::F32 => Opcode::Flw,
-            _ => Opcode::Ld,
+    pub(super) fn load(&mut self, result: Value, pointer: Value, regions: Regions) -> Reg {
+        let wants_zeros = || {
+            let mut users = self.source.users(result).map(|it| self.source.data(it));
+            users.any(|it| {
+                matches!(
+                    it,
+                    InstData::Unary {
+                        op: UnaryOp::ZExt,
+                        ..
+                    }
+                )
+            })
         };
-        let load = self.access(op, self.address(pointer), self.regions(pointer));
+        let op = match self.source.type_of(result) {
+            Type::I8 if wants_zeros() => Opcode::Lbu,
+            Type::I16 if wants_zeros() => Opcode::Lhu,
+            ty => load_opcode(ty),
+        };
+        if matches!(op, Opcode::Lbu | Opcode::Lhu) {
+            self.zero_extended.insert(result);
+        }
+        self.load_from(op, self.address(pointer), regions)
+    }
+
+    pub(super) fn store(&mut self, value: Value, pointer: Value, regions: Regions) {
+        let (op, reg) = match (self.source.type_of(value), self.source.as_constant(value)) {
+            // The bits of a constant need not pass through a float register.
+            (Type::F32, Some(constant)) => (Opcode::Sw, self.integer(constant.signed())),
+            (Type::F64, Some(constant)) => (Opcode::Sd, self.integer(constant.signed())),
+            (ty, _) => (store_opcode(ty), self.reg(value)),
+        };
+        self.store_to(op, reg, self.address(pointer), regions);
+    }
+
+    pub(super) fn load_from(&mut self, op: Opcode, address: Address, regions: Regions) -> Reg {
+        let load = self.access(op, address, regions);
         self.define(load)
     }
 
-    pub(super) fn store(&mut self, value: Value, pointer: Value) {
-        let (op, rs2) = match (self.source.type_of(value), self.source.as_constant(value)) {
-            // The bits of a constant need not pass through a float register.
-            (Type::F32, Some(constant)) => (Opcode::Sw, self.integer(constant.signed())),
-            (Type::F32, None) => (Opcode::Fsw, self.reg(value)),
-            (Type::I32, _) => (Opcode::Sw, self.reg(value)),
-            _ => (Opcode::Sd, self.reg(value)),
-        };
-        let store = self.access(op, self.address(pointer), self.regions(pointer));
+    pub(super) fn store_to(&mut self, op: Opcode, rs2: Reg, address: Address, regions: Regions) {
+        let store = self.access(op, address, regions);
         self.emit(Inst { rs2, ..store });
-    }
-
-    fn regions(&self, pointer: Value) -> Regions {
-        self.regions.of(pointer)
     }
 
     /// A load or a store of `address`, without its data register.
@@ -59,11 +100,10 @@ impl Selector<'_> {
 
     /// Clears with 64-bit stores, which are quick only if aligned, and 32-bit ones at the ends.
     pub(super) fn clear(&mut self, pointer: Value, bytes: i64) {
-        let (start, regions) = (self.address(pointer), self.regions(pointer));
+        let (start, regions) = (self.address(pointer), self.regions.of(pointer));
         let clear_words = |this: &mut Self, offsets: &[i64]| {
             for &offset in offsets {
-                let store = this.access(Opcode::Sw, start.plus(offset), regions);
-                this.emit(store);
+                this.store_to(Opcode::Sw, Reg::ZERO, start.plus(offset), regions);
             }
         };
         if let Base::Symbol(_) = start.base {
@@ -90,8 +130,7 @@ impl Selector<'_> {
             count %= STORES_PER_ITERATION;
         }
         for index in 0..count {
-            let store = self.access(Opcode::Sd, start.plus(8 * index), regions);
-            self.emit(store);
+            self.store_to(Opcode::Sd, Reg::ZERO, start.plus(8 * index), regions);
         }
     }
 

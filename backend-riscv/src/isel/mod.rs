@@ -4,26 +4,30 @@
 //! instruction gets code that computes its value, whether or not a user will fold it; what every
 //! user folded is then dead, and is swept away at the end.
 //!
-//! In a register an `i32` is always sign-extended, and an `i1` is 0 or 1. Each constant is defined
-//! once, in the entry block; a later pass finds it a better place.
+//! In a register an `i32` is always sign-extended, an `i1` is 0 or 1, and an `i8` or `i16` has any bits
+//! above its own. Each constant is defined once, in the entry block; a later pass finds it a better place.
 
 mod address;
 mod arithmetic;
 mod calls;
 mod compare;
 mod control;
+mod conversions;
 mod float_select;
 mod globals;
+mod intrinsics;
 mod memory;
+mod parameters;
 mod regions;
 mod select;
 mod strips;
 mod switch;
+mod symbols;
 mod vector;
 
 use crate::Options;
 use crate::mir::{
-    Block, Form, Function, Inst, MachineModule, Opcode, Reg, RegClass, Slot, SlotKind,
+    Block, Form, Function, Inst, MachineModule, Names, Opcode, Reg, RegClass, Slot, SlotKind,
 };
 use crate::optimize::remove_dead_code;
 use crate::target::{abi, class_of};
@@ -35,6 +39,7 @@ use globals::GlobalLayout;
 use regions::ObjectRegions;
 use rustc_hash::FxHashMap;
 use strips::Strips;
+use symbols::Library;
 use sysyc_middle::analysis::{Dominators, Frequencies, Loops, ProgramFacts};
 use sysyc_middle::ir::{self, Constant, FuncId, InstData, Module, Span, Type, Value, ValueDef};
 
@@ -43,6 +48,8 @@ pub(crate) struct Program<'a> {
     module: &'a Module,
     options: &'a Options,
     globals: GlobalLayout,
+    names: Names,
+    library: Library,
     /// Only the scheduler asks which accesses may meet, so there are none without optimisation.
     facts: Option<ProgramFacts>,
 }
@@ -54,14 +61,14 @@ impl<'a> Program<'a> {
         options: &'a Options,
         machine: &mut MachineModule,
     ) -> Program<'a> {
-        for id in module.functions() {
-            let declaration = module.declaration(id);
-            machine.names.functions[id] = Some((declaration.name.clone(), declaration.linkage));
-        }
+        machine.names = symbols::names(module, options);
+        let library = Library::declare(module, &mut machine.names);
         Program {
             module,
             options,
-            globals: GlobalLayout::new(module, &mut machine.data),
+            globals: GlobalLayout::new(module, machine),
+            names: machine.names.clone(),
+            library,
             facts: options.optimize.then(|| ProgramFacts::new(module)),
         }
     }
@@ -100,6 +107,9 @@ impl<'a> Program<'a> {
             constants: Vec::new(),
             unfilled_edges: Vec::new(),
             outgoing: None,
+            room_for_arguments: None,
+            further_arguments: None,
+            zero_extended: EntitySet::new(),
             strips: Strips::new(source, order),
         };
         selector.run(order)
@@ -151,6 +161,12 @@ struct Selector<'a> {
     constants: Vec<Inst>,
     unfilled_edges: Vec<control::UnfilledEdge>,
     outgoing: Option<Slot>,
+    /// The most that `outgoing` can grow to, once an allocation has asked.
+    room_for_arguments: Option<u64>,
+    /// Where the further arguments of a variadic function start.
+    further_arguments: Option<Address>,
+    /// The loads of an `i8` or an `i16` that fill their register with zeros, and not with the sign.
+    zero_extended: EntitySet<Value>,
     strips: Strips,
 }
 
@@ -189,7 +205,9 @@ impl Selector<'_> {
             return;
         }
         match *data {
-            InstData::Store { value, address } => self.store(value, address),
+            InstData::Store { value, address } => {
+                self.store(value, address, self.regions.of(address))
+            }
             InstData::Clear { address, bytes } => self.clear(address, bytes.into()),
             InstData::Call {
                 callee,
@@ -227,7 +245,7 @@ impl Selector<'_> {
                 self.define_truth(result, truth)
             }
             InstData::Binary { op, lhs, rhs } => self.binary(op, lhs, rhs),
-            InstData::Unary { op, operand, .. } => self.unary(op, operand),
+            InstData::Unary { op, operand, .. } => self.unary(op, operand, ty),
             InstData::Compare {
                 predicate,
                 lhs,
@@ -246,7 +264,7 @@ impl Selector<'_> {
                 let slot = self.function.slots.push(SlotKind::Object(bytes));
                 self.define_address(result, Address::of_slot(slot))
             }
-            InstData::Load { address, .. } => self.load(ty, address),
+            InstData::Load { address, .. } => self.load(result, address, self.regions.of(address)),
             InstData::Elem {
                 base,
                 index,
@@ -258,7 +276,7 @@ impl Selector<'_> {
                 callee,
                 ref arguments,
                 ..
-            } => self.call(callee, arguments, Some(class_of(ty))),
+            } => self.call(callee, arguments, Some(result)),
             InstData::Vector {
                 op, ref operands, ..
             } => self.vector(op, Some(result), operands),
@@ -276,7 +294,10 @@ impl Selector<'_> {
     fn reg(&mut self, value: Value) -> Reg {
         match self.source.def(value) {
             ValueDef::Constant(constant) => self.constant(constant),
-            ValueDef::Global(_) => self.address_reg(self.address(value)),
+            ValueDef::Global(_) | ValueDef::Function(_) => {
+                let address = self.address(value);
+                self.address_reg(address)
+            }
             _ => self.regs[value],
         }
     }
@@ -284,17 +305,17 @@ impl Selector<'_> {
     /// The number that `value` is, if it is an integer constant or the null pointer.
     fn number(&self, value: Value) -> Option<i64> {
         let constant = self.source.as_constant(value)?;
-        (constant.ty() != Type::F32).then(|| constant.signed())
+        (!constant.ty().is_float()).then(|| constant.signed())
     }
 
     fn constant(&mut self, constant: Constant) -> Reg {
-        match constant.ty() {
-            Type::F32 => {
-                let inst = Inst::immediate(Opcode::Fli, Reg::ZERO, Reg::ZERO, constant.signed());
-                self.constant_reg(inst, RegClass::Float)
-            }
-            _ => self.integer(constant.signed()),
-        }
+        let op = match constant.ty() {
+            Type::F32 => Opcode::Fli,
+            Type::F64 => Opcode::FliD,
+            _ => return self.integer(constant.signed()),
+        };
+        let inst = Inst::immediate(op, Reg::ZERO, Reg::ZERO, constant.signed());
+        self.constant_reg(inst, RegClass::Float)
     }
 
     fn integer(&mut self, value: i64) -> Reg {

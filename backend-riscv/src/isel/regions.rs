@@ -39,7 +39,9 @@ impl ObjectRegions {
         objects.dedup();
 
         let regions_of = |(number, &object): (usize, &Object)| match object {
-            Object::Global(_) | Object::Local(_) => Regions::of_object(number),
+            Object::Global(_) | Object::Local(_) if !program.may_have_aliases(object) => {
+                Regions::of_object(number)
+            }
             _ if objects.len() > MAX_COMPARED => Regions::all_objects(),
             _ => {
                 let may_be =

@@ -11,7 +11,7 @@ use sysyc_middle::ir::{BinaryOp, InstData, Predicate, Type, Value};
 
 impl Selector<'_> {
     pub(super) fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Reg {
-        if self.source.type_of(if_true) == Type::F32 {
+        if self.source.type_of(if_true).is_float() {
             return self.select_float(condition, if_true, if_false);
         }
         let truth = self.truth_of(condition);

@@ -4,7 +4,7 @@
 //! and jump reaches its target. Sizes are upper bounds, so what fits here fits once assembled.
 
 use crate::isa::Isa;
-use crate::mir::{Block, Function, Opcode};
+use crate::mir::{Block, Callee, Function, Inst, Names, Opcode};
 use crate::target::encoding::{max_bytes, max_padding};
 use cranelift_entity::SecondaryMap;
 
@@ -14,7 +14,10 @@ const JUMP_REACH: u64 = 1 << 20;
 /// come within a factor of three of their limit are lengthened, and no growth can undo that.
 const EXACT_ITERATIONS: usize = 4;
 
-pub(crate) fn run(function: &mut Function, isa: Isa) {
+/// What a statement of inline assembly is taken to need. The assembler lengthens a branch if it is more.
+const STATEMENT_BYTES: u64 = 8;
+
+pub(crate) fn run(function: &mut Function, isa: Isa, names: &Names) {
     edit_branches(function, |function, block, next| {
         let data = &mut function.blocks[block];
         let is_next = |edge: usize| Some(data.edges[edge].target) == next;
@@ -27,7 +30,7 @@ pub(crate) fn run(function: &mut Function, isa: Isa) {
     });
     for iteration in 0.. {
         let caution = if iteration < EXACT_ITERATIONS { 1 } else { 3 };
-        if !lengthen(function, caution, isa) {
+        if !lengthen(function, caution, isa, names) {
             break;
         }
     }
@@ -51,8 +54,8 @@ fn edit_branches(
 }
 
 /// Lengthens what does not reach `caution` times as far as it must. Tells whether there was any.
-fn lengthen(function: &mut Function, caution: u64, isa: Isa) -> bool {
-    let extents = extents(function, isa);
+fn lengthen(function: &mut Function, caution: u64, isa: Isa, names: &Names) -> bool {
+    let extents = extents(function, isa, names);
     let falls_short = |function: &Function, block: Block, reach: u64| {
         let target = function.blocks[block].edges[0].target;
         // The terminator starts a little before the end of its block.
@@ -80,12 +83,21 @@ fn lengthen(function: &mut Function, caution: u64, isa: Isa) -> bool {
 }
 
 /// The offsets at which each block starts and ends.
-fn extents(function: &Function, isa: Isa) -> SecondaryMap<Block, (u64, u64)> {
+fn extents(function: &Function, isa: Isa, names: &Names) -> SecondaryMap<Block, (u64, u64)> {
+    let bytes = |inst: &Inst| match function.call_site(inst).map(|it| it.callee) {
+        Some(Callee::Assembly(id)) => {
+            STATEMENT_BYTES * names.assembly[id].split(['\n', ';']).count() as u64
+        }
+        callee => match callee.and_then(|it| it.expansion(inst.op)) {
+            Some(insts) => 4 * insts.len() as u64,
+            None => max_bytes(inst, isa),
+        },
+    };
     let mut extents = SecondaryMap::new();
     let mut end = 0;
     for (block, data) in function.iter() {
         let start = end + if data.aligned { max_padding(isa) } else { 0 };
-        end = start + data.insts.iter().map(|it| max_bytes(it, isa)).sum::<u64>();
+        end = start + data.insts.iter().map(bytes).sum::<u64>();
         extents[block] = (start, end);
     }
     extents

@@ -1,8 +1,8 @@
 //! A machine function: its blocks, registers, stack slots, calls and jump tables.
 
 use super::{
-    Inst, Opcode, Operands, OperandsId, Reg, RegClass, RegMap, RegSet, Room, Strip, Symbol,
-    VirtualVector,
+    CallSite, Inst, Opcode, Operands, OperandsId, Reg, RegClass, RegMap, RegSet, Room, Strip,
+    Symbol, VirtualVector,
 };
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHasher;
@@ -52,20 +52,11 @@ pub(crate) enum SlotKind {
     Object(u64),
     /// The contents of one register.
     Spill,
-    /// The stack arguments that this function is given.
-    Incoming,
+    /// The stack arguments that this function is given, with this many bytes of its own below them.
+    /// A variadic function puts its argument registers there.
+    Incoming(u64),
     /// The stack arguments that it passes, of at most this many bytes.
     Outgoing(u64),
-}
-
-/// The registers that one call reads and writes.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct CallSite {
-    pub(crate) callee: FuncId,
-    pub(crate) arguments: RegSet,
-    pub(crate) clobbers: RegSet,
-    /// Whether some arguments are on the stack.
-    pub(crate) uses_stack: bool,
 }
 
 /// For each index, which edge of the block that jumps through the table is taken.
@@ -190,6 +181,8 @@ pub(crate) struct Function {
     pub(crate) parameters: RegSet,
     /// The registers that callers expect it to change.
     pub(crate) clobbers: RegSet,
+    /// Whether it allocates on the stack as it runs, and so reaches its frame through [`Reg::FP`].
+    pub(crate) has_frame_pointer: bool,
     virtual_regs: Vec<Reg>,
 }
 
@@ -208,6 +201,7 @@ impl Function {
             vector_operands: PrimaryMap::new(),
             parameters: RegSet::EMPTY,
             clobbers,
+            has_frame_pointer: false,
             virtual_regs: Vec::new(),
         }
     }
@@ -340,7 +334,9 @@ impl Function {
 
     /// Every physical register that `inst` may write.
     pub(crate) fn physical_defs(&self, inst: &Inst) -> RegSet {
-        let mut written = self.call_site(inst).map_or(RegSet::EMPTY, |it| it.clobbers);
+        let mut written = self.call_site(inst).map_or(RegSet::EMPTY, |it| {
+            it.clobbers | RegSet::from_iter(it.second_result)
+        });
         written |= RegSet::if_physical(inst.rd);
         if inst.writes_scratch() {
             written.insert(Reg::SCRATCH);

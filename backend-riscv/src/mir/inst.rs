@@ -2,10 +2,10 @@
 
 use super::function::{CallId, TableId};
 use super::module::DataId;
-use super::{Opcode, Operands, OperandsId, Reg, RegClass, Slot, VectorReg};
-use sysyc_middle::ir::Span;
+use super::{Format, Opcode, Operands, OperandsId, Reg, RegClass, Slot, VectorReg};
+use sysyc_middle::ir::{self, Span};
 
-/// An instruction. The [`Format`](super::Format) of its opcode says which fields count; the
+/// An instruction. The [`Format`] of its opcode says which fields count; the
 /// others are zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Inst {
@@ -25,6 +25,8 @@ pub(crate) struct Inst {
 pub(crate) enum Symbol {
     None,
     Data(DataId),
+    /// A function, or a variable that only the linker can find.
+    Linked(ir::Symbol),
     Slot(Slot),
     Table(TableId),
     Call(CallId),
@@ -42,6 +44,8 @@ impl Regions {
     pub(crate) const NONE: Regions = Regions(0);
     /// The parts of a frame that the program cannot address: spills, saves and arguments.
     pub(crate) const FRAME: Regions = Regions(1);
+    /// Marks an access that must happen, and in its place.
+    pub(crate) const VOLATILE: Regions = Regions(u64::MAX);
 
     /// The region of the program's object with this number. Distant numbers share one.
     pub(crate) fn of_object(number: usize) -> Regions {
@@ -223,12 +227,18 @@ impl Inst {
 
     /// Whether the instruction gives the same result wherever it stands in its function.
     pub(crate) fn is_constant(&self) -> bool {
-        matches!(self.op, Opcode::Li | Opcode::Fli | Opcode::La)
+        matches!(self.op, Opcode::Li | Opcode::Fli | Opcode::FliD)
+            || self.op.format() == Format::Address
+    }
+
+    /// Whether the instruction does more than its operands show, so that nothing may move past it.
+    pub(crate) fn is_barrier(&self) -> bool {
+        self.op == Opcode::Call || self.regions == Regions::VOLATILE
     }
 
     /// Whether the instruction may be dropped when nothing reads its result.
     pub(crate) fn is_removable(&self) -> bool {
-        self.rd.is_virtual() && (self.op.is_pure() || self.op.is_load())
+        self.rd.is_virtual() && (self.op.is_pure() || (self.op.is_load() && !self.is_barrier()))
     }
 
     pub(crate) fn slot(&self) -> Option<Slot> {

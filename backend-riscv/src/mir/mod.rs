@@ -5,18 +5,22 @@
 //! ends in one terminator, whose targets are the block's [`Edge`]s, and falling through is a
 //! matter for the printer alone.
 
+mod call;
 mod function;
 mod inst;
 mod module;
+mod names;
 mod opcode;
 mod print;
 mod reg;
 mod vector;
 
-pub(crate) use function::{Block, BlockData, CallSite, Edge, Form, Function, Slot, SlotKind};
+pub(crate) use call::{CallSite, Callee, Sequence};
+pub(crate) use function::{Block, BlockData, Edge, Form, Function, Slot, SlotKind};
 pub(crate) use inst::{Inst, Regions, Symbol, fits_immediate, split_offset};
 pub use module::MachineModule;
-pub(crate) use module::{Data, DataId, Member, Names, Section};
+pub(crate) use module::{Data, DataId, Member, Section};
+pub(crate) use names::{Name, Names};
 pub(crate) use opcode::{Format, Opcode};
 pub(crate) use print::{InstText, Labels};
 pub(crate) use reg::{Reg, RegClass, RegMap, RegSet};

@@ -1,29 +1,53 @@
 //! A whole program in machine form: its functions, its data and their names.
 
-use super::Function;
+use super::names::SectionName;
+use super::{Function, Name, Names};
 use crate::isa::Isa;
-use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
-use sysyc_middle::ir::{FuncId, Global, Linkage};
+use cranelift_entity::{PrimaryMap, entity_impl};
+use sysyc_middle::ir::{Global, GlobalId};
 
 /// A piece of [`Data`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct DataId(u32);
 entity_impl!(DataId, "data");
 
-/// Where the linker puts a piece of data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Where the linker puts code or data, in the order in which they lie in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Section {
+    Text,
+    ReadOnly,
+    /// Constants that hold addresses, which the loader may have to write.
+    Relocated,
+    Writable,
     /// Close to the global pointer, so that the linker shortens each access to one instruction.
     Small,
-    ReadOnly,
-    Writable,
     Zero,
+    ThreadData,
+    ThreadZero,
+    Named(SectionName),
+}
+
+impl Section {
+    pub(crate) fn name(self, names: &Names) -> &str {
+        match self {
+            Section::Text => ".text",
+            Section::ReadOnly => ".rodata",
+            Section::Relocated => ".data.rel.ro",
+            Section::Writable => ".data",
+            Section::Small => ".sdata",
+            Section::Zero => ".bss",
+            Section::ThreadData => ".tdata",
+            Section::ThreadZero => ".tbss",
+            Section::Named(name) => &names.sections[name],
+        }
+    }
 }
 
 /// Global variables that lie at known distances from one symbol.
 #[derive(Clone, Debug)]
 pub(crate) struct Data {
-    pub(crate) name: String,
+    /// That of its variable, if it has just one.
+    pub(crate) name: Name,
     pub(crate) section: Section,
     /// A power of two.
     pub(crate) alignment: u64,
@@ -36,7 +60,7 @@ pub(crate) struct Data {
 /// One variable in a piece of [`Data`].
 #[derive(Clone, Debug)]
 pub(crate) struct Member {
-    pub(crate) name: String,
+    pub(crate) id: GlobalId,
     pub(crate) offset: u64,
     pub(crate) global: Global,
 }
@@ -46,20 +70,6 @@ impl Data {
     pub(crate) fn size(&self) -> u64 {
         let last = self.members.last();
         last.map_or(0, |it| it.offset + it.global.size())
-    }
-}
-
-/// What the parts of a module are called.
-#[derive(Clone, Default)]
-pub(crate) struct Names {
-    /// The name and linkage of each function, defined or not.
-    pub(crate) functions: SecondaryMap<FuncId, Option<(String, Linkage)>>,
-}
-
-impl Names {
-    pub(crate) fn function(&self, id: FuncId) -> &(String, Linkage) {
-        let entry = self.functions[id].as_ref();
-        entry.expect("every function that is mentioned is declared")
     }
 }
 

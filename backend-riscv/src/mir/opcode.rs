@@ -26,6 +26,8 @@ pub(crate) enum Format {
     Load(RegClass, u8),
     /// `rs2, imm(rs1)`, writing this many bytes. The address may start from a symbol instead.
     Store(RegClass, u8),
+    /// `rd, rs2, (rs1)`, where `lr` has no `rs2`.
+    Atomic,
     /// `rs1, rs2`; the block's first edge is taken if they compare so, and its second if not.
     Branch,
     /// An instruction on vectors, or one that sets what those depend on.
@@ -125,11 +127,20 @@ opcodes! {
     Minu        "minu"      0x0a00_5033 Binary(Int, Int),       BitManipulation;
     Max         "max"       0x0a00_6033 Binary(Int, Int),       BitManipulation;
     Maxu        "maxu"      0x0a00_7033 Binary(Int, Int),       BitManipulation;
+    SextB       "sext.b"    0x6040_1013 Unary(Int, Int),        BitManipulation;
+    SextH       "sext.h"    0x6050_1013 Unary(Int, Int),        BitManipulation;
+    ZextH       "zext.h"    0x0800_403b Unary(Int, Int),        BitManipulation;
 
+    Lb          "lb"        0x0000_0003 Load(Int, 1),           Load;
+    Lbu         "lbu"       0x0000_4003 Load(Int, 1),           Load;
+    Lh          "lh"        0x0000_1003 Load(Int, 2),           Load;
+    Lhu         "lhu"       0x0000_5003 Load(Int, 2),           Load;
     Lw          "lw"        0x0000_2003 Load(Int, 4),           Load;
     Ld          "ld"        0x0000_3003 Load(Int, 8),           Load;
     Flw         "flw"       0x0000_2007 Load(Float, 4),         FloatLoad;
     Fld         "fld"       0x0000_3007 Load(Float, 8),         FloatLoad;
+    Sb          "sb"        0x0000_0023 Store(Int, 1),          Store;
+    Sh          "sh"        0x0000_1023 Store(Int, 2),          Store;
     Sw          "sw"        0x0000_2023 Store(Int, 4),          Store;
     Sd          "sd"        0x0000_3023 Store(Int, 8),          Store;
     Fsw         "fsw"       0x0000_2027 Store(Float, 4),        Store;
@@ -145,14 +156,40 @@ opcodes! {
     /// `rs1`, negated if `rs2` has its sign bit set.
     Fsgnjx      "fsgnjx.s"  0x2000_2053 Binary(Float, Float),   FloatMove;
     Fneg        "fneg.s"    0x2000_1053 Unary(Float, Float),    FloatMove;
-    /// Copies all 64 bits, so it serves for the doubles of a variadic call too.
+    /// Copies all 64 bits, so it serves for singles too.
     Fmv         "fmv.d"     0x2200_0053 Unary(Float, Float),    FloatMove;
     FmvWX       "fmv.w.x"   0xf000_0053 Unary(Float, Int),      FloatMove;
     FmvXW       "fmv.x.w"   0xe000_0053 Unary(Int, Float),      FloatMove;
     FmvXD       "fmv.x.d"   0xe200_0053 Unary(Int, Float),      FloatMove;
+    FmvDX       "fmv.d.x"   0xf200_0053 Unary(Float, Int),      FloatMove;
+
+    FaddD       "fadd.d"    0x0200_7053 Binary(Float, Float),   DoubleArithmetic;
+    FsubD       "fsub.d"    0x0a00_7053 Binary(Float, Float),   DoubleArithmetic;
+    FmulD       "fmul.d"    0x1200_7053 Binary(Float, Float),   DoubleArithmetic;
+    FdivD       "fdiv.d"    0x1a00_7053 Binary(Float, Float),   DoubleDivide;
+    FeqD        "feq.d"     0xa200_2053 Binary(Int, Float),     FloatMove;
+    FltD        "flt.d"     0xa200_1053 Binary(Int, Float),     FloatMove;
+    FleD        "fle.d"     0xa200_0053 Binary(Int, Float),     FloatMove;
+    FnegD       "fneg.d"    0x2200_1053 Unary(Float, Float),    FloatMove;
+
+    // A conversion to an integer rounds toward zero.
     FcvtSW      "fcvt.s.w"  0xd000_7053 Unary(Float, Int),      FloatMove;
-    /// Always rounds toward zero.
+    FcvtSWu     "fcvt.s.wu" 0xd010_7053 Unary(Float, Int),      FloatMove;
+    FcvtSL      "fcvt.s.l"  0xd020_7053 Unary(Float, Int),      FloatMove;
+    FcvtSLu     "fcvt.s.lu" 0xd030_7053 Unary(Float, Int),      FloatMove;
+    FcvtDW      "fcvt.d.w"  0xd200_0053 Unary(Float, Int),      FloatMove;
+    FcvtDWu     "fcvt.d.wu" 0xd210_0053 Unary(Float, Int),      FloatMove;
+    FcvtDL      "fcvt.d.l"  0xd220_7053 Unary(Float, Int),      FloatMove;
+    FcvtDLu     "fcvt.d.lu" 0xd230_7053 Unary(Float, Int),      FloatMove;
     FcvtWS      "fcvt.w.s"  0xc000_1053 Unary(Int, Float),      FloatMove;
+    FcvtWuS     "fcvt.wu.s" 0xc010_1053 Unary(Int, Float),      FloatMove;
+    FcvtLS      "fcvt.l.s"  0xc020_1053 Unary(Int, Float),      FloatMove;
+    FcvtLuS     "fcvt.lu.s" 0xc030_1053 Unary(Int, Float),      FloatMove;
+    FcvtWD      "fcvt.w.d"  0xc200_1053 Unary(Int, Float),      FloatMove;
+    FcvtWuD     "fcvt.wu.d" 0xc210_1053 Unary(Int, Float),      FloatMove;
+    FcvtLD      "fcvt.l.d"  0xc220_1053 Unary(Int, Float),      FloatMove;
+    FcvtLuD     "fcvt.lu.d" 0xc230_1053 Unary(Int, Float),      FloatMove;
+    FcvtSD      "fcvt.s.d"  0x4010_7053 Unary(Float, Float),    FloatMove;
     FcvtDS      "fcvt.d.s"  0x4200_0053 Unary(Float, Float),    FloatMove;
 
     // V. An operation has the bits of its form on two vectors, with a mask.
@@ -221,12 +258,40 @@ opcodes! {
     Vsetvli     "vsetvli"      0x0d00_7057 Vector(V::SetLength),         Alu;
     Fsrmi       "fsrmi"        0x0020_5073 Vector(V::SetRounding),       Alu;
 
+    // These stand only in the expansion of a `Sequence`.
+    LrW         "lr.w.aqrl"      0x1600_202f Atomic,  Store;
+    LrD         "lr.d.aqrl"      0x1600_302f Atomic,  Store;
+    ScW         "sc.w.aqrl"      0x1e00_202f Atomic,  Store;
+    ScD         "sc.d.aqrl"      0x1e00_302f Atomic,  Store;
+    AmoswapW    "amoswap.w.aqrl" 0x0e00_202f Atomic,  Store;
+    AmoswapD    "amoswap.d.aqrl" 0x0e00_302f Atomic,  Store;
+    AmoaddW     "amoadd.w.aqrl"  0x0600_202f Atomic,  Store;
+    AmoaddD     "amoadd.d.aqrl"  0x0600_302f Atomic,  Store;
+    AmoandW     "amoand.w.aqrl"  0x6600_202f Atomic,  Store;
+    AmoandD     "amoand.d.aqrl"  0x6600_302f Atomic,  Store;
+    AmoorW      "amoor.w.aqrl"   0x4600_202f Atomic,  Store;
+    AmoorD      "amoor.d.aqrl"   0x4600_302f Atomic,  Store;
+    AmoxorW     "amoxor.w.aqrl"  0x2600_202f Atomic,  Store;
+    AmoxorD     "amoxor.d.aqrl"  0x2600_302f Atomic,  Store;
+    Fence       "fence"          0x0ff0_000f Control, Store;
+    Ebreak      "ebreak"         0x0010_0073 Control, Store;
+    /// Calls the address in `rs1`.
+    Jalr        "jalr"           0x0000_00e7 Control, Branch;
+
     /// Any integer.
     Li          "li"        0x0000_0013 Constant(Int),          Alu;
     /// The float whose bits are `imm`. It is expanded before it could be encoded.
     Fli         "fli"       0x0000_0000 Constant(Float),        FloatMove;
-    /// The address of data, of a jump table or of a stack slot.
+    /// The same for a double.
+    FliD        "fli.d"     0x0000_0000 Constant(Float),        FloatMove;
+    /// The address of data, of a function, of a jump table or of a stack slot.
     La          "lla"       0x0000_0013 Address,                Alu;
+    /// An address from the global offset table.
+    LaGot       "la"        0x0000_3003 Address,                Load;
+    /// How far a thread-local variable is from the thread pointer, likewise.
+    LaTlsIe     "la.tls.ie" 0x0000_3003 Address,                Load;
+    /// The address of what `__tls_get_addr` takes to find a thread-local variable.
+    LaTlsGd     "la.tls.gd" 0x0000_0013 Address,                Alu;
 
     Beq         "beq"       0x0000_0063 Branch,                 Branch;
     Bne         "bne"       0x0000_1063 Branch,                 Branch;
@@ -244,7 +309,7 @@ opcodes! {
     Call        "call"      0x0000_0067 Control,                Branch;
     /// Leaves the function by a call that returns to the caller.
     TailCall    "tail"      0x0000_0067 Control,                Branch;
-    /// Leaves the function; `rs1` is the register of the result.
+    /// Leaves the function; `rs1` and `rs2` are the registers of the result.
     Ret         "ret"       0x0000_8067 Control,                Branch;
 }
 
@@ -287,6 +352,11 @@ impl Opcode {
             Format::Load(_, bytes) | Format::Store(_, bytes) => Some(bytes.into()),
             _ => None,
         }
+    }
+
+    /// Whether this converts a float to an integer.
+    pub(crate) fn rounds_toward_zero(self) -> bool {
+        self.format() == Format::Unary(Int, Float) && !matches!(self, Opcode::FmvXW | Opcode::FmvXD)
     }
 
     pub(crate) fn is_branch(self) -> bool {

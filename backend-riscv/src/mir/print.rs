@@ -1,10 +1,11 @@
 //! Machine IR as text. An instruction reads as it does in assembly, which shares this code.
 
 use super::{
-    Block, Format, Function, Inst, MachineModule, Member, Opcode, Operands, Reg, SlotKind, Symbol,
-    VirtualVector,
+    Block, Callee, Format, Function, Inst, MachineModule, Member, Opcode, Operands, Reg, SlotKind,
+    Symbol, VirtualVector,
 };
 use std::fmt::{self, Display, Formatter, Write};
+use sysyc_middle::ir;
 
 /// Spells what an instruction refers to.
 pub(crate) trait Labels {
@@ -34,7 +35,7 @@ impl<L: Labels> InstText<'_, L> {
         out.write_str(op.mnemonic())?;
         match op.format() {
             Format::Binary(..) => write_regs([rd, rs1, rs2], out),
-            Format::Unary(..) if op == Opcode::FcvtWS => write!(out, " {rd}, {rs1}, rtz"),
+            Format::Unary(..) if op.rounds_toward_zero() => write!(out, " {rd}, {rs1}, rtz"),
             Format::Unary(..) => write_regs([rd, rs1], out),
             Format::Immediate | Format::Shift(_) => {
                 write_regs([rd, rs1], out)?;
@@ -43,12 +44,18 @@ impl<L: Labels> InstText<'_, L> {
             Format::Constant(_) if op == Opcode::Fli => {
                 write!(out, " {rd}, {:?}", f32::from_bits(imm as u32))
             }
+            Format::Constant(_) if op == Opcode::FliD => {
+                write!(out, " {rd}, {:?}", f64::from_bits(imm as u64))
+            }
             Format::Constant(_) => {
                 write_regs([rd], out)?;
                 write!(out, ", {imm}")
             }
             Format::Address | Format::Load(..) => self.write_access(rd, out),
             Format::Store(..) => self.write_access(rs2, out),
+            Format::Atomic if rs2 == Reg::ZERO => write!(out, " {rd}, ({rs1})"),
+            Format::Atomic => write!(out, " {rd}, {rs2}, ({rs1})"),
+            Format::Branch if imm != 0 => write!(out, " {rs1}, {rs2}, .{imm:+}"),
             Format::Branch => {
                 write_regs([rs1, rs2], out)?;
                 out.write_char(',')
@@ -60,7 +67,9 @@ impl<L: Labels> InstText<'_, L> {
                 });
                 write!(out, "{operands}")
             }
-            Format::Control if op == Opcode::JumpTable => write_regs([rs1], out),
+            Format::Control if matches!(op, Opcode::JumpTable | Opcode::Jalr) => {
+                write_regs([rs1], out)
+            }
             Format::Control if inst.symbol != Symbol::None => write!(out, " {}", self.symbol()),
             Format::Control => Ok(()),
         }
@@ -125,13 +134,21 @@ impl Labels for FunctionText<'_> {
     fn symbol(&self, symbol: Symbol, out: &mut Formatter<'_>) -> fmt::Result {
         match symbol {
             Symbol::None | Symbol::VirtualVectors(_) | Symbol::Vectors(_) => Ok(()),
-            Symbol::Data(data) => write!(out, "@{}", self.module.data[data].name),
+            Symbol::Data(data) => write!(out, "@{}", self.module.data[data].name.text),
+            Symbol::Linked(symbol) => write!(out, "@{}", self.module.names.of(symbol).text),
             Symbol::Slot(slot) => write!(out, "{slot}"),
             Symbol::Table(table) => write!(out, "{table}"),
             Symbol::Call(call) => {
                 let site = &self.function.calls[call];
-                let (name, _) = self.module.names.function(site.callee);
-                write!(out, "@{name}({})", site.arguments)
+                match site.callee {
+                    Callee::Function(id) => {
+                        write!(out, "@{}", self.module.names.function(id).text)?
+                    }
+                    Callee::Indirect => out.write_str("indirect")?,
+                    Callee::Sequence(sequence) => write!(out, "{sequence:?}")?,
+                    Callee::Assembly(id) => write!(out, "{:?}", self.module.names.assembly[id])?,
+                }
+                write!(out, "({})", site.arguments)
             }
         }
     }
@@ -159,15 +176,16 @@ impl FunctionText<'_> {
         }
         for inst in data.body() {
             write!(out, "  {}", InstText(inst, self))?;
-            match inst.def().filter(|_| inst.op == Opcode::Call) {
-                Some(result) => writeln!(out, " -> {result}")?,
-                None => writeln!(out)?,
+            if let Some((site, result)) = self.function.call_site(inst).zip(inst.def()) {
+                write!(out, " -> {result}")?;
+                (site.second_result.iter()).try_for_each(|second| write!(out, ", {second}"))?;
             }
+            writeln!(out)?;
         }
         let terminator = data.terminator();
         write!(out, "  {}", InstText(terminator, self))?;
-        if terminator.op == Opcode::Ret && terminator.rs1 != Reg::ZERO {
-            write!(out, " {}", terminator.rs1)?;
+        if terminator.op == Opcode::Ret {
+            (terminator.uses()).try_for_each(|result| write!(out, " {result}"))?;
         }
         for (position, target) in data.successors().enumerate() {
             let is_first = position == 0 && terminator.op != Opcode::JumpTable;
@@ -180,13 +198,13 @@ impl FunctionText<'_> {
 impl Display for FunctionText<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let function = self.function;
-        let (name, _) = self.module.names.function(function.id);
+        let name = &self.module.names.function(function.id).text;
         writeln!(out, "function @{name}({}) {{", function.parameters)?;
         for (slot, kind) in &function.slots {
             match kind {
                 SlotKind::Object(bytes) => writeln!(out, "  {slot} = object of {bytes} bytes")?,
                 SlotKind::Spill => writeln!(out, "  {slot} = spill")?,
-                SlotKind::Incoming => writeln!(out, "  {slot} = incoming arguments")?,
+                SlotKind::Incoming(_) => writeln!(out, "  {slot} = incoming arguments")?,
                 SlotKind::Outgoing(_) => writeln!(out, "  {slot} = outgoing arguments")?,
             }
         }
@@ -218,13 +236,14 @@ impl MachineModule {
 impl Display for MachineModule {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         for data in self.data.values() {
-            write!(out, "data @{} {{", data.name)?;
-            for Member {
-                name,
+            write!(out, "data @{} {{", data.name.text)?;
+            for &Member {
+                id,
                 offset,
-                global,
+                ref global,
             } in &data.members
             {
+                let name = &self.names.of(ir::Symbol::Global(id)).text;
                 write!(out, " {name}: {offset}..{};", offset + global.size())?;
             }
             writeln!(out, " }}")?;

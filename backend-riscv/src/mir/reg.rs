@@ -37,6 +37,11 @@ impl Reg {
     pub(crate) const ZERO: Reg = Reg(0);
     pub(crate) const RA: Reg = Reg::physical(1);
     pub(crate) const SP: Reg = Reg::physical(2);
+    pub(crate) const TP: Reg = Reg::physical(4);
+    /// `t1`, which holds the address of the callee in an indirect call or a tail call.
+    pub(crate) const TARGET: Reg = Reg::physical(6);
+    /// `s0`, which keeps the bottom of the frame in a function that moves its stack pointer.
+    pub(crate) const FP: Reg = Reg::physical(8);
     /// `t6`, which is never allocated: it is free for any one instruction that expands to several.
     pub(crate) const SCRATCH: Reg = Reg::physical(31);
 

@@ -22,13 +22,14 @@ fn needs(inst: &Inst) -> [Need; 2] {
     use Opcode::*;
     match inst.op {
         Addw | Subw | Mulw | Divw | Divuw | Remw | Remuw | Sllw | Srlw | Sraw => [Never; 2],
-        Addiw | Slliw | Srliw | Sraiw | SlliUw | FcvtSW | FmvWX => [Never; 2],
+        Addiw | Slliw | Srliw | Sraiw | SlliUw | SextB | SextH | ZextH => [Never; 2],
+        FcvtSW | FcvtSWu | FcvtDW | FcvtDWu | FmvWX => [Never; 2],
         // These shift or mask the high half away.
         Slli if inst.imm >= 32 => [Never; 2],
         Andi if inst.imm >= 0 => [Never; 2],
         AddUw => [Never, WithResult],
         // An address is read whole; the stored word is not.
-        Sw => [Always, Never],
+        Sb | Sh | Sw => [Always, Never],
         // A right shift brings high bits down. A shift reads six bits of its amount.
         Srl | Sra => [Always, Never],
         Sll => [WithResult, Never],

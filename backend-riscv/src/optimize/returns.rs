@@ -64,11 +64,12 @@ fn append_copy(function: &mut Function, source: Block, target: Block) {
 
 /// Gives the number of calls that became jumps.
 pub(crate) fn make_tail_calls(function: &mut Function) -> usize {
-    // The callee might be given the address of one, and the frame is gone by then.
-    if function
-        .slots
-        .values()
-        .any(|kind| matches!(kind, SlotKind::Object(_)))
+    // The callee might be given an address in the frame, or jump back into it, and it is gone by then.
+    let is_addressed =
+        |kind: &SlotKind| matches!(kind, SlotKind::Object(_) | SlotKind::Incoming(1..));
+    if function.slots.values().any(is_addressed)
+        || function.has_frame_pointer
+        || function.calls.values().any(|it| it.returns_twice)
     {
         return 0;
     }
@@ -78,7 +79,7 @@ pub(crate) fn make_tail_calls(function: &mut Function) -> usize {
         // Arguments on the stack lie in the frame, which is gone before the jump.
         if let Some(index) = call_in_tail_position(&function.blocks[block].insts)
             && (function.call_site(&function.blocks[block].insts[index]))
-                .is_some_and(|it| !it.uses_stack)
+                .is_some_and(|it| it.callee.is_function() && !it.uses_stack)
         {
             let data = &mut function.blocks[block];
             data.insts.truncate(index + 1);

@@ -20,7 +20,8 @@ use registers::Registers;
 
 /// Gives every virtual register a physical one, and tells what had to leave the registers.
 pub(crate) fn allocate(function: &mut Function, options: &Options) -> Vec<SpillNote> {
-    let registers = Registers::new(options.allocatable);
+    let reserved = RegSet::from_iter(function.has_frame_pointer.then_some(Reg::FP));
+    let registers = Registers::new(options.allocatable - reserved);
     let notes = match options.allocator {
         Allocator::Linear => linear::allocate(function, &registers),
         Allocator::Coloring => coloring::allocate(function, &registers),
@@ -37,7 +38,7 @@ fn clobbers(function: &Function) -> RegSet {
     for inst in function.insts() {
         written |= function.physical_defs(inst);
         if inst.op == Opcode::TailCall {
-            written.insert(abi::TAIL_CALL_SCRATCH);
+            written.insert(Reg::TARGET);
         }
     }
     written - abi::CALLEE_SAVED

@@ -11,7 +11,7 @@ mod pressure;
 mod timing;
 
 use crate::analysis::{Cfg, LiveSet, Liveness};
-use crate::mir::{Form, Function, Inst, Opcode, Reg, RegClass};
+use crate::mir::{Form, Function, Inst, Reg, RegClass};
 use crate::target::{CoreModel, abi};
 use graph::{DependenceGraph, MAX_WINDOW};
 use pressure::Values;
@@ -87,7 +87,7 @@ fn is_fixed(inst: &Inst, form: Form) -> bool {
     let is_convention = || inst.uses().chain(inst.def()).any(Reg::is_physical);
     // The graph knows neither what a call touches nor the vector state, and a frame is there only
     // while `sp` covers it.
-    inst.op == Opcode::Call
+    inst.is_barrier()
         || inst.is_vector()
         || inst.op.is_terminator()
         || inst.rd == Reg::SP

@@ -126,7 +126,7 @@ impl Body {
             && data
                 .insts
                 .iter()
-                .all(|inst| inst.op != Opcode::Call && !inst.is_vector());
+                .all(|inst| !inst.is_barrier() && !inst.is_vector());
         let inputs = data.edges[back_edge].phi_inputs.iter().copied();
         is_simple.then(|| Body {
             insts: data.insts.clone(),

@@ -10,9 +10,6 @@ pub(crate) const CALLER_SAVED: RegSet = RegSet::from_masks(0xf003_fce2, 0xf003_f
 pub(crate) const SAVED_IF_WRITTEN: RegSet = RegSet::from_masks(0x0ffc_0302, 0x0ffc_0300);
 /// Everything but `zero`, `sp`, `gp`, `tp` and the scratch register.
 pub(crate) const ALLOCATABLE: RegSet = RegSet::from_masks(0x7fff_ffe2, u32::MAX);
-/// `t1`, in which a tail call builds the callee's address.
-pub(crate) const TAIL_CALL_SCRATCH: Reg = Reg::physical(6);
-
 pub(crate) const STACK_ALIGNMENT: u64 = 16;
 /// The size of a register, and so of a spill slot and of an argument on the stack.
 pub(crate) const WORD_BYTES: u64 = 8;
@@ -28,6 +25,26 @@ fn argument_register(class: RegClass, number: usize) -> Reg {
 
 pub(crate) fn result_register(class: RegClass) -> Reg {
     argument_register(class, 0)
+}
+
+/// `t0` or `ft0`. Inline assembly may write its result before it has read all its arguments.
+pub(crate) fn assembly_result_register(class: RegClass) -> Reg {
+    match class {
+        RegClass::Int => Reg::physical(5),
+        RegClass::Float => Reg::physical(32),
+    }
+}
+
+/// The registers of a result in two pieces, which are those of two first arguments.
+pub(crate) fn result_registers([first, second]: [RegClass; 2]) -> [Reg; 2] {
+    let number = usize::from(first == second);
+    [result_register(first), argument_register(second, number)]
+}
+
+/// The most stack that a call with so many arguments takes, rounded to keep the stack aligned.
+pub(crate) fn max_stack_bytes(arguments: usize) -> u64 {
+    let words = arguments.saturating_sub(ARGUMENT_REGISTERS) as u64;
+    (WORD_BYTES * words).next_multiple_of(STACK_ALIGNMENT)
 }
 
 /// Where one argument is passed.
@@ -59,6 +76,11 @@ impl Places {
             self.stack_bytes += WORD_BYTES;
             Place::Stack(self.stack_bytes - WORD_BYTES)
         }
+    }
+
+    /// The integer registers that are left for further arguments.
+    pub(crate) fn spare_registers(&self) -> impl ExactSizeIterator<Item = Reg> + use<> {
+        (self.ints..ARGUMENT_REGISTERS).map(|number| argument_register(RegClass::Int, number))
     }
 
     /// The bytes of stack that the arguments so far take.

@@ -72,7 +72,7 @@ impl Target for Machine {
 /// The registers that hold values of type `ty`.
 pub(crate) fn class_of(ty: Type) -> RegClass {
     match ty {
-        Type::F32 => RegClass::Float,
+        Type::F32 | Type::F64 => RegClass::Float,
         _ => RegClass::Int,
     }
 }

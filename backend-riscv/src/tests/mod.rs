@@ -43,6 +43,7 @@ fn options_for(seed: u64, allocator: Allocator) -> Options {
         core: if seed & 8 == 0 { Core::Boom } else { Core::U74 },
         optimize: !seed.is_multiple_of(5),
         verify: true,
+        position_independent: seed & 16 != 0,
         allocator,
     }
 }

@@ -222,6 +222,12 @@ impl Checker<'_> {
         for reg in self.after.physical_defs(twin).iter() {
             state.remove(&Place::Allocated(reg));
         }
+        if let Some(second) = (self.before.call_site(original)).and_then(|it| it.second_result) {
+            self.symbols += 1;
+            for place in [Place::Original(second), Place::Allocated(second)] {
+                state.insert(place, Symbol::Computed(self.symbols));
+            }
+        }
         if let Some(result) = original.def() {
             let is_free = result.is_virtual() && self.allocatable.contains(twin.rd);
             require!(is_free || twin.rd == result, "may not write {}", twin.rd);

@@ -61,6 +61,10 @@ impl State {
         let [first, second] = [inst.rs1, inst.rs2].map(|reg| match reg {
             Reg::ZERO => Some(Known::Number(0)),
             Reg::SP => Some(Known::Offset(self.stack_pointer)),
+            // What is allocated as the function runs is not followed, so the two stay equal here.
+            Reg::FP if function.has_frame_pointer && !self.intact.contains(reg) => {
+                Some(Known::Offset(self.stack_pointer))
+            }
             Reg::SCRATCH => *scratch,
             _ => None,
         });
@@ -81,6 +85,13 @@ impl State {
         let result = evaluate(inst, first, second);
         if written.contains(Reg::SCRATCH) {
             *scratch = result.filter(|_| inst.rd == Reg::SCRATCH);
+        }
+        if function.has_frame_pointer && inst.rd == Reg::FP {
+            let is_bottom = matches!(result, Some(Known::Offset(it)) if it == self.stack_pointer);
+            require!(
+                is_bottom || self.intact.contains(Reg::FP),
+                "the frame pointer is lost"
+            );
         }
         if inst.rd == Reg::SP {
             let Some(Known::Offset(offset)) = result else {
@@ -114,7 +125,7 @@ impl State {
         require!(self.intact.contains(Reg::RA), "the return address is lost");
         let mut changed = (WATCHED - self.intact) | function.physical_defs(inst);
         if inst.op == Opcode::TailCall {
-            changed.insert(abi::TAIL_CALL_SCRATCH);
+            changed.insert(Reg::TARGET);
         }
         let unexpected = changed - (function.clobbers & abi::CALLER_SAVED);
         require!(

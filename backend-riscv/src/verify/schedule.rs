@@ -4,7 +4,7 @@
 //! instructions that changed places must be independent.
 
 use super::{Verdict, require};
-use crate::mir::{Function, Inst, Opcode, Reg};
+use crate::mir::{Function, Inst, Reg};
 use rustc_hash::FxHashMap;
 
 pub(crate) fn check_schedule(before: &Function, after: &Function) -> Verdict {
@@ -68,7 +68,7 @@ fn base_definitions(function: &Function, insts: &[Inst]) -> Vec<(Reg, Option<usi
 
 fn are_independent(function: &Function, a: &Inst, b: &Inst, same_base: bool) -> bool {
     let disturbs = |writer: &Inst, other: &Inst| {
-        let is_fixed = writer.op == Opcode::Call || writer.is_vector() || writer.op.is_terminator();
+        let is_fixed = writer.is_barrier() || writer.is_vector() || writer.op.is_terminator();
         let overwrites_memory = writer.op.is_store() && may_share_a_byte(writer, other, same_base);
         is_fixed
             || overwrites_memory

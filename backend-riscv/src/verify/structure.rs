@@ -83,7 +83,8 @@ fn check_inst(form: Form, inst: &Inst, is_last: bool) -> Verdict {
         Format::Store(class, _) => [None, Some(Int), Some(class)],
         Format::Branch => [None, Some(Int), Some(Int)],
         Format::Vector(format) => vector_classes(format),
-        Format::Control => [Some(inst.rd.class()), Some(inst.rs1.class()), None],
+        Format::Atomic => return Err("it stands outside a sequence".into()),
+        Format::Control => [inst.rd, inst.rs1, inst.rs2].map(|it| Some(it.class())),
     };
     for (reg, class) in [inst.rd, inst.rs1, inst.rs2].into_iter().zip(classes) {
         let fits = class.map_or(reg == Reg::ZERO, |class| reg.class() == class)
@@ -106,7 +107,7 @@ fn check_inst(form: Form, inst: &Inst, is_last: bool) -> Verdict {
         _ => inst.imm == 0,
     };
     require!(immediate_fits, "the immediate {} is out of range", inst.imm);
-    let is_unexpanded = inst.slot().is_some() || inst.op == Opcode::Fli;
+    let is_unexpanded = inst.slot().is_some() || matches!(inst.op, Opcode::Fli | Opcode::FliD);
     require!(form < Form::Framed || !is_unexpanded, "it was not expanded");
     Ok(())
 }

@@ -113,8 +113,8 @@ pub(crate) fn constant_cost(inst: &Inst) -> u32 {
     let integer = |value| integer_sequence(Reg::SCRATCH, value).len() as u32;
     match (inst.op, inst.symbol) {
         (Opcode::Li, _) => integer(inst.imm),
-        (Opcode::Fli, _) if inst.imm == 0 => 1,
-        (Opcode::Fli, _) => integer(inst.imm) + 1,
+        (Opcode::Fli | Opcode::FliD, _) if inst.imm == 0 => 1,
+        (Opcode::Fli | Opcode::FliD, _) => integer(inst.imm) + 1,
         (_, Symbol::Slot(_)) => 1,
         _ => 2,
     }

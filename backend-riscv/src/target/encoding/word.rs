@@ -52,7 +52,7 @@ pub(crate) fn word(inst: &Inst) -> u32 {
     );
     let imm = |fields: &[_]| scatter(inst.imm, fields);
     let operands = match (inst.op, inst.op.format()) {
-        (Opcode::Fneg | Opcode::Fmv, _) => rd | rs1 | number(inst.rs1) << 20,
+        (Opcode::Fneg | Opcode::FnegD | Opcode::Fmv, _) => rd | rs1 | number(inst.rs1) << 20,
         (Opcode::Lui, _) => rd | imm(&[bits(19, 0).at(12)]),
         (Opcode::Jump, _) => {
             rd | imm(&[
@@ -62,10 +62,10 @@ pub(crate) fn word(inst: &Inst) -> u32 {
                 bits(19, 12).at(12),
             ])
         }
-        (Opcode::JumpTable, _) => rs1,
+        (Opcode::JumpTable | Opcode::Jalr, _) => rs1,
         (Opcode::Ret, _) => 0,
         (_, Format::Vector(format)) => vector_fields(inst, format),
-        (_, Format::Binary(..)) => rd | rs1 | rs2,
+        (_, Format::Binary(..) | Format::Atomic) => rd | rs1 | rs2,
         (_, Format::Unary(..)) => rd | rs1,
         (_, Format::Store(..)) => rs1 | rs2 | imm(&[bits(11, 5).at(25), bits(4, 0).at(7)]),
         (_, Format::Branch) => {
