@@ -28,9 +28,18 @@ pub(crate) fn run(function: &mut Function, isa: Isa, names: &Names) {
         }
         Some(data.edges[1].target) != next
     });
+    let mut bodies = SecondaryMap::new();
+    for (block, data) in function.iter() {
+        let padding = if data.aligned { max_padding(isa) } else { 0 };
+        let bytes = data
+            .body()
+            .iter()
+            .map(|it| inst_bytes(function, it, isa, names));
+        bodies[block] = (padding, bytes.sum());
+    }
     for iteration in 0.. {
         let caution = if iteration < EXACT_ITERATIONS { 1 } else { 3 };
-        if !lengthen(function, caution, isa, names) {
+        if !lengthen(function, caution, &extents(function, &bodies, isa)) {
             break;
         }
     }
@@ -54,8 +63,11 @@ fn edit_branches(
 }
 
 /// Lengthens what does not reach `caution` times as far as it must. Tells whether there was any.
-fn lengthen(function: &mut Function, caution: u64, isa: Isa, names: &Names) -> bool {
-    let extents = extents(function, isa, names);
+fn lengthen(
+    function: &mut Function,
+    caution: u64,
+    extents: &SecondaryMap<Block, (u64, u64)>,
+) -> bool {
     let falls_short = |function: &Function, block: Block, reach: u64| {
         let target = function.blocks[block].edges[0].target;
         // The terminator starts a little before the end of its block.
@@ -82,9 +94,25 @@ fn lengthen(function: &mut Function, caution: u64, isa: Isa, names: &Names) -> b
     changed
 }
 
-/// The offsets at which each block starts and ends.
-fn extents(function: &Function, isa: Isa, names: &Names) -> SecondaryMap<Block, (u64, u64)> {
-    let bytes = |inst: &Inst| match function.call_site(inst).map(|it| it.callee) {
+/// The offsets at which each block starts and ends, given the bytes of its padding and of its body.
+fn extents(
+    function: &Function,
+    bodies: &SecondaryMap<Block, (u64, u64)>,
+    isa: Isa,
+) -> SecondaryMap<Block, (u64, u64)> {
+    let mut extents = SecondaryMap::with_capacity(function.blocks.len());
+    let mut end = 0;
+    for (block, data) in function.iter() {
+        let (padding, body) = bodies[block];
+        let start = end + padding;
+        end = start + body + max_bytes(data.terminator(), isa);
+        extents[block] = (start, end);
+    }
+    extents
+}
+
+fn inst_bytes(function: &Function, inst: &Inst, isa: Isa, names: &Names) -> u64 {
+    match function.call_site(inst).map(|it| it.callee) {
         Some(Callee::Assembly(id)) => {
             STATEMENT_BYTES * names.assembly[id].split(['\n', ';']).count() as u64
         }
@@ -92,13 +120,5 @@ fn extents(function: &Function, isa: Isa, names: &Names) -> SecondaryMap<Block, 
             Some(insts) => 4 * insts.len() as u64,
             None => max_bytes(inst, isa),
         },
-    };
-    let mut extents = SecondaryMap::new();
-    let mut end = 0;
-    for (block, data) in function.iter() {
-        let start = end + if data.aligned { max_padding(isa) } else { 0 };
-        end = start + data.insts.iter().map(bytes).sum::<u64>();
-        extents[block] = (start, end);
     }
-    extents
 }

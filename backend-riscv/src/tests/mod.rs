@@ -4,6 +4,7 @@
 
 mod checkers;
 mod random_code;
+mod random_intrinsics;
 mod random_module;
 #[path = "../../../testsuite/src/tools.rs"]
 mod tools;
@@ -13,7 +14,8 @@ use crate::{Allocator, Core, MachineModule, Options, compile};
 use random_module::random_module;
 use std::process::Command;
 use sysyc_middle::interpreter::{Fault, Host, Interpreter, Memory};
-use sysyc_middle::ir::{Constant, Module, verify};
+use sysyc_middle::ir::{Constant, Module, parse, verify};
+use sysyc_middle::pass::{OptLevel, PassManager, Registry};
 use sysyc_simulator::{self as simulator, Call, Simulator};
 
 const LINKER: &str = "riscv64-linux-gnu-gcc";
@@ -70,7 +72,7 @@ fn code_may_end_anywhere_on_a_page() {
              define i32 @main() {{\nentry:\n{}%status = load i32, @g\nret i32 %status\n}}",
             "call void @f()\n".repeat(calls)
         );
-        let module = sysyc_middle::ir::parse(&text).unwrap();
+        let module = parse(&text).unwrap();
         let machine = compile(&module, &Options::default(), &mut ()).unwrap();
         let executable = machine.executable().unwrap();
         let outcome = Simulator::new(executable.program()).run(&mut ());
@@ -92,8 +94,35 @@ fn machine_code_prints_what_the_interpreter_does() {
         let expected = interpret(&module);
         assert_eq!(simulate(&machine), expected, "seed {seed}");
         if has_qemu {
-            assert_eq!(emulate(&machine.assembly()), expected, "seed {seed}");
+            let assembly = machine.assembly().into_bytes();
+            assert_eq!(emulate("test.s", &assembly), expected, "seed {seed}");
+            if seed % 4 == 3 {
+                assert_eq!(
+                    emulate("test.o", &machine.object()),
+                    expected,
+                    "seed {seed}"
+                );
+            }
         }
+    }
+}
+
+/// No front end writes such modules, so they try the passes of the middle end too.
+#[test]
+fn optimised_modules_print_the_same() {
+    for seed in seeds(100) {
+        let (mut module, options) = (random_module(seed), options_for(seed, Allocator::Coloring));
+        let (expected, target) = (interpret(&module), options.target());
+        let pipeline = Registry::default().pipeline(OptLevel::O2);
+        let outcome =
+            PassManager::new(&target)
+                .verify_each(true)
+                .run(&pipeline, &mut module, &mut ());
+        outcome.unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        let reread = parse(&module.to_string()).unwrap();
+        assert_eq!(interpret(&reread), expected, "seed {seed}");
+        let machine = compile(&reread, &options, &mut ()).unwrap();
+        assert_eq!(simulate(&machine), expected, "seed {seed}");
     }
 }
 
@@ -113,7 +142,10 @@ impl Host for Output {
 }
 
 impl simulator::Host for Output {
-    fn call(&mut self, _: &str, call: &mut Call<'_>) -> Result<(), simulator::Fault> {
+    fn call(&mut self, name: &str, call: &mut Call<'_>) -> Result<(), simulator::Fault> {
+        if let Some(outcome) = call.move_or_set(name) {
+            return outcome;
+        }
         let character = call.word(0)?;
         self.0.push(char::from(character as u8));
         call.return_int(character as i32);
@@ -137,10 +169,10 @@ fn interpret(module: &Module) -> String {
     output.0
 }
 
-fn emulate(assembly: &str) -> String {
+fn emulate(name: &str, contents: &[u8]) -> String {
     let folder = tempfile::tempdir().unwrap();
-    let (source, program) = (folder.path().join("test.s"), folder.path().join("test"));
-    std::fs::write(&source, assembly).unwrap();
+    let (source, program) = (folder.path().join(name), folder.path().join("test"));
+    std::fs::write(&source, contents).unwrap();
     let linked = Command::new(LINKER)
         .arg("-static")
         .arg(&source)

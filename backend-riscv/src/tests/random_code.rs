@@ -2,13 +2,14 @@
 
 use fastrand::Rng;
 use sysyc_middle::ir::{
-    BinaryOp, Builder, Constant, FuncId, GlobalId, Predicate, Signature, Type, UnaryOp, Value,
+    BinaryOp, Builder, Constant, FuncId, GlobalId, Intrinsic, Predicate, Signature, Type, UnaryOp,
+    Value,
 };
 
 /// The types of values, the commoner ones more than once.
-pub(super) const TYPES: [Type; 8] = {
+pub(super) const TYPES: [Type; 12] = {
     use Type::*;
-    [I1, I32, I32, I32, I64, I64, F32, Ptr]
+    [I1, I32, I32, I32, I32, I64, I64, F32, F64, I8, I16, Ptr]
 };
 /// The least size of an object. A pointer in a pool has at least half of that after it.
 pub(super) const OBJECT_WORDS: u32 = 128;
@@ -21,16 +22,28 @@ pub(super) struct Shared {
     pub(super) small: GlobalId,
     pub(super) large: GlobalId,
     pub(super) floats: GlobalId,
+    pub(super) pair: GlobalId,
     pub(super) putchar: FuncId,
-    pub(super) callees: Vec<(FuncId, Signature)>,
+    pub(super) callees: Vec<Callee>,
+    pub(super) intrinsics: Vec<(Intrinsic, Signature, FuncId)>,
 }
+
+pub(super) struct Callee {
+    pub(super) id: FuncId,
+    pub(super) signature: Signature,
+    /// The intrinsic that calls it by its address, if that may be taken.
+    pub(super) indirectly: Option<FuncId>,
+}
+
+/// How many further arguments a variadic function is passed, all of 64 bits.
+pub(super) const FURTHER_ARGUMENTS: i64 = 9;
 
 /// Writes code at one place, from the values in `pool`, to which it adds its results.
 pub(super) struct Code<'a> {
     pub(super) builder: Builder<'a>,
     pub(super) pool: Vec<Value>,
-    random: &'a mut Rng,
-    shared: &'a Shared,
+    pub(super) random: &'a mut Rng,
+    pub(super) shared: &'a Shared,
 }
 
 impl<'a> Code<'a> {
@@ -69,6 +82,7 @@ impl<'a> Code<'a> {
                 1 => self.print_checksum(),
                 2..8 => self.access_memory(),
                 8..15 => self.observe(),
+                15..17 => self.use_intrinsic(),
                 _ => {
                     let value = self.compute(ty, 2);
                     self.pool.push(value);
@@ -112,7 +126,9 @@ impl<'a> Code<'a> {
                 };
                 self.builder.global_address(global)
             }
-            Type::F32 => self.builder.constant(number as f32 / 4.0),
+            Type::F32 | Type::F64 => self
+                .builder
+                .constant(Constant::float(ty, number as f64 / 4.0)),
             _ => self.builder.constant(Constant::new(ty, number)),
         }
     }
@@ -129,18 +145,8 @@ impl<'a> Code<'a> {
                 self.builder.elem(base, index, 4, None)
             }
             2..6 if ty == Type::I1 => self.condition(),
-            2 | 3 => {
-                let conversions = UnaryOp::ALL
-                    .iter()
-                    .flat_map(|&op| TYPES.map(|from| (op, from)));
-                // The interpreter and the machine put objects at different addresses.
-                let fitting: Vec<_> = conversions
-                    .filter(|&(op, from)| op.accepts(from, ty) && op != UnaryOp::PtrToInt)
-                    .collect();
-                let (op, from) = fitting[self.random.usize(..fitting.len())];
-                let operand = self.compute(from, depth);
-                self.builder.unary(op, ty, operand)
-            }
+            _ if ty.is_narrow() => self.conversion(ty, depth),
+            2 | 3 => self.conversion(ty, depth),
             _ => {
                 let (op, lhs, rhs) = (
                     self.operator(ty),
@@ -152,14 +158,27 @@ impl<'a> Code<'a> {
         }
     }
 
+    fn conversion(&mut self, ty: Type, depth: u32) -> Value {
+        let conversions = UnaryOp::ALL
+            .iter()
+            .flat_map(|&op| TYPES.map(|from| (op, from)));
+        // The interpreter and the machine put objects at different addresses.
+        let fitting: Vec<_> = conversions
+            .filter(|&(op, from)| op.accepts(from, ty) && op != UnaryOp::PtrToInt)
+            .collect();
+        let (op, from) = fitting[self.random.usize(..fitting.len())];
+        let operand = self.compute(from, depth);
+        self.builder.unary(op, ty, operand)
+    }
+
     fn operator(&mut self, ty: Type) -> BinaryOp {
         let fitting: Vec<_> = BinaryOp::ALL.iter().filter(|op| op.accepts(ty)).collect();
         *fitting[self.random.usize(..fitting.len())]
     }
 
     pub(super) fn condition(&mut self) -> Value {
-        // Where objects lie differs between the interpreter and the machine.
-        let ty = TYPES[self.random.usize(..TYPES.len() - 1)];
+        // Narrow integers cannot be compared, and where objects lie differs on the machine.
+        let ty = TYPES[self.random.usize(..TYPES.len() - 3)];
         let (lhs, rhs) = (self.pick(ty), self.pick(ty));
         if ty == Type::I1 && self.random.bool() {
             let op = self.operator(ty);
@@ -188,12 +207,12 @@ impl<'a> Code<'a> {
                     .constant(Constant::new(ty, self.random.i64(-1..2)));
                 self.comparison(first, bound)
             }
-            0 | 1 if ty == Type::F32 => {
+            0 | 1 if ty.is_float() => {
                 second = self.builder.unary(UnaryOp::FNeg, ty, first);
-                let zero = self.builder.constant(0.0);
+                let zero = self.builder.constant(Constant::zero(ty));
                 self.comparison(first, zero)
             }
-            2 | 3 if ty != Type::Ptr => {
+            2 | 3 if ty != Type::Ptr && !ty.is_narrow() => {
                 let op = self.operator(ty);
                 second = self.builder.binary(op, first, second);
                 self.condition()
@@ -226,6 +245,10 @@ impl<'a> Code<'a> {
                 let (large, index) = (self.builder.global_address(self.shared.large), self.index());
                 (Type::I32, self.builder.elem(large, index, 12, None), 3000)
             }
+            2 => {
+                let ty = [Type::I8, Type::I16, Type::I64, Type::F64][self.random.usize(..4)];
+                (ty, self.pick(Type::Ptr), REACH - 1)
+            }
             _ => (Type::I32, self.pick(Type::Ptr), REACH),
         };
         let choices = if self.random.bool() { 2 } else { words };
@@ -246,15 +269,44 @@ impl<'a> Code<'a> {
     }
 
     pub(super) fn call(&mut self, callee: usize) {
-        let (id, signature) = &self.shared.callees[callee];
-        let arguments: Vec<Value> = signature.params.iter().map(|&ty| self.pick(ty)).collect();
-        self.pool
-            .extend(self.builder.call(*id, signature.result, &arguments));
+        let Callee {
+            id,
+            signature,
+            indirectly,
+        } = &self.shared.callees[callee];
+        let mut arguments: Vec<Value> = signature.params.iter().map(|&ty| self.pick(ty)).collect();
+        if signature.result_pair.is_some() {
+            // Only the two pieces are written, so nothing else may be read there.
+            arguments[0] = self.builder.global_address(self.shared.pair);
+        }
+        let through = indirectly.filter(|_| self.random.bool());
+        arguments.extend(through.map(|_| self.builder.function_mut().function_address(*id)));
+        for _ in (0..FURTHER_ARGUMENTS).filter(|_| signature.variadic) {
+            let ty = [Type::I64, Type::F32, Type::F64][self.random.usize(..3)];
+            arguments.push(self.pick(ty));
+        }
+        let result = self
+            .builder
+            .call(through.unwrap_or(*id), signature.result, &arguments);
+        self.pool.extend(result);
+        for (ty, offset) in signature.result_pair.into_iter().flatten() {
+            let address = self.past(arguments[0], offset.into());
+            self.pool.push(self.builder.load(ty, address));
+        }
+    }
+
+    pub(super) fn past(&mut self, address: Value, bytes: i64) -> Value {
+        let bytes = self.builder.constant(bytes);
+        self.builder.ptr_add(address, bytes)
     }
 
     /// What to return: often the result of a call just before, so that it can become a jump.
     pub(super) fn result(&mut self, ty: Option<Type>) -> Option<Value> {
-        let callee = self.shared.callees.iter().position(|it| it.1.result == ty);
+        let callee = self
+            .shared
+            .callees
+            .iter()
+            .position(|it| it.signature.result == ty && it.signature.result_pair.is_none());
         match callee.filter(|_| self.random.bool()) {
             Some(callee) => {
                 self.call(callee);
@@ -278,6 +330,7 @@ impl<'a> Code<'a> {
                     self.builder.store(value, cell);
                     self.builder.load(Type::I32, cell)
                 }
+                Type::F64 => self.builder.unary(UnaryOp::FloatBits, Type::I64, value),
                 _ => value,
             };
             let wide = match self.builder.function().type_of(number) {

@@ -3,13 +3,14 @@
 //! Every backward edge spends fuel from one global, and a function calls only earlier ones, so each
 //! program ends. `main` prints a checksum of what the others computed.
 
-use super::random_code::{Code, OBJECT_WORDS, Shared, TYPES};
+use super::random_code::{Callee, Code, OBJECT_WORDS, Shared, TYPES};
+use super::random_intrinsics;
 use cranelift_entity::SecondaryMap;
 use fastrand::Rng;
 use sysyc_middle::analysis::Dominators;
 use sysyc_middle::ir::{
-    BinaryOp, Block, Builder, Constant, Function, Global, InstData, Linkage, Module, Predicate,
-    Signature, Span, Type, Value,
+    BinaryOp, Block, Builder, Constant, Function, Global, InstData, Intrinsic, Linkage, Module,
+    Predicate, Signature, Span, Type, Value,
 };
 
 const FUNCTIONS: usize = 5;
@@ -31,28 +32,57 @@ pub(super) fn random_module(seed: u64) -> Module {
         small: array("a0", Type::I32, OBJECT_WORDS * (1 + 6 * (seed as u32 % 2))),
         large: array("large", Type::I32, 4000),
         floats: array("floats", Type::F32, 16),
+        pair: array("pair", Type::I64, 2),
         putchar: module.declare(
             "putchar",
             Signature::new([Type::I32], Some(Type::I32)),
             Linkage::External,
         ),
         callees: Vec::new(),
+        intrinsics: random_intrinsics::declare(&mut module),
     };
     for _ in 0..FUNCTIONS {
-        let count = [0, 2, 5, 30][random.usize(..4)];
-        let params: Vec<Type> = (0..count)
-            .map(|_| TYPES[random.usize(..TYPES.len())])
-            .collect();
-        let result = [None, Some(Type::I32), Some(Type::I64), Some(Type::F32)][random.usize(..4)];
-        let signature = Signature::new(params, result);
-        let id = module.declare("f", signature.clone(), Linkage::Internal);
+        let signature = random_signature(&mut random);
+        let is_internal = !signature.variadic && random.bool();
+        let linkage = if is_internal {
+            Linkage::Internal
+        } else {
+            Linkage::Local
+        };
+        let id = module.declare("f", signature.clone(), linkage);
         module.define(id, random_function(&mut random, &shared, &signature));
-        shared.callees.push((id, signature));
+        let mut with_address = signature.clone();
+        with_address.params.push(Type::Ptr);
+        let indirectly = (!is_internal).then(|| module.intrinsic(Intrinsic::Call, with_address));
+        shared.callees.push(Callee {
+            id,
+            signature,
+            indirectly,
+        });
     }
     let signature = Signature::new([], Some(Type::I32));
     let main = module.declare("main", signature.clone(), Linkage::Exported);
     module.define(main, main_function(&mut random, &shared, &signature));
     module
+}
+
+fn random_signature(random: &mut Rng) -> Signature {
+    let count = [0, 2, 5, 30][random.usize(..4)];
+    let types = std::iter::repeat_with(|| TYPES[random.usize(..TYPES.len())]);
+    let params: Vec<Type> = types.filter(|it| !it.is_narrow()).take(count).collect();
+    let mut number = || [Type::I32, Type::I64, Type::F32, Type::F64][random.usize(..4)];
+    let pieces = [(number(), 0), (number(), 8)];
+    let mut signature = Signature::new(params, None);
+    match random.u8(..6) {
+        0 => {}
+        1 => {
+            signature.params.insert(0, Type::Ptr);
+            signature.result_pair = Some(pieces);
+        }
+        _ => signature.result = Some(pieces[0].0),
+    }
+    signature.variadic = random.u8(..6) == 0;
+    signature
 }
 
 fn main_function(random: &mut Rng, shared: &Shared, signature: &Signature) -> Function {
@@ -91,7 +121,7 @@ fn random_function(random: &mut Rng, shared: &Shared, signature: &Signature) -> 
     for &block in dominators.preorder().iter().chain(unreachable) {
         let mut pool = match dominators.parent(block) {
             Some(parent) => pools[parent].clone(),
-            None => function.params().to_vec(),
+            None => function.params()[usize::from(signature.result_pair.is_some())..].to_vec(),
         };
         if !function.predecessors(block).is_empty() {
             for _ in 0..random.usize(..8) {
@@ -110,6 +140,9 @@ fn random_function(random: &mut Rng, shared: &Shared, signature: &Signature) -> 
         );
         if block == blocks[0] {
             code.allocate();
+            if signature.variadic {
+                code.read_further_arguments();
+            }
         }
         code.fill();
         match &mut data {
@@ -121,7 +154,14 @@ fn random_function(random: &mut Rng, shared: &Shared, signature: &Signature) -> 
                 let number = code.pick(Type::I32);
                 *value = code.builder.binary_with(BinaryOp::SRem, number, 90);
             }
-            InstData::Return { value } => *value = code.result(signature.result),
+            InstData::Return { value } => {
+                *value = code.result(signature.result);
+                for (ty, offset) in signature.result_pair.into_iter().flatten() {
+                    let room = code.builder.function().params()[0];
+                    let (piece, address) = (code.pick(ty), code.past(room, offset.into()));
+                    code.builder.store(piece, address);
+                }
+            }
             _ => {}
         }
         pools[block] = code.pool;

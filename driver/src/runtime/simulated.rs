@@ -133,7 +133,11 @@ impl Host for Runtime<'_> {
                 Ok(())
             }
             DESTRUCTOR => Ok(()),
-            _ => Err(super::no_such_function(name)),
+            // The back end calls these for intrinsics.
+            _ => match call.move_or_set(name) {
+                Some(outcome) => return outcome,
+                None => Err(super::no_such_function(name)),
+            },
         };
         outcome.map_err(Fault::Host)
     }

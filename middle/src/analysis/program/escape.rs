@@ -38,6 +38,13 @@ impl Escapes {
             };
             open.extend(kept.map(|it| (id, it)));
             for call in &summary.calls {
+                // Any later outside call may jump back to here, and so reaches all that this function can.
+                if module
+                    .declaration(call.callee)
+                    .promises(Promise::ReturnsTwice)
+                {
+                    open.push((id, Object::Anything));
+                }
                 passed[call.callee].extend(call.addresses.iter().map(|(at, into)| (id, *at, into)));
             }
         }
