@@ -31,11 +31,7 @@ pub fn for_each_mutant(corpus: &[Vec<u8>], dictionary: &[&str], mut test: impl F
     let watchdog = watchdog();
     let mut failures = 0;
     for seed in 0..count {
-        let mut rng = Rng::with_seed(seed);
-        let mut text = rng.choice(corpus).expect("the corpus is not empty").clone();
-        for _ in 0..rng.usize(1..=MAX_EDITS) {
-            edit(&mut text, corpus, dictionary, &mut rng);
-        }
+        let text = mutant(seed, corpus, dictionary);
         let mutant = format!("mutant {seed}:\n{}", String::from_utf8_lossy(&text));
         watchdog.send(mutant.clone()).expect("the watchdog waits");
         if catch_unwind(AssertUnwindSafe(|| test(&text))).is_err() {
@@ -45,6 +41,19 @@ pub fn for_each_mutant(corpus: &[Vec<u8>], dictionary: &[&str], mut test: impl F
         assert!(failures < MAX_FAILURES, "too many mutants failed");
     }
     assert_eq!(failures, 0, "mutants failed");
+}
+
+/// One text of `corpus` after a few edits.
+///
+/// # Panics
+/// If `corpus` or `dictionary` is empty.
+pub fn mutant(seed: u64, corpus: &[Vec<u8>], dictionary: &[&str]) -> Vec<u8> {
+    let mut rng = Rng::with_seed(seed);
+    let mut text = rng.choice(corpus).expect("the corpus is not empty").clone();
+    for _ in 0..rng.usize(1..=MAX_EDITS) {
+        edit(&mut text, corpus, dictionary, &mut rng);
+    }
+    text
 }
 
 /// Is sent each mutant, and ends the process if the next is too long in coming.

@@ -1,14 +1,17 @@
-//! `sysyc run`, `test`, `bench` and `profile`, used as from a shell.
+//! `sysyc run`, `test`, `bench`, `profile` and `cc`, used as from a shell.
 
 #![cfg(unix)]
 
 mod bench;
+mod c_tools;
 mod cases;
+mod cc;
 mod files;
 mod profile;
 mod run;
 #[path = "../../../testsuite/src/tools.rs"]
 mod tools;
+mod whole_program;
 
 use std::fs::{self, File};
 use std::process::Command;
@@ -49,7 +52,11 @@ impl Folder {
 
     /// Runs sysyc with `cases/sum.in` as its input.
     fn sysyc(&self, arguments: &str) -> Ran {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_sysyc"));
+        self.run(env!("CARGO_BIN_EXE_sysyc"), arguments)
+    }
+
+    fn run(&self, program: &str, arguments: &str) -> Ran {
+        let mut command = Command::new(program);
         command
             .args(shlex::split(arguments).unwrap())
             .current_dir(&self.0);

@@ -39,6 +39,36 @@ pub(crate) struct Arguments {
     /// Where failures are saved
     #[arg(long, value_name = "FOLDER", default_value = "target/fuzz")]
     pub(crate) failures: PathBuf,
+    /// Test the C compiler
+    #[arg(long, value_name = "MODE", conflicts_with_all = ["tensors", "ir"], help_heading = "C")]
+    pub(crate) c: Option<CMode>,
+    /// Build with these flags; each use is one more build
+    #[arg(long, allow_hyphen_values = true, default_values = ["-O0", "-O2 --verify-each"], help_heading = "C")]
+    pub(crate) flags: Vec<String>,
+    /// Build with this sysyc, such as an optimised one [default: the one in this program]
+    #[arg(long, value_name = "PROGRAM", help_heading = "C")]
+    pub(crate) compiler: Option<PathBuf>,
+    /// Mutate the C files in this folder [default: the project's]
+    #[arg(long, value_name = "FOLDER", help_heading = "C")]
+    pub(crate) corpus: Vec<PathBuf>,
+    /// Where mutants find the C library's headers
+    #[arg(
+        long,
+        value_name = "FOLDER",
+        default_value = "/usr/riscv64-linux-gnu/include",
+        help_heading = "C"
+    )]
+    pub(crate) headers: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum CMode {
+    /// Random signatures, called both ways between our code and gcc's
+    Signatures,
+    /// Csmith's programs, against gcc
+    Csmith,
+    /// Mutated files, which must give no panic and no hang
+    Mutants,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

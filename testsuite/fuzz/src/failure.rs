@@ -64,8 +64,6 @@ impl<C: Case> Failure<C> {
     /// Writes it as a whole-program test: its source, its input, its right output and any outside module.
     pub(crate) fn save(&self, path: &Path) -> io::Result<()> {
         let subject = self.case.subject().map_err(io::Error::other)?;
-        let folder = path.parent().expect("it is in the folder for failures");
-        fs::create_dir_all(folder)?;
         let Naming {
             extension, comment, ..
         } = C::NAMING;
@@ -81,12 +79,20 @@ impl<C: Case> Failure<C> {
             .into_iter()
             .chain(outside.as_deref().map(|it| ("outside.ir", it)))
         {
-            let mut file = NamedTempFile::new_in(folder)?;
-            file.write_all(text.as_bytes())?;
-            file.persist(path.with_extension(extension))?;
+            save_file(&path.with_extension(extension), text.as_bytes())?;
         }
         Ok(())
     }
+}
+
+/// Writes a file of a failure in one step.
+pub(crate) fn save_file(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let folder = path.parent().expect("it is in the folder for failures");
+    fs::create_dir_all(folder)?;
+    let mut file = NamedTempFile::new_in(folder)?;
+    file.write_all(contents)?;
+    file.persist(path)?;
+    Ok(())
 }
 
 #[cfg(test)]

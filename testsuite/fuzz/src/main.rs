@@ -3,9 +3,10 @@
 //! `generate` makes a program from a seed, as a tree of `syntax`, and `twin` writes it in C. `check`
 //! runs it in several ways and compares them, `failure` makes a failure small, and `campaign` does
 //! all that for a range of seeds. `tensors` and `ir` make the other kinds of `case`: programs of tensor
-//! operations, and programs in IR.
+//! operations, and programs in IR. `c` tests the C compiler, and `workers` are the threads of both.
 
 mod arguments;
+mod c;
 mod campaign;
 mod case;
 mod check;
@@ -15,6 +16,7 @@ mod ir;
 mod syntax;
 mod tensors;
 mod twin;
+mod workers;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -25,8 +27,17 @@ use crate::arguments::{Arguments, Part};
 use crate::case::Case;
 
 fn main() -> ExitCode {
+    if std::env::args_os()
+        .next()
+        .is_some_and(|it| it == c::COMPILER_NAME)
+    {
+        return sysyc::main(&sysyc::Registry::default());
+    }
     let arguments = Arguments::parse();
-    let outcome = if arguments.ir {
+    let outcome = if let Some(mode) = arguments.c {
+        show_each_panic_once();
+        c::run(mode, &arguments)
+    } else if arguments.ir {
         run::<ir::IrProgram>(&arguments)
     } else if arguments.tensors {
         run::<tensors::TensorProgram>(&arguments)

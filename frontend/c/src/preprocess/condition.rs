@@ -19,6 +19,7 @@ impl Preprocessor<'_> {
             rest: &lexemes,
             last: directive,
             spellings: &self.spellings,
+            is_char_signed: self.options.language.signed_char,
             depth: 0,
         };
         parser.whole().unwrap_or_else(|error| {
@@ -98,6 +99,7 @@ struct Parser<'a> {
     /// The lexeme that was taken last, or else the directive.
     last: Lexeme,
     spellings: &'a Spellings,
+    is_char_signed: bool,
     depth: usize,
 }
 
@@ -217,7 +219,7 @@ impl<'a> Parser<'a> {
                 let place = self.advance();
                 let value = match kind {
                     TokenKind::Number => number(text),
-                    _ => character(text),
+                    _ => character(text, self.is_char_signed),
                 };
                 let message = || format!("`{text}` is no integer constant of 64 bits");
                 value.ok_or_else(|| place.error(message(), "a condition takes only those"))
@@ -284,7 +286,7 @@ fn number(text: &str) -> Option<Integer> {
     })
 }
 
-fn character(text: &str) -> Option<Integer> {
+fn character(text: &str, is_char_signed: bool) -> Option<Integer> {
     let (prefix, inside) = text.strip_suffix('\'')?.split_once('\'')?;
     let mut codes = Vec::new();
     let mut rest = inside;
@@ -298,7 +300,8 @@ fn character(text: &str) -> Option<Integer> {
     }
     let last = *codes.last()?;
     Some(match prefix {
-        // A plain `char` is unsigned here, and several are the digits of an `int` in base 256.
+        "" if is_char_signed && codes.len() == 1 => Integer::signed(last as i8),
+        // Several are the digits of an `int` in base 256.
         "" => Integer::signed(codes.iter().fold(0, |all, it| all << 8 | it & 0xff) as i32),
         "L" => Integer::signed(last as i32),
         _ => Integer {

@@ -4,6 +4,7 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use sysyc_frontend::Diagnostic;
 
 use super::builtin::Builtin;
@@ -27,7 +28,8 @@ pub(super) struct Definition {
 
 #[derive(Default)]
 pub(super) struct Parameters {
-    pub(super) names: Vec<Spelling>,
+    /// The index of each.
+    pub(super) names: FxHashMap<Spelling, usize>,
     /// Whether the last takes all remaining arguments.
     pub(super) is_variadic: bool,
 }
@@ -119,11 +121,11 @@ fn parameters(
             name if first.is(TokenKind::Identifier) => name,
             _ => return Err(first.error("expected the name of a parameter", "here")),
         };
-        if parameters.names.contains(&name) {
+        let index = parameters.names.len();
+        if parameters.names.insert(name, index).is_some() {
             let message = format!("there are two parameters `{}`", spellings.text(name));
             return Err(first.error(message, "this is the second"));
         }
-        parameters.names.push(name);
         parameters.is_variadic = first.token.spelling == ellipsis;
         let mut next = take()?;
         // GNU C lets the variable arguments have a name.
@@ -182,7 +184,7 @@ impl Reader<'_> {
         if parameters.is_variadic && self.spellings.text(name) == "__VA_OPT__" {
             return self.optional(first, rest);
         }
-        let index = parameters.names.iter().position(|&it| it == name);
+        let index = parameters.names.get(&name).copied();
         Ok(index.map_or(Part::Literal(first), |it| Part::Argument(first, it)))
     }
 
