@@ -176,7 +176,9 @@ fn refuse_contradictions(arguments: &Arguments, emit: OutputKind) -> Result<(), 
         );
         front_end.syntax().map_err(Arguments::error)?;
     }
-    let message = if !links && (linking.runtime.is_some() || linking.linker.is_some()) {
+    let message = if matches!(arguments.task, Task::Cc(_)) && linking.runtime.is_some() {
+        "`cc` takes no `--runtime`; name the file as any other input"
+    } else if !links && (linking.runtime.is_some() || linking.linker.is_some()) {
         "`--runtime` and `--linker` need `--emit=exe`"
     } else if !matches!(emit, OutputKind::Asm | OutputKind::Exe)
         && arguments.c.is_none()

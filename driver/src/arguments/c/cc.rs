@@ -7,6 +7,10 @@ use sysyc_c::preprocess::View;
 
 use super::words::{Words, text};
 
+/// The extensions of other languages' files, which the gcc that links would compile if it got them.
+const OTHER_LANGUAGES: &str =
+    "C CPP F F90 H M adb ads c++ cc cp cpp cxx d f f90 go hh hpp hxx ii m mm sy sysy";
+
 #[derive(Debug, Default)]
 pub(crate) struct Cc {
     pub(crate) inputs: Vec<CcInput>,
@@ -180,7 +184,7 @@ impl InputKind {
             Some("ir") => Self::Ir,
             Some("s") => Self::Assembly,
             Some("S" | "sx") => Self::AssemblyWithMacros,
-            Some("cc" | "cp" | "cpp" | "cxx" | "c++" | "C" | "ii" | "m" | "mm" | "sy" | "sysy") => {
+            Some(other) if OTHER_LANGUAGES.split(' ').any(|it| it == other) => {
                 return Err(format!("{} is not C, by its name", path.display()));
             }
             _ => Self::Linked,
