@@ -5,7 +5,7 @@ use crate::Target;
 use crate::ir::{Builder, Constant, Function, Inst, InstData, Type, UnaryOp, Value, eval};
 use smallvec::SmallVec;
 
-type Bindings = [Option<Value>; VARIABLES.len()];
+pub(super) type Bindings = [Option<Value>; VARIABLES.len()];
 
 /// Applies `rule` to `inst` if it fits, and returns the value that replaces the result. The
 /// pattern looks into an operand's definition only if `opens` accepts that.
@@ -23,7 +23,10 @@ pub(super) fn apply(
     let mut emitter = Emitter {
         builder: Builder::before(function, inst),
         bindings,
-        target,
+        answer: &|builder, query, operand| {
+            let answer = answer(builder.function(), target, query, operand)?;
+            Some(builder.constant(answer))
+        },
     };
     if let Some(condition) = &rule.condition {
         let holds = emitter.term(condition, Type::I1)?;
@@ -103,22 +106,22 @@ impl Matcher<'_> {
     }
 }
 
-struct Emitter<'a> {
-    builder: Builder<'a>,
-    bindings: Bindings,
-    target: &'a dyn Target,
+/// Builds the terms of a rule. The proofs build them too, with unknowns in place of the constants.
+pub(super) struct Emitter<'a> {
+    pub(super) builder: Builder<'a>,
+    pub(super) bindings: Bindings,
+    pub(super) answer: &'a dyn Fn(&mut Builder<'_>, Query, Value) -> Option<Value>,
 }
 
 impl Emitter<'_> {
     /// Emits `term`, which has type `ty` unless it fixes its own.
-    fn term(&mut self, term: &Term, ty: Type) -> Option<Value> {
+    pub(super) fn term(&mut self, term: &Term, ty: Type) -> Option<Value> {
         match term {
             Term::Variable { slot, .. } => self.bindings[*slot],
             Term::Literal(literal) => Some(self.builder.constant(literal.at(ty)?)),
             Term::Query(query, operand) => {
                 let operand = self.term(operand, self.own_type(operand).unwrap_or(ty))?;
-                let answer = self.query(*query, operand)?;
-                Some(self.builder.constant(answer))
+                (self.answer)(&mut self.builder, *query, operand)
             }
             Term::Apply {
                 operator, operands, ..
@@ -163,27 +166,32 @@ impl Emitter<'_> {
             },
         }
     }
+}
 
-    fn query(&self, query: Query, operand: Value) -> Option<Constant> {
-        let ty = self.builder.function().type_of(operand);
-        let known = self.builder.function().as_constant(operand);
-        Some(match query {
-            Query::IsAddress => (ty == Type::Ptr).into(),
-            Query::IsBool => (ty == Type::I1).into(),
+/// The value of `query`, if enough is known of its operand.
+pub(super) fn answer(
+    function: &Function,
+    target: &dyn Target,
+    query: Query,
+    operand: Value,
+) -> Option<Constant> {
+    let (ty, known) = (function.type_of(operand), function.as_constant(operand));
+    Some(match query {
+        Query::IsAddress => (ty == Type::Ptr).into(),
+        Query::IsBool => (ty == Type::I1).into(),
 
-            Query::IsOffset => self.target.is_legal_offset(known?.signed()).into(),
-            Query::IsPowerOfTwo => (ty != Type::I1 && known?.unsigned().is_power_of_two()).into(),
-            Query::Log2 => Constant::new(ty, known?.unsigned().trailing_zeros().into()),
-            Query::Reciprocal => Constant::float(ty, known?.as_f64().recip()),
-            Query::HasExactReciprocal => {
-                let number = known?.as_f64();
-                let is_power_of_two = number.is_normal() && number.to_bits() << 12 == 0;
-                let is_normal = |it: f64| match ty {
-                    Type::F32 => (it as f32).is_normal(),
-                    _ => it.is_normal(),
-                };
-                (is_power_of_two && is_normal(number) && is_normal(number.recip())).into()
-            }
-        })
-    }
+        Query::IsOffset => target.is_legal_offset(known?.signed()).into(),
+        Query::IsPowerOfTwo => (ty != Type::I1 && known?.unsigned().is_power_of_two()).into(),
+        Query::Log2 => Constant::new(ty, known?.unsigned().trailing_zeros().into()),
+        Query::Reciprocal => Constant::float(ty, known?.as_f64().recip()),
+        Query::HasExactReciprocal => {
+            let number = known?.as_f64();
+            let is_power_of_two = number.is_normal() && number.to_bits() << 12 == 0;
+            let is_normal = |it: f64| match ty {
+                Type::F32 => (it as f32).is_normal(),
+                _ => it.is_normal(),
+            };
+            (is_power_of_two && is_normal(number) && is_normal(number.recip())).into()
+        }
+    })
 }

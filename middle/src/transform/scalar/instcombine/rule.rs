@@ -264,7 +264,7 @@ pub(super) static RULES: LazyLock<FxHashMap<Operator, Vec<Rule>>> = LazyLock::ne
     rules
 });
 
-fn parse_rule(text: &'static str) -> Option<Rule> {
+pub(super) fn parse_rule(text: &'static str) -> Option<Rule> {
     let (pattern, rest) = parse_term(text)?;
     let (replacement, rest) = parse_term(rest.strip_prefix(" =>")?)?;
     let (condition, rest) = match rest.strip_prefix(" if") {
@@ -284,7 +284,7 @@ fn parse_rule(text: &'static str) -> Option<Rule> {
 }
 
 /// Reads one term, and returns it with the text after it.
-fn parse_term(text: &str) -> Option<(Term, &str)> {
+pub(super) fn parse_term(text: &str) -> Option<(Term, &str)> {
     let text = text.trim_ascii_start();
     let inner = text.strip_prefix('(');
     let from_word = inner.unwrap_or(text);

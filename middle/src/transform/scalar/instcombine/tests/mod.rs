@@ -1,8 +1,15 @@
 //! Checks every rule against the evaluator: its pattern is built at random types with boundary
 //! constants, and the function must compute the same before and after the rule is applied.
 
+mod bit_vectors;
+mod instance;
+mod integers;
+mod proofs;
+#[path = "../../../../../../testsuite/src/tools.rs"]
+mod tools;
+
 use super::matching;
-use super::rule::{Operator, RULES, Rule, Term, VARIABLES};
+use super::rule::{RULES, Rule};
 use crate::GenericTarget;
 use crate::interpreter::Interpreter;
 use crate::ir::{
@@ -12,77 +19,40 @@ use crate::ir::{
 use crate::operands::random_constant;
 use crate::pass::{PassManager, Registry};
 use fastrand::Rng;
-
-/// The rules do not apply to vectors.
-const SCALARS: [Type; 8] = [
-    Type::I1,
-    Type::I8,
-    Type::I16,
-    Type::I32,
-    Type::I64,
-    Type::F32,
-    Type::F64,
-    Type::Ptr,
-];
+use instance::{Choices, Instance, SCALARS};
 
 /// The instances of each rule that must fire and agree.
 const INSTANCES: usize = 40;
 const INPUTS_PER_INSTANCE: usize = 50;
 const MAX_ATTEMPTS: usize = 1_000_000;
 
-/// Builds a random instance of a pattern. The function has three parameters of each type.
-struct Instance<'a> {
-    builder: Builder<'a>,
-    random: &'a mut Rng,
-    bound: [Option<Value>; VARIABLES.len()],
-}
-
-impl Instance<'_> {
+/// Random types and constants. The function has three parameters of each type.
+impl Choices for Rng {
     fn any_type(&mut self) -> Type {
-        SCALARS[self.random.usize(..SCALARS.len())]
+        SCALARS[self.usize(..SCALARS.len())]
     }
 
-    fn build(&mut self, term: &Term, ty: Type) -> Option<Value> {
-        let value = match term {
-            Term::Variable { slot, constant } => {
-                let fresh = match constant {
-                    true if ty == Type::Ptr => return None,
-                    true => self.builder.constant(random_constant(self.random, ty)),
-                    false => {
-                        let param = self.builder.function().params()
-                            [SCALARS.iter().position(|&it| it == ty)? * 3 + slot];
-                        if ty.is_narrow() {
-                            self.builder.unary(UnaryOp::Trunc, ty, param)
-                        } else {
-                            param
-                        }
-                    }
-                };
-                *self.bound[*slot].get_or_insert(fresh)
-            }
-            Term::Literal(literal) => self.builder.constant(literal.at(ty)?),
-            Term::Query(..) => return None,
-            Term::Apply {
-                operator, operands, ..
-            } => {
-                let other = self.any_type();
-                let types = match *operator {
-                    Operator::Binary(op) if op.accepts(ty) => [ty; 3],
-                    Operator::Unary(op) if op.accepts(other, ty) => [other; 3],
-                    Operator::Compare(predicate) if predicate.accepts(other) => [other; 3],
-                    Operator::Select => [Type::I1, ty, ty],
-                    Operator::PtrAdd => [Type::Ptr, Type::I64, ty],
-                    _ => return None,
-                };
-                let values = operands
-                    .iter()
-                    .zip(types)
-                    .map(|(term, ty)| self.build(term, ty));
-                let values: Vec<Value> = values.collect::<Option<_>>()?;
-                self.builder.value(operator.apply(&values, ty))
-            }
-        };
-        (self.builder.function().type_of(value) == ty).then_some(value)
+    fn variable(
+        &mut self,
+        builder: &mut Builder<'_>,
+        slot: usize,
+        is_constant: bool,
+        ty: Type,
+    ) -> Value {
+        if is_constant {
+            // The only constant address is null.
+            let constant = if ty == Type::Ptr {
+                Constant::zero(ty)
+            } else {
+                random_constant(self, ty)
+            };
+            return builder.constant(constant);
+        }
+        let param = builder.function().params()[instance::position(ty) * 3 + slot];
+        match ty.is_narrow() {
+            true => builder.unary(UnaryOp::Trunc, ty, param),
+            false => param,
+        }
     }
 }
 
@@ -96,7 +66,7 @@ fn instantiate(rule: &Rule, random: &mut Rng) -> Option<(FuncId, [Module; 2])> {
     let entry = before.entry();
     let mut instance = Instance {
         builder: Builder::at_end(&mut before, entry),
-        random,
+        choices: random,
         bound: Default::default(),
     };
     let root = instance.build(&rule.pattern, ty)?;
