@@ -3,6 +3,7 @@
 //! `SYSYC_SEEDS=N` tries more programs than the default.
 
 mod checkers;
+mod linkage;
 mod random_code;
 mod random_intrinsics;
 mod random_module;

@@ -22,7 +22,8 @@ pub struct Attributes {
     pub hidden: bool,
     /// It stays though nothing names it, and outside code may use it.
     pub used: bool,
-    /// A power of two that its address is a multiple of. A global's is at least 8 in any case.
+    /// A power of two that its address is a multiple of. Without it, a global is aligned for any scalar
+    /// that fits in it.
     pub alignment: Option<u32>,
     /// The section that holds it, if not the usual one.
     pub section: Option<String>,
