@@ -20,7 +20,7 @@ pub const MAX_CONSTANT_OPERATIONS: u64 = 20_000_000;
 pub const MAX_DIAGNOSTICS: usize = 100;
 
 /// Runs one level of a recursion over nested syntax, on a new stack segment if this one is low.
-pub(crate) fn with_stack<R>(level: impl FnOnce() -> R) -> R {
+pub fn with_stack<R>(level: impl FnOnce() -> R) -> R {
     const RED_ZONE: usize = 128 << 10;
     const SEGMENT: usize = 4 << 20;
     stacker::maybe_grow(RED_ZONE, SEGMENT, level)

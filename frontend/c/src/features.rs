@@ -1,18 +1,15 @@
-//! What `__has_attribute` and `__has_builtin` answer.
+//! What `__has_attribute` and `__has_builtin` answer. Both read the tables that the compiler goes by.
 
-/// Whether `__attribute__((name))` is obeyed, or is a hint that is safe to pass over.
-pub(crate) fn has_attribute(name: &str) -> bool {
-    let bare = name.strip_prefix("__").and_then(|it| it.strip_suffix("__"));
-    matches!(
-        bare.unwrap_or(name),
-        "aligned" | "fallthrough" | "format" | "noreturn" | "packed" | "unused"
-    )
-}
+pub(crate) use crate::syntax::has_attribute;
+
+/// The builtins that take a type, and so are keywords.
+const SPECIAL_FORMS: [&str; 3] = [
+    "__builtin_offsetof",
+    "__builtin_types_compatible_p",
+    "__builtin_va_arg",
+];
 
 /// Whether `name` is a builtin function.
 pub(crate) fn has_builtin(name: &str) -> bool {
-    matches!(
-        name,
-        "__builtin_expect" | "__builtin_offsetof" | "__builtin_trap" | "__builtin_unreachable"
-    )
+    SPECIAL_FORMS.contains(&name) || crate::check::is_builtin(name)
 }

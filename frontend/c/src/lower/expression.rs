@@ -1,0 +1,345 @@
+//! The walk over expressions, for a value, a place or a branch.
+
+use sysyc_frontend::limits::{MAX_OBJECT_BYTES, with_stack};
+use sysyc_middle::ir::{
+    self, Block, InstData, Intrinsic, Odds, Predicate, Signature, UnaryOp, Value,
+};
+
+use super::access::Place;
+use super::{Lowerer, Operand, Shape, shape};
+use crate::typed::*;
+use crate::types::Type;
+
+/// How often `__builtin_expect` is taken to be right.
+const EXPECTED: Odds = Odds::from_percent(97);
+
+impl Lowerer<'_, '_> {
+    pub(super) fn value(&mut self, id: ExprId) -> Operand {
+        with_stack(|| self.value_of_kind(id))
+    }
+
+    pub(super) fn scalar(&mut self, id: ExprId) -> Value {
+        self.value(id).scalar()
+    }
+
+    /// Evaluates an operand, and then goes on at `site`.
+    fn operand(&mut self, id: ExprId, site: Site) -> Operand {
+        let value = self.value(id);
+        self.at(site);
+        value
+    }
+
+    fn value_of_kind(&mut self, id: ExprId) -> Operand {
+        let &Expr { ref kind, ty, site } = &self.program.exprs[id];
+        self.at(site);
+        match *kind {
+            ExprKind::Local(_)
+            | ExprKind::Symbol(_)
+            | ExprKind::Dereference(_)
+            | ExprKind::Member(..)
+            | ExprKind::Literal(..) => unreachable!("the checker reads each place"),
+            ExprKind::Integer(value) => self.constant(value as u128, ty),
+            ExprKind::Float(value) => self.constant(
+                float_bits(value, self.types.float(ty).expect("it is a float")),
+                ty,
+            ),
+            ExprKind::Load(place) => {
+                let place = self.place(place);
+                self.read(place)
+            }
+            ExprKind::Address(place) => Operand::Scalar(self.place(place).address),
+            ExprKind::Convert(from) => {
+                let value = self.operand(from, site);
+                self.convert(value, self.type_of(from), ty)
+            }
+            ExprKind::Reinterpret(from) => {
+                match (self.operand(from, site), shape(self.types, ty)) {
+                    (Operand::Scalar(value), Shape::Scalar(to)) => {
+                        Operand::Scalar(self.builder.unary(UnaryOp::FloatBits, to, value))
+                    }
+                    (pair, _) => pair,
+                }
+            }
+            ExprKind::Negate(value) => {
+                let value = self.operand(value, site);
+                self.negate(value, ty)
+            }
+            ExprKind::Binary(BinaryOp::Compare(_), ..) => {
+                let holds = self.truth(id);
+                Operand::Scalar(self.builder.unary(UnaryOp::ZExt, ir::Type::I32, holds))
+            }
+            ExprKind::Binary(op, left, right) => {
+                let (left, right) = (self.value(left), self.operand(right, site));
+                self.binary(op, left, right, ty)
+            }
+            ExprKind::Offset(pointer, index, stride) => {
+                let (pointer, index) = (self.scalar(pointer), self.operand(index, site).scalar());
+                Operand::Scalar(self.offset(pointer, index, stride))
+            }
+            ExprKind::Logical(..) => self.choose(id, ty, |it, holds| it.constant(holds.into(), ty)),
+            ExprKind::Conditional(condition, then, otherwise) => {
+                self.choose(condition, ty, |it, holds| {
+                    it.value(if holds { then } else { otherwise })
+                })
+            }
+            ExprKind::Comma(first, then) => {
+                self.value(first);
+                self.value(then)
+            }
+            ExprKind::Let(bound, body) => {
+                let value = self.value(bound);
+                let value = self.snapshot(value, self.type_of(bound));
+                self.bound.insert(bound, value);
+                self.value(body)
+            }
+            ExprKind::Bound(bound) => self.bound[&bound],
+            ExprKind::Assign(place, value) => {
+                // As in gcc, the value comes first. The address then need not outlive a call in it.
+                let (value, place) = (self.value(value), self.place(place));
+                self.at(site);
+                self.write(place, value)
+            }
+            ExprKind::Update(target, new, fixity) => self.update(target, new, fixity),
+            ExprKind::CompareSwap(place, expected, new) => {
+                let (place, expected, new) = (
+                    self.place(place),
+                    self.value(expected),
+                    self.operand(new, site),
+                );
+                self.atomic_compare_swap(place, expected, new)
+            }
+            ExprKind::Call(callee, ref arguments) => self.call(callee, arguments, site),
+            ExprKind::Intrinsic(intrinsic, ref arguments) => {
+                self.intrinsic_call(intrinsic, arguments, ty, site)
+            }
+            ExprKind::Assembly(ref text, address) => {
+                let address = address.map(|it| self.scalar(it));
+                self.assembly(text, address.as_slice());
+                Operand::Void
+            }
+            ExprKind::Expect(value, _) => self.value(value),
+            ExprKind::Statements(ref statements, value, exit) => {
+                self.statements(statements);
+                let value = value.map_or(Operand::Void, |it| self.value(it));
+                let value = self.snapshot(value, ty);
+                self.leave(exit);
+                value
+            }
+        }
+    }
+
+    /// The scalar of type `ty` that is stored as `bits`.
+    pub(super) fn constant(&mut self, bits: u128, ty: Type) -> Operand {
+        match shape(self.types, ty) {
+            Shape::Scalar(ir::Type::Ptr) if bits != 0 => {
+                let bits = self.long(bits as i64);
+                Operand::Scalar(self.builder.unary(UnaryOp::IntToPtr, ir::Type::Ptr, bits))
+            }
+            Shape::Scalar(held) => Operand::Scalar(self.integer(held, bits as i64)),
+            _ => Operand::Pair(self.long(bits as i64), self.long((bits >> 64) as i64)),
+        }
+    }
+
+    pub(super) fn place(&mut self, id: ExprId) -> Place {
+        let &Expr { ref kind, ty, site } = &self.program.exprs[id];
+        let place = match *kind {
+            ExprKind::Local(local) => self.home(local),
+            ExprKind::Literal(local, ref initialiser) => {
+                with_stack(|| self.initialise(local, initialiser))
+            }
+            ExprKind::Symbol(symbol) => {
+                let target = self.symbols.address(symbol);
+                let mut address = self.builder.function_mut().address_of(target);
+                if matches!(target, ir::Symbol::Global(it) if self.symbols.module.global(it).thread_local)
+                {
+                    address =
+                        self.intrinsic_value(Intrinsic::ThreadLocal, ir::Type::Ptr, &[address]);
+                }
+                Place::new(address, ty)
+            }
+            ExprKind::Dereference(pointer) => Place::new(self.scalar(pointer), ty),
+            ExprKind::Member(whole, offset, bits) => {
+                let whole = self.place(whole).address;
+                let mut member = Place::new(self.displace(whole, offset), ty);
+                member.bits = bits;
+                member
+            }
+            _ => match self.value(id) {
+                Operand::Memory(address) => Place::new(address, ty),
+                _ => unreachable!("only an aggregate has members"),
+            },
+        };
+        self.at(site);
+        place
+    }
+
+    fn update(&mut self, target: ExprId, new: ExprId, fixity: Fixity) -> Operand {
+        let place = self.place(target);
+        if place.is_atomic() {
+            return self.atomic_update(place, target, new, fixity);
+        }
+        let old = self.read(place);
+        self.bound.insert(target, old);
+        let new = self.value(new);
+        let new = self.write(place, new);
+        if fixity == Fixity::Postfix { old } else { new }
+    }
+
+    fn offset(&mut self, pointer: Value, index: Value, stride: u64) -> Value {
+        if let Some(index) = self.builder.function().as_integer(index) {
+            return self.displace(pointer, (index as u64).wrapping_mul(stride));
+        }
+        if self.ir_type(index) == ir::Type::I32 && (1..=MAX_OBJECT_BYTES).contains(&stride) {
+            return self.builder.elem(pointer, index, stride as u32, None);
+        }
+        let mut bytes = self.resize(index, ir::Type::I64, true);
+        if stride != 1 {
+            bytes = self
+                .builder
+                .binary_with(ir::BinaryOp::Mul, bytes, stride as i64);
+        }
+        self.builder.ptr_add(pointer, bytes)
+    }
+
+    fn intrinsic_call(
+        &mut self,
+        intrinsic: Intrinsic,
+        arguments: &[ExprId],
+        ty: Type,
+        site: Site,
+    ) -> Operand {
+        let arguments: Vec<Value> = arguments
+            .iter()
+            .map(|&it| self.operand(it, site).scalar())
+            .collect();
+        if let Shape::Scalar(result) = shape(self.types, ty) {
+            return Operand::Scalar(self.intrinsic_value(intrinsic, result, &arguments));
+        }
+        self.intrinsic(intrinsic, None, &arguments);
+        if matches!(intrinsic, Intrinsic::Trap | Intrinsic::Unreachable) {
+            self.return_anything();
+            self.enter_nowhere();
+        }
+        Operand::Void
+    }
+
+    pub(super) fn assembly(&mut self, text: &str, addresses: &[Value]) {
+        let signature = Signature::new(vec![ir::Type::Ptr; addresses.len()], None);
+        let callee = self.symbols.module.assembly(text, signature);
+        self.builder.call(callee, None, addresses);
+    }
+
+    /// Branches on `condition`, and joins what `arm` gives on each side.
+    fn choose(
+        &mut self,
+        condition: ExprId,
+        ty: Type,
+        mut arm: impl FnMut(&mut Self, bool) -> Operand,
+    ) -> Operand {
+        let [yes, no, end] = ["cond.true", "cond.false", "cond.end"].map(|it| self.add_block(it));
+        let memory = (shape(self.types, ty) == Shape::Memory).then(|| self.temporary(ty));
+        self.branch(condition, [yes, no], None);
+        let [(first, one), (second, other)] = [(yes, true), (no, false)].map(|(block, holds)| {
+            self.enter(block);
+            let mut value = arm(self, holds);
+            if let Some(memory) = memory {
+                value = self.write(Place::new(memory, ty), value);
+            }
+            self.builder.jump(end);
+            (self.builder.block(), value)
+        });
+        self.enter(end);
+        let mut join = |one, other| {
+            self.builder
+                .phi(self.ir_type(one), &[(first, one), (second, other)])
+        };
+        match (one, other) {
+            (Operand::Scalar(one), Operand::Scalar(other)) => Operand::Scalar(join(one, other)),
+            (Operand::Pair(a, b), Operand::Pair(c, d)) => Operand::Pair(join(a, c), join(b, d)),
+            _ => one,
+        }
+    }
+
+    /// Whether an integer is not zero, as an `i1`.
+    fn truth(&mut self, id: ExprId) -> Value {
+        let &Expr { ref kind, ty, site } = &self.program.exprs[id];
+        if let ExprKind::Binary(BinaryOp::Compare(relation), left, right) = *kind {
+            let (one, other) = (self.value(left), self.operand(right, site));
+            return self.compare(relation, one, other, self.type_of(left));
+        }
+        match self.operand(id, site) {
+            Operand::Scalar(value) => self.builder.compare_with(Predicate::Ne, value, 0),
+            pair => self.is_nonzero(pair, ty),
+        }
+    }
+
+    /// Ends the block, with a branch to the first target if the integer `id` is not zero.
+    pub(super) fn branch(&mut self, id: ExprId, [yes, no]: [Block; 2], odds: Option<Odds>) {
+        let exprs = &self.program.exprs;
+        let is_integer = |it| self.types.is_integer(exprs[it].ty);
+        with_stack(|| match exprs[id].kind {
+            ExprKind::Integer(value) => _ = self.builder.jump(if value != 0 { yes } else { no }),
+            ExprKind::Expect(value, holds) => {
+                self.branch(
+                    value,
+                    [yes, no],
+                    Some(if holds { EXPECTED } else { EXPECTED.opposite() }),
+                );
+            }
+            ExprKind::Convert(value)
+                if self.types.is_integer(exprs[value].ty) && self.keeps_truth(value, id) =>
+            {
+                self.branch(value, [yes, no], odds);
+            }
+            ExprKind::Binary(
+                BinaryOp::Compare(relation @ (Relation::Equal | Relation::NotEqual)),
+                value,
+                zero,
+            ) if is_integer(value) && matches!(exprs[zero].kind, ExprKind::Integer(0)) => {
+                match relation {
+                    Relation::Equal => self.branch(value, [no, yes], odds.map(Odds::opposite)),
+                    _ => self.branch(value, [yes, no], odds),
+                }
+            }
+            ExprKind::Logical(op, left, right) => {
+                let next = self.add_block(if op == LogicalOp::And {
+                    "and.next"
+                } else {
+                    "or.next"
+                });
+                // If `a && b` is likely then both are. If it is not, either may be.
+                let odds = odds.filter(|it| (it.percent() > 50) == (op == LogicalOp::And));
+                self.branch(
+                    left,
+                    if op == LogicalOp::And {
+                        [next, no]
+                    } else {
+                        [yes, next]
+                    },
+                    odds,
+                );
+                self.enter(next);
+                self.branch(right, [yes, no], odds);
+            }
+            ExprKind::Comma(first, then) => {
+                self.value(first);
+                self.branch(then, [yes, no], odds);
+            }
+            _ => {
+                let condition = self.truth(id);
+                self.builder.inst(InstData::Branch {
+                    condition,
+                    if_true: yes,
+                    if_false: no,
+                    odds,
+                });
+            }
+        });
+    }
+
+    /// Whether converting the integer `from` to the type of `to` can never make it zero.
+    fn keeps_truth(&self, from: ExprId, to: ExprId) -> bool {
+        let (from, to) = (self.type_of(from), self.type_of(to));
+        to.is(Type::BOOL) || self.size(to) >= self.size(from)
+    }
+}
