@@ -12,7 +12,7 @@ use sysyc_middle::pass::{PassManager, guard};
 use super::annotate::Annotations;
 use super::embed;
 use super::listener::{Halt, Listener};
-use super::options::{Emit, Language, Options};
+use super::options::{Emit, Options};
 use super::page::Heat;
 use super::watch::Watcher;
 
@@ -85,7 +85,8 @@ impl<'a> Compilation<'a> {
         let embedded = embedded.transpose()?;
         let machine = self.machine_code(module)?;
         let is_plain = options.annotations == Annotations::default();
-        if options.emit == Emit::Obj && options.language.is_none_or(|it| it == Language::SysY) {
+        let needs_assembler = || !is_plain || embedded.is_some() || machine.needs_assembler();
+        if options.emit == Emit::Obj && !needs_assembler() {
             return Ok(Product::Object(machine.object()));
         }
         let mut assembly = match is_plain {
