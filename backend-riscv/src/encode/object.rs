@@ -45,9 +45,9 @@ impl MachineModule {
 
         let mut writer = Writer::new(&mut unit, &self.names);
         writer.add_attributes();
-        writer.add_mapping_symbol();
+        let start = writer.add_mapping_symbol();
         for (index, (item, _)) in unit.items.iter().enumerate() {
-            writer.relocate_code(item, layout.0[index], layout.size(index));
+            writer.relocate_code(item, start, layout.0[index], layout.size(index));
         }
         for (&section, data) in &unit.sections {
             for &(offset, label, addend) in &data.addresses {
@@ -108,8 +108,8 @@ impl Writer {
 
     /// Says that code starts here, and with which extensions. Once objects are linked, a disassembler
     /// would otherwise read ours as it read the one before.
-    fn add_mapping_symbol(&mut self) {
-        self.add_place(format!("$x{}", self.isa.versioned_name()), 0);
+    fn add_mapping_symbol(&mut self) -> SymbolId {
+        self.add_place(format!("$x{}", self.isa.versioned_name()), 0)
     }
 
     fn add_place(&mut self, name: String, offset: u64) -> SymbolId {
@@ -142,8 +142,9 @@ impl Writer {
         self.object.set_section_data(section, contents, 1);
     }
 
-    fn relocate_code(&mut self, item: &Item, offset: u64, size: u64) {
-        let text = self.object.section_symbol(self.sections[&Section::Text]);
+    /// A relocation that needs no symbol names `text`, a label. With the section's own symbol, `ld -r`
+    /// would add the section's new offset to the number of bytes of an alignment.
+    fn relocate_code(&mut self, item: &Item, text: SymbolId, offset: u64, size: u64) {
         match *item {
             Item::Define(_) | Item::End(_) | Item::Plain(_) => {}
             Item::Align => {

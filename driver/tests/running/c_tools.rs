@@ -91,7 +91,7 @@ fn passes_are_shown_on_each_file() {
         .sysyc("cc -O2 -c twice.c --print-after mem2reg")
         .shows(0, &["define i32 @twice"]);
     let page = folder.sysyc("cc -O2 --emit=html main.c twice.c");
-    let page = page.shows(0, &["// twice.c\\n#include", "[5,\"twice.c\",1]"]);
+    let page = page.shows(0, &["// twice.c\\n#include", "[6,\"twice.c\",1]"]);
     assert!(
         !page.stdout.contains("_IO_FILE"),
         "the system's headers are left out"

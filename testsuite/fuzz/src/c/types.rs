@@ -123,7 +123,8 @@ impl Types {
                     Type::Integer(base, width),
                 )
             }
-            (ty, 8..11) => {
+            // The psABI passes over an array of empty structs in a struct of floats, and gcc before 16 does not.
+            (ty, 8..11) if !ty.is_empty() => {
                 let length = self.rng.u32(1..=3);
                 (
                     format!("{declaration}[{length}]"),
@@ -179,6 +180,10 @@ impl Type {
             Self::Array(element, _) => element.name(),
             Self::Aggregate(name, _) => name,
         }
+    }
+
+    fn is_empty(&self) -> bool {
+        matches!(self, Self::Aggregate(_, members) if members.iter().all(|it| it.1.is_empty()))
     }
 
     /// The type in which it arrives among further arguments.
