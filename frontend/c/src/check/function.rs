@@ -99,6 +99,7 @@ impl<'a> Checker<'_, 'a> {
             parameters: parameters?,
             body,
             addressed_labels,
+            start: name.site,
             end: definition.end,
         };
         self.symbols[id].definition = Definition::Function(function);

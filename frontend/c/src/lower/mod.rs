@@ -66,7 +66,7 @@ fn lower_body(symbols: &mut Symbols<'_>, symbol: &Symbol, source: &Function) -> 
         bound: FxHashMap::default(),
         dispatch: None,
     };
-    lowerer.at(symbol.site);
+    lowerer.at(source.start);
     lowerer.receive_parameters();
     lowerer.statements(&source.body);
     lowerer.at(source.end);

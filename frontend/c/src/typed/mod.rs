@@ -92,6 +92,8 @@ pub(crate) struct Function {
     pub(crate) body: Vec<Statement>,
     /// The labels whose addresses are taken. The address of each is its place here, counted from 1.
     pub(crate) addressed_labels: Vec<LabelId>,
+    /// Its name in the definition, which may be in another file than its first declaration.
+    pub(crate) start: Site,
     pub(crate) end: Site,
 }
 
