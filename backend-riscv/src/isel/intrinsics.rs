@@ -1,14 +1,9 @@
 //! The intrinsics, but for the two that are calls.
 
 use super::Selector;
-use super::address::{Address, Base};
-use super::memory::{load_opcode, store_opcode};
 use crate::mir::{Callee, Opcode, Reg, Regions, Sequence};
 use crate::target::abi::{self, STACK_ALIGNMENT};
 use sysyc_middle::ir::{InstData, Intrinsic, Type, Value};
-
-/// The most stores that copy or fill memory in line. A copy holds all that it moves in registers.
-const MAX_PIECES: usize = 8;
 
 impl Selector<'_> {
     /// Gives the register of the result, or `zero` if there is none.
@@ -34,14 +29,18 @@ impl Selector<'_> {
             }
             (I::StackAllocate, &[bytes], _) => return self.allocate(bytes),
             (I::ThreadLocal, &[global], _) => return self.thread_local(global),
-            (I::VolatileStore | I::Copy | I::Fill, ..) => {
-                match *arguments {
-                    [value, address] => self.store(value, address, Regions::VOLATILE),
-                    [to, from, bytes] if intrinsic == I::Copy => self.copy(to, from, bytes),
-                    [to, byte, bytes] => self.fill(to, byte, bytes),
-                    _ => unreachable!("`{intrinsic}` takes other arguments"),
-                }
+            (I::VolatileStore, &[value, address], _) => {
+                self.store(value, address, Regions::VOLATILE);
                 return Reg::ZERO;
+            }
+            (I::Copy | I::Fill, ..) => {
+                let library = &self.program.library;
+                let function = if intrinsic == I::Copy {
+                    library.memmove
+                } else {
+                    library.memset
+                };
+                return self.call_on_values(Callee::Function(function), arguments, false);
             }
             (I::Unreachable, ..) => return Reg::ZERO,
             (I::Trap, ..) => Sequence::Plain(Ebreak),
@@ -118,62 +117,5 @@ impl Selector<'_> {
         let symbol = self.source.as_symbol(global).expect("it takes a global");
         let key = self.linked_constant(op, symbol);
         self.call_with(callee, &[key], true)
-    }
-
-    fn copy(&mut self, to: Value, from: Value, bytes: Value) {
-        let [target, source] = [to, from].map(|it| self.address(it));
-        let Some(pieces) = self.pieces(bytes, &[target, source]) else {
-            let memmove = Callee::Function(self.program.library.memmove);
-            self.call_on_values(memmove, &[to, from, bytes], false);
-            return;
-        };
-        // All is read before any is written, since the two may overlap.
-        let regions = Regions::all_objects();
-        let loads = pieces
-            .iter()
-            .map(|&(ty, at)| self.load_from(load_opcode(ty), source.plus(at), regions));
-        for (reg, (ty, at)) in Vec::from_iter(loads).into_iter().zip(pieces) {
-            self.store_to(store_opcode(ty), reg, target.plus(at), regions);
-        }
-    }
-
-    fn fill(&mut self, to: Value, byte: Value, bytes: Value) {
-        let target = self.address(to);
-        let Some((pieces, byte)) = self.pieces(bytes, &[target]).zip(self.number(byte)) else {
-            let memset = Callee::Function(self.program.library.memset);
-            self.call_on_values(memset, &[to, byte, bytes], false);
-            return;
-        };
-        let pattern = self.integer(i64::from_ne_bytes([byte as u8; 8]));
-        for (ty, at) in pieces {
-            self.store_to(
-                store_opcode(ty),
-                pattern,
-                target.plus(at),
-                Regions::all_objects(),
-            );
-        }
-    }
-
-    /// The types and offsets of a few accesses that cover `bytes`, and are aligned at each of `starts`.
-    fn pieces(&self, bytes: Value, starts: &[Address]) -> Option<Vec<(Type, i64)>> {
-        let bytes = self.number(bytes).filter(|&it| it >= 0)?;
-        let (mut pieces, mut at) = (Vec::new(), 0);
-        while at < bytes && pieces.len() < MAX_PIECES {
-            let fits = |ty: &Type| {
-                let width = i64::from(ty.bytes());
-                let is_aligned = |it: &Address| {
-                    matches!(it.base, Base::Symbol(_)) && it.plus(at).offset % width == 0
-                };
-                width <= bytes - at && starts.iter().all(is_aligned)
-            };
-            let ty = [Type::I64, Type::I32, Type::I16]
-                .into_iter()
-                .find(fits)
-                .unwrap_or(Type::I8);
-            pieces.push((ty, at));
-            at += i64::from(ty.bytes());
-        }
-        (at == bytes).then_some(pieces)
     }
 }

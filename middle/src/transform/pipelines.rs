@@ -9,6 +9,7 @@ type Stage = &'static [&'static str];
 const PREPARE: Stage = &[
     "mem2reg",
     "instcombine",
+    "expand-copies",
     "simplifycfg",
     "cse",
     "linear-recursion",
@@ -21,6 +22,7 @@ const WHOLE_PROGRAM: Stage = &[
     "specialize",
     "arguments",
     "globals",
+    "expand-copies",
     "sroa",
 ];
 

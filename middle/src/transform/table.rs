@@ -44,6 +44,8 @@ pub(crate) const PASSES: &[Pass] = passes! {
         "Turn local variables into SSA values";
     function("sroa", memory::sroa::run):
         "Split local arrays with constant subscripts into scalars".idempotent();
+    function("expand-copies", memory::copies::run):
+        "Replace short copies and fills by loads and stores".idempotent();
     function("pre", memory::pre::run):
         "Reuse what most paths, or the previous iteration, loaded or computed";
     function("dse", memory::dse::run):

@@ -1,6 +1,7 @@
 //! Passes that remove loads and stores.
 
 mod available;
+pub(crate) mod copies;
 pub(crate) mod dse;
 pub(crate) mod mem2reg;
 pub(crate) mod pre;

@@ -1,7 +1,8 @@
 //! `strength-reduce`: trades each costly operation for cheaper ones.
 //!
 //! Induction expressions go first (`loop-reduce`). Then subscripts become 64-bit arithmetic
-//! ([`address`]), division and remainder by constants become multiplications ([`division`]), and
+//! ([`address`]), division and remainder by constants become multiplications ([`division`],
+//! [`wide_division`]), and
 //! multiplications by constants become shifts and additions ([`multiplication`]). The result is
 //! harder to analyse, so this runs late.
 
@@ -10,9 +11,10 @@ mod division;
 mod multiplication;
 #[cfg(test)]
 mod tests;
+mod wide_division;
 
 use crate::analysis::{Range, Ranges};
-use crate::ir::{BinaryOp, Builder, Function, Inst, InstData, Type};
+use crate::ir::{BinaryOp, Builder, Constant, Function, Inst, InstData, Type, Value};
 use crate::pass::Context;
 use crate::transform::loops::reduce;
 use std::rc::Rc;
@@ -26,7 +28,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     reduce_multiplications(function, context);
 }
 
-/// Each division of an `i32` by a constant, with the range of its dividend.
+/// Each division by a constant, with the range of its dividend.
 pub(crate) fn constant_divisions(
     function: &Function,
     mut ranges: impl FnMut(&Function) -> Rc<Ranges>,
@@ -35,9 +37,7 @@ pub(crate) fn constant_divisions(
     for inst in function.all_insts() {
         if let InstData::Binary { op, lhs, rhs } = *function.data(inst)
             && op.is_division()
-            && function
-                .as_constant(rhs)
-                .is_some_and(|it| it.ty() == Type::I32)
+            && function.as_constant(rhs).is_some()
         {
             let ranges = ranges(function);
             divisions.push((inst, ranges.at(function, lhs, function.block_of(inst))));
@@ -57,12 +57,23 @@ pub(crate) fn replace_divisions(
             && let InstData::Binary { op, lhs, rhs } = *function.data(inst)
             && let Some(divisor) = function.as_constant(rhs)
             && let builder = &mut Builder::before(function, inst)
-            && let Some(value) = division::emit(builder, op, (lhs, range), divisor.as_i32())
+            && let Some(value) = divide(builder, op, (lhs, range), divisor)
         {
             function.replace_with_value(inst, value);
             context.count("divisions reduced", 1);
         }
     }
+}
+
+fn divide(
+    builder: &mut Builder<'_>,
+    op: BinaryOp,
+    dividend: (Value, Range),
+    divisor: Constant,
+) -> Option<Value> {
+    let narrow = (divisor.ty() == Type::I32)
+        .then(|| division::emit(builder, op, dividend, divisor.as_i32()));
+    (narrow.flatten()).or_else(|| wide_division::emit(builder, op, dividend.0, divisor))
 }
 
 fn reduce_multiplications(function: &mut Function, context: &mut Context<'_>) {

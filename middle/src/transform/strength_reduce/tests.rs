@@ -1,6 +1,6 @@
 //! Checks the emitted sequences against the evaluator.
 
-use super::{division, multiplication};
+use super::{division, multiplication, wide_division};
 use crate::analysis::Range;
 use crate::ir::{BinaryOp, Builder, Constant, Function, Signature, Type, Value, eval};
 use crate::operands::{evaluate, random_constant};
@@ -66,6 +66,55 @@ fn division_by_constants_agrees_with_the_evaluator() {
                 for dividend in dividends(range, divisor.into(), &mut random) {
                     let dividend = Constant::new(Type::I32, dividend);
                     let expected = eval::binary(op, dividend, divisor.into());
+                    assert_eq!(
+                        evaluate(&function, result, &[dividend]),
+                        Some(expected),
+                        "{dividend} {op} {divisor}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn wide_and_unsigned_division_agrees_with_the_evaluator() {
+    let mut random = Rng::with_seed(3);
+    let small = constants(&mut random).into_iter().map(i64::from);
+    let powers =
+        (32..64).flat_map(|shift| [-1, 0, 1].map(|near| (1i64 << shift).wrapping_add(near)));
+    let large: Vec<i64> = (0..500)
+        .map(|_| random.i64(..) >> random.u32(0..32))
+        .collect();
+    let kinds = [BinaryOp::UDiv, BinaryOp::URem]
+        .map(|op| (op, Type::I32))
+        .into_iter();
+    let kinds = kinds.chain(
+        BinaryOp::ALL
+            .iter()
+            .filter(|op| op.is_division())
+            .map(|&op| (op, Type::I64)),
+    );
+    for number in small.chain(powers).chain(large) {
+        for (op, ty) in kinds.clone() {
+            let divisor = Constant::new(ty, number);
+            let Some((function, result)) = build(ty, |builder, x| {
+                wide_division::emit(builder, op, x, divisor)
+            }) else {
+                assert!(divisor.signed() < 2, "{op} by {divisor} stays");
+                continue;
+            };
+            let top = 1i64 << (ty.bits() - 1);
+            for centre in [0, -1, top, !top, random.i64(..)].map(|it| Constant::new(ty, it)) {
+                let rests = [BinaryOp::SRem, BinaryOp::URem]
+                    .map(|it| eval::binary(it, centre, divisor).signed());
+                for below in [0]
+                    .into_iter()
+                    .chain(rests)
+                    .flat_map(|it| [-1, 0, 1].map(|near| it.wrapping_add(near)))
+                {
+                    let dividend = Constant::new(ty, centre.signed().wrapping_sub(below));
+                    let expected = eval::binary(op, dividend, divisor);
                     assert_eq!(
                         evaluate(&function, result, &[dividend]),
                         Some(expected),

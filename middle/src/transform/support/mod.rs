@@ -1,5 +1,6 @@
 //! Edits that several passes need, written once.
 
+pub(crate) mod bytes;
 mod expand;
 pub(crate) mod loop_form;
 mod region;
