@@ -83,7 +83,7 @@ fn undo_conversion(
             builder.unary(inner, ty, source)
         }
         (UnaryOp::Trunc, UnaryOp::SExt | UnaryOp::ZExt) => builder.unary(op, ty, source),
-        (UnaryOp::ZExt, UnaryOp::Trunc) if from == ty && between.is_narrow() => {
+        (UnaryOp::ZExt, UnaryOp::Trunc) if from == ty && between.is_narrow() && !ty.is_narrow() => {
             builder.binary_with(BinaryOp::And, source, (1 << between.bits()) - 1)
         }
         _ => return None,

@@ -148,6 +148,7 @@ fn has_floats(function: &Function) -> bool {
 }
 
 fn binary(op: BinaryOp, ty: Type, a: &str, b: &str) -> String {
+    assert!(op.accepts(ty), "`{op}` does not take {ty}");
     let [zero, ones, top] = [0, -1, i64::from(ty.bits()) - 1].map(|it| number(ty, it));
     let negated_if =
         |condition: &str, term: &str| format!("(ite {condition} (bvneg {term}) {term})");
@@ -178,6 +179,10 @@ fn binary(op: BinaryOp, ty: Type, a: &str, b: &str) -> String {
 }
 
 fn unary(op: UnaryOp, from: Type, to: Type, a: &str) -> String {
+    assert!(
+        op.accepts(from, to),
+        "`{op}` does not turn {from} into {to}"
+    );
     match op {
         UnaryOp::FNeg => format!("(bvxor {a} {})", number(to, 1 << (to.bits() - 1))),
         UnaryOp::ZExt => format!("((_ zero_extend {}) {a})", to.bits() - from.bits()),
