@@ -3,7 +3,8 @@
 //! It is IR text, after only those passes that make it shorter and hide nothing from later ones. The
 //! linker leaves its section out of whatever it makes.
 
-use sysyc_middle::ir::Module;
+use rustc_hash::FxHashSet;
+use sysyc_middle::ir::{Module, Symbol};
 use sysyc_middle::pass::{InternalError, PassManager, Registry};
 
 use super::annotate::escape;
@@ -18,6 +19,9 @@ const HEADING: &str = concat!(
     "\n"
 );
 
+/// The second line starts so, and lists what the module defines for others.
+const EXPORTS: &str = "; exports";
+
 const PASSES: &str = "mem2reg,simplifycfg,dce";
 
 /// Tidies `module`, and gives the assembly of the section that holds it.
@@ -28,15 +32,38 @@ pub(super) fn section(module: &mut Module, options: &Options) -> Result<String, 
     let manager = PassManager::new(&target).verify_each(options.verify_each);
     manager.run(&pipeline, module, &mut ())?;
     let mut assembly = format!("\t.section {IR_SECTION},\"e\",@progbits\n");
-    for line in format!("{HEADING}{module}").split_inclusive('\n') {
+    let is_defined = |&symbol: &Symbol| match symbol {
+        _ if module.attributes(symbol).alias_of.is_some() => true,
+        Symbol::Function(id) => module.body(id).is_some(),
+        Symbol::Global(id) => !module.global(id).is_outside(),
+    };
+    let exports = module
+        .symbols()
+        .filter(|&it| module.is_linked(it))
+        .filter(is_defined);
+    let exports: String = exports.flat_map(|it| [" ", module.name_of(it)]).collect();
+    for line in format!("{HEADING}{EXPORTS}{exports}\n{module}").split_inclusive('\n') {
         assembly.extend(["\t.ascii \"", &escape(line), "\"\n"]);
     }
     Ok(assembly)
 }
 
-/// The IR text in the contents of an [`IR_SECTION`], unless another version wrote it or `ld -r` has
-/// joined several.
-pub(crate) fn embedded_ir(contents: &[u8]) -> Option<&str> {
+/// The IR text in the `contents` of an [`IR_SECTION`], if it stands for the whole of an object whose
+/// global definitions are `defined`. It does not if another version wrote it, or if `ld -r` has joined
+/// the object with others.
+pub(crate) fn embedded_ir<'a, 'n>(
+    contents: &'a [u8],
+    mut defined: impl Iterator<Item = &'n str>,
+) -> Option<&'a str> {
     let text = str::from_utf8(contents).ok()?;
-    (text.rfind(HEADING) == Some(0)).then_some(text)
+    let rest = text
+        .strip_prefix(HEADING)
+        .filter(|it| !it.contains(HEADING))?;
+    let exports: FxHashSet<&str> = rest
+        .lines()
+        .next()?
+        .strip_prefix(EXPORTS)?
+        .split(' ')
+        .collect();
+    defined.all(|it| exports.contains(it)).then_some(text)
 }

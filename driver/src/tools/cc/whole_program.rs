@@ -196,20 +196,11 @@ impl Program {
         };
         let globals = || (file.symbols().chain(file.dynamic_symbols())).filter(|it| it.is_global());
         let section = file.section_by_name(IR_SECTION).filter(|_| may_replace);
-        let text = section.and_then(|it| embedded_ir(it.data().ok()?));
-        // `ld -r` may have added code that the IR knows nothing of.
-        let is_whole = |text: &&str| {
-            let is_in_name = |it: char| it.is_alphanumeric() || "_.".contains(it);
-            let names = text
-                .split('@')
-                .filter_map(|it| it.split(|it| !is_in_name(it)).next());
-            let names: FxHashSet<&str> = names.collect();
-            let mut defined = globals().filter(|it| !it.is_undefined());
-            defined.all(|it| it.name().is_ok_and(|it| names.contains(it)))
-        };
-        let source = text
-            .filter(is_whole)
-            .and_then(|it| Source::decode(name, it.as_bytes()).ok());
+        let defined = globals()
+            .filter(|it| !it.is_undefined())
+            .map(|it| it.name().unwrap_or("?"));
+        let text = section.and_then(|it| embedded_ir(it.data().ok()?, defined));
+        let source = text.and_then(|it| Source::decode(name, it.as_bytes()).ok());
         let is_replaced = source.is_some();
         match source {
             Some(source) => self.sources.push(source),
