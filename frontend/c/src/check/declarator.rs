@@ -148,7 +148,8 @@ impl Checker<'_, '_> {
     fn length(&mut self, bound: Bound) -> Checked<Length> {
         let value = match bound {
             Bound::Absent => return Ok(Length::Unknown),
-            Bound::Unspecified => None,
+            Bound::Unspecified if self.is_in_prototype => None,
+            Bound::Unspecified => return self.fail("`[*]` is allowed only among parameters"),
             Bound::Given(expr) => Some(self.value(expr)?),
         };
         if let Some(value) = value {
@@ -237,6 +238,7 @@ impl Checker<'_, '_> {
     }
 
     fn prototype(&mut self, list: &[ast::TypeNameId], is_variadic: bool) -> Checked<Prototype> {
+        let was_in_prototype = std::mem::replace(&mut self.is_in_prototype, true);
         let (parameters, lengths) = self.collecting_lengths(|it| {
             let mut parameters = Vec::new();
             for &id in list {
@@ -253,6 +255,7 @@ impl Checker<'_, '_> {
             }
             Ok(parameters)
         });
+        self.is_in_prototype = was_in_prototype;
         let (names, tags) = (self.names.declared_here(), self.tags.declared_here());
         Ok(Prototype {
             parameters: parameters?,

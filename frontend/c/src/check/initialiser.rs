@@ -16,7 +16,7 @@ use sysyc_frontend::limits::{MAX_OBJECT_BYTES, with_stack};
 use super::{Checked, Checker};
 use crate::syntax::ast::{self, Designator};
 use crate::typed::*;
-use crate::types::{BitField, Length, RecordKind, Type};
+use crate::types::{BitField, Integer, Length, RecordKind, Type};
 
 /// How many values the ranges of a unit may repeat. Each takes time and memory, though not text.
 const MAX_REPEATED_ENTRIES: u64 = 1 << 22;
@@ -383,10 +383,13 @@ impl Checker<'_, '_> {
         Ok(())
     }
 
+    /// Whether `value` is a string that is meant for all of `array`, though its characters may not fit.
     fn is_string_for(&self, array: Type, value: ExprId) -> bool {
-        let unit = |ty| Some(self.types.integer(self.types.element(ty)?.0)?.unsigned());
         matches!(self.exprs[value].kind, ExprKind::Symbol(id) if self.histories[id].is_string)
-            && unit(array) == unit(self.type_of(value))
+            && self
+                .types
+                .element(array)
+                .is_some_and(|it| self.types.is_integer(it.0))
     }
 
     fn take_back(&self, log: &mut Log, target: Subobject) {
@@ -409,12 +412,23 @@ impl Checker<'_, '_> {
                 .types
                 .element(self.type_of(value))
                 .filter(|_| self.is_string_for(target.ty, value));
-            let Some((_, Length::Fixed(length))) = string else {
+            let Some((character, Length::Fixed(length))) = string else {
                 return self.fail_at(
                     site,
                     format!("{} needs a list in braces", self.show(target.ty)),
                 );
             };
+            let unit = |ty| self.types.integer(ty).map(Integer::unsigned);
+            if unit(character) != unit(element) {
+                return self.fail_at(
+                    site,
+                    format!(
+                        "a string of {} cannot fill {}",
+                        self.show(character),
+                        self.show(target.ty)
+                    ),
+                );
+            }
             count = if let Length::Fixed(room) = room {
                 room.min(length)
             } else {

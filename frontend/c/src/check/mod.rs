@@ -75,6 +75,7 @@ pub(crate) fn check<'a>(
         pending_lengths: Vec::new(),
         bindings: Vec::new(),
         wants_constant: false,
+        is_in_prototype: false,
         repeated_entries: 0,
         body: Body::default(),
     };
@@ -152,6 +153,7 @@ struct Checker<'c, 'a> {
     bindings: Vec<ExprId>,
     /// Whether this is the initialiser of a static object, in which more is folded.
     wants_constant: bool,
+    is_in_prototype: bool,
     /// How many entries the ranges in initialisers have added.
     repeated_entries: u64,
     body: Body<'a>,

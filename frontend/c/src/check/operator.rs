@@ -56,9 +56,7 @@ impl Checker<'_, '_> {
         let Some(common) = common else {
             return self.mismatch(one, other);
         };
-        if matches!(op, Divide | Remainder) && integers.0 && self.as_integer(right) == Some(0) {
-            self.warn("this divides by zero");
-        }
+
         let left = self.convert(left, common);
         Ok(self.binary(op, left, right))
     }

@@ -10,7 +10,7 @@ use crate::typed::*;
 use crate::types::{BitField, Qualifiers, Type, WORD_BYTES};
 
 /// An aggregate of up to this many scalars is copied by loads and stores, which `sroa` can split.
-const MAX_COPIED_SCALARS: usize = 4;
+const MAX_COPIED_SCALARS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct Place {
@@ -65,6 +65,7 @@ impl Lowerer<'_, '_> {
                 self.aligned_memory(self.size(local.ty), local.alignment)
             }
             Shape::Scalar(held) if is_private => self.builder.alloca(held, 1),
+            _ if local.alignment > self.size(local.ty) => self.words(self.size(local.ty)),
             _ => self.temporary(local.ty),
         };
         self.builder.function_mut().name_value(address, local.name);
@@ -222,7 +223,7 @@ impl Lowerer<'_, '_> {
             }
             return;
         };
-        let values: SmallVec<[Value; 4]> = units
+        let values: SmallVec<[Value; 8]> = units
             .iter()
             .map(|&(ty, at)| self.load(ty, source, at))
             .collect();
@@ -232,7 +233,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// A few scalars that cover an aggregate: its members if they leave no gap, or else aligned integers.
-    fn copied_units(&self, ty: Type) -> Option<SmallVec<[(ir::Type, u64); 4]>> {
+    fn copied_units(&self, ty: Type) -> Option<SmallVec<[(ir::Type, u64); 8]>> {
         let size = self.size(ty);
         if let Some(parts) = self.types.scalars(ty, MAX_COPIED_SCALARS)
             && parts.iter().try_fold(0, |next, it| {
@@ -295,7 +296,7 @@ impl Lowerer<'_, '_> {
         let mut gathered = None;
         for (offset, size) in pieces(field) {
             let piece = self.load(integer_type(size.into()), place, offset.into());
-            if 8 * size == field.width {
+            if (8 * offset, 8 * size) == (field.start, field.width) {
                 return self.resize(piece, held, is_signed);
             }
             let piece = self.resize(piece, held, false);
@@ -332,13 +333,7 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn initialise(&mut self, id: LocalId, initialiser: &Initialiser) -> Place {
         let home = self.home(id);
-        // The values come first: a compound literal in a loop may be computed from its last self.
-        let mut values = FxHashMap::default();
-        for entry in initialiser {
-            if let std::collections::hash_map::Entry::Vacant(slot) = values.entry(entry.value) {
-                slot.insert(self.value(entry.value));
-            }
-        }
+
         let covered = initialiser
             .iter()
             .filter(|it| it.bits.is_none())
@@ -363,14 +358,18 @@ impl Lowerer<'_, '_> {
         } else {
             Qualifiers::NONE
         };
+        let mut values = FxHashMap::default();
         for entry in initialiser {
+            let value = *values
+                .entry(entry.value)
+                .or_insert_with(|| self.value(entry.value));
             let part = Place {
                 address: self.displace(home.address, entry.offset),
                 ty: self.type_of(entry.value).qualified(qualifiers),
                 bits: entry.bits,
                 is_private: home.is_private && self.types.is_scalar(home.ty),
             };
-            self.write(part, values[&entry.value]);
+            self.write(part, value);
         }
         home
     }

@@ -15,7 +15,7 @@ impl Lowerer<'_, '_> {
             match *statement {
                 Statement::Evaluate(expr) => _ = self.value(expr),
                 Statement::Initialise(local, ref initialiser) => {
-                    drop(self.initialise(local, initialiser))
+                    self.initialise(local, initialiser);
                 }
                 Statement::Leave(exit) => self.leave(exit),
                 Statement::Label(label) => {

@@ -182,9 +182,11 @@ impl<'p> Symbols<'p> {
             global.exported = is_exported;
             global.constant = properties.is_read_only && !properties.is_thread_local;
             global.thread_local = properties.is_thread_local;
+            // The IR aligns a global for any scalar that fits in it.
+            let implied = types.size(symbol.ty).unwrap_or(0).min(WORD_BYTES);
             alignment = alignment
                 .max(Some(types.alignment(symbol.ty)))
-                .filter(|&it| it > WORD_BYTES);
+                .filter(|&it| it > implied);
             ir::Symbol::Global(self.module.add_global(&symbol.name, global))
         };
         let attributes = self.module.attributes_mut(defined);

@@ -15,9 +15,4 @@ pub const MAX_NESTING: usize = 1000;
 /// that `#` or `##` makes counts once for each of its bytes.
 pub const MAX_EXPANDED_TOKENS: usize = 20_000_000;
 
-/// Runs one level of a recursion, on a new stack segment if this one is low.
-pub(super) fn with_stack<R>(level: impl FnOnce() -> R) -> R {
-    const RED_ZONE: usize = 128 << 10;
-    const SEGMENT: usize = 2 << 20;
-    stacker::maybe_grow(RED_ZONE, SEGMENT, level)
-}
+pub(super) use sysyc_frontend::limits::with_stack;
