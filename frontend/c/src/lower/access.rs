@@ -1,12 +1,10 @@
-//! Memory: where locals live, and how places are read, written, copied and initialised.
+//! How places are read, written and copied.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use sysyc_middle::ir::{self, BinaryOp as Op, Intrinsic, UnaryOp, Value};
+use sysyc_middle::ir::{self, Intrinsic, Value};
 
 use super::passing::part_type;
 use super::{Lowerer, Operand, Shape, integer_type, shape, stored_type};
-use crate::typed::*;
 use crate::types::{BitField, Qualifiers, Type, WORD_BYTES};
 
 /// An aggregate of up to this many scalars is copied by loads and stores, which `sroa` can split.
@@ -18,7 +16,7 @@ pub(super) struct Place {
     pub(super) ty: Type,
     pub(super) bits: Option<BitField>,
     /// Whether it is a local whose address is not taken. A narrow one then holds its whole `i32`.
-    is_private: bool,
+    pub(super) is_private: bool,
 }
 
 impl Place {
@@ -31,7 +29,7 @@ impl Place {
         }
     }
 
-    fn is_volatile(&self) -> bool {
+    pub(super) fn is_volatile(&self) -> bool {
         self.ty.has(Qualifiers::VOLATILE)
     }
 
@@ -40,74 +38,7 @@ impl Place {
     }
 }
 
-/// Aligned pieces that cover exactly the bytes of a bit-field, since its neighbours may be another
-/// thread's. Each is its offset and its size.
-fn pieces(field: BitField) -> impl Iterator<Item = (u32, u32)> {
-    let (mut next, end) = (field.start / 8, (field.start + field.width).div_ceil(8));
-    std::iter::from_fn(move || {
-        let size = [8, 4, 2, 1]
-            .into_iter()
-            .find(|it| next % it == 0 && next + it <= end)?;
-        next += size;
-        Some((next - size, size))
-    })
-}
-
 impl Lowerer<'_, '_> {
-    pub(super) fn home(&mut self, id: LocalId) -> Place {
-        if let Some(&known) = self.homes.get(&id) {
-            return known;
-        }
-        let local = &self.program.locals[id];
-        let is_private = !local.is_addressed && !local.ty.has(Qualifiers::ATOMIC);
-        let address = match shape(self.types, local.ty) {
-            _ if local.is_addressed && local.alignment > WORD_BYTES => {
-                self.aligned_memory(self.size(local.ty), local.alignment)
-            }
-            Shape::Scalar(held) if is_private => self.builder.alloca(held, 1),
-            _ if local.alignment > self.size(local.ty) => self.words(self.size(local.ty)),
-            _ => self.temporary(local.ty),
-        };
-        self.builder.function_mut().name_value(address, local.name);
-        let place = Place {
-            is_private,
-            ..Place::new(address, local.ty)
-        };
-        self.homes.insert(id, place);
-        place
-    }
-
-    /// Memory for a value of `ty`. That of an aggregate is whole words.
-    pub(super) fn temporary(&mut self, ty: Type) -> Value {
-        match stored_type(self.types, ty).filter(|_| !ty.has(Qualifiers::ATOMIC)) {
-            Some(stored) => self.builder.alloca(stored, 1),
-            None => self.words(self.size(ty)),
-        }
-    }
-
-    pub(super) fn words(&mut self, bytes: u64) -> Value {
-        self.builder
-            .alloca(ir::Type::I64, bytes.div_ceil(WORD_BYTES).max(1) as u32)
-    }
-
-    /// The address is rounded up in the entry block, where it dominates every use.
-    fn aligned_memory(&mut self, bytes: u64, alignment: u64) -> Value {
-        let memory = self.words(bytes + alignment - WORD_BYTES);
-        let (current, entry) = (self.builder.block(), self.builder.function().entry());
-        self.builder.switch_to(entry);
-        let (zero, bits) = (
-            self.long(0),
-            self.builder.unary(UnaryOp::PtrToInt, ir::Type::I64, memory),
-        );
-        let negated = self.builder.binary(Op::Sub, zero, bits);
-        let padding = self
-            .builder
-            .binary_with(Op::And, negated, alignment as i64 - 1);
-        let address = self.builder.ptr_add(memory, padding);
-        self.builder.switch_to(current);
-        address
-    }
-
     pub(super) fn displace(&mut self, address: Value, bytes: u64) -> Value {
         if bytes == 0 {
             return address;
@@ -254,123 +185,5 @@ impl Lowerer<'_, '_> {
         let offsets = (0..size).step_by(width as usize);
         (size / width <= MAX_COPIED_SCALARS as u64)
             .then(|| offsets.map(|it| (integer_type(width), it)).collect())
-    }
-
-    /// Shifts left by `amount`, or right if that is negative.
-    fn shift(&mut self, value: Value, amount: i64) -> Value {
-        match amount {
-            0 => value,
-            1.. => self.builder.binary_with(Op::Shl, value, amount),
-            _ => self.builder.binary_with(Op::LShr, value, -amount),
-        }
-    }
-
-    /// The number in `width` bits of `value`, from bit `start` up.
-    pub(super) fn extend_bits(
-        &mut self,
-        value: Value,
-        start: u32,
-        width: u32,
-        is_signed: bool,
-    ) -> Value {
-        let spare = i64::from(self.ir_type(value).bits() - width);
-        if spare == 0 {
-            return value;
-        }
-        if is_signed {
-            let raised = self.shift(value, spare - i64::from(start));
-            return self.builder.binary_with(Op::AShr, raised, spare);
-        }
-        let lowered = self.shift(value, -i64::from(start));
-        self.builder
-            .binary_with(Op::And, lowered, (u64::MAX >> (64 - width)) as i64)
-    }
-
-    pub(super) fn read_bits(
-        &mut self,
-        place: Place,
-        field: BitField,
-        held: ir::Type,
-        is_signed: bool,
-    ) -> Value {
-        let mut gathered = None;
-        for (offset, size) in pieces(field) {
-            let piece = self.load(integer_type(size.into()), place, offset.into());
-            if (8 * offset, 8 * size) == (field.start, field.width) {
-                return self.resize(piece, held, is_signed);
-            }
-            let piece = self.resize(piece, held, false);
-            let piece = self.shift(piece, i64::from(8 * offset) - i64::from(field.start));
-            gathered = Some(gathered.map_or(piece, |it| self.builder.binary(Op::Or, it, piece)));
-        }
-        self.extend_bits(
-            gathered.expect("a bit-field has some bits"),
-            0,
-            field.width,
-            is_signed,
-        )
-    }
-
-    pub(super) fn write_bits(&mut self, place: Place, field: BitField, value: Value) {
-        let held = self.ir_type(value);
-        for (offset, size) in pieces(field) {
-            let (unit, all) = (integer_type(size.into()), (1u128 << (8 * size)) - 1);
-            let mask = ((1u128 << field.width) - 1) << (field.start % 8)
-                >> (8 * (offset - field.start / 8))
-                & all;
-            let mut piece = self.shift(value, i64::from(field.start) - i64::from(8 * offset));
-            if mask != all {
-                let old = self.load(unit, place, offset.into());
-                let old = self.resize(old, held, false);
-                let kept = self.builder.binary_with(Op::And, old, !mask as i64);
-                let fresh = self.builder.binary_with(Op::And, piece, mask as i64);
-                piece = self.builder.binary(Op::Or, kept, fresh);
-            }
-            let piece = self.resize(piece, unit, false);
-            self.store(piece, place, offset.into());
-        }
-    }
-
-    pub(super) fn initialise(&mut self, id: LocalId, initialiser: &Initialiser) -> Place {
-        let home = self.home(id);
-
-        let covered = initialiser
-            .iter()
-            .filter(|it| it.bits.is_none())
-            .try_fold(0, |next, it| {
-                (it.offset == next).then(|| next + self.size(self.type_of(it.value)))
-            });
-        let size = self.size(home.ty);
-        if covered != Some(size) {
-            match shape(self.types, home.ty) {
-                Shape::Memory => drop(self.builder.clear(
-                    home.address,
-                    size.next_multiple_of(WORD_BYTES).max(4) as u32,
-                )),
-                _ => {
-                    let zero = self.constant(0, home.ty);
-                    self.write(home, zero);
-                }
-            }
-        }
-        let qualifiers = if home.is_volatile() {
-            Qualifiers::VOLATILE
-        } else {
-            Qualifiers::NONE
-        };
-        let mut values = FxHashMap::default();
-        for entry in initialiser {
-            let value = *values
-                .entry(entry.value)
-                .or_insert_with(|| self.value(entry.value));
-            let part = Place {
-                address: self.displace(home.address, entry.offset),
-                ty: self.type_of(entry.value).qualified(qualifiers),
-                bits: entry.bits,
-                is_private: home.is_private && self.types.is_scalar(home.ty),
-            };
-            self.write(part, value);
-        }
-        home
     }
 }

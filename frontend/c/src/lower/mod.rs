@@ -10,10 +10,13 @@
 mod access;
 mod arithmetic;
 mod atomic;
+mod bit_field;
 mod call;
+mod condition;
 mod conversion;
 mod data;
 mod expression;
+mod local;
 mod passing;
 mod statement;
 mod symbols;
