@@ -39,6 +39,17 @@ int main(void) {
     seen = both;
     printf("%g %d %d %d\n", real, *pointer--, swapped, seen.high);
 
+    // These are too large for the machine's atomics.
+    _Atomic long double quad = 2;
+    quad *= 1.5;
+    struct triple { long a, b, c; } guess = {1, 2, 4}, next = {7, 8, 9};
+    _Atomic struct triple triple = (struct triple){1, 2, 3};
+    for (int i = 0; i < 2; i++)
+        printf("%d ", atomic_compare_exchange_strong(&triple, &guess, next));
+    next = atomic_exchange(&triple, guess);
+    guess = triple;
+    printf("%Lg %ld %ld\n", quad++, next.c, guess.c);
+
     unsigned plain = 12;
     printf("%u", __sync_fetch_and_or(&plain, 1));
     printf(" %u", __atomic_nand_fetch(&plain, 6, __ATOMIC_RELAXED));

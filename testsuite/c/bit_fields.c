@@ -7,6 +7,8 @@ struct mixed { char c; int a : 3; unsigned b : 13; long d : 40; int : 0; _Bool e
 struct __attribute__((packed)) tight { unsigned a : 3; unsigned long b : 64; int c : 31; char d; };
 #pragma pack(push, 2)
 struct limited { char a; int b; unsigned c : 20, d : 20; long e; };
+#pragma pack(1)
+struct astride { unsigned a : 13, b : 29; int c : 16; } astride = {14, 11738, -218};
 #pragma pack(pop)
 struct gaps { char a; int : 5; long : 0; char b : 2; enum { LOW, HIGH = 3 } c : 2; };
 union overlaid { unsigned a : 5; long b : 35; };
@@ -27,7 +29,7 @@ int main(void) {
     printf("%zu %zu\n", offsetof(struct limited, e), offsetof(struct tight, d));
     dump(&mixed, sizeof mixed), dump(&tight, sizeof tight), dump((void *)&limited, sizeof limited);
     printf("%d %d %ld %d %d\n", mixed.a, mixed.b, (long)mixed.d, mixed.e, mixed.f);
-    printf("%d %lx %d\n", tight.a, tight.b, tight.c);
+    printf("%d %lx %d %d\n", tight.a, tight.b, tight.c, astride.c);
 
     // A narrow unsigned field is promoted to `int`, and an assignment gives what was stored.
     printf("%d %d\n", mixed.b - 6000 < 0, (mixed.b = 9000) - 6000 < 0);

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::sync::{Arc, LazyLock};
 
 use libtest_mimic::Trial;
-use sysyc_testsuite::{GCC, QEMU, compiler, program_test, tools, workspace_root};
+use sysyc_testsuite::{GCC, QEMU, compiler, find_files, program_test, tools, workspace_root};
 
 /// Every level, with each allocator on both optimised and unoptimised code, and each core.
 const SIMULATED: &[(&str, &str)] = &[
@@ -33,6 +33,11 @@ const EMULATED: &[(&str, &str)] = &[
         "O2-vectors-qemu",
         "-O2 -march=rv64gcv --regalloc=linear --runner=qemu",
     ),
+];
+const FOR_C: &[(&str, &str)] = &[
+    ("O0", "-O0 --verify-each"),
+    ("O1", "-O1"),
+    ("O2-qemu", "-O2 --verify-each --runner=qemu"),
 ];
 
 fn main() -> ExitCode {
@@ -64,8 +69,33 @@ fn main() -> ExitCode {
                 }
             }
         }
+        trials.extend(c_trials());
         trials
     })
+}
+
+/// Each program of `testsuite/c`, which is a file or a folder with its output beside it.
+fn c_trials() -> Vec<Trial> {
+    let lacks_tools = tools::skips("C programs", &[GCC, QEMU]);
+    let mut trials = Vec::new();
+    for output in find_files(&workspace_root().join("testsuite/c"), &["out"]) {
+        let folder = output.with_extension("");
+        let case = if folder.is_dir() {
+            folder
+        } else {
+            output.with_extension("c")
+        };
+        for (configuration, options) in FOR_C {
+            let name = format!(
+                "testsuite/c/{}@{configuration}",
+                case.file_name().unwrap().display()
+            );
+            let (case, options) = (case.clone(), format!("-x c {options} -latomic"));
+            let trial = Trial::test(name, move || program_test::test(&case, &options, None));
+            trials.push(trial.with_ignored_flag(lacks_tools));
+        }
+    }
+    trials
 }
 
 /// Each folder of cases, and whether they are known to be quick enough to interpret.

@@ -13,6 +13,10 @@ use crate::token::Spelling;
 use crate::typed::*;
 use crate::types::Type;
 
+/// How many regions the jumps of a function may be in, all counted together. Each way out of a region
+/// has its own copy of the action, so the code grows with this.
+const MAX_EXITS: usize = 1 << 20;
+
 /// The control flow of the function that is being checked.
 #[derive(Default)]
 pub(super) struct Jumps {
@@ -31,6 +35,9 @@ pub(super) struct Jumps {
     addressed: Vec<(LabelId, Site)>,
     addresses: FxHashMap<LabelId, u64>,
     has_computed_goto: bool,
+    /// How many regions are around the current statement, and the sum of that over the jumps so far.
+    depth: usize,
+    exits: usize,
 }
 
 struct Extent {
@@ -65,6 +72,7 @@ impl<'a> Checker<'_, 'a> {
             },
         );
         jumps.region = Some(region);
+        jumps.depth += 1;
     }
 
     pub(super) fn leave_regions(&mut self, to: Option<RegionId>) -> Exit {
@@ -77,6 +85,7 @@ impl<'a> Checker<'_, 'a> {
             let next = Some(self.regions.next_key());
             jumps.extents.entry(region).and_modify(|it| it.next = next);
             jumps.region = self.regions[region].parent;
+            jumps.depth -= 1;
         }
         exit
     }
@@ -102,8 +111,16 @@ impl<'a> Checker<'_, 'a> {
         })
     }
 
+    /// The region that a jump from here starts in.
+    pub(super) fn departure(&mut self) -> Option<RegionId> {
+        let jumps = &mut self.body.jumps;
+        jumps.exits += jumps.depth;
+        jumps.region
+    }
+
     pub(super) fn jump(&mut self, label: LabelId) {
-        self.emit(Statement::Jump(label, self.body.jumps.region, self.site));
+        let from = self.departure();
+        self.emit(Statement::Jump(label, from, self.site));
     }
 
     pub(super) fn declare_local_label(&mut self, name: Name) {
@@ -171,6 +188,11 @@ impl<'a> Checker<'_, 'a> {
 
     /// Checks the uses of named labels, and gives those whose addresses are taken.
     pub(super) fn finish_jumps(&mut self) -> Vec<LabelId> {
+        if self.body.jumps.exits > MAX_EXITS {
+            let _ = self.fail::<()>(
+                "this function has too many jumps among variable-length arrays and cleanups",
+            );
+        }
         for (label, from, site) in std::mem::take(&mut self.body.jumps.gotos) {
             let _ = self.at(site, |it| {
                 it.placement(label)?;

@@ -167,13 +167,10 @@ impl Checker<'_, '_> {
 
     /// Checks that an object of this type can be read or written whole.
     pub(super) fn require_accessible(&mut self, ty: Type) -> Checked<()> {
-        match self.types.size(ty) {
-            None => self.fail(format!("this has the incomplete type {}", self.show(ty))),
-            Some(size) if ty.has(Qualifiers::ATOMIC) && !matches!(size, 1 | 2 | 4 | 8) => {
-                self.fail(format!("an atomic access of {size} bytes is not supported"))
-            }
-            Some(_) => Ok(()),
+        if self.types.size(ty).is_none() {
+            return self.fail(format!("this has the incomplete type {}", self.show(ty)));
         }
+        self.object_size(ty).map(drop)
     }
 
     pub(super) fn require_modifiable(&mut self, place: ExprId) -> Checked<()> {

@@ -195,7 +195,8 @@ impl Checker<'_, '_> {
                 None
             }
         };
-        self.emit(Statement::Return(value, self.body.jumps.region, self.site));
+        let from = self.departure();
+        self.emit(Statement::Return(value, from, self.site));
         Ok(())
     }
 

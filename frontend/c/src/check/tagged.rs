@@ -8,6 +8,9 @@ use crate::syntax::ast::{self, Base, Declaration, Declared, Enumerator, Name, Sp
 use crate::typed::Site;
 use crate::types::{Enum, Field, Integer, Length, Qualifiers, Record, RecordKind, Type, TypeKind};
 
+/// Each use of a record may walk down it. C17 asks for 63.
+const MAX_RECORD_DEPTH: usize = 256;
+
 /// The keyword before a tag: that of a record, or else `enum`.
 type Keyword = Option<RecordKind>;
 
@@ -93,6 +96,11 @@ impl Checker<'_, '_> {
             .lay_out(kind, &fields, attributes.packing, tagged.pack);
         if layout.size > i64::MAX as u64 {
             return self.fail("this type is larger than the address space");
+        }
+        if layout.depth > MAX_RECORD_DEPTH {
+            return self.fail(format!(
+                "structures and unions may nest {MAX_RECORD_DEPTH} deep"
+            ));
         }
         self.types.records[id].layout = Some(Rc::new(layout));
         self.attributed(ty, &attributes)

@@ -1,4 +1,4 @@
-//! Atomic accesses, of 1, 2, 4 or 8 bytes.
+//! Atomic accesses. Those of other than 1, 2, 4 or 8 bytes are left to `locked`.
 //!
 //! A value of any type is handled as its *bits*, an `i64` or a zero-extended `i32`. The machine has
 //! atomics only on those two. So a smaller object is changed by a compare-and-swap of the word that
@@ -75,6 +75,9 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn atomic_read(&mut self, place: Place) -> Operand {
+        if self.needs_lock(place) {
+            return self.locked_read(place);
+        }
         let word = self.word(place);
         let contents = self.intrinsic_value(Intrinsic::AtomicLoad, word.ty, &[word.address]);
         let bits = self.extract(word, contents);
@@ -82,6 +85,9 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn atomic_write(&mut self, place: Place, value: Operand) {
+        if self.needs_lock(place) {
+            return self.locked_write(place, value);
+        }
         let (word, bits) = (self.word(place), self.bits_of(value, place));
         if word.field.is_some() {
             self.retry(word, |_, _| bits);
@@ -96,6 +102,9 @@ impl Lowerer<'_, '_> {
         expected: Operand,
         new: Operand,
     ) -> Operand {
+        if self.needs_lock(place) {
+            return self.locked_compare_swap(place, expected, new).0;
+        }
         let (word, expected, new) = (
             self.word(place),
             self.bits_of(expected, place),
@@ -123,6 +132,21 @@ impl Lowerer<'_, '_> {
         new: ExprId,
         fixity: Fixity,
     ) -> Operand {
+        let old = if self.needs_lock(place) {
+            self.locked_update(place, target, new)
+        } else {
+            self.lock_free_update(place, target, new)
+        };
+        self.bound.insert(target, old);
+        if fixity == Fixity::Postfix {
+            old
+        } else {
+            self.value(new)
+        }
+    }
+
+    /// Gives the old value.
+    fn lock_free_update(&mut self, place: Place, target: ExprId, new: ExprId) -> Operand {
         let word = self.word(place);
         let old = match self
             .instruction_for(target, new)
@@ -143,13 +167,7 @@ impl Lowerer<'_, '_> {
                 it.bits_of(new, place)
             }),
         };
-        let old = self.value_of_bits(old, place);
-        self.bound.insert(target, old);
-        if fixity == Fixity::Postfix {
-            old
-        } else {
-            self.value(new)
-        }
+        self.value_of_bits(old, place)
     }
 
     /// The intrinsic that makes this update, its operand, and whether that must be negated.

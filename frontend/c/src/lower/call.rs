@@ -51,7 +51,7 @@ impl Lowerer<'_, '_> {
         result
     }
 
-    /// Calls a function of libgcc.
+    /// Calls a function of libgcc or libatomic.
     pub(super) fn call_helper(
         &mut self,
         name: &str,

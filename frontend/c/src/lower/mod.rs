@@ -17,6 +17,7 @@ mod conversion;
 mod data;
 mod expression;
 mod local;
+mod locked;
 mod passing;
 mod statement;
 mod symbols;

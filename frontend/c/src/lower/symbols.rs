@@ -88,7 +88,7 @@ impl<'p> Symbols<'p> {
         }
     }
 
-    /// A function of libgcc, which computes from its arguments alone.
+    /// A function of libgcc or libatomic.
     pub(super) fn helper(&mut self, name: &str, signature: &Signature) -> ir::Symbol {
         if let Some(&id) = self.exported.get(name) {
             return self.reference(id);

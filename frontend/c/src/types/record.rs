@@ -42,6 +42,8 @@ pub(crate) struct Layout {
     pub(crate) alignment: u64,
     /// Whether a member at any depth is `const`, so that the whole cannot be assigned.
     pub(crate) has_const_member: bool,
+    /// How deep records nest in it, itself included.
+    pub(crate) depth: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -99,6 +101,7 @@ impl Types {
             size: 0,
             alignment: packing.at_least.unwrap_or(1),
             has_const_member: false,
+            depth: 1,
         };
         // In bits, and so wide that no sum of sizes overflows.
         let mut end = 0u128;
@@ -160,6 +163,7 @@ impl Types {
         }
         layout.has_const_member |=
             member.ty.has(Qualifiers::CONST) || inner.is_some_and(|it| it.has_const_member);
+        layout.depth = layout.depth.max(inner.map_or(0, |it| it.depth + 1));
         layout.members.push(member);
     }
 

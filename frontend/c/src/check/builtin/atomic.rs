@@ -6,7 +6,7 @@ use sysyc_middle::ir::Intrinsic;
 
 use crate::check::{Checked, Checker};
 use crate::typed::*;
-use crate::types::{Qualifiers, Type};
+use crate::types::{Integer, Qualifiers, Type};
 
 #[derive(Clone, Copy)]
 pub(super) enum Operation {
@@ -201,25 +201,29 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// Whether two values of a type that can be atomic are stored alike.
+    /// Whether two values of one type are stored alike.
     fn has_same_bits(&mut self, one: ExprId, other: ExprId) -> ExprId {
         let ty = self.type_of(one);
-        let bits = Type::integer(crate::types::Integer::sized(
-            self.types.size(ty).unwrap_or(0),
-            false,
-        ));
-        let [one, other] = [one, other].map(|value| {
-            let value = if self.types.float(ty).is_some() {
-                self.node(ExprKind::Reinterpret(value), bits)
-            } else if self.types.record(ty).is_some() {
-                let whole = self.node(ExprKind::Member(value, 0, None), bits);
-                self.load(whole)
-            } else {
-                value
-            };
-            self.promote(value)
-        });
-        let same = self.binary(BinaryOp::Compare(Relation::Equal), one, other);
+        let size = self.types.size(ty).unwrap_or(0);
+        let same = if self.types.is_scalar(ty) {
+            let [one, other] = [one, other].map(|value| match self.types.float(ty) {
+                Some(_) => self.node(
+                    ExprKind::Reinterpret(value),
+                    Type::integer(Integer::sized(size, false)),
+                ),
+                None => self.promote(value),
+            });
+            self.binary(BinaryOp::Compare(Relation::Equal), one, other)
+        } else {
+            let [one, other] = [one, other].map(|value| {
+                let whole = self.node(ExprKind::Member(value, 0, None), ty);
+                self.address(whole)
+            });
+            let memcmp = self.library_callee("memcmp").expect("it is in the table");
+            let arguments = vec![one, other, self.number(size, Type::SIZE)];
+            let order = self.node(ExprKind::Call(memcmp, arguments), Type::INT);
+            self.test(Relation::Equal, order)
+        };
         self.convert(same, Type::BOOL)
     }
 }

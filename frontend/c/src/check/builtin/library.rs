@@ -154,6 +154,13 @@ impl Checker<'_, '_> {
         Some(id)
     }
 
+    /// A pointer to the library's function.
+    pub(super) fn library_callee(&mut self, name: &str) -> Option<ExprId> {
+        let function = self.library_function(name)?;
+        let function = self.symbol(function);
+        Some(self.address(function))
+    }
+
     /// What stands for a call of `id`, if that is a function of the library with a simple meaning.
     pub(in crate::check) fn expand_library_call(
         &mut self,

@@ -86,9 +86,7 @@ impl Checker<'_, '_> {
         arguments: &[ast::ExprId],
     ) -> Option<Checked<ExprId>> {
         let Some((builtin, least, most)) = lookup(name) else {
-            let function = self.library_function(name.strip_prefix("__builtin_")?)?;
-            let function = self.symbol(function);
-            let callee = self.address(function);
+            let callee = self.library_callee(name.strip_prefix("__builtin_")?)?;
             return Some(
                 self.argument_values(arguments)
                     .and_then(|it| self.apply(callee, it)),

@@ -1,0 +1,125 @@
+//! What the IR must say, where running the program would not show it.
+
+use sysyc_c::{LanguageOptions, Standard};
+
+use crate::run_with;
+
+/// Checks for each of `parts` in the IR, or for its absence if it starts with `!`.
+#[track_caller]
+fn assert_lowers_with(options: &LanguageOptions, text: &str, parts: &[&str]) {
+    let outcome = run_with(text, options);
+    assert_eq!(outcome.messages, "");
+    let ir = outcome.ir.unwrap();
+    for part in parts {
+        let holds = part
+            .strip_prefix('!')
+            .map_or(ir.contains(part), |it| !ir.contains(it));
+        assert!(holds, "`{part}` does not hold of\n{ir}");
+    }
+}
+
+#[track_caller]
+fn assert_lowers(text: &str, parts: &[&str]) {
+    assert_lowers_with(&LanguageOptions::default(), text, parts);
+}
+
+#[test]
+fn only_what_is_needed_is_emitted_and_no_fact_is_stated() {
+    let text =
+        "int unused(void); static inline int idle(void) { return unused(); } static int spare;
+        static int called(void) { return 1; } static int taken(void) { return 2; }
+        void *f(void) { return called() ? taken : 0; }";
+    let parts = [
+        "!unused",
+        "!idle",
+        "!spare",
+        "!assume",
+        "internal i32 @called",
+        "local i32 @taken",
+    ];
+    assert_lowers(text, &parts);
+}
+
+#[test]
+fn inline_has_the_meaning_of_its_dialect() {
+    let text = "inline int a(void) { return 1; } extern inline int b(void) { return 2; }";
+    assert_lowers(text, &["!@a", "@b"]);
+    let mut options = LanguageOptions::default();
+    options.standard = Standard::C89;
+    assert_lowers_with(&options, text, &["@a", "!@b"]);
+}
+
+#[test]
+fn options_change_symbols_and_characters() {
+    let text = "int tentative; int sign = '\\377';";
+    assert_lowers(text, &["{255}", "!weak", "!hidden"]);
+    let mut options = LanguageOptions::default();
+    (
+        options.signed_char,
+        options.common_symbols,
+        options.hidden_visibility,
+    ) = (true, true, true);
+    assert_lowers_with(&options, text, &["{-1}", "weak", "hidden"]);
+}
+
+#[test]
+fn the_library_is_known_unless_it_is_said_not_to_be() {
+    let text = "void *memset(void *, int, unsigned long); void f(char *p) { memset(p, 1, 9); }";
+    assert_lowers(text, &["= fill", "!@memset"]);
+    let mut options = LanguageOptions::default();
+    options.no_builtins = true;
+    assert_lowers_with(&options, text, &["!= fill", "@memset"]);
+    assert_lowers(
+        "int _setjmp(void *); int f(void *p) { return _setjmp(p); }",
+        &["returns_twice"],
+    );
+}
+
+#[test]
+fn an_expectation_gives_odds() {
+    let text = |guess| {
+        format!("int f(int x) {{ if (__builtin_expect(!!(x > 3), {guess})) return 1; return 2; }}")
+    };
+    assert_lowers(&text(1), &["odds 97"]);
+    assert_lowers(&text(0), &["odds 3"]);
+}
+
+#[test]
+fn volatile_and_atomic_objects_get_no_plain_access() {
+    let text =
+        "struct s { int a : 3; long b; }; volatile struct s v; _Atomic int n; _Atomic char c;
+        void f(void) { v.a++; v.b; n += 2; c = 1; }";
+    let parts = [
+        "volatile_load",
+        "volatile_store",
+        "atomic_add",
+        "atomic_compare_swap",
+        "! load ",
+        "! store ",
+    ];
+    assert_lowers(text, &parts);
+}
+
+#[test]
+fn a_bit_field_leaves_the_bytes_of_its_neighbours_alone() {
+    assert_lowers(
+        "struct { char c; int b : 24; } s; void f(void) { s.b = 1; }",
+        &["store i8", "store i16", "!load"],
+    );
+}
+
+#[test]
+fn what_c_leaves_undefined_folds_as_it_runs() {
+    let text = "int a[] = {2147483647 + 1, 1 << 33, (int)1e30, (-2147483647 - 1) / -1, __builtin_ctz(0), __builtin_clz(0)};";
+    assert_lowers(text, &["{-2147483648, 2, 2147483647, -2147483648, 32, 32}"]);
+}
+
+#[test]
+fn features_are_reported_as_they_are() {
+    let text = "#if __has_builtin(__builtin_clzll) && __has_builtin(__builtin_sqrtf) && __has_builtin(__atomic_load_n) \\
+        && __has_attribute(__cleanup__) && __has_attribute(format) \\
+        && !__has_builtin(__builtin_return_address) && !__has_attribute(vector_size)
+        int truthful;
+        #endif";
+    assert_lowers(text, &["@truthful"]);
+}
