@@ -4,7 +4,7 @@
 //! linker leaves its section out of whatever it makes.
 
 use rustc_hash::FxHashSet;
-use sysyc_middle::ir::{Module, Symbol};
+use sysyc_middle::ir::Module;
 use sysyc_middle::pass::{InternalError, PassManager, Registry};
 
 use super::annotate::escape;
@@ -32,15 +32,9 @@ pub(super) fn section(module: &mut Module, options: &Options) -> Result<String, 
     let manager = PassManager::new(&target).verify_each(options.verify_each);
     manager.run(&pipeline, module, &mut ())?;
     let mut assembly = format!("\t.section {IR_SECTION},\"e\",@progbits\n");
-    let is_defined = |&symbol: &Symbol| match symbol {
-        _ if module.attributes(symbol).alias_of.is_some() => true,
-        Symbol::Function(id) => module.body(id).is_some(),
-        Symbol::Global(id) => !module.global(id).is_outside(),
-    };
     let exports = module
         .symbols()
-        .filter(|&it| module.is_linked(it))
-        .filter(is_defined);
+        .filter(|&it| module.is_linked(it) && module.defines(it));
     let exports: String = exports.flat_map(|it| [" ", module.name_of(it)]).collect();
     for line in format!("{HEADING}{EXPORTS}{exports}\n{module}").split_inclusive('\n') {
         assembly.extend(["\t.ascii \"", &escape(line), "\"\n"]);

@@ -39,7 +39,7 @@ pub(crate) fn run(settings: &Settings, options: &Run, console: &Console) -> Resu
         // A pass may remove the very access that is wrong.
         let (input, module) = Input::read(settings, console)?;
         Built {
-            code: Code::Ir(module),
+            code: Code::interpreted(module, settings)?,
             source: Some(input.source),
             functions: Vec::new(),
         }

@@ -16,6 +16,9 @@ fn run_takes_files_flags_and_arguments() {
         folder.sysyc("run -x c main.c twice.c -DSEED=5 -lm").stdout,
         "10\n"
     );
+    folder
+        .sysyc("run -x c --check main.c twice.c")
+        .shows(1, &["has no C library, and the program uses `printf`"]);
     folder.sysyc("cc -c twice.c").shows(0, &[]);
     assert_eq!(folder.sysyc("run -xc twice.o main.c").stdout, "42\n");
     folder.write(
@@ -70,6 +73,7 @@ fn a_profile_names_files_and_library_functions() {
     let parts = [
         "twice.c:5: sum += rand()",
         "random_r (library)",
+        "(the C library)",
         "lines twice.c:4-5, in twice",
     ];
     folder

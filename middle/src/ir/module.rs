@@ -197,6 +197,15 @@ impl Module {
         }
     }
 
+    /// Whether `symbol` has its definition here, if only as an alias.
+    pub fn defines(&self, symbol: Symbol) -> bool {
+        self.attributes(symbol).alias_of.is_some()
+            || match symbol {
+                Symbol::Function(id) => !self.declaration(id).linkage.is_external(),
+                Symbol::Global(id) => !self.global(id).is_outside(),
+            }
+    }
+
     /// The symbols that outside code can reach without being given an address.
     pub fn roots(&self) -> impl Iterator<Item = Symbol> {
         self.symbols().flat_map(|symbol| {

@@ -10,7 +10,9 @@ pub(crate) struct Heat {
     pub(crate) cycles: u64,
     /// The lines that ran, in order.
     pub(crate) lines: Vec<LineHeat>,
-    /// What came from no source.
+    /// What the C library cost.
+    pub(crate) library: Counts,
+    /// What else came from no source.
     pub(crate) sourceless: Counts,
 }
 
@@ -31,6 +33,7 @@ impl Heat {
         json!({
             "cycles": self.cycles,
             "lines": lines.collect::<Vec<_>>(),
+            "library": figures(self.library),
             "sourceless": figures(self.sourceless),
         })
     }

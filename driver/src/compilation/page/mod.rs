@@ -12,7 +12,7 @@
 //! | `functions[].versions` | `step`; `rows`, as `[first, count]` runs; `changes` from the version before, as `[old start, old end, new start, new end]`; an index into `graphs` |
 //! | `graphs` | See [`graph`] |
 //! | `remarks` | With their functions, line and step, and the first and last line of the innermost `loop` around them |
-//! | `heat` | From `sysyc profile`: all `cycles`, `lines` with their `holder` and `counts`, and the counts of `sourceless` code. Counts are `[cycles, instructions, mispredictions, misses]` |
+//! | `heat` | From `sysyc profile`: all `cycles`, `lines` with their `holder` and `counts`, and the counts of the C `library` and of other `sourceless` code. Counts are `[cycles, instructions, mispredictions, misses]` |
 
 mod graph;
 mod heat;

@@ -27,6 +27,12 @@ impl<'a> Unit<'a> {
             let message = format!("{name} is a header, and precompiled headers are not supported");
             return Err(Arguments::error(message));
         }
+        if input.kind != InputKind::Linked && input.path.is_dir() {
+            return Err(Arguments::error(format!(
+                "{} is a folder",
+                input.path.display()
+            )));
+        }
         let mut unit = Self {
             input,
             cc,

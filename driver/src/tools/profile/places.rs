@@ -20,6 +20,8 @@ const MAX_QUOTED_CHARACTERS: usize = 60;
 /// What a table calls the code that came from no source.
 const SOURCELESS: &str = "(returns from the runtime, and other code without a line)";
 
+const LIBRARY: &str = "(the C library)";
+
 /// A part of the source: its cost and its name.
 type Place = (Counts, String);
 
@@ -90,7 +92,8 @@ impl<'a> Costs<'a> {
         Heat {
             cycles: self.total.cycles,
             lines: lines.collect(),
-            sourceless: self.all_sourceless(),
+            library: self.in_library(),
+            sourceless: self.sourceless,
         }
     }
 
@@ -110,8 +113,8 @@ impl<'a> Costs<'a> {
         lines.into_values().collect()
     }
 
-    fn all_sourceless(&self) -> Counts {
-        sum(self.library.values().copied().chain([self.sourceless]))
+    fn in_library(&self) -> Counts {
+        sum(self.library.values().copied())
     }
 
     /// The name of the file at `offset` and a colon, unless it is the first.
@@ -182,27 +185,23 @@ impl<'a> Costs<'a> {
             self.whole_table(
                 "function",
                 self.by_function(functions),
-                self.sourceless,
+                Counts::default(),
                 top
             ),
             self.table("loop", loops.collect(), top).0,
-            self.whole_table("line", lines.collect(), self.all_sourceless(), top),
+            self.whole_table("line", lines.collect(), self.in_library(), top),
         )
     }
 
-    /// A table of places that do not overlap. It ends with what its `top` rows leave out.
-    fn whole_table(
-        &self,
-        heading: &str,
-        places: Vec<Place>,
-        sourceless: Counts,
-        top: usize,
-    ) -> Table {
+    /// A table of places that do not overlap. It ends with what its `top` rows leave out, and
+    /// with the part of the `library` that is no place.
+    fn whole_table(&self, heading: &str, places: Vec<Place>, library: Counts, top: usize) -> Table {
         let (mut table, rest) = self.table(heading, places, top);
         let name = format!("({} more)", rest.len());
         let remainders = [
             (sum(rest.into_iter().map(|(counts, _)| counts)), name),
-            (sourceless, SOURCELESS.to_owned()),
+            (library, LIBRARY.to_owned()),
+            (self.sourceless, SOURCELESS.to_owned()),
         ];
         let remainders = remainders.into_iter().filter(|it| it.0.instructions > 0);
         table.footer.extend(remainders.map(|it| self.row(it)));

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use sysyc_backend_riscv::{Executable, MachineModule};
 use sysyc_frontend::{Diagnostic, Source};
-use sysyc_middle::ir::{Module, Span};
+use sysyc_middle::ir::{Module, Span, Symbol};
 use sysyc_middle::pass::{Registry, guard};
 use sysyc_simulator::Program;
 
@@ -124,7 +124,7 @@ impl Built {
         let code = guard("emit", None, || {
             let module = compilation.optimise(module)?;
             match runner {
-                Runner::Interpreter => Ok(Code::Ir(module)),
+                Runner::Interpreter => Code::interpreted(module, input.settings),
                 _ => Code::of(
                     &compilation.generate(&module)?,
                     input.settings,
@@ -168,6 +168,21 @@ impl Code {
             _ => machine.assembly(),
         };
         link(&[assembly], settings, runner, console)
+    }
+
+    /// IR for the interpreter, which has SysY's runtime but not C's library.
+    pub(crate) fn interpreted(module: Module, settings: &Settings) -> Result<Self, Failure> {
+        let is_missing = |&symbol: &Symbol| {
+            let is_builtin = matches!(symbol, Symbol::Function(id) if module.declaration(id).intrinsic.is_some());
+            settings.c.is_some() && !is_builtin && !module.defines(symbol)
+        };
+        let missing = module.symbols().find(is_missing);
+        match missing.map(|it| module.name_of(it)) {
+            Some(name) => Err(error(format!(
+                "the interpreter has no C library, and the program uses `{name}`"
+            ))),
+            None => Ok(Self::Ir(module)),
+        }
     }
 
     pub(crate) fn linked_by_us(machine: &MachineModule) -> Result<Self, Failure> {

@@ -110,20 +110,17 @@ impl Resolution {
 impl Agreement {
     fn of(module: &Module, unit: Unit, symbol: Symbol) -> Self {
         let attributes = module.attributes(symbol);
-        let (is_outside, declaration) = match symbol {
-            Symbol::Global(id) => (module.global(id).is_outside(), None),
-            Symbol::Function(id) => {
-                let declaration = module.declaration(id);
-                (declaration.linkage.is_external(), Some(declaration))
-            }
+        let declaration = match symbol {
+            Symbol::Global(_) => None,
+            Symbol::Function(id) => Some(module.declaration(id)),
         };
         let is_promised = |&promise: &Promise| declaration.is_some_and(|it| it.promises(promise));
         Self {
             winner: (unit, symbol),
-            strength: match attributes.alias_of {
-                None if is_outside => Strength::Declared,
-                Some(_) if attributes.weak => Strength::Weak,
-                _ => Strength::Defined,
+            strength: match (module.defines(symbol), attributes.weak) {
+                (false, _) => Strength::Declared,
+                (true, true) => Strength::Weak,
+                (true, false) => Strength::Defined,
             },
             is_weak: attributes.weak,
             is_hidden: attributes.hidden,

@@ -64,6 +64,7 @@ class HotList {
     /** @type {[number[], string][]} */
     const remainders = [
       [sum, `${rest.length} more lines`],
+      [data.heat?.library ?? [], "The C library"],
       [data.heat?.sourceless ?? [], "Returns from the runtime, and other code without a line"],
     ];
     const sums = remainders

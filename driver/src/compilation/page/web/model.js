@@ -27,7 +27,7 @@
  * @type {{file: string, source: string, parts: [row: number, file: string, line: number][],
  *   rows: [string, number][], steps: Step[],
  *   functions: Func[], graphs: Drawing[], remarks: Remark[],
- *   heat: {cycles: number, lines: HotLine[], sourceless: number[]} | null}}
+ *   heat: {cycles: number, lines: HotLine[], library: number[], sourceless: number[]} | null}}
  */
 const data = JSON.parse(byId("data").textContent ?? "");
 

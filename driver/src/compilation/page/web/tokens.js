@@ -37,7 +37,7 @@ const MACHINE = code({ register: /%\w+|\b(?:f?[ast]\d+|ra|sp|zero)\b(?!\.)/ });
 const SOURCE = grammar({
   string: STRING,
   comment: /\/\/.*|\/\*.*?(?:\*\/|$)/,
-  keyword: /\b(?:int|float|void|const|if|else|while|for|do|break|continue|return)\b/,
+  keyword: new RegExp(`\\b(?:${KEYWORDS.join("|")})\\b`),
   symbol: /[a-zA-Z_]\w*(?=\()/,
   variable: /[a-zA-Z_]\w*/,
   number: /\d[\w.]*/,
