@@ -25,7 +25,7 @@ const code = (names) =>
     keyword: /(?<=^\s+|= )[a-z.][\w.]*|^(?:define|declare|function)\b/,
     symbol: /(?:@|sy\$)[\w.$]+/,
     ...names,
-    type: /\b(?:i1|i32|i64|f32|ptr|void|internal|stride|extent|odds|to|x)\b(?![.:])/,
+    type: /\b(?:i1|i8|i16|i32|i64|f32|f64|ptr|void|internal|stride|extent|odds|to|x)\b(?![.:])/,
     label: /^[\w.]+(?=:)|[a-zA-Z_.][\w.]*/,
     number: /-?\d[\w.]*/,
   });
@@ -34,8 +34,13 @@ const IR = code({ value: /%[\w.]+/ });
 /** Machine IR has numbers of its own, so its `%6` is not that of the IR. */
 const MACHINE = code({ register: /%\w+|\b(?:f?[ast]\d+|ra|sp|zero)\b(?!\.)/ });
 
+const KEYWORDS = `
+  break case char const continue default do double else enum extern float for goto if inline int
+  long return short signed sizeof static struct switch typedef union unsigned void volatile while
+`.match(/\w+/g) ?? [];
+
 const SOURCE = grammar({
-  string: STRING,
+  string: new RegExp(`${STRING.source}|'(?:\\\\.|[^'\\\\])+'`),
   comment: /\/\/.*|\/\*.*?(?:\*\/|$)/,
   keyword: new RegExp(`\\b(?:${KEYWORDS.join("|")})\\b`),
   symbol: /[a-zA-Z_]\w*(?=\()/,
