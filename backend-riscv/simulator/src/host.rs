@@ -104,11 +104,11 @@ impl<'a> Call<'a> {
         self.memory.c_string(address)
     }
 
-    /// Does the work of the C library's `memmove` or `memset`, if `name` is one of them.
+    /// Does the work of the C library's `memcpy`, `memmove` or `memset`, if `name` is one of them.
     pub fn move_or_set(&mut self, name: &str) -> Option<Result<(), Fault>> {
         let [to, source, length] = [0, 1, 2].map(|it| self.hart.get(A0 + it));
         let outcome = match name {
-            "memmove" => (self.memory.slice(source, length).map(Vec::from))
+            "memcpy" | "memmove" => (self.memory.slice(source, length).map(Vec::from))
                 .and_then(|bytes| self.memory.write(to, &bytes)),
             "memset" => (self.memory.slice_mut(to, length)).map(|bytes| bytes.fill(source as u8)),
             _ => return None,

@@ -60,13 +60,20 @@ pub(crate) fn run(function: &mut Function, shrink_wrap: bool) {
 /// The place of each slot, and the size of the frame.
 fn lay_out(function: &Function, saves: &[(Reg, Slot)]) -> (SecondaryMap<Slot, Place>, i64) {
     let saves: FxHashSet<Slot> = saves.iter().map(|&(_, slot)| slot).collect();
-    let used: FxHashSet<Slot> = function.insts().filter_map(Inst::slot).collect();
+    let mut uses: SecondaryMap<Slot, Option<f32>> = SecondaryMap::new();
+    for (_, data) in function.iter() {
+        for slot in data.insts.iter().filter_map(Inst::slot) {
+            *uses[slot].get_or_insert(0.0) += data.frequency;
+        }
+    }
     let mut slots: Vec<_> = (function.slots.iter())
         .filter(|&(slot, kind)| {
             let is_reserved = function.has_frame_pointer && matches!(kind, SlotKind::Outgoing(_));
-            used.contains(&slot) || saves.contains(&slot) || is_reserved
+            uses[slot].is_some() || saves.contains(&slot) || is_reserved
         })
         .collect();
+    let often = |slot: Slot| uses[slot].unwrap_or(0.0);
+    slots.sort_by(|a, b| often(b.0).total_cmp(&often(a.0)));
     slots.sort_by_key(|&(slot, kind)| match *kind {
         SlotKind::Outgoing(_) => (0, 0),
         SlotKind::Spill if saves.contains(&slot) => (1, 0),
@@ -109,7 +116,9 @@ fn wrap(
 ) {
     for &block in &function.order {
         let data = &mut function.blocks[block];
-        if data.edges.is_empty() && region.as_ref().is_none_or(|it| it.contains(block)) {
+        if matches!(data.terminator().op, Opcode::Ret | Opcode::TailCall)
+            && region.as_ref().is_none_or(|it| it.contains(block))
+        {
             let span = data.terminator().span;
             data.append(epilogue.iter().map(|inst| inst.at(span)));
         }

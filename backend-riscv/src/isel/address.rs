@@ -7,7 +7,7 @@
 use super::Selector;
 use crate::mir::{Inst, Opcode, Reg, RegClass, Slot, Symbol, fits_immediate, split_offset};
 use cranelift_entity::EntitySet;
-use sysyc_middle::ir::{self, InstData, Value, ValueDef};
+use sysyc_middle::ir::{self, Effect, InstData, Value, ValueDef};
 
 /// The address `base + offset`.
 #[derive(Clone, Copy)]
@@ -53,6 +53,23 @@ impl Address {
             ..self
         }
     }
+}
+
+/// Whether `pointer` is a member of a record whose own address has other uses, and so is likely to be at
+/// hand. One addition at each use then costs less than a register all the way there.
+fn is_member_address(function: &ir::Function, pointer: Value) -> bool {
+    const MIN_BASE_USES: usize = 4;
+    let Some(&InstData::PtrAdd { base, offset }) = function.def_data(pointer) else {
+        return false;
+    };
+    function.as_integer(offset).is_some_and(fits_immediate)
+        && function.uses(base).len() >= MIN_BASE_USES
+        && function.users(pointer).all(|it| {
+            matches!(
+                function.data(it).effect(),
+                Effect::Reads(_) | Effect::Writes(_) | Effect::Calls(_)
+            )
+        })
 }
 
 /// The pointers whose every user can do with a base and an offset. `order` is a reverse postorder.
@@ -101,6 +118,10 @@ impl Selector<'_> {
         // need not stay alive beside it.
         if !matches!(address.base, Base::Reg(_)) {
             self.addresses.insert(pointer, address);
+        } else if !self.only_accessed.contains(pointer) && is_member_address(self.source, pointer) {
+            self.addresses.insert(pointer, address);
+            self.recomputed.insert(pointer);
+            return Reg::ZERO;
         } else if self.only_accessed.contains(pointer) {
             let (base, offset) = self.base_and_immediate(address);
             let address = Address::of_reg(base).plus(offset);

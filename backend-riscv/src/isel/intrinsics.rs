@@ -33,12 +33,12 @@ impl Selector<'_> {
                 self.store(value, address, Regions::VOLATILE);
                 return Reg::ZERO;
             }
-            (I::Copy | I::Fill, ..) => {
+            (I::Copy | I::CopyApart | I::Fill, ..) => {
                 let library = &self.program.library;
-                let function = if intrinsic == I::Copy {
-                    library.memmove
-                } else {
-                    library.memset
+                let function = match intrinsic {
+                    I::Copy => library.memmove,
+                    I::CopyApart => library.memcpy,
+                    _ => library.memset,
                 };
                 return self.call_on_values(Callee::Function(function), arguments, false);
             }

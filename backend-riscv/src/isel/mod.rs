@@ -103,6 +103,7 @@ impl<'a> Program<'a> {
             truths: FxHashMap::default(),
             addresses: FxHashMap::default(),
             only_accessed: address::only_accessed(source, order),
+            recomputed: EntitySet::new(),
             constant_regs: FxHashMap::default(),
             constants: Vec::new(),
             unfilled_edges: Vec::new(),
@@ -157,6 +158,8 @@ struct Selector<'a> {
     addresses: FxHashMap<Value, Address>,
     /// The pointers that no instruction needs in a register of their own.
     only_accessed: EntitySet<Value>,
+    /// Those that are computed at each use.
+    recomputed: EntitySet<Value>,
     constant_regs: FxHashMap<Inst, Reg>,
     constants: Vec<Inst>,
     unfilled_edges: Vec<control::UnfilledEdge>,
@@ -231,6 +234,12 @@ impl Selector<'_> {
                 default,
                 ref cases,
             } => self.switch(value, default, cases),
+            InstData::Return { .. }
+                if (self.source.previous_inst(inst))
+                    .is_some_and(|it| self.program.module.is_unreachable(self.source, it)) =>
+            {
+                self.emit(Inst::new(Opcode::Stop))
+            }
             InstData::Return { value } => self.ret(value),
             _ => unreachable!("no rule selects {data:?}"),
         }
@@ -298,6 +307,7 @@ impl Selector<'_> {
                 let address = self.address(value);
                 self.address_reg(address)
             }
+            _ if self.recomputed.contains(value) => self.address_reg(self.address(value)),
             _ => self.regs[value],
         }
     }

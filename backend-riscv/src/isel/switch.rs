@@ -53,6 +53,18 @@ impl Selector<'_> {
         }
         extend_to(i32::MAX.into(), default);
 
+        // What cannot happen may go anywhere, so its neighbours take it over.
+        let is_possible =
+            |it: &Range| !self.program.module.is_never_entered(self.source, it.target);
+        let is_bounded = !is_possible(&ranges[0])
+            && !is_possible(&ranges[ranges.len() - 1])
+            && ranges.iter().any(is_possible);
+        if is_bounded {
+            ranges.retain(is_possible);
+            for index in 1..ranges.len() {
+                ranges[index - 1].last = ranges[index].first - 1;
+            }
+        }
         let mut sharers: FxHashMap<ir::Block, f32> = FxHashMap::default();
         for range in &ranges {
             *sharers.entry(range.target).or_default() += 1.0;
@@ -63,14 +75,28 @@ impl Selector<'_> {
             range.chance = (self.probability(range.target) / sharers[&range.target]).max(floor);
         }
         let value = self.reg(value);
-        self.decide(value, &ranges);
+        match is_bounded && is_dense(&ranges) {
+            true => {
+                let index = self.with_number(Opcode::Sub, value, ranges[0].first);
+                self.jump_through_table(index, &ranges)
+            }
+            false => self.decide(value, &ranges),
+        }
     }
 
     /// Ends the current block, in which `value` is known to be in one of `ranges`.
     fn decide(&mut self, value: Reg, ranges: &[Range]) {
         match ranges {
             [only] => self.jump(Destination::Source(only.target)),
-            _ if is_table(ranges) => self.jump_through_table(value, ranges),
+            [first, inner @ .., last] if first.target == last.target && is_dense(inner) => {
+                let index = self.check_bounds(
+                    value,
+                    inner,
+                    first.target,
+                    chance_of(inner) / chance_of(ranges),
+                );
+                self.jump_through_table(index, inner)
+            }
             _ if is_chain(ranges) => {
                 // Past this test, the ranges on either side of the number are as one.
                 let joined = Range {
@@ -114,13 +140,36 @@ impl Selector<'_> {
         (self.function).add_block(self.function.blocks[self.current].frequency * chance)
     }
 
-    /// The first and the last of `ranges` have one target, and the table holds those between.
-    fn jump_through_table(&mut self, value: Reg, ranges: &[Range]) {
-        let inner = &ranges[1..ranges.len() - 1];
+    /// Goes to `outside` unless `value` is in one of `ranges`, and gives its distance from the first.
+    fn check_bounds(
+        &mut self,
+        value: Reg,
+        ranges: &[Range],
+        outside: ir::Block,
+        chance: f32,
+    ) -> Reg {
+        let index = self.with_number(Opcode::Sub, value, ranges[0].first);
+        let length = self.integer(span_of(ranges));
+        let lookup = self.block_reached_by(chance);
+        let destinations = [
+            Destination::Block(lookup, None),
+            Destination::Source(outside),
+        ];
+        self.two_way(
+            Inst::branch(Opcode::Bltu, index, length),
+            chance,
+            destinations,
+        );
+        self.current = lookup;
+        index
+    }
+
+    /// `index` is how far past the start of `ranges` a number in one of them is.
+    fn jump_through_table(&mut self, index: Reg, ranges: &[Range]) {
         let mut targets: Vec<(ir::Block, f32)> = Vec::new();
         let mut edges: FxHashMap<ir::Block, u32> = FxHashMap::default();
         let mut entries = Vec::new();
-        for range in inner {
+        for range in ranges {
             let edge = *edges.entry(range.target).or_insert_with(|| {
                 targets.push((range.target, 0.0));
                 targets.len() as u32 - 1
@@ -129,22 +178,7 @@ impl Selector<'_> {
             entries.extend((range.first..=range.last).map(|_| edge));
         }
 
-        let index = self.with_number(Opcode::Sub, value, inner[0].first);
-        let length = self.integer(entries.len() as i64);
-        let hits = chance_of(inner);
-        let chance = hits / chance_of(ranges);
-        let lookup = self.block_reached_by(chance);
-        let destinations = [
-            Destination::Block(lookup, None),
-            Destination::Source(ranges[0].target),
-        ];
-        self.two_way(
-            Inst::branch(Opcode::Bltu, index, length),
-            chance,
-            destinations,
-        );
-
-        self.current = lookup;
+        let hits = chance_of(ranges);
         let symbol = Symbol::Table(self.function.tables.push(entries));
         let table = self.constant_reg(Inst::la(Reg::ZERO, symbol, 0), RegClass::Int);
         let offset = self.emit_immediate(Opcode::Slli, index, 3);
@@ -160,13 +194,15 @@ impl Selector<'_> {
     }
 }
 
-fn is_table(ranges: &[Range]) -> bool {
-    let (first, last) = (ranges[0], ranges[ranges.len() - 1]);
-    ranges.len() >= MIN_TABLE_RANGES
-        && first.target == last.target
-        && last.first - first.last <= MAX_ENTRIES_PER_RANGE * ranges.len() as i64
+fn span_of(ranges: &[Range]) -> i64 {
+    ranges[ranges.len() - 1].last + 1 - ranges[0].first
 }
 
+/// Whether `ranges` are many, and close enough together for a table.
+fn is_dense(ranges: &[Range]) -> bool {
+    let count = ranges.len() + 2;
+    count >= MIN_TABLE_RANGES && span_of(ranges) < MAX_ENTRIES_PER_RANGE * count as i64
+}
 /// Whether `ranges` are a few lone numbers, with one target all around them.
 fn is_chain(ranges: &[Range]) -> bool {
     ranges.len() % 2 == 1

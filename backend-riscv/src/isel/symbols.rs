@@ -81,6 +81,7 @@ fn with_registers(declaration: &Declaration) -> String {
 
 /// The functions of the C library that stand in for intrinsics.
 pub(super) struct Library {
+    pub(super) memcpy: FuncId,
     pub(super) memmove: FuncId,
     pub(super) memset: FuncId,
     pub(super) tls_get_addr: FuncId,
@@ -104,6 +105,7 @@ impl Library {
             })
         };
         Library {
+            memcpy: declare("memcpy"),
             memmove: declare("memmove"),
             memset: declare("memset"),
             tls_get_addr: declare("__tls_get_addr"),

@@ -37,14 +37,16 @@ pub(super) fn duplicate_tails(function: &mut Function) {
 
 fn tail_to_copy(function: &Function, block: Block, next: Option<Block>) -> Option<Block> {
     /// A copy of a jump table's block has all its edges, so their number must be bounded too.
-    const MAX_EDGES: usize = 64;
+    const MAX_EDGES: usize = 256;
     let data = &function.blocks[block];
     let target = data
         .successors()
         .next()
         .filter(|_| data.terminator().op == Opcode::Jump)?;
     let tail = &function.blocks[target];
-    let limit = if data.frequency >= HOT_FREQUENCY {
+    // Each copy of an indirect jump is predicted by itself, and how often each runs is only guessed.
+    let is_dispatch = tail.terminator().op == Opcode::JumpTable && tail.frequency >= HOT_FREQUENCY;
+    let limit = if data.frequency >= HOT_FREQUENCY || is_dispatch {
         MAX_HOT_INSTS
     } else {
         MAX_COLD_INSTS

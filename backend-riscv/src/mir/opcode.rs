@@ -309,6 +309,8 @@ opcodes! {
     Call        "call"      0x0000_0067 Control,                Branch;
     /// Leaves the function by a call that returns to the caller.
     TailCall    "tail"      0x0000_0067 Control,                Branch;
+    /// Ends a block that control is known not to get to the end of.
+    Stop        "ebreak"    0x0010_0073 Control,                Branch;
     /// Leaves the function; `rs1` and `rs2` are the registers of the result.
     Ret         "ret"       0x0000_8067 Control,                Branch;
 }

@@ -4,7 +4,7 @@
 //! scaled subscripts, and the sums of a shared base with an index or with a long offset.
 
 use crate::analysis::Structure;
-use crate::mir::{Block, Function, Inst, Reg, RegMap};
+use crate::mir::{Block, Function, Inst, Opcode, Reg, RegMap};
 use rustc_hash::FxHashMap;
 
 /// An instruction leaves a loop only for a block that runs at most this share as often.
@@ -15,6 +15,13 @@ pub(crate) fn run(function: &mut Function) {
     let mut homes: RegMap<Option<Block>> = function.reg_map();
     let mut replacements: RegMap<Option<Reg>> = function.reg_map();
     let mut available: FxHashMap<Inst, Reg> = FxHashMap::default();
+    let mut is_passed: RegMap<bool> = function.reg_map();
+    for copy in function
+        .insts()
+        .filter(|it| it.is_copy() && it.rd.is_physical())
+    {
+        is_passed[copy.rs1] = true;
+    }
     for &block in structure.dominators.preorder() {
         for &phi in &function.blocks[block].phis {
             homes[phi] = Some(block);
@@ -25,6 +32,11 @@ pub(crate) fn run(function: &mut Function) {
             // Only a pure instruction gives the same for the same operands. Copies and constants are
             // left to the passes that place them.
             if !inst.op.is_pure() || inst.is_copy() || inst.is_constant() {
+                homes[inst.rd] = Some(block);
+                return true;
+            }
+            // An addition can go straight to its argument register, in place of the copy.
+            if inst.op == Opcode::Addi && is_passed[inst.rd] {
                 homes[inst.rd] = Some(block);
                 return true;
             }

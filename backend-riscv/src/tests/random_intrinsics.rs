@@ -44,7 +44,8 @@ impl Code<'_> {
         let all = &self.shared.intrinsics;
         let (intrinsic, signature, id) = &all[self.random.usize(..all.len())];
         match intrinsic {
-            Intrinsic::VaStart => {}
+            // Random stretches may overlap.
+            Intrinsic::VaStart | Intrinsic::CopyApart => {}
             Intrinsic::StackAllocate => {
                 let array = self.allocate_now();
                 self.pool.push(array);

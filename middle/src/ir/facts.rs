@@ -32,6 +32,12 @@ keyword_enum! {
         NoReturn = "noreturn",
         /// It may return a second time, as `setjmp` does. Unlike the others, this must be stated.
         ReturnsTwice = "returns_twice",
+        /// It returns, writes nothing, and does no input or output.
+        NoEffect = "noeffect",
+        /// It reads no memory that ever changes.
+        NoRead = "noread",
+        /// It reads and writes only the objects that its arguments point into.
+        OnlyArguments = "onlyargs",
     }
 }
 

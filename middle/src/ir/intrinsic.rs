@@ -17,6 +17,8 @@ keyword_enum! {
         VolatileStore = "volatile_store",
         /// `void (ptr to, ptr from, i64 bytes)`. The two may overlap.
         Copy = "copy",
+        /// The same, of two stretches that are apart or the same.
+        CopyApart = "copy_apart",
         /// `void (ptr, i32 byte, i64 bytes)`
         Fill = "fill",
         /// `ptr ()`: where the caller's further arguments are, in slots of 8 bytes.
@@ -68,7 +70,8 @@ impl Intrinsic {
         let fits = match (self, &signature.params[..], signature.result) {
             (Self::VolatileLoad, [Ptr], Some(ty)) => ty.is_storable(),
             (Self::VolatileStore, [ty, Ptr], None) => ty.is_storable(),
-            (Self::Copy, [Ptr, Ptr, I64], None) | (Self::Fill, [Ptr, I32, I64], None) => true,
+            (Self::Copy | Self::CopyApart, [Ptr, Ptr, I64], None)
+            | (Self::Fill, [Ptr, I32, I64], None) => true,
             (Self::VaStart | Self::StackSave, [], Some(Ptr)) => true,
             (Self::StackAllocate, [I64], Some(Ptr)) | (Self::StackRestore, [Ptr], None) => true,
             (Self::ThreadLocal, [Ptr], Some(Ptr)) => true,

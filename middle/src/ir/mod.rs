@@ -42,7 +42,7 @@ pub use intrinsic::Intrinsic;
 pub use link::link;
 pub use module::{Declaration, Linkage, Module};
 pub use operators::{BinaryOp, Predicate, UnaryOp};
-pub use symbol::{Attributes, Symbol};
+pub use symbol::{Attributes, Inlining, Symbol};
 pub use text::parse;
 pub(crate) use text::quoted;
 pub use types::{Constant, Signature, Type};

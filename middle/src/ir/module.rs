@@ -7,7 +7,8 @@
 use super::facts::{Fact, Facts, Promise};
 use super::labels::is_name_character;
 use super::{
-    Attributes, FuncId, Function, Global, GlobalId, Intrinsic, Signature, Symbol, Type, Value,
+    Attributes, Block, FuncId, Function, Global, GlobalId, Inst, Intrinsic, Signature, Symbol,
+    Type, Value,
 };
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -233,6 +234,18 @@ impl Module {
                 callee.intrinsic.is_some_and(Intrinsic::uses_frame)
                     || callee.promises(Promise::ReturnsTwice)
             })
+    }
+
+    /// Whether `inst`, of a body of this module, says that it is never reached.
+    pub fn is_unreachable(&self, body: &Function, inst: Inst) -> bool {
+        let callee = body.data(inst).callee();
+        callee.is_some_and(|it| self.declaration(it).intrinsic == Some(Intrinsic::Unreachable))
+    }
+
+    /// Whether entering `block` is undefined.
+    pub fn is_never_entered(&self, body: &Function, block: Block) -> bool {
+        let first = body.insts(block).find(|&it| !body.data(it).is_phi());
+        first.is_some_and(|it| self.is_unreachable(body, it))
     }
 
     /// Gives a declared function its body.

@@ -1,5 +1,6 @@
 //! The functions and globals of a module, as the linker sees them.
 
+use super::keywords::keyword_enum;
 use super::{FuncId, GlobalId};
 
 /// What a name in a module stands for.
@@ -11,7 +12,19 @@ pub enum Symbol {
     Global(GlobalId),
 }
 
-/// What the linker is told of a function or a global.
+keyword_enum! {
+    /// What a program asks of the calls of one of its functions. It is only advice.
+    pub enum Inlining {
+        /// Leave them.
+        Never = "never",
+        /// Inline them more readily than others.
+        Wanted = "wanted",
+        /// Inline them whatever the size.
+        Always = "always",
+    }
+}
+
+/// What the linker and the passes are told of a function or a global.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Attributes {
@@ -30,4 +43,6 @@ pub struct Attributes {
     /// Of an outside symbol: this module exports it, as another name for that definition. Passes
     /// still assume nothing of it, so a weak definition is an alias of a private one.
     pub alias_of: Option<Symbol>,
+    /// Of a function that is defined here: whether to inline it.
+    pub inlining: Option<Inlining>,
 }

@@ -12,6 +12,7 @@ const PREPARE: Stage = &[
     "expand-copies",
     "simplifycfg",
     "cse",
+    "dead-ends",
     "linear-recursion",
 ];
 
@@ -19,11 +20,13 @@ const PREPARE: Stage = &[
 const WHOLE_PROGRAM: Stage = &[
     "modular-product",
     "inline",
+    "dead-ends",
     "specialize",
     "arguments",
     "globals",
     "expand-copies",
     "sroa",
+    "switch-index",
 ];
 
 /// Draws the consequences within each function.

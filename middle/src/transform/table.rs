@@ -34,6 +34,8 @@ pub(crate) const PASSES: &[Pass] = passes! {
         "Replace unpredictable branches by selects";
     function("form-switch", scalar::form_switch::run):
         "Turn a chain of tests of one value into a switch";
+    function("switch-index", scalar::switch_index::run):
+        "Switch on the index of a constant table, and not on its entry";
     function("range-tests", scalar::range_tests::run):
         "Test a lower and an upper bound by one comparison";
     function("sink", scalar::sink::run):
@@ -109,6 +111,8 @@ pub(crate) const PASSES: &[Pass] = passes! {
         "Inline a small recursive function into itself";
     module("inline", interprocedural::inline::run):
         "Replace calls by the callee's body".with_options(&[interprocedural::inline::WEIGHT]);
+    module("dead-ends", interprocedural::dead_ends::run):
+        "Cut off what follows calls that never return, and expect them not to run";
     module("specialize", interprocedural::specialize::run):
         "Copy a function for calls with useful constant arguments";
     module("arguments", interprocedural::arguments::run):

@@ -106,7 +106,7 @@ pub(crate) fn compress(inst: &Inst) -> Option<u16> {
         }
         JumpTable => 0x8002 | high(rs1),
         Jalr => 0x9002 | high(rs1),
-        Ebreak => 0x9002,
+        Ebreak | Stop => 0x9002,
         Ret => 0x8002 | high(Reg::RA),
         _ => return None,
     };

@@ -54,6 +54,11 @@ impl Checker<'_, '_> {
                 }
                 Attribute::Weak => properties.is_weak = true,
                 Attribute::Used => properties.is_used = true,
+                Attribute::Inlining(advice) => properties.inlining = Some(*advice),
+                Attribute::Pure => properties.has_no_effect = true,
+                Attribute::Const => {
+                    (properties.has_no_effect, properties.reads_nothing) = (true, true)
+                }
                 Attribute::NoReturn => properties.never_returns = true,
                 Attribute::ReturnsTwice => properties.returns_twice = true,
             }

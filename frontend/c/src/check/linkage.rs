@@ -4,6 +4,7 @@
 
 use rustc_hash::FxHashMap;
 use sysyc_frontend::limits::MAX_OBJECT_BYTES;
+use sysyc_middle::ir::Inlining;
 
 use super::declaration::Entity;
 use super::{Checked, Checker, Meaning};
@@ -161,6 +162,10 @@ impl Checker<'_, '_> {
         known.is_used |= new.is_used;
         known.never_returns |= new.never_returns;
         known.returns_twice |= new.returns_twice;
+        known.has_no_effect |= new.has_no_effect;
+        known.reads_nothing |= new.reads_nothing;
+        known.inlining = (new.inlining.or(known.inlining))
+            .or(entity.specifiers.is_inline.then_some(Inlining::Wanted));
         known.is_hidden = new.is_hidden.or(known.is_hidden);
         known.alignment = known.alignment.max(new.alignment);
         known.section = new.section.or(known.section.take());
@@ -238,6 +243,7 @@ impl Checker<'_, '_> {
             self.symbols[id].properties.is_weak |=
                 self.options.common_symbols && self.symbols[id].is_public;
         }
+        self.symbols[id].properties.only_searches = self.is_library_search(id);
         let (symbol, history) = (&mut self.symbols[id], &self.histories[id]);
         symbol.definition = match std::mem::replace(&mut symbol.definition, Definition::Elsewhere) {
             Definition::Function(body) if symbol.is_public && history.is_only_inline() => {

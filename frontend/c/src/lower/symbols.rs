@@ -137,12 +137,25 @@ impl<'p> Symbols<'p> {
             let signature = signature
                 .cloned()
                 .unwrap_or_else(|| Plan::of_symbol(types, symbol).signature);
+            // An aggregate may be passed or returned through memory, which the attributes do not count.
+            let has_no_effect = properties.has_no_effect && signature.result.is_some();
+            let takes_no_address =
+                !signature.variadic && !signature.params.contains(&ir::Type::Ptr);
+            let keeps_no_address =
+                properties.only_searches && signature.result != Some(ir::Type::Ptr);
             let id = self
                 .module
                 .declare(&symbol.name, signature, Linkage::External);
             let promises = [
                 (properties.never_returns, Promise::NoReturn),
                 (properties.returns_twice, Promise::ReturnsTwice),
+                (has_no_effect || properties.only_searches, Promise::NoEffect),
+                (
+                    has_no_effect && properties.reads_nothing && takes_no_address,
+                    Promise::NoRead,
+                ),
+                (properties.only_searches, Promise::OnlyArguments),
+                (keeps_no_address, Promise::NoCapture),
             ];
             for (_, promise) in promises.into_iter().filter(|it| it.0) {
                 self.module.promise(id, promise);
@@ -192,6 +205,7 @@ impl<'p> Symbols<'p> {
         let attributes = self.module.attributes_mut(defined);
         attributes.hidden = is_exported && properties.is_hidden == Some(true);
         attributes.used = properties.is_used;
+        attributes.inlining = properties.inlining.filter(|_| types.is_function(symbol.ty));
         attributes.alignment = alignment.map(|it| it as u32);
         attributes.section = properties.section.clone();
         self.definitions[id] = Some(defined);

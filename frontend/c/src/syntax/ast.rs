@@ -4,6 +4,7 @@
 //! keeps one token as its [`Site`], the one that a message about it should point at.
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use sysyc_middle::ir::Inlining;
 
 use super::literal::{Number, StringLiteral};
 use crate::token::Spelling;
@@ -201,6 +202,11 @@ pub(crate) enum Attribute {
     NoReturn,
     ReturnsTwice,
     GnuInline,
+    Inlining(Inlining),
+    /// `pure`: the function only reads.
+    Pure,
+    /// `const`: it does not even read.
+    Const,
 }
 
 pub(crate) enum Initialiser {

@@ -8,7 +8,7 @@ mod expr;
 mod image;
 
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
-use sysyc_middle::ir::Span;
+use sysyc_middle::ir::{Inlining, Span};
 
 pub(crate) use self::expr::{Entry, Expr, ExprId, ExprKind, Initialiser, float_bits};
 pub(crate) use self::image::{Address, Image};
@@ -70,6 +70,11 @@ pub(crate) struct Properties {
     pub(crate) is_used: bool,
     pub(crate) never_returns: bool,
     pub(crate) returns_twice: bool,
+    pub(crate) has_no_effect: bool,
+    pub(crate) reads_nothing: bool,
+    /// Whether it is one of the C library's that only read what they are passed, with its true type.
+    pub(crate) only_searches: bool,
+    pub(crate) inlining: Option<Inlining>,
     pub(crate) alignment: Option<u64>,
     pub(crate) section: Option<String>,
     /// The sections that list this function, to be run before or after `main`.

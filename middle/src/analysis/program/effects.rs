@@ -81,7 +81,7 @@ impl Effects {
         use Object::{AnyParam, Escaped, Param};
         let is_read_only = declaration.linkage == Linkage::ExternalReadOnly;
         let (reads, writes, does_io): (&[Object], &[Object], bool) = match declaration.intrinsic {
-            Some(I::Copy) => (&[Param(1)], &[Param(0)], false),
+            Some(I::Copy | I::CopyApart) => (&[Param(1)], &[Param(0)], false),
             Some(I::Fill) => (&[], &[Param(0)], false),
             Some(I::ThreadLocal) => (&[], &[], false),
             Some(I::VolatileLoad) => (&[Param(0)], &[], true),
@@ -96,11 +96,20 @@ impl Effects {
         };
         effects.reads.extend(reads.iter().copied());
         effects.writes.extend(writes.iter().copied());
+        let [has_no_effect, reads_nothing, keeps_to_arguments] =
+            [Promise::NoEffect, Promise::NoRead, Promise::OnlyArguments]
+                .map(|it| declaration.promises(it));
+        let is_reached = |it| it != Escaped || !keeps_to_arguments;
+        effects.reads.retain(|it| !reads_nothing && is_reached(it));
+        effects.writes.retain(|it| !has_no_effect && is_reached(it));
+        effects.does_io &= !has_no_effect;
         let stays_outside = match declaration.intrinsic {
             Some(I::Call) => false,
             // At an atomic operation, what other threads have done comes into view.
             _ => {
                 !reads.contains(&Escaped)
+                    || keeps_to_arguments
+                    || (has_no_effect && reads_nothing)
                     || declaration.promises(Promise::NoCallback)
                     || module.assumes(Fact::ClosedWorld)
             }
@@ -148,7 +157,14 @@ pub(super) fn infer(
             .take_while(|_| is_called_back)
             .map(|&it| (it, &no_addresses));
         for (caller, addresses) in sites[callee].iter().copied().chain(outside) {
-            let seen = effects[callee].at_call(addresses);
+            let mut seen = effects[callee].at_call(addresses);
+            // What it calls back keeps its promise for it.
+            if module.declaration(caller).promises(Promise::NoEffect) {
+                seen = Effects {
+                    reads: seen.reads,
+                    ..Effects::default()
+                };
+            }
             if effects[caller].absorb(&seen) && !std::mem::replace(&mut queued[caller], true) {
                 queue.push_back(caller);
             }

@@ -29,7 +29,12 @@ impl Escapes {
             escapes.private_locals[id] = summary.locals.iter().copied().collect();
             open.extend(summary.escaping.iter().map(|&object| (id, object)));
             let kept = match declaration.intrinsic {
-                Some(Intrinsic::Copy | Intrinsic::Fill | Intrinsic::VolatileLoad) => None,
+                Some(
+                    Intrinsic::Copy
+                    | Intrinsic::CopyApart
+                    | Intrinsic::Fill
+                    | Intrinsic::VolatileLoad,
+                ) => None,
                 Some(Intrinsic::VolatileStore) => Some(Object::Param(0)),
                 _ if declaration.promises(Promise::NoCapture) => None,
                 // The further arguments of a variadic function are read from memory.

@@ -82,7 +82,7 @@ impl Writer<'_> {
         match intrinsic {
             I::VolatileLoad => format!("{result} = load volatile {ty}, {all}, align 1"),
             I::VolatileStore => format!("store volatile {all}, align 1"),
-            I::Copy => {
+            I::Copy | I::CopyApart => {
                 declare("void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)");
                 format!("call void @llvm.memmove.p0.p0.i64({all}, i1 false)")
             }

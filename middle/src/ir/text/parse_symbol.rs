@@ -4,7 +4,8 @@
 
 use super::tokens::{Cursor, Kind, Parsed, Token};
 use crate::ir::{
-    Contents, FuncId, Global, GlobalId, Intrinsic, Linkage, Module, Piece, Signature, Symbol,
+    Contents, FuncId, Global, GlobalId, Inlining, Intrinsic, Linkage, Module, Piece, Signature,
+    Symbol,
 };
 use cranelift_entity::EntityRef;
 
@@ -143,6 +144,10 @@ fn parse_attributes<'t>(
             "hidden" => attributes.hidden = true,
             "used" => attributes.used = true,
             "align" => attributes.alignment = Some(cursor.number()?),
+            "inline" => {
+                attributes.inlining =
+                    Some(cursor.word("`never`, `wanted` or `always`", Inlining::from_keyword)?)
+            }
             "section" => attributes.section = Some(parse_text(cursor)?),
             "alias" => references.push(Reference {
                 owner,

@@ -110,6 +110,9 @@ fn write_attributes(out: &mut Formatter<'_>, module: &Module, symbol: Symbol) ->
     if let Some(alignment) = attributes.alignment {
         write!(out, ", align {alignment}")?;
     }
+    if let Some(inlining) = attributes.inlining {
+        write!(out, ", inline {inlining}")?;
+    }
     if let Some(section) = &attributes.section {
         write!(out, ", section {}", quoted(section.as_bytes()))?;
     }

@@ -9,7 +9,7 @@ use super::hotness::hotness;
 use super::splice::Callee;
 use super::unused::remove_unused;
 use crate::analysis::CallGraph;
-use crate::ir::{FuncId, Function, Inst, Linkage, Module};
+use crate::ir::{Fact, FuncId, Function, Inlining, Inst, Linkage, Module};
 use crate::pass::{Context, ModuleContext, PassOption};
 use crate::transform::support::is_profiled;
 use cranelift_entity::SecondaryMap;
@@ -17,8 +17,18 @@ use std::rc::Rc;
 
 /// A body of this weight is about as large as the call that it replaces.
 const TINY: u32 = 10;
+/// The weight up to which a body is copied into a function that unknown code may call often.
+const SMALL: u32 = 30;
+/// The same for a body that the program wants inlined.
+const WANTED: u32 = 100;
+/// A call is left if it runs less often than this for each call of such a function.
+const SELDOM: f32 = 0.02;
+/// Keeps a tree of functions that must all be inlined from growing without bound.
+const MAX_FORCED_SIZE: usize = 50_000;
 /// The weight up to which a body is worth copying for a call that runs often.
 pub(crate) const WEIGHT: PassOption = PassOption::new("weight", 150);
+/// A module that is not a whole program shares the code cache with the rest, and gets this many times less.
+const PART_SHARE: u32 = 4;
 /// The expected executions from which a call counts as running often.
 const OFTEN: f32 = 3.0;
 /// With a profile, a call that runs this many times takes a body of up to this weight.
@@ -41,6 +51,7 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
 fn inline_small(module: &mut Module, context: &mut ModuleContext<'_>) {
     let graph = CallGraph::new(module);
     let calls_of = hotness(module, &graph, context);
+    let is_whole = module.assumes(Fact::ClosedWorld);
     let has_profile = module.bodies().any(|(_, body)| is_profiled(body));
     let mut callees: SecondaryMap<FuncId, Option<Rc<Option<Callee>>>> = SecondaryMap::new();
     for caller in graph
@@ -66,6 +77,14 @@ fn inline_small(module: &mut Module, context: &mut ModuleContext<'_>) {
                 let Some(body) = module.body(id) else {
                     continue;
                 };
+                let advice = module.declaration(id).attributes.inlining;
+                if advice == Some(Inlining::Never) {
+                    context.missed(
+                        function.span(call),
+                        format_args!("`{name}` not inlined: the program asks for that"),
+                    );
+                    continue;
+                }
                 let snapshot = || (!module.needs_own_frame(id, body)).then(|| Callee::new(body));
                 let Some(callee) = &**callees[id].get_or_insert_with(|| snapshot().into()) else {
                     let message = format_args!("`{name}` not inlined: it needs a frame of its own");
@@ -74,13 +93,22 @@ fn inline_small(module: &mut Module, context: &mut ModuleContext<'_>) {
                 };
                 let executions = frequency * calls_of[caller];
                 let often = executions >= OFTEN;
+                let least = match advice {
+                    Some(Inlining::Always) if function.size() < MAX_FORCED_SIZE => u32::MAX,
+                    _ if is_whole || frequency < SELDOM || function.size() >= MAX_FORCED_SIZE => {
+                        TINY
+                    }
+                    Some(_) => WANTED,
+                    None => SMALL,
+                };
                 let limit = if !often || function.size() >= MAX_CALLER_SIZE {
                     TINY
                 } else if has_profile && executions >= HOT.0 {
                     HOT.1
                 } else {
-                    context.option(WEIGHT)
+                    context.option(WEIGHT) / if is_whole { 1 } else { PART_SHARE }
                 };
+                let limit = limit.max(least);
                 if callee.weight <= limit {
                     inline_if_frame_allows(function, context, &graph, call, callee);
                 } else if graph.callers(id).len() > 1 {
@@ -112,7 +140,9 @@ fn inline_called_once(module: &mut Module, context: &mut ModuleContext<'_>) {
             let context = &mut context.function(module, caller);
             let mut calls = graph.calls(caller).to_vec();
             while let Some((call, id)) = calls.pop() {
-                let is_private = module.declaration(id).linkage == Linkage::Internal;
+                let declaration = module.declaration(id);
+                let is_private = declaration.linkage == Linkage::Internal
+                    && declaration.attributes.inlining != Some(Inlining::Never);
                 let called_once =
                     is_private && graph.callers(id).len() == 1 && !graph.are_mutual(caller, id);
                 let Some(body) = module

@@ -2,6 +2,7 @@
 
 pub(crate) mod arguments;
 pub(crate) mod copies;
+pub(crate) mod dead_ends;
 pub(crate) mod globals;
 mod hotness;
 pub(crate) mod inline;

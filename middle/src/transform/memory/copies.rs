@@ -57,7 +57,7 @@ fn expand(
     };
     let to = side(to)?;
     let (from, byte) = match intrinsic {
-        Intrinsic::Copy => (Some(side(source)?), 0),
+        Intrinsic::Copy | Intrinsic::CopyApart => (Some(side(source)?), 0),
         Intrinsic::Fill => (None, function.as_integer(source)? as u8),
         _ => return None,
     };

@@ -7,9 +7,16 @@
 
 use crate::analysis::{KnownBits, Loops, Range, Ranges};
 use crate::ir::{
-    BinaryOp, Block, Builder, Constant, Function, Inst, InstData, Predicate, Type, Value,
+    BinaryOp, Block, Builder, Constant, Function, Inst, InstData, Predicate, Type, UnaryOp, Value,
 };
 use crate::pass::Context;
+use std::cmp::Ordering;
+
+/// Where the number that an extension gives is found already. A value would be outdated by another rewrite.
+enum Source {
+    Operand,
+    BeforeTruncation,
+}
 
 enum Rewrite {
     Result(Constant),
@@ -17,6 +24,8 @@ enum Rewrite {
     LeftOperand,
     /// The left operand with this operator and constant.
     Operation(BinaryOp, i64),
+    /// The same number as this value, at the type of the result.
+    Extended(Source),
     /// The dividend is less than twice the divisor, so at most one subtraction reduces it.
     SubtractOnce,
 }
@@ -59,6 +68,34 @@ fn simplify(function: &Function, ranges: &Ranges, inst: Inst) -> Option<Rewrite>
                 .decide(function, predicate, (lhs, rhs), block)?
                 .into(),
         )),
+        InstData::Unary {
+            op: op @ (UnaryOp::ZExt | UnaryOp::SExt),
+            operand,
+            ..
+        } => {
+            let source = match function.def_data(operand) {
+                Some(&InstData::Unary {
+                    op: UnaryOp::Trunc,
+                    operand: wide,
+                    ..
+                }) if !function.type_of(wide).is_narrow() => wide,
+                // A sign extension is the one that the analyses follow.
+                _ if op == UnaryOp::ZExt && function.type_of(operand) == Type::I32 => operand,
+                _ => return None,
+            };
+            let narrow = function.type_of(operand);
+            let kept = match op {
+                UnaryOp::ZExt => Range::between(0, (1 << narrow.bits()) - 1),
+                _ => Range::of_type(narrow),
+            };
+            let range = ranges.at(function, source, block);
+            (!range.is_empty() && kept.contains(range.min()) && kept.contains(range.max()))
+                .then_some(Rewrite::Extended(if source == operand {
+                    Source::Operand
+                } else {
+                    Source::BeforeTruncation
+                }))
+        }
         InstData::Binary { op, lhs, rhs } if function.type_of(lhs) == Type::I32 => {
             let [left, right] = [lhs, rhs].map(|operand| ranges.at(function, operand, block));
             match left.apply(op, Type::I32, right).as_constant() {
@@ -172,6 +209,21 @@ fn apply(function: &mut Function, inst: Inst, rewrite: Rewrite) {
         (Rewrite::Operand(position, constant), _) => {
             let constant = function.constant(constant);
             return function.set_operand(inst, position, constant);
+        }
+        (Rewrite::Extended(source), _) => {
+            let (function, result) = (builder.function(), builder.function().result(inst));
+            let source = match source {
+                Source::Operand => lhs,
+                Source::BeforeTruncation => lhs.and_then(|it| function.def_data(it)?.operand(0)),
+            };
+            let Some((source, ty)) = source.zip(result.map(|it| function.type_of(it))) else {
+                return;
+            };
+            match function.type_of(source).bits().cmp(&ty.bits()) {
+                Ordering::Less => builder.unary(UnaryOp::SExt, ty, source),
+                Ordering::Equal => source,
+                Ordering::Greater => builder.unary(UnaryOp::Trunc, ty, source),
+            }
         }
         (Rewrite::Result(constant), _) => builder.constant(constant),
         (Rewrite::LeftOperand, Some((lhs, _))) => lhs,

@@ -12,3 +12,4 @@ pub(crate) mod reassociate;
 pub(crate) mod sccp;
 pub(crate) mod simplifycfg;
 pub(crate) mod sink;
+pub(crate) mod switch_index;

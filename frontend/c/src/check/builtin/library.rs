@@ -80,6 +80,10 @@ const MATHEMATICS: [(&str, &str); 8] = [
     ("Lr", "llrint llround"),
 ];
 
+/// Those that read what their arguments point into, and nothing else, not even the locale.
+const SEARCHES: &str =
+    "bcmp memchr memcmp strchr strcmp strcspn strlen strncmp strnlen strpbrk strrchr strspn strstr";
+
 fn letters(name: &str) -> Option<(&'static str, Float)> {
     let find = |table: &[(&'static str, &str)], name: &str| {
         let row = table
@@ -106,6 +110,20 @@ pub(super) fn is_known(name: &str) -> bool {
 }
 
 impl Checker<'_, '_> {
+    pub(in crate::check) fn is_library_search(&mut self, id: SymbolId) -> bool {
+        let Symbol {
+            name,
+            ty,
+            is_public,
+            ..
+        } = &self.symbols[id];
+        if self.options.no_builtins || !is_public || !SEARCHES.split(' ').any(|it| it == name) {
+            return false;
+        }
+        let (name, declared) = (name.clone(), *ty);
+        (self.library_type(&name)).is_some_and(|it| self.types.composite(it, declared).is_some())
+    }
+
     pub(in crate::check) fn library_type(&mut self, name: &str) -> Option<Type> {
         let (letters, format) = letters(name)?;
         let fixed = letters.trim_end_matches('.').chars();
@@ -194,7 +212,8 @@ impl Checker<'_, '_> {
             return None;
         }
         Some(match name {
-            "memcpy" | "memmove" => self.block_operation(Intrinsic::Copy, arguments),
+            "memcpy" => self.block_operation(Intrinsic::CopyApart, arguments),
+            "memmove" => self.block_operation(Intrinsic::Copy, arguments),
             "memset" => self.block_operation(Intrinsic::Fill, arguments),
             "strlen" => {
                 Ok(self.number(self.constant_string(arguments[0])?.len() as u64, Type::SIZE))

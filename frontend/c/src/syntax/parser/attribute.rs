@@ -4,26 +4,28 @@
 //! that is not implemented and is refused.
 
 use sysyc_frontend::Diagnostic;
+use sysyc_middle::ir::Inlining;
 
 use super::{Parsed, Parser};
 use crate::syntax::ast::{Attribute, ExprId, Subject};
 use crate::syntax::lexeme::Lexeme;
 
 /// Those that guide warnings, optimisation or tools. A correct program does the same without them.
-const ADVISORY: &str = "access alloc_align alloc_size always_inline artificial assume_aligned cold \
-    common const deprecated designated_init error externally_visible fallthrough flatten format \
-    format_arg gcc_struct hot leaf malloc may_alias no_address_safety_analysis no_icf \
+const ADVISORY: &str = "access alloc_align alloc_size artificial assume_aligned common \
+    deprecated designated_init error externally_visible fallthrough flatten format format_arg \
+    gcc_struct hot leaf malloc may_alias no_address_safety_analysis no_icf \
     no_instrument_function no_profile_instrument_function no_reorder no_sanitize \
-    no_sanitize_address no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_protector \
-    noclone nocommon noinline noipa nonnull nonstring noplt nothrow optimize pure retain \
-    returns_nonnull sentinel stack_protect target tls_model unavailable unused warn_if_not_aligned \
-    warn_unused_result warning";
+    no_sanitize_address no_sanitize_thread no_sanitize_undefined no_split_stack \
+    no_stack_protector noclone nocommon nonnull nonstring noplt nothrow optimize retain \
+    returns_nonnull sentinel stack_protect target tls_model unavailable unused \
+    warn_if_not_aligned warn_unused_result warning";
 
 const REFUSED: &str = "copy ifunc interrupt ms_struct naked scalar_storage_order symver \
     target_clones vector_size weakref";
 
-const OBEYED: &str = "alias aligned cleanup constructor destructor gnu_inline mode noreturn packed \
-    returns_twice section transparent_union used visibility weak";
+const OBEYED: &str = "alias aligned always_inline cleanup cold const constructor destructor \
+    gnu_inline mode noinline noipa noreturn packed pure returns_twice section transparent_union \
+    used visibility weak";
 
 fn lists(list: &str, name: &str) -> bool {
     list.split(' ').any(|it| it == name.trim_matches('_'))
@@ -105,6 +107,10 @@ impl Parser<'_> {
             "used" => Attribute::Used,
             "noreturn" => Attribute::NoReturn,
             "returns_twice" => Attribute::ReturnsTwice,
+            "always_inline" => Attribute::Inlining(Inlining::Always),
+            "noinline" | "noipa" | "cold" => Attribute::Inlining(Inlining::Never),
+            "pure" => Attribute::Pure,
+            "const" => Attribute::Const,
             "gnu_inline" => Attribute::GnuInline,
             _ => {
                 if !lists(ADVISORY, name) {

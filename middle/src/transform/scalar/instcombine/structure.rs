@@ -35,6 +35,13 @@ pub(super) fn simplify(
             let negated = Builder::before(function, inst).compare(predicate.negated()?, lhs, rhs);
             Some(("comparisons negated", negated))
         }
+        InstData::Unary {
+            op: op @ (UnaryOp::ZExt | UnaryOp::SExt),
+            to,
+            operand,
+        } if function.is_phi(operand) => {
+            Some(("phis widened", widen_phi(function, op, to, operand)?))
+        }
         InstData::Unary { op, to, operand } => Some((
             "conversions undone",
             undo_conversion(function, inst, op, to, operand)?,
@@ -75,6 +82,7 @@ fn undo_conversion(
     Some(match (op, inner) {
         (UnaryOp::Trunc, UnaryOp::SExt | UnaryOp::ZExt)
         | (UnaryOp::FloatBits, UnaryOp::FloatBits)
+        | (UnaryOp::PtrToInt, UnaryOp::IntToPtr)
             if from == ty =>
         {
             source
@@ -88,6 +96,41 @@ fn undo_conversion(
         }
         _ => return None,
     })
+}
+
+/// The extension of a narrow phi of loads and constants, as a phi of extensions: a load extends for nothing.
+fn widen_phi(function: &mut Function, op: UnaryOp, ty: Type, narrow: Value) -> Option<Value> {
+    let phi = function
+        .def_inst(narrow)
+        .filter(|_| function.type_of(narrow).is_narrow() && !ty.is_narrow())?;
+    let is_free = |it| {
+        it == narrow
+            || matches!(
+                function.def_data(it),
+                None | Some(
+                    InstData::Load { .. }
+                        | InstData::Unary {
+                            op: UnaryOp::Trunc,
+                            ..
+                        }
+                )
+            )
+    };
+    function.data(phi).operands().all(is_free).then_some(())?;
+    let block = function.block_of(phi);
+    let (wide_phi, wide) = function.add_phi(block, ty, function.span(phi));
+    for (from, input) in function.phi_inputs(phi).collect::<Vec<_>>() {
+        let input = if input == narrow {
+            wide
+        } else {
+            Builder::at_end(function, from).unary(op, ty, input)
+        };
+        function.set_phi_input(wide_phi, from, input);
+    }
+    let (position, narrow_type) = (function.after_phis(block), function.type_of(narrow));
+    let low = Builder::new(function, position).unary(UnaryOp::Trunc, narrow_type, wide);
+    function.replace_with_value(phi, low);
+    Some(wide)
 }
 
 /// What reaches a phi through any number of other phis.

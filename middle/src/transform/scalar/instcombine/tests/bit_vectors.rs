@@ -188,7 +188,7 @@ fn unary(op: UnaryOp, from: Type, to: Type, a: &str) -> String {
         UnaryOp::ZExt => format!("((_ zero_extend {}) {a})", to.bits() - from.bits()),
         UnaryOp::SExt => format!("((_ sign_extend {}) {a})", to.bits() - from.bits()),
         UnaryOp::Trunc => format!("((_ extract {} 0) {a})", to.bits() - 1),
-        UnaryOp::FloatBits => a.into(),
+        UnaryOp::FloatBits | UnaryOp::PtrToInt | UnaryOp::IntToPtr => a.into(),
         _ => panic!("`{op}` has no meaning here"),
     }
 }

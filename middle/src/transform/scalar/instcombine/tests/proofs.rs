@@ -246,7 +246,7 @@ fn rewrites_that_are_no_rules_are_proved() {
     if tools::skips("proofs of the other rewrites", &[SOLVER]) {
         return;
     }
-    let conversions = ["zext", "sext", "trunc", "bitcast"];
+    let conversions = ["zext", "sext", "trunc", "bitcast", "ptrtoint", "inttoptr"];
     let pairs = conversions
         .iter()
         .flat_map(|outer| conversions.map(|inner| format!("({outer} ({inner} x))")));
