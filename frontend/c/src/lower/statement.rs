@@ -2,7 +2,7 @@
 
 use sysyc_middle::ir::{self, Block, InstData, Intrinsic, Value};
 
-use super::{Lowerer, Operand};
+use super::Lowerer;
 use crate::typed::*;
 use crate::types::Type;
 
@@ -82,6 +82,13 @@ impl Lowerer<'_, '_> {
 
     /// The IR's `switch` takes an `i32`. The cases that it cannot list are tested first, one by one.
     fn switch(&mut self, expr: ExprId, cases: &[Case], default: LabelId) {
+// Programs count on this even without optimisation, and name missing functions in the other cases.
+if let ExprKind::Integer(value) = self.program.exprs[expr].kind {
+let chosen = cases.iter().find(|it| (it.first..=it.last).contains(&value));
+let block = self.block(chosen.map_or(default, |it| it.label));
+self.builder.jump(block);
+return;
+}
         let (value, ty, default) = (self.value(expr), self.type_of(expr), self.block(default));
         let is_wide = self.size(ty) > 4;
         let mut listed = Vec::new();
@@ -110,7 +117,7 @@ impl Lowerer<'_, '_> {
         }
         listed.sort_unstable_by_key(|&(value, _)| value);
         self.builder.inst(InstData::Switch {
-            value: Operand::scalar(low),
+            value: low.scalar(),
             default,
             cases: listed,
         });

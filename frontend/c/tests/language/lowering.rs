@@ -41,6 +41,12 @@ fn only_what_is_needed_is_emitted_and_no_fact_is_stated() {
 }
 
 #[test]
+fn a_constant_condition_drops_what_it_rules_out() {
+let text = "void missing(void); void f(void) { if (0) missing(); switch (4) { case 2: missing(); } }";
+assert_lowers(text, &["!call void @missing"]);
+}
+
+#[test]
 fn inline_has_the_meaning_of_its_dialect() {
     let text = "inline int a(void) { return 1; } extern inline int b(void) { return 2; }";
     assert_lowers(text, &["!@a", "@b"]);
