@@ -64,13 +64,25 @@ fn use_every_page(browser: &mut Browser, folder: &Path) {
 #[test]
 fn each_file_of_a_c_program_keeps_its_line_numbers() {
     in_browser(|browser, folder| {
-        fs::write(folder.join("a.c"), "int f(int);\nint main(void) { return f(1); }\n").unwrap();
-        fs::write(folder.join("b.c"), "\n\n\n\nint f(int x) { return x + 5; }\n").unwrap();
+        fs::write(
+            folder.join("a.c"),
+            "int f(int);\nint main(void) { return f(1); }\n",
+        )
+        .unwrap();
+        fs::write(
+            folder.join("b.c"),
+            "\n\n\n\nint f(int x) { return x + 5; }\n",
+        )
+        .unwrap();
         sysyc(folder, "cc a.c b.c --emit=html -o c.html");
         browser.open(&folder.join("c.html"));
         browser.navigate("location.hash = 'function=f'");
         assert!(browser.text(".source [data-gutter='5']").contains("x + 5"));
-        assert!(browser.text(".current [data-gutter='5']").contains("add i32"));
+        assert!(
+            browser
+                .text(".current [data-gutter='5']")
+                .contains("add i32")
+        );
     });
 }
 

@@ -6,10 +6,11 @@ use super::access::Place;
 use super::{Lowerer, integer_type};
 use crate::types::BitField;
 
-/// Aligned pieces that cover exactly the bytes of a bit-field, since its neighbours may be another
-/// thread's. Each is its offset and its size.
+/// The aligned pieces by which a bit-field is accessed, each as its offset and its size. Unless it has
+/// a unit, they cover exactly its bytes, since its neighbours may be another thread's.
 fn pieces(field: BitField) -> impl Iterator<Item = (u32, u32)> {
-    let (mut next, end) = (field.start / 8, (field.start + field.width).div_ceil(8));
+    let touched = (field.start / 8, (field.start + field.width).div_ceil(8));
+    let (mut next, end) = field.unit.map_or(touched, |size| (0, size));
     std::iter::from_fn(move || {
         let size = [8, 4, 2, 1]
             .into_iter()
@@ -77,11 +78,11 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn write_bits(&mut self, place: Place, field: BitField, value: Value) {
         let held = self.ir_type(value);
+        // The mask is counted from a word near the field, however far that is from its offset.
+        let (base, first) = (field.start / 64 * 64, field.start % 64);
         for (offset, size) in pieces(field) {
             let (unit, all) = (integer_type(size.into()), (1u128 << (8 * size)) - 1);
-            let mask = ((1u128 << field.width) - 1) << (field.start % 8)
-                >> (8 * (offset - field.start / 8))
-                & all;
+            let mask = ((1u128 << field.width) - 1) << first >> (8 * offset - base) & all;
             let mut piece = self.shift(value, i64::from(field.start) - i64::from(8 * offset));
             if mask != all {
                 let old = self.load(unit, place, offset.into());

@@ -102,6 +102,7 @@ fn bytes_of(part: Part) -> BitField {
     BitField {
         start: 0,
         width: 8 * part.bytes as u32,
+        unit: None,
     }
 }
 

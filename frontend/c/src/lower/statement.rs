@@ -82,13 +82,15 @@ impl Lowerer<'_, '_> {
 
     /// The IR's `switch` takes an `i32`. The cases that it cannot list are tested first, one by one.
     fn switch(&mut self, expr: ExprId, cases: &[Case], default: LabelId) {
-// Programs count on this even without optimisation, and name missing functions in the other cases.
-if let ExprKind::Integer(value) = self.program.exprs[expr].kind {
-let chosen = cases.iter().find(|it| (it.first..=it.last).contains(&value));
-let block = self.block(chosen.map_or(default, |it| it.label));
-self.builder.jump(block);
-return;
-}
+        // Programs count on this even without optimisation, and name missing functions in the other cases.
+        if let ExprKind::Integer(value) = self.program.exprs[expr].kind {
+            let chosen = cases
+                .iter()
+                .find(|it| (it.first..=it.last).contains(&value));
+            let block = self.block(chosen.map_or(default, |it| it.label));
+            self.builder.jump(block);
+            return;
+        }
         let (value, ty, default) = (self.value(expr), self.type_of(expr), self.block(default));
         let is_wide = self.size(ty) > 4;
         let mut listed = Vec::new();

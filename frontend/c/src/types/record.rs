@@ -4,6 +4,7 @@
 //! next multiple of its alignment. Bit-fields fill bytes from the least significant bit up, and
 //! one that would straddle a boundary of its type's alignment starts at that boundary instead.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use cranelift_entity::entity_impl;
@@ -61,6 +62,19 @@ impl Member {
     pub(crate) fn is_padding(&self) -> bool {
         self.name.is_none() && self.bits.is_some()
     }
+
+    /// Lets a bit-field be accessed by its whole unit, if that is within the bits of `run`.
+    fn claim_unit(&mut self, run: Range<u128>, type_size: u64) {
+        let (start, size) = (8 * u128::from(self.offset), 8 * u128::from(self.alignment));
+        if let Some(bits) = &mut self.bits
+            && self.alignment <= type_size
+            && u128::from(bits.start + bits.width) <= size
+            && run.start <= start
+            && start + size <= run.end
+        {
+            bits.unit = Some(self.alignment as u32);
+        }
+    }
 }
 
 /// The bits that a member has, counted from its offset.
@@ -68,6 +82,8 @@ impl Member {
 pub(crate) struct BitField {
     pub(crate) start: u32,
     pub(crate) width: u32,
+    /// The size of its aligned unit, if that holds all of it and nothing that another thread may own.
+    pub(crate) unit: Option<u32>,
 }
 
 /// A member as it is declared.
@@ -105,6 +121,8 @@ impl Types {
         };
         // In bits, and so wide that no sum of sizes overflows.
         let mut end = 0u128;
+        // For each member, the bits that what is no bit-field, or has no width, leaves free around it.
+        let (mut runs, mut run_start) = (Vec::new(), 0);
         for field in fields {
             let is_packed = packing.is_packed || field.packing.is_packed;
             let natural = self.alignment(field.ty);
@@ -118,6 +136,8 @@ impl Types {
                 None => align(free, alignment),
                 Some(0) => {
                     end = end.max(align(free, natural));
+                    runs.resize(layout.members.len(), run_start..end);
+                    run_start = end;
                     continue;
                 }
                 Some(width) => {
@@ -131,6 +151,10 @@ impl Types {
                 }
             };
             end = end.max(start + field.width.map_or(size, u128::from));
+            if field.width.is_none() {
+                runs.resize(layout.members.len() + 1, run_start..start);
+                run_start = end;
+            }
             let within = start % (u128::from(alignment) * 8);
             let member = Member {
                 name: field.name,
@@ -139,12 +163,17 @@ impl Types {
                 bits: field.width.map(|width| BitField {
                     start: within as u32,
                     width,
+                    unit: None,
                 }),
                 alignment,
             };
             self.add_member(&mut layout, member);
         }
         layout.size = saturate(end.div_ceil(8).next_multiple_of(layout.alignment.into()));
+        runs.resize(layout.members.len(), run_start..8 * u128::from(layout.size));
+        for (member, run) in layout.members.iter_mut().zip(runs) {
+            member.claim_unit(run, self.size(member.ty).unwrap_or(0));
+        }
         layout
     }
 

@@ -42,8 +42,9 @@ fn only_what_is_needed_is_emitted_and_no_fact_is_stated() {
 
 #[test]
 fn a_constant_condition_drops_what_it_rules_out() {
-let text = "void missing(void); void f(void) { if (0) missing(); switch (4) { case 2: missing(); } }";
-assert_lowers(text, &["!call void @missing"]);
+    let text =
+        "void missing(void); void f(void) { if (0) missing(); switch (4) { case 2: missing(); } }";
+    assert_lowers(text, &["!call void @missing"]);
 }
 
 #[test]
@@ -111,6 +112,14 @@ fn a_bit_field_leaves_the_bytes_of_its_neighbours_alone() {
     assert_lowers(
         "struct { char c; int b : 24; } s; void f(void) { s.b = 1; }",
         &["store i8", "store i16", "!load"],
+    );
+    assert_lowers(
+        "struct { int a : 3; char : 0; int b : 3; } s; void f(void) { s.a = 1; }",
+        &["store i8", "!store i32"],
+    );
+    assert_lowers(
+        "struct { int a : 3, b : 24; } s; void f(void) { s.b = 1; }",
+        &["store i32", "!store i8"],
     );
 }
 
