@@ -89,11 +89,8 @@ impl Checker<'_, '_> {
                 .filter(|&it| it != self.site);
             return self.fail_beside(message, declared, "declared here");
         }
-        if !function.result.is_void() && !self.types.is_complete(function.result) {
-            return self.fail(format!(
-                "the result has the incomplete type {}",
-                self.show(function.result)
-            ));
+        if !function.result.is_void() {
+            self.require_accessible(function.result)?;
         }
         for (index, argument) in arguments.iter_mut().enumerate() {
             *argument = self.argument(*argument, function.parameters.get(index).copied())?;
@@ -161,6 +158,7 @@ impl Checker<'_, '_> {
                 self.show(ty)
             ));
         };
+        self.require_accessible(ty)?;
         let passed = self.types.promoted_argument(ty.unqualified());
         let is_indirect = size > 2 * WORD_BYTES;
         let bytes = if is_indirect {

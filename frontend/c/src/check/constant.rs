@@ -47,8 +47,9 @@ impl Checker<'_, '_> {
             _ if entry.bits.is_some() => return None,
             ExprKind::Load(place) if !self.types.is_scalar(*ty) => {
                 let (source, from) = self.known_contents(place)?;
-                image.splice(entry.offset, source, from, size);
-                return Some(());
+                let cuts_address =
+                    source.splits_address(from) || source.splits_address(from + size);
+                return (!cuts_address).then(|| image.splice(entry.offset, source, from, size));
             }
             _ => {
                 image.write_address(entry.offset, self.static_address(entry.value)?);
@@ -127,8 +128,13 @@ impl Checker<'_, '_> {
     pub(super) fn fold_load(&self, place: ExprId, ty: Type) -> Option<ExprKind> {
         let size = self.types.size(ty).filter(|_| self.types.is_scalar(ty))?;
         let (image, offset) = self.known_contents(place)?;
-        let reach = offset.saturating_sub(WORD_BYTES - 1)..offset + size;
-        if image.addresses.range(reach).next().is_some() {
+        if image.splits_address(offset)
+            || image
+                .addresses
+                .range(offset..offset + size)
+                .next()
+                .is_some()
+        {
             return None;
         }
         let bytes = image.read(offset, size);

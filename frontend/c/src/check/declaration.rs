@@ -130,7 +130,7 @@ impl Checker<'_, '_> {
         }
         let entity = self.entity(ty, specifiers, declared)?;
         let local = self.declare_local(&entity)?;
-        self.reserve_frame(ty)?;
+        self.reserve_frame(local)?;
         self.emit(Statement::Initialise(
             local,
             vec![Entry {
@@ -244,13 +244,14 @@ impl Checker<'_, '_> {
             self.locals[id].ty = ty;
             self.emit(Statement::Initialise(id, initialiser));
         }
-        self.reserve_frame(self.locals[id].ty)?;
+        self.reserve_frame(id)?;
         self.add_cleanup(entity)
     }
 
     /// Counts a local object towards the size of its function's frame.
-    pub(super) fn reserve_frame(&mut self, ty: Type) -> Checked<()> {
-        self.body.frame_bytes += self.object_size(ty)?;
+    pub(super) fn reserve_frame(&mut self, id: LocalId) -> Checked<()> {
+        let Local { ty, alignment, .. } = self.locals[id];
+        self.body.frame_bytes += self.object_size(ty)? + alignment - 1;
         if self.body.frame_bytes > MAX_OBJECT_BYTES {
             self.body.frame_bytes = 0;
             return self.fail(format!(

@@ -191,7 +191,7 @@ impl<'a> Checker<'_, 'a> {
         let mut arrivals = Vec::new();
         for (index, &local) in locals.iter().enumerate() {
             let own = self.locals[local].ty.unqualified();
-            self.reserve_frame(own)?;
+            self.reserve_frame(local)?;
             let promoted = self.types.promoted_argument(own);
             let passed = function.parameters.get(index).map_or(promoted, |&it| it);
             matches &=

@@ -161,7 +161,7 @@ impl Checker<'_, '_> {
         }
         let (ty, initialiser) = self.automatic_initialiser(ty, list)?;
         let local = self.add_local("literal", ty);
-        self.reserve_frame(ty)?;
+        self.reserve_frame(local)?;
         Ok(self.node(ExprKind::Literal(local, initialiser), ty))
     }
 

@@ -66,6 +66,12 @@ impl Image {
         self.addresses.insert(offset, address);
     }
 
+    /// Whether an address starts before `offset` and ends after it.
+    pub(crate) fn splits_address(&self, offset: u64) -> bool {
+        let before = offset.saturating_sub(WORD_BYTES - 1)..offset;
+        self.addresses.range(before).next().is_some()
+    }
+
     /// Writes the `length` bytes that `source` has at `from`.
     pub(crate) fn splice(&mut self, offset: u64, source: &Image, from: u64, length: u64) {
         let length = length.min(source.end().saturating_sub(from));

@@ -75,6 +75,14 @@ fn types_have_limits() {
 fn objects_have_limits() {
     assert_compiles("char a[2000000000] = {[1999999999] = 1};");
     assert_refused("char a[2000000001];", "may have 2000000000 bytes");
+    assert_refused(
+        "struct { char a[3000000000]; } g(void); void f(void) { g(); }",
+        "may have",
+    );
+    assert_refused(
+        "void *f(void) { _Alignas(4096) char a[2000000000]; return a; }",
+        "in all",
+    );
     assert_refused("int a[] = {[1000000000] = 1};", "outside `int[]`");
     assert_refused(
         "void f(void) { char a[1500000000], b[1500000000]; }",
