@@ -17,7 +17,7 @@ pub(super) enum Builtin {
     HasInclude,
     HasIncludeNext,
     HasAttribute,
-    HasBuiltin,
+    HasFunction,
 }
 
 pub(super) const BUILTINS: [(&str, Builtin); 11] = [
@@ -31,7 +31,7 @@ pub(super) const BUILTINS: [(&str, Builtin); 11] = [
     ("__has_include", Builtin::HasInclude),
     ("__has_include_next", Builtin::HasIncludeNext),
     ("__has_attribute", Builtin::HasAttribute),
-    ("__has_builtin", Builtin::HasBuiltin),
+    ("__has_builtin", Builtin::HasFunction),
 ];
 
 impl Preprocessor<'_> {
@@ -58,7 +58,7 @@ impl Preprocessor<'_> {
             Builtin::HasInclude => number(self.has_include(name, false).is_some().into()),
             Builtin::HasIncludeNext => number(self.has_include(name, true).is_some().into()),
             Builtin::HasAttribute => number(self.has(name, features::has_attribute).into()),
-            Builtin::HasBuiltin => number(self.has(name, features::has_builtin).into()),
+            Builtin::HasFunction => number(self.has(name, features::has_builtin).into()),
         };
         self.spend(text.len(), name);
         Some(self.make(name, kind, &text))

@@ -9,6 +9,7 @@ use sysyc_frontend::Diagnostic;
 use super::lexeme::{Lexeme, Role};
 use super::limits::{MAX_NESTING, with_stack};
 use super::state::Preprocessor;
+use crate::syntax::literal::{self, Number};
 use crate::token::{Spellings, TokenKind};
 
 impl Preprocessor<'_> {
@@ -217,12 +218,8 @@ impl<'a> Parser<'a> {
             }
             (Some(kind @ (TokenKind::Number | TokenKind::Character)), _) => {
                 let place = self.advance();
-                let value = match kind {
-                    TokenKind::Number => number(text),
-                    _ => character(text, self.is_char_signed),
-                };
-                let message = || format!("`{text}` is no integer constant of 64 bits");
-                value.ok_or_else(|| place.error(message(), "a condition takes only those"))
+                let value = constant(kind, text, self.is_char_signed);
+                value.map_err(|message| place.error(message, "in this condition"))
             }
             _ => Err(self.expected("a value")),
         }
@@ -265,69 +262,27 @@ fn apply(operator: &str, left: Integer, right: Integer) -> Integer {
     }
 }
 
-fn number(text: &str) -> Option<Integer> {
-    let text = text.to_ascii_lowercase();
-    let digits = text.trim_end_matches(['u', 'l']);
-    let is_unsigned = match &text[digits.len()..] {
-        "" | "l" | "ll" => false,
-        "u" | "ul" | "lu" | "ull" | "llu" => true,
-        _ => return None,
+/// The value of a number or a character constant.
+fn constant(kind: TokenKind, text: &str, is_char_signed: bool) -> Result<Integer, String> {
+    let is_number = kind == TokenKind::Number;
+    let read = if is_number {
+        literal::number
+    } else {
+        literal::character
     };
-    let (digits, radix) = match digits.split_at_checked(2) {
-        Some(("0x", rest)) => (rest, 16),
-        Some(("0b", rest)) => (rest, 2),
-        _ if digits.starts_with('0') => (digits, 8),
-        _ => (digits, 10),
-    };
-    let bits = u64::from_str_radix(digits, radix).ok()?;
-    Some(Integer {
-        bits,
-        is_unsigned: is_unsigned || i64::try_from(bits).is_err(),
-    })
-}
-
-fn character(text: &str, is_char_signed: bool) -> Option<Integer> {
-    let (prefix, inside) = text.strip_suffix('\'')?.split_once('\'')?;
-    let mut codes = Vec::new();
-    let mut rest = inside;
-    while let Some(c) = rest.chars().next() {
-        rest = &rest[c.len_utf8()..];
-        match c {
-            '\\' => codes.push(escape(&mut rest)?),
-            _ if prefix.is_empty() => codes.extend(c.to_string().bytes().map(u32::from)),
-            _ => codes.push(c.into()),
-        }
-    }
-    let last = *codes.last()?;
-    Some(match prefix {
-        "" if is_char_signed && codes.len() == 1 => Integer::signed(last as i8),
-        // Several are the digits of an `int` in base 256.
-        "" => Integer::signed(codes.iter().fold(0, |all, it| all << 8 | it & 0xff) as i32),
-        "L" => Integer::signed(last as i32),
-        _ => Integer {
-            bits: last.into(),
+    Ok(match read(text)? {
+        Number::Float(..) => return Err(format!("`{text}` is no integer constant")),
+        // Every type is as wide as the widest here, so only a suffix or the last bit takes the sign.
+        Number::Integer(bits, _) if is_number => Integer {
+            bits,
+            is_unsigned: text.contains(['u', 'U']) || i64::try_from(bits).is_err(),
+        },
+        Number::Integer(bits, ty) if ty.is_signed() => Integer::signed(bits as i32),
+        Number::Integer(bits, _) => Integer {
+            bits,
             is_unsigned: true,
         },
+        Number::Character(code) if is_char_signed => Integer::signed(code.cast_signed()),
+        Number::Character(code) => Integer::signed(code),
     })
-}
-
-/// Takes what follows a backslash from `rest`.
-fn escape(rest: &mut &str) -> Option<u32> {
-    let first = rest.chars().next()?;
-    let after = &rest[first.len_utf8()..];
-    let (digits, radix, most) = match first {
-        '0'..='7' => (*rest, 8, 3),
-        'x' => (after, 16, usize::MAX),
-        'u' => (after, 16, 4),
-        'U' => (after, 16, 8),
-        _ => {
-            *rest = after;
-            let control = "abtnvfr".find(first).map(|index| 7 + index as u32);
-            return Some(control.unwrap_or(if first == 'e' { 27 } else { first.into() }));
-        }
-    };
-    let length = digits.chars().take(most).take_while(|c| c.is_digit(radix));
-    let (digits, after) = digits.split_at(length.count());
-    *rest = after;
-    u32::from_str_radix(digits, radix).ok()
 }

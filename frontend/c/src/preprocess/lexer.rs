@@ -151,8 +151,16 @@ impl<'a> Cursor<'a> {
         self.next_if(|_| true)
     }
 
+    #[inline]
     fn eat(&mut self, wanted: char) -> bool {
         self.next_if(|c| c == wanted).is_some()
+    }
+
+    /// Skips the bytes that are wanted, which is quicker than reading them. None of those may start
+    /// a splice, a trigraph or a longer character.
+    fn skip_plain(&mut self, is_wanted: impl Fn(u8) -> bool) {
+        let rest = self.text.as_bytes()[self.at..].iter();
+        self.at += rest.take_while(|&&it| is_wanted(it)).count();
     }
 
     /// Runs `step`, and goes back if it fails.
@@ -186,14 +194,17 @@ impl<'a> Cursor<'a> {
     /// Skips one blank or comment, and tells whether there was one.
     fn blank(&mut self) -> Result<bool, usize> {
         let start = self.at;
-        if self.eat_all("/*") {
+        if self.peek().is_none_or(|it| it.0 != '/') {
+            self.skip_plain(|it| it == b' ');
+            self.next_if(|c| matches!(c, ' ' | '\t' | '\x0b' | '\x0c'));
+        } else if self.eat_all("/*") {
+            // A star is never part of a trigraph or a splice, so it can be searched for.
             while !self.eat_all("*/") {
                 self.next().ok_or(start)?;
+                self.at += self.text[self.at..].find('*').ok_or(start)?;
             }
         } else if self.eat_all("//") {
             while self.next_if(|c| c != '\n').is_some() {}
-        } else {
-            self.next_if(|c| matches!(c, ' ' | '\t' | '\x0b' | '\x0c'));
         }
         Ok(self.at != start)
     }
@@ -221,6 +232,7 @@ impl<'a> Cursor<'a> {
             return TokenKind::Number;
         }
         if self.name_character() {
+            self.skip_plain(|it| it.is_ascii_alphanumeric() || it == b'_');
             while self.name_character() {}
             return TokenKind::Identifier;
         }

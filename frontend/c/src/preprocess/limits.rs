@@ -13,6 +13,6 @@ pub const MAX_NESTING: usize = 1000;
 
 /// How many tokens the macros of one unit may take as arguments and give as replacements. A token
 /// that `#` or `##` makes counts once for each of its bytes.
-pub const MAX_EXPANDED_TOKENS: usize = 20_000_000;
+pub const MAX_EXPANDED_TOKENS: usize = 10_000_000;
 
 pub(super) use sysyc_frontend::limits::with_stack;

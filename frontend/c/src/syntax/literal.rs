@@ -30,7 +30,7 @@ pub(crate) struct StringLiteral {
     pub(crate) bytes: Rc<[u8]>,
 }
 
-pub(super) fn number(text: &str) -> Result<Number, String> {
+pub(crate) fn number(text: &str) -> Result<Number, String> {
     let lower = text.to_ascii_lowercase();
     let (radix, prefix) = match lower.get(..2) {
         Some("0x") => (16, 2),
@@ -125,7 +125,7 @@ fn float(text: &str, radix: u32, exponent: char) -> Result<Number, String> {
     Ok(Number::Float(value, format))
 }
 
-pub(super) fn character(text: &str) -> Result<Number, String> {
+pub(crate) fn character(text: &str) -> Result<Number, String> {
     let (element, body) = unquote(text, '\'');
     let mut units = Vec::new();
     encode(body, element, &mut units)?;

@@ -12,6 +12,7 @@ fn conditions_are_computed_in_64_bits() {
         "1 << 62 > 0 && -8 >> 1 == -4 && 0xffffffffffffffff > 0",
         "-7 / 2 == -3 && -7 % 2 == -1 && 2 + 3 * 4 == 14 && (1 | 2 ^ 3 & 4) == 3",
         "1 || 1 / 0",
+        "0xffffffff > -1 && 1ul < -1 && 'ab' == 0x6162 && u'a' < -1",
         "(1 ? 2 : 1 % 0) == 2 && (0 ? 1 : 0 ? 2 : 3) == 3",
         "'a' == 97 && '\\377' == 255 && '\\n' == 10 && L'é' == 0xe9 && 010 == 0b1000",
         "!unknown && !defined unknown && defined(__riscv) && __riscv_xlen == 64",
