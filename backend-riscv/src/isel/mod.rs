@@ -113,7 +113,10 @@ impl<'a> Program<'a> {
             zero_extended: EntitySet::new(),
             strips: Strips::new(source, order),
         };
-        selector.run(order)
+        let mut function = selector.run(order);
+        // A switch leaves out the targets that cannot happen.
+        function.remove_unreachable_blocks();
+        function
     }
 }
 
