@@ -45,7 +45,7 @@ pub(crate) const PASSES: &[Pass] = passes! {
     function("mem2reg", memory::mem2reg::run):
         "Turn local variables into SSA values";
     function("sroa", memory::sroa::run):
-        "Split local arrays with constant subscripts into scalars".idempotent();
+        "Split local arrays and aggregates into scalars".idempotent();
     function("expand-copies", memory::copies::run):
         "Replace short copies and fills by loads and stores".idempotent();
     function("pre", memory::pre::run):

@@ -5,6 +5,9 @@ use std::fmt;
 
 use sysyc_middle::pass::{Observer, PassInfo, Registry, Report};
 
+/// These start from an intrinsic, and SysY has none.
+const ON_INTRINSICS: [&str; 3] = ["dead-ends", "expand-copies", "switch-index"];
+
 #[derive(Default)]
 pub(crate) struct Coverage {
     passes: BTreeMap<&'static str, Tally>,
@@ -27,10 +30,14 @@ impl Coverage {
         }
     }
 
-    /// The passes that never changed anything.
+    /// The passes that SysY can give work to, and that never changed anything.
     pub(crate) fn idle_passes(&self) -> Vec<&'static str> {
         let is_idle = |name: &&str| self.passes.get(name).is_none_or(|it| it.changes == 0);
-        every_pass().into_iter().filter(is_idle).collect()
+        every_pass()
+            .into_iter()
+            .filter(|it| !ON_INTRINSICS.contains(it))
+            .filter(is_idle)
+            .collect()
     }
 }
 
