@@ -41,6 +41,27 @@ fn main() -> ExitCode {
                 }));
             }
         }
+        for name in [
+            "arithmetic",
+            "atomics",
+            "calls",
+            "control",
+            "initialisers",
+            "variable_length",
+        ] {
+            let case = workspace_root()
+                .join("testsuite/c")
+                .join(name)
+                .with_extension("c");
+            trials.extend(
+                ["cc -w -O0 -fPIC", "cc -w -O2 -march=rv64gc_zba_zbb"].map(|options| {
+                    let case = case.clone();
+                    Trial::test(format!("{name}.c@{options}"), move || {
+                        compare(&case, options)
+                    })
+                }),
+            );
+        }
         for name in ["stack_vm", "nbody"] {
             let case = workspace_root()
                 .join("benches/programs")

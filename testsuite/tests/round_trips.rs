@@ -55,6 +55,14 @@ fn main() -> ExitCode {
     compiler::main(|| {
         let tools = Tools::find();
         let mut trials: Vec<_> = cases().flat_map(|case| trials(&case, &tools)).collect();
+        for case in c_cases() {
+            let name = case.file_name().unwrap_or_default().display().to_string();
+            trials.push(with_tools(
+                format!("{name}@ir-and-llvm"),
+                &tools,
+                move |tools| export_c(&case, tools),
+            ));
+        }
         trials.extend([
             with_tools("every_operator@llvm".into(), &tools, every_operator),
             with_tools("every_nan@llvm".into(), &tools, every_nan),
@@ -84,6 +92,31 @@ fn cases() -> impl Iterator<Item = PathBuf> {
         folders.extend(std::env::split_paths(&extra));
     }
     (folders.into_iter()).flat_map(|folder| find_files(&folder, &["sy", "sysy"]))
+}
+
+/// The programs of one file each.
+fn c_cases() -> impl Iterator<Item = PathBuf> {
+    let files = find_files(&workspace_root().join("testsuite/c"), &["c"]);
+    files
+        .into_iter()
+        .filter(|it| it.with_extension("out").exists())
+}
+
+/// Runs a C program by way of our IR text and then LLVM's.
+fn export_c(case: &Path, tools: &Tools) -> Result<(), Failed> {
+    let folder = tempfile::tempdir()?;
+    let text = folder.path().join("a.ir");
+    for level in ["-O0", "-O2"] {
+        let mut sysyc = compiler::command();
+        process::succeed(
+            sysyc
+                .args(["cc", "-w", level, "-S", "--emit=ir", "-o"])
+                .args([&text, case]),
+        )?;
+        let ir = write_llvm(&text, "-O0", folder.path())?;
+        program_test::run_executable(case, &link(&ir, Path::new("-latomic"), tools)?)?;
+    }
+    Ok(())
 }
 
 fn trials(case: &Path, tools: &Option<Arc<Tools>>) -> Vec<Trial> {
@@ -177,7 +210,8 @@ fn link(ir: &Path, other: &Path, tools: &Tools) -> Result<PathBuf, Failed> {
     let mut gcc = Command::new(GCC);
     process::succeed(
         gcc.args(["-static", "-O2", "-o"])
-            .args([&executable, &object, other]),
+            .args([&executable, &object, other])
+            .arg("-lm"),
     )?;
     Ok(executable)
 }

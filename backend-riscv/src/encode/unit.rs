@@ -291,12 +291,35 @@ impl Unit {
     fn add_inst(&mut self, module: &MachineModule, function: &Function, inst: &Inst) {
         let callee = function.call_site(inst).map(|it| it.callee);
         if let Some(parts) = callee.and_then(|it| it.expansion(inst.op)) {
-            return self
-                .items
-                .extend(parts.into_iter().map(|it| (Item::Plain(it), inst.span)));
+            return self.add_expansion(&parts, inst.span);
         }
         let item = self.item(module, function, inst);
         self.items.push((item, inst.span));
+    }
+
+    /// A branch among `parts` passes only instructions of four bytes.
+    fn add_expansion(&mut self, parts: &[Inst], span: Span) {
+        let has_branch = parts.iter().any(|it| it.op.is_branch());
+        let new_label = |_| {
+            self.labels
+                .push(LabelData::place(format!(".L{}", self.labels.len())))
+        };
+        let labels: Vec<Label> = parts.iter().filter(|_| has_branch).map(new_label).collect();
+        for (index, &part) in parts.iter().enumerate() {
+            self.items.extend(
+                labels
+                    .get(index)
+                    .map(|&it| (Item::Define(it), Span::default())),
+            );
+            let item = match part.op.is_branch() {
+                true => Item::Near(
+                    part,
+                    labels[index.wrapping_add_signed(part.imm as isize / 4)],
+                ),
+                false => Item::Plain(part),
+            };
+            self.items.push((item, span));
+        }
     }
 
     fn item(&mut self, module: &MachineModule, function: &Function, inst: &Inst) -> Item {

@@ -141,7 +141,16 @@ fn assembly(text: &str, signature: &Signature) -> String {
         .iter()
         .map(|it| format!("=&{},", class(it)));
     let params = signature.params.iter().map(|it| format!("{},", class(it)));
-    let constraints: String = result.chain(params).collect();
+    // The text may change whatever a call may.
+    let integers = [1..2, 5..8, 10..18, 28..32]
+        .into_iter()
+        .flatten()
+        .map(|it| format!("~{{x{it}}},"));
+    let floats = [0..8, 10..18, 28..32]
+        .into_iter()
+        .flatten()
+        .map(|it| format!("~{{f{it}}},"));
+    let constraints: String = result.chain(params).chain(integers).chain(floats).collect();
     format!(
         "asm sideeffect {}, \"{constraints}~{{memory}}\"",
         quoted(text.as_bytes())

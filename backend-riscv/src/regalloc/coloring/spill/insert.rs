@@ -72,11 +72,7 @@ impl Transfers {
         for (block, data) in function.iter() {
             for (index, inst) in data.insts.iter().enumerate() {
                 if plans[inst.rd].stores_at_definitions() && !homes.holds_result_of(inst) {
-                    // An earlier attempt at colouring may have put it there.
-                    let is_new =
-                        |it: &Inst| it.computation() != data.insts[index + 1].computation();
-                    let store = store(inst.rd).filter(is_new);
-                    within[block].extend(store.map(|it| (index + 1, it.at(inst.span))));
+                    within[block].extend(store(inst.rd).map(|it| (index + 1, it.at(inst.span))));
                 }
             }
         }
