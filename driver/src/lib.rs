@@ -1,4 +1,4 @@
-//! sysyc, an optimising compiler from SysY to RISC-V, as a library and as a command.
+//! sysyc, an optimising compiler from C and SysY to RISC-V, as a library and as a command.
 //!
 //! [`compile`] takes text to assembly, IR or an object in memory, and gives its diagnostics as data.
 //!
