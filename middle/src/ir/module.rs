@@ -230,10 +230,17 @@ impl Module {
         let mut callees = body.all_insts().filter_map(|it| body.data(it).callee());
         self.declaration(id).signature.variadic
             || callees.any(|it| {
-                let callee = self.declaration(it);
-                callee.intrinsic.is_some_and(Intrinsic::uses_frame)
-                    || callee.promises(Promise::ReturnsTwice)
+                self.declaration(it)
+                    .intrinsic
+                    .is_some_and(Intrinsic::uses_frame)
             })
+            || self.may_be_reentered(body)
+    }
+
+    /// Whether `body` has a call that returns twice, so that control may come back to it along no edge.
+    pub(crate) fn may_be_reentered(&self, body: &Function) -> bool {
+        let mut callees = body.all_insts().filter_map(|it| body.data(it).callee());
+        callees.any(|it| self.declaration(it).promises(Promise::ReturnsTwice))
     }
 
     /// Whether `inst`, of a body of this module, says that it is never reached.

@@ -3,7 +3,8 @@
 //! An alloca qualifies if it is only loaded and stored, at one type. Each load becomes the value
 //! last stored: found in its own block, or else by the [`SsaBuilder`]. A variable that is read
 //! before it is written may hold anything, and gets zero. One that would take too many phis stays
-//! in memory.
+//! in memory. So do all in a function with a call that returns twice: after `x = i`, the two would be one
+//! value, which a later iteration changes before the second return reads `x`.
 
 use crate::ir::{AddressUse, Function, Inst, InstData, Type, Use, Value};
 use crate::pass::Context;
@@ -14,6 +15,9 @@ use cranelift_entity::SecondaryMap;
 const MANY_ACCESSES: usize = 32;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+    if context.module().may_be_reentered(function) {
+        return;
+    }
     let entry = function.insts(function.entry());
     let slots: Vec<Value> = entry
         .filter_map(|inst| promotable(function, inst))

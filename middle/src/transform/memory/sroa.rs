@@ -31,6 +31,10 @@ struct Cell {
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+    // As for `mem2reg`, only memory is sure to keep its value until a second return.
+    if context.module().may_be_reentered(function) {
+        return;
+    }
     let mut slots = Vec::new();
     for inst in function.insts(function.entry()).collect::<Vec<Inst>>() {
         if function.has_inst(inst)
