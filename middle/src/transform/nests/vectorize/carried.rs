@@ -12,7 +12,7 @@ pub(super) enum Carried {
     Sum,
     /// The least or the greatest of this value over all iterations.
     Extreme(Reduction, Value),
-    /// A float, to which only this instruction adds, or from which it subtracts.
+    /// An `f32`, to which only this instruction adds, or from which it subtracts.
     OrderedSum(Inst),
 }
 
@@ -51,7 +51,7 @@ impl Carried {
                 op: op @ (BinaryOp::FAdd | BinaryOp::FSub),
                 lhs,
                 ..
-            } if op == BinaryOp::FAdd || lhs == value => {
+            } if function.type_of(value) == Type::F32 && (op == BinaryOp::FAdd || lhs == value) => {
                 let (sum, block) = (function.result(user)?, function.block_of(user));
                 let is_merged = || {
                     function.data(merge).is_phi()
