@@ -21,4 +21,9 @@ int main(int count, char **words) {
     __asm__("nop");
     __asm__ volatile("" ::: "memory");
     printf("%ld %ld %ld %ld %td %d %g\n", sum, difference, cells[0], cells[1], next - cells, narrow, root);
+
+    struct { unsigned low : 4, high : 4; } fields[2] = {{1, 2}, {3, 4}}, *field = fields;
+    __asm__("addi %0, %0, 1" : "+r"(field++->high));
+    __asm__("li %0, %1" : "=r"(sum) : "i"(0xfffffff0u));
+    printf("%d %d %td %ld\n", fields[0].high, fields[1].high, field - fields, sum);
 }

@@ -10,7 +10,7 @@ use std::fmt::Write;
 use super::{Checked, Checker};
 use crate::syntax::ast::{Assembly, AssemblyOperand};
 use crate::typed::*;
-use crate::types::{Length, Type, WORD_BYTES};
+use crate::types::{Integer, Length, Type, WORD_BYTES};
 
 /// The names of the registers, by their numbers.
 const INTEGER_REGISTERS: &str = "zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7 \
@@ -148,24 +148,20 @@ impl Checker<'_, '_> {
             });
             return Ok(format!("0({register})"));
         }
-        if is_output
-            && !matches!(self.exprs[expr].kind, ExprKind::Local(_))
-            && self.bit_field(expr).is_none()
-        {
-            // The place is found once, though it may be both read and written.
-            let address = self.address(expr);
-            let address = self.keep("output", address);
-            let address = self.local_value(address);
-            expr = self.dereference(address)?;
+        if is_output {
+            expr = self.found_once(expr)?;
         }
         let value = self.value_of(expr)?;
+        let ty = self.type_of(value);
+        // As in gcc, the bits of an unsigned constant are written as a signed number.
+        let signed = Integer::sized(self.types.size(ty).unwrap_or(0), true);
         if let Some(number) = self
             .as_integer(value)
+            .map(|it| signed.wrap(it))
             .filter(|&it| allows("ingX") || (allows("IJK") && fits(constraint, it)))
         {
             return Ok(number.to_string());
         }
-        let ty = self.type_of(value);
         if !self.types.is_scalar(ty) || self.types.size(ty) > Some(WORD_BYTES) {
             return self.fail(format!(
                 "an `asm` operand of type {} is not supported",
@@ -204,6 +200,23 @@ impl Checker<'_, '_> {
             output: is_output.then_some(expr),
         });
         Ok(register.to_owned())
+    }
+
+    /// Finds `place` now, and gives a name for it that may be both read and written.
+    fn found_once(&mut self, place: ExprId) -> Checked<ExprId> {
+        match self.exprs[place].kind {
+            ExprKind::Local(_) => Ok(place),
+            ExprKind::Member(whole, offset, bits @ Some(_)) => {
+                let whole = self.found_once(whole)?;
+                Ok(self.node(ExprKind::Member(whole, offset, bits), self.type_of(place)))
+            }
+            _ => {
+                let address = self.address(place);
+                let address = self.keep("output", address);
+                let address = self.local_value(address);
+                self.dereference(address)
+            }
+        }
     }
 
     /// The template with its operands put in, in the IR's form.
