@@ -2,6 +2,7 @@
 //!
 //! What the linker does not know by name gets a local symbol of the form `sy$name`. No name in the IR
 //! holds a `$`, so none of these is a register, a directive or a symbol of another object file.
+//! What is `used` keeps its name, since inline assembly may mention it.
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use sysyc_middle::ir::{Attributes, FuncId, GlobalId, Symbol};
@@ -29,7 +30,11 @@ pub(crate) struct Name {
 impl Name {
     /// What comes before [`text`](Self::text) in its symbol.
     pub(crate) fn prefix(&self) -> &'static str {
-        if self.is_linked { "" } else { "sy$" }
+        let is_word = (self.text).starts_with(|it: char| it.is_ascii_alphabetic() || it == '_');
+        match self.is_linked || (self.attributes.used && is_word) {
+            true => "",
+            false => "sy$",
+        }
     }
 }
 

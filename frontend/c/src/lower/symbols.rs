@@ -97,7 +97,10 @@ impl<'p> Symbols<'p> {
             let id = self
                 .module
                 .declare(name, signature.clone(), Linkage::External);
-            self.module.promise(id, Promise::NoCallback);
+            // At an atomic operation, what other threads have done in this module comes into view.
+            if !name.starts_with("__atomic_") {
+                self.module.promise(id, Promise::NoCallback);
+            }
             self.module.promise(id, Promise::NoCapture);
             ir::Symbol::Function(id)
         })
@@ -195,11 +198,12 @@ impl<'p> Symbols<'p> {
             global.exported = is_exported;
             global.constant = properties.is_read_only && !properties.is_thread_local;
             global.thread_local = properties.is_thread_local;
-            // The IR aligns a global for any scalar that fits in it.
+            // The IR aligns a global for any scalar that fits in it. That would leave gaps in a
+            // section, which the program may walk through as an array.
             let implied = types.size(symbol.ty).unwrap_or(0).min(WORD_BYTES);
             alignment = alignment
                 .max(Some(types.alignment(symbol.ty)))
-                .filter(|&it| it > implied);
+                .filter(|&it| it > implied || properties.section.is_some());
             ir::Symbol::Global(self.module.add_global(&symbol.name, global))
         };
         let attributes = self.module.attributes_mut(defined);

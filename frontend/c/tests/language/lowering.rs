@@ -138,3 +138,11 @@ fn features_are_reported_as_they_are() {
         #endif";
     assert_lowers(text, &["@truthful"]);
 }
+
+#[test]
+fn a_locked_atomic_lets_other_threads_work_come_into_view() {
+    let text = "_Atomic struct { long a[3]; } from, to; void f(void) { to = from; }";
+    assert_lowers(text, &["@__atomic_load", "@__atomic_store", "!nocallback"]);
+    let text = "long double f(long double x) { return x * x; }";
+    assert_lowers(text, &["nocallback"]);
+}

@@ -58,6 +58,13 @@ pub fn link(mut modules: Vec<Module>, is_needed: &dyn Fn(&str) -> bool) -> Resul
         linker.moved.insert(symbol, declared);
     }
     for (unit, symbol) in chosen {
+        let module = &modules[unit.index()];
+        let name = module.name_of(symbol);
+        let is_renamed = linker.whole.name_of(linker.moved[&(unit, symbol)]) != name;
+        if is_renamed && module.attributes(symbol).used && in_assembly.contains(name) {
+            let message = format!("inline assembly mentions `{name}`, which has several meanings");
+            return Err(IrError::new(Span::default(), message));
+        }
         linker.define(unit, &mut modules[unit.index()], symbol)?;
     }
     internalize(&mut linker.whole, &is_needed);

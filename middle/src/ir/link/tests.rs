@@ -136,3 +136,13 @@ fn a_variable_is_thread_local_for_all_or_for_none() {
     );
     assert!(error.unwrap_err().contains("thread-local in one module"));
 }
+
+#[test]
+fn a_private_name_in_assembly_must_keep_its_meaning() {
+    let private = "@x = global i32, used";
+    let reader = "@x = global i32, used\ndeclare void @text() = assembly \"lw t0, x\"";
+    assert_holds(&linked(&[private, private], &[]).unwrap(), &["@x.1"]);
+    assert_holds(&linked(&[reader, STRONG], &[]).unwrap(), &["@x ="]);
+    let error = linked(&[private, reader], &[]).unwrap_err();
+    assert!(error.contains("several meanings"), "{error}");
+}

@@ -41,8 +41,11 @@ impl Parser<'_> {
 
     pub(super) fn declarator(&mut self, naming: Naming) -> Parsed<Declarator> {
         let mut declarator = self.unnamed_declarator();
+        let mut leading = Vec::new();
+        self.attributes(&mut leading)?;
         self.derivations(&mut declarator, naming)?;
         declarator.derivations.reverse();
+        declarator.attributes.splice(0..0, leading);
         self.attributes(&mut declarator.attributes)?;
         Ok(declarator)
     }
@@ -60,6 +63,10 @@ impl Parser<'_> {
     fn derivations(&mut self, declarator: &mut Declarator, naming: Naming) -> Parsed<()> {
         self.attributes(&mut declarator.attributes)?;
         if self.eat(Lexeme::Star) {
+            // Those so far describe what is pointed to, and not the name: in
+            // `void (__attribute__((noreturn)) *f(void))(void)`, `f` does return. Only `mode` would
+            // change the meaning, so it stays to be refused.
+            (declarator.attributes).retain(|it| matches!(it, Attribute::Mode(_)));
             let qualifiers = self.qualifiers(&mut declarator.attributes)?;
             self.nested(|it| it.derivations(declarator, naming))?;
             declarator.derivations.push(Derivation::Pointer(qualifiers));
