@@ -4,7 +4,7 @@ use clap::CommandFactory;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap_complete::Shell;
 use sysyc_backend_riscv as backend;
-use sysyc_middle::pass::{PassInfo, Registry};
+use sysyc_middle::pass::{PassInfo, PassOption, Registry};
 
 use super::{Arguments, program_name};
 
@@ -15,26 +15,26 @@ pub(crate) fn all_passes(registry: &Registry) -> impl Iterator<Item = PassInfo> 
 }
 
 pub(crate) fn pass_list(registry: &Registry) -> String {
-    let middle: Vec<_> = registry.passes().iter().map(|pass| pass.info()).collect();
-    let groups = [
-        (
-            "Passes on the IR, for --passes and --print-*:\n",
-            middle.as_slice(),
-        ),
-        (
-            "\nPasses of the back end, for --print-*:\n",
-            backend::PASSES,
-        ),
-    ];
-    let mut list = String::new();
-    for (heading, passes) in groups {
-        list += heading;
-        list.extend(
-            passes
-                .iter()
-                .map(|pass| format!("  {:<20} {}\n", pass.name, pass.summary)),
-        );
-    }
+    let row = |pass: PassInfo, options: &[PassOption]| {
+        let options = options
+            .iter()
+            .map(|it| format!(" <{}={}>", it.name, it.default));
+        format!(
+            "  {:<20} {}{}\n",
+            pass.name,
+            pass.summary,
+            String::from_iter(options)
+        )
+    };
+    let mut list = String::from("Passes on the IR, for --passes and --print-*:\n");
+    list.extend(
+        registry
+            .passes()
+            .iter()
+            .map(|it| row(it.info(), it.options())),
+    );
+    list += "\nPasses of the back end, for --print-*:\n";
+    list.extend(backend::PASSES.iter().map(|&it| row(it, &[])));
     list
 }
 

@@ -284,7 +284,8 @@ fn inductions(subject: &Subject<'_>, out: &mut Formatter<'_>) -> fmt::Result {
             let exit = (subject.tree.dominates(block, model.latch))
                 .then(|| scev.counted_at(function, block))
                 .flatten();
-            let count = exit.and_then(|it| scev.trip_count(function, &ranges, &it, false));
+            let is_only = model.has_one_way_out(function, &subject.program);
+            let count = exit.and_then(|it| scev.trip_count(function, &ranges, &it, is_only));
             let count = count.map(|count| match (count.as_constant(), count.as_polynomial()) {
                 (Some(number), _) => number.to_string(),
                 (None, Some(polynomial)) => subject.polynomial(polynomial),

@@ -158,7 +158,7 @@ impl<'a> Context<'a> {
         self.missed_because(span, message, None);
     }
 
-    /// Like [`missed`](Self::missed), for a message whose last words point at `cause`.
+    /// Like [`missed`](Self::missed), for a message such as "it may overwrite", which the text at `cause` ends.
     pub fn missed_because(&mut self, span: Span, message: impl Display, cause: Option<Span>) {
         let name = &self.module.declaration(self.id).name;
         if let Some(remark) = self.report.remark(RemarkKind::Missed, name, span, message) {

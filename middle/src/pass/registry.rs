@@ -87,10 +87,11 @@ impl Registry {
             .split(';')
             .try_fold(self.find(name)?, |pass, setting| {
                 let (option, value) = setting.split_once('=').unwrap_or((setting, ""));
+                let names = || pass.options().iter().map(|it| it.name);
                 let set = value.parse().ok().and_then(|value| pass.set(option, value));
                 set.ok_or_else(|| UnknownPass {
                     name: setting.to_string(),
-                    nearest: nearest_name(option, pass.options().iter().map(|it| it.name)),
+                    nearest: nearest_name(option, names()).or(names().next()),
                     option_of: Some(pass.info().name),
                 })
             })

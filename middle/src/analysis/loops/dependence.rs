@@ -27,7 +27,7 @@ pub struct Level {
 }
 
 impl Level {
-    /// The second access is in a later iteration.
+    /// The second access is in an iteration that runs later, whichever way the counter goes.
     pub fn later(counter: Value) -> Level {
         Level {
             counters: [counter; 2],
@@ -85,7 +85,9 @@ impl<'a> Dependences<'a> {
         }
     }
 
-    /// The ordered pairs, at least one of them a write, that may touch one byte at `levels`. A pair
+    /// The ordered pairs that `is_asked` accepts, at least one of them a write, that may touch one byte
+    /// at `levels`. Each pair is tried in both orders, and each access with itself. A loop of the scope
+    /// that has no level may be at any two iterations; the loops around the scope stand still. A pair
     /// with two roots is there only because nothing is known of how the roots lie.
     pub fn conflicts<'s>(
         &'s self,

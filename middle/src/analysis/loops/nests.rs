@@ -12,8 +12,9 @@ use std::rc::Rc;
 
 /// The loops of a function, and which of them are counted at their top.
 ///
-/// In those, the header holds only phis and the test, the counter is a phi, the latch leads only
-/// back, and only the header leads to the body and to the exit.
+/// In those, the header holds only phis and the test, which is the loop's only exit. The counter is an
+/// `i32` phi, to which an `add` gives plus or minus a power of two. `instcombine` and `licm` bring loops
+/// into that form, by turning `sub` into `add` and moving the bound out.
 #[non_exhaustive]
 pub struct Nests {
     /// Every loop.

@@ -57,7 +57,8 @@ pub fn expand(builder: &mut Builder<'_>, polynomial: &Polynomial, ty: Type) -> V
     }
 }
 
-/// Emits a trip count, as an unsigned number of its own type.
+/// Emits a trip count with its guard, as an unsigned number of its own type. All that it reads is there
+/// at the end of the preheader.
 pub fn expand_count(builder: &mut Builder<'_>, count: &TripCount) -> Value {
     let mut passes = expand(builder, &count.distance, count.ty);
     if count.stride != 1 {
