@@ -11,10 +11,12 @@ use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 
 /// So few gaps cost less than the analyses that new numbers would outdate.
 const HARMLESS_GAPS: usize = 512;
+/// So few instructions stay in the cache in any order.
+const HARMLESS_ADDITIONS: usize = 8192;
 
 impl Function {
-    /// Renumbers instructions and values if a third of the instructions ever made are gone, which
-    /// makes the cost constant for each removal. Only for use between passes: every [`Inst`] and
+    /// Renumbers instructions and values if a third of the instructions ever made are gone, or an eighth
+    /// are new, which makes the cost constant for each edit. Only for use between passes: every [`Inst`] and
     /// [`Value`] held elsewhere loses its meaning.
     ///
     /// A body that still uses the result of a removed instruction is left for the verifier to blame.
@@ -25,7 +27,9 @@ impl Function {
         };
         let is_sparse =
             self.insts.len() - self.placed_insts > HARMLESS_GAPS.max(self.placed_insts / 2);
-        if is_sparse && !self.values().any(is_dangling) {
+        let added = self.insts.len() - self.ordered_insts;
+        let is_scattered = added > HARMLESS_ADDITIONS.max(self.placed_insts / 8);
+        if (is_sparse || is_scattered) && !self.values().any(is_dangling) {
             self.compact();
         }
     }
@@ -76,6 +80,7 @@ impl Function {
             node
         });
         self.insts = nodes.collect();
+        self.ordered_insts = order.len();
         for block in self.blocks.values_mut() {
             renumber(&mut block.first);
             renumber(&mut block.last);

@@ -43,6 +43,8 @@ pub struct Function {
     entry: Block,
     last_block: Block,
     placed_insts: usize,
+    /// How many instructions there were when they were last put in order.
+    ordered_insts: usize,
     value_labels: Labels,
     block_labels: Labels,
     /// Those of its module, so that an analysis of one body can ask.
@@ -125,6 +127,7 @@ impl Function {
             entry,
             last_block: entry,
             placed_insts: 0,
+            ordered_insts: 0,
             value_labels: Labels::default(),
             block_labels,
             facts: Facts::default(),
