@@ -37,6 +37,7 @@ const EMULATED: &[(&str, &str)] = &[
 const FOR_C: &[(&str, &str)] = &[
     ("O0", "-O0 --verify-each"),
     ("O1", "-O1"),
+    ("O2-vector", "-O2 --verify-each -march=rv64gcv_zba_zbb"),
     ("O2-qemu", "-O2 --verify-each --runner=qemu"),
 ];
 

@@ -24,7 +24,7 @@ keyword_enum! {
     /// Something that is known of an external function. State it with
     /// [`Module::promise`](super::Module::promise).
     pub enum Promise {
-        /// It calls nothing in this module.
+        /// It calls nothing in this module, and waits for no thread that runs its code.
         NoCallback = "nocallback",
         /// It neither keeps an address that it is passed, nor hands it on.
         NoCapture = "nocapture",

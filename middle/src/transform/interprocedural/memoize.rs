@@ -12,7 +12,7 @@ use super::copies::{calls_of, copy_function, forward_to, redirect, set_front, sp
 use super::splice::Callee;
 use crate::analysis::ProgramFacts;
 use crate::ir::{
-    BinaryOp, Block, Builder, FuncId, Function, Global, GlobalId, Inst, Module, Position,
+    BinaryOp, Block, Builder, Fact, FuncId, Function, Global, GlobalId, Inst, Module, Position,
     Predicate, Type, Value,
 };
 use crate::pass::{Context, ModuleContext};
@@ -105,6 +105,9 @@ fn plan(
     let (id, graph) = (context.id(), program.call_graph());
     if !program.effects(id).is_removable() || context.module().needs_own_frame(id, body) {
         return Err("it has effects");
+    }
+    if !body.assumes(Fact::ClosedWorld) {
+        return Err("several threads may call it, and would share its table");
     }
     if graph
         .calls(id)
