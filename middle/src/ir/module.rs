@@ -238,7 +238,7 @@ impl Module {
     }
 
     /// Whether `body` has a call that returns twice, so that control may come back to it along no edge.
-    pub(crate) fn may_be_reentered(&self, body: &Function) -> bool {
+    pub fn may_be_reentered(&self, body: &Function) -> bool {
         let mut callees = body.all_insts().filter_map(|it| body.data(it).callee());
         callees.any(|it| self.declaration(it).promises(Promise::ReturnsTwice))
     }
