@@ -31,6 +31,7 @@ pub fn llvm(module: &Module) -> impl Display {
         for (id, _) in module.globals() {
             symbols::write_global(out, module, id)?;
         }
+        symbols::write_used(out, module)?;
         for id in module.functions().filter(|&id| module.body(id).is_none()) {
             symbols::write_declaration(out, module, id)?;
         }
@@ -61,7 +62,10 @@ fn alignment(module: &Module) -> u32 {
 
 fn symbol_name(module: &Module, symbol: Symbol) -> String {
     match module.name_of(symbol) {
-        name if !module.is_linked(symbol) => format!("@sy${name}"),
+        // Inline assembly may mention what is used.
+        name if !module.is_linked(symbol) && !module.attributes(symbol).used => {
+            format!("@sy${name}")
+        }
         name if starts_with_digit(name) => format!("@\"{name}\""),
         name => format!("@{name}"),
     }

@@ -31,7 +31,8 @@ pub(super) fn write_global(out: &mut Formatter<'_>, module: &Module, id: GlobalI
         "global "
     })?;
     let parts = match &global.contents {
-        Contents::Outside => return writeln!(out, "i8"),
+        // LLVM takes an empty array to have any size, and any address.
+        Contents::Outside => return writeln!(out, "[0 x i8]"),
         Contents::Bytes(bytes) => vec![string(bytes)],
         Contents::Elements { ty, count, values } => pieces(*ty, *count, values),
         Contents::Data { size, pieces } => data(module, *size, pieces),
@@ -48,13 +49,37 @@ pub(super) fn write_global(out: &mut Formatter<'_>, module: &Module, id: GlobalI
             values.join(", ")
         )?;
     }
+    let mut least = 8;
     if let Some(section) = &global.attributes.section {
         write!(out, ", section {}", quoted(section.as_bytes()))?;
+        // The program may walk through such a section as through an array.
+        least = global.attributes.alignment.unwrap_or(least);
     }
     writeln!(
         out,
         ", align {}",
-        global.attributes.alignment.unwrap_or(0).max(8)
+        global.attributes.alignment.unwrap_or(0).max(least)
+    )
+}
+
+/// Keeps LLVM from dropping what only the linker or inline assembly uses.
+pub(super) fn write_used(out: &mut Formatter<'_>, module: &Module) -> fmt::Result {
+    let is_used = |&it: &Symbol| {
+        let attributes = module.attributes(it);
+        attributes.used || (matches!(it, Symbol::Global(_)) && attributes.section.is_some())
+    };
+    let used = module
+        .symbols()
+        .filter(is_used)
+        .map(|it| format!("ptr {}", symbol_name(module, it)));
+    let used: Vec<String> = used.collect();
+    if used.is_empty() {
+        return Ok(());
+    }
+    let (count, list) = (used.len(), used.join(", "));
+    writeln!(
+        out,
+        "@llvm.used = appending global [{count} x ptr] [{list}], section \"llvm.metadata\""
     )
 }
 
