@@ -5,6 +5,7 @@
 //! `a[i]` and `b[i]` of two small globals then share the sum of their common base and `i`.
 
 use super::Selector;
+use super::symbols::binds_locally;
 use crate::mir::{Inst, Opcode, Reg, RegClass, Slot, Symbol, fits_immediate, split_offset};
 use cranelift_entity::EntitySet;
 use sysyc_middle::ir::{self, Effect, InstData, Value, ValueDef};
@@ -175,7 +176,7 @@ impl Selector<'_> {
                 self.with_number(Opcode::Add, start, address.offset)
             }
             Base::Linked(symbol) => {
-                let op = match self.program.names.of(symbol).binds_locally {
+                let op = match binds_locally(self.program.module, self.program.options, symbol) {
                     true => Opcode::La,
                     false => Opcode::LaGot,
                 };

@@ -27,7 +27,7 @@ mod vector;
 
 use crate::Options;
 use crate::mir::{
-    Block, Form, Function, Inst, MachineModule, Names, Opcode, Reg, RegClass, Slot, SlotKind,
+    Block, Form, Function, Inst, MachineModule, Opcode, Reg, RegClass, Slot, SlotKind,
 };
 use crate::optimize::remove_dead_code;
 use crate::target::{abi, class_of};
@@ -48,7 +48,6 @@ pub(crate) struct Program<'a> {
     module: &'a Module,
     options: &'a Options,
     globals: GlobalLayout,
-    names: Names,
     library: Library,
     /// Only the scheduler asks which accesses may meet, so there are none without optimisation.
     facts: Option<ProgramFacts>,
@@ -67,7 +66,6 @@ impl<'a> Program<'a> {
             module,
             options,
             globals: GlobalLayout::new(module, machine),
-            names: machine.names.clone(),
             library,
             facts: options.optimize.then(|| ProgramFacts::new(module)),
         }
@@ -306,10 +304,7 @@ impl Selector<'_> {
     fn reg(&mut self, value: Value) -> Reg {
         match self.source.def(value) {
             ValueDef::Constant(constant) => self.constant(constant),
-            ValueDef::Global(_) | ValueDef::Function(_) => {
-                let address = self.address(value);
-                self.address_reg(address)
-            }
+            ValueDef::Global(_) | ValueDef::Function(_) => self.address_reg(self.address(value)),
             _ if self.recomputed.contains(value) => self.address_reg(self.address(value)),
             _ => self.regs[value],
         }

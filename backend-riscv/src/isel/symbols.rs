@@ -10,7 +10,7 @@ use sysyc_middle::ir::{Declaration, FuncId, Intrinsic, Module, Symbol};
 pub(super) fn names(module: &Module, options: &Options) -> Names {
     let mut names = Names::default();
     for symbol in module.symbols() {
-        let (entry, is_defined, is_thread_local) = match symbol {
+        let (entry, is_thread_local) = match symbol {
             Symbol::Function(id) => {
                 let declaration = module.declaration(id);
                 if let Some(intrinsic) = declaration.intrinsic {
@@ -19,34 +19,29 @@ pub(super) fn names(module: &Module, options: &Options) -> Names {
                     }
                     continue;
                 }
-                (
-                    &mut names.functions[id],
-                    !declaration.linkage.is_external(),
-                    false,
-                )
+                (&mut names.functions[id], false)
             }
-            Symbol::Global(id) => {
-                let global = module.global(id);
-                (
-                    &mut names.globals[id],
-                    !global.is_outside(),
-                    global.thread_local,
-                )
-            }
+            Symbol::Global(id) => (&mut names.globals[id], module.global(id).thread_local),
         };
-        let (is_linked, attributes) = (module.is_linked(symbol), module.attributes(symbol));
-        // The loader prefers an executable's definition to that of a shared library.
-        let can_be_replaced = options.position_independent && is_linked && !attributes.hidden;
         *entry = Some(Name {
             text: module.name_of(symbol).into(),
-            is_linked,
-            is_defined,
-            binds_locally: is_defined && !can_be_replaced,
+            is_linked: module.is_linked(symbol),
+            is_defined: !module.is_outside(symbol),
+            binds_locally: binds_locally(module, options, symbol),
             is_thread_local,
-            attributes: attributes.clone(),
+            attributes: module.attributes(symbol).clone(),
         });
     }
     names
+}
+
+/// Whether the name of `symbol` is sure to stand for this module's definition.
+pub(super) fn binds_locally(module: &Module, options: &Options, symbol: Symbol) -> bool {
+    // The loader prefers an executable's definition to that of a shared library.
+    let can_be_replaced = options.position_independent
+        && module.is_linked(symbol)
+        && !module.attributes(symbol).hidden;
+    !module.is_outside(symbol) && !can_be_replaced
 }
 
 /// The text of inline assembly, with a register for each `$N`. Any other dollar sign stays.

@@ -200,11 +200,15 @@ impl Module {
 
     /// Whether `symbol` has its definition here, if only as an alias.
     pub fn defines(&self, symbol: Symbol) -> bool {
-        self.attributes(symbol).alias_of.is_some()
-            || match symbol {
-                Symbol::Function(id) => !self.declaration(id).linkage.is_external(),
-                Symbol::Global(id) => !self.global(id).is_outside(),
-            }
+        self.attributes(symbol).alias_of.is_some() || !self.is_outside(symbol)
+    }
+
+    /// Whether `symbol` has no code or contents here. An alias has none.
+    pub fn is_outside(&self, symbol: Symbol) -> bool {
+        match symbol {
+            Symbol::Function(id) => self.declaration(id).linkage.is_external(),
+            Symbol::Global(id) => self.global(id).is_outside(),
+        }
     }
 
     /// The symbols that outside code can reach without being given an address.

@@ -131,14 +131,7 @@ impl Checker<'_, '_> {
         let entity = self.entity(ty, specifiers, declared)?;
         let local = self.declare_local(&entity)?;
         self.reserve_frame(local)?;
-        self.emit(Statement::Initialise(
-            local,
-            vec![Entry {
-                offset: 0,
-                bits: None,
-                value,
-            }],
-        ));
+        self.initialise_whole(local, value);
         self.add_cleanup(&entity)
     }
 

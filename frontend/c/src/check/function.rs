@@ -35,15 +35,17 @@ impl<'a> Checker<'_, 'a> {
     /// Evaluates `value` now, into a new local.
     pub(super) fn keep(&mut self, name: &'a str, value: ExprId) -> LocalId {
         let local = self.add_local(name, self.type_of(value));
-        self.emit(Statement::Initialise(
-            local,
-            vec![Entry {
-                offset: 0,
-                bits: None,
-                value,
-            }],
-        ));
+        self.initialise_whole(local, value);
         local
+    }
+
+    pub(super) fn initialise_whole(&mut self, local: LocalId, value: ExprId) {
+        let whole = Entry {
+            offset: 0,
+            bits: None,
+            value,
+        };
+        self.emit(Statement::Initialise(local, vec![whole]));
     }
 
     pub(super) fn function_definition(&mut self, definition: &FunctionDefinition) -> Checked<()> {

@@ -24,12 +24,12 @@ pub(in crate::ir) fn verify_symbol(module: &Module, symbol: Symbol) -> Checked {
     );
     let needs_outside = attributes.weak || attributes.alias_of.is_some();
     require!(
-        !needs_outside || is_outside(module, symbol),
+        !needs_outside || module.is_outside(symbol),
         "`@{name}` is weak or an alias, but has a definition"
     );
     if let Some(target) = attributes.alias_of {
         require!(
-            module.has_symbol(target) && !is_outside(module, target),
+            module.has_symbol(target) && !module.is_outside(target),
             "`@{name}` is an alias of nothing that is defined"
         );
         if let Symbol::Function(_) = target {
@@ -37,13 +37,6 @@ pub(in crate::ir) fn verify_symbol(module: &Module, symbol: Symbol) -> Checked {
         }
     }
     Ok(())
-}
-
-fn is_outside(module: &Module, symbol: Symbol) -> bool {
-    match symbol {
-        Symbol::Function(id) => module.declaration(id).linkage.is_external(),
-        Symbol::Global(id) => module.global(id).is_outside(),
-    }
 }
 
 /// Checks that `symbol` has one address, which unknown code may come to use.
