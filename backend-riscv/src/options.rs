@@ -7,7 +7,7 @@ use crate::target::{Core, Machine, abi};
 use std::fmt;
 use std::str::FromStr;
 use sysyc_middle::Target;
-use sysyc_middle::pass::OptLevel;
+use sysyc_middle::pass::{Jobs, OptLevel};
 
 /// The choices for one compilation. The default is quick, unoptimised code for RV64GC.
 #[derive(Clone, Debug)]
@@ -25,6 +25,8 @@ pub struct Options {
     pub verify: bool,
     /// Whether the code may be linked into a shared library, where exported symbols can be replaced.
     pub position_independent: bool,
+    /// How many threads may compile a large module. The default is one.
+    pub jobs: Jobs,
     /// The registers that allocation may use. Tests take most of them away.
     pub(crate) allocatable: RegSet,
 }
@@ -38,6 +40,7 @@ impl Default for Options {
             optimize: false,
             verify: false,
             position_independent: false,
+            jobs: Jobs::ONE,
             allocatable: abi::ALLOCATABLE,
         }
     }
@@ -57,7 +60,7 @@ impl Options {
     }
 
     /// The costs and legal forms of the chosen machine, for the passes of the middle end.
-    pub fn target(&self) -> impl Target + use<> {
+    pub fn target(&self) -> impl Target + Sync + use<> {
         Machine {
             isa: self.isa,
             model: self.core.model(),

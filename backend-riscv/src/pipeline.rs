@@ -1,16 +1,20 @@
 //! The passes of the back end in their order, and the loop that runs them.
+//!
+//! A pass sees one function and nothing of the others, so those of a large module are shared among threads.
 
-use crate::mir::{Callee, Function, MachineModule, Names, RegSet};
+use crate::mir::{Function, MachineModule, Names};
 use crate::optimize::{combine, cse, narrow, phi_overlap, returns};
+use crate::regalloc::Clobbers;
 use crate::schedule::overlap::Pipelined;
 use crate::verify::{self, Verdict};
 use crate::{
     Options, constants, demote, forward_copies, frame, isel, layout, out_of_ssa, regalloc, schedule,
 };
-use cranelift_entity::{PrimaryMap, SecondaryMap};
-use sysyc_middle::ir::{FuncId, Module};
+use cranelift_entity::PrimaryMap;
+use std::cmp::Reverse;
+use sysyc_middle::ir::Module;
 use sysyc_middle::pass::{
-    InternalError, Observer, PassInfo, RemarkKind, Report, guard, run_observed,
+    InternalError, Jobs, Observer, PassInfo, RemarkKind, Report, guard, run_observed,
 };
 
 /// What a pass is given besides its function.
@@ -19,8 +23,8 @@ struct Context<'a> {
     report: &'a mut Report,
     function_name: &'a str,
     names: &'a Names,
-    /// What a call may change, for each function that has its registers.
-    clobbers: &'a mut SecondaryMap<FuncId, Option<RegSet>>,
+    /// What calls change, if the pass goes from callees to callers.
+    clobbers: Option<&'a Clobbers>,
 }
 
 /// Compares a function before and after a pass.
@@ -31,6 +35,8 @@ struct Pass {
     info: PassInfo,
     run: fn(&mut Function, &mut Context),
     check: Option<Check>,
+    /// Whether a function waits for what the pass finds out about its callees.
+    is_bottom_up: bool,
 }
 
 impl Pass {
@@ -43,6 +49,7 @@ impl Pass {
             info: PassInfo::required(name, summary),
             run,
             check: None,
+            is_bottom_up: false,
         }
     }
 
@@ -55,6 +62,14 @@ impl Pass {
             info: PassInfo::optional(name, summary),
             run,
             check: None,
+            is_bottom_up: false,
+        }
+    }
+
+    const fn bottom_up(self) -> Pass {
+        Pass {
+            is_bottom_up: true,
+            ..self
         }
     }
 
@@ -146,6 +161,7 @@ const PIPELINE: &[Pass] = &[
         "Allocates registers, by linear scan or by colouring",
         allocate_registers,
     )
+    .bottom_up()
     .checked_by(|before, after, options| {
         verify::check_allocation(before, after, options.allocatable)
     }),
@@ -203,14 +219,15 @@ pub fn compile(
         data: PrimaryMap::new(),
         names: Names::default(),
     };
+    let jobs = options.jobs.for_size(module.size());
     run_observed(observer, ISEL, &mut machine, |machine, report| {
         report.changed = true;
-        select(module, options, machine)
+        select(module, options, jobs, machine, report)
     })?;
     if options.verify {
         verify_pass(ISEL, &machine, options, None)?;
     }
-    let mut clobbers = SecondaryMap::new();
+
     let mut fingerprints = observer.wants_changes().then(|| fingerprints_of(&machine));
     for pass in PIPELINE
         .iter()
@@ -219,19 +236,7 @@ pub fn compile(
         let check = pass.check.filter(|_| options.verify);
         let before = check.map(|check| (check, machine.functions.clone()));
         run_observed(observer, pass.info, &mut machine, |machine, report| {
-            for function in &mut machine.functions {
-                let function_name = &machine.names.function(function.id).text;
-                let mut context = Context {
-                    options,
-                    report,
-                    function_name,
-                    names: &machine.names,
-                    clobbers: &mut clobbers,
-                };
-                guard(pass.info.name, Some(function_name), || {
-                    (pass.run)(function, &mut context)
-                })?;
-            }
+            run_pass(pass, options, jobs, machine, report)?;
             if let Some(old) = &mut fingerprints {
                 let new = fingerprints_of(machine);
                 report.changed = *old != new;
@@ -244,6 +249,38 @@ pub fn compile(
         }
     }
     Ok(machine)
+}
+
+fn run_pass(
+    pass: &Pass,
+    options: &Options,
+    jobs: Jobs,
+    machine: &mut MachineModule,
+    report: &mut Report,
+) -> Result<(), InternalError> {
+    let (names, functions) = (&machine.names, &mut machine.functions);
+    let clobbers = (pass.is_bottom_up && options.optimize).then(|| Clobbers::new(functions));
+    let clobbers = clobbers.as_ref();
+    let rank = |it: &&mut Function| {
+        let height = clobbers.map(|clobbers| clobbers.height(it.id));
+        (height, Reverse(it.order.len()))
+    };
+    jobs.for_each(functions.iter_mut(), rank, report, |function, report| {
+        let function_name = &names.function(function.id).text;
+        let mut context = Context {
+            options,
+            report,
+            function_name,
+            names,
+            clobbers,
+        };
+        let outcome = guard(pass.info.name, Some(function_name), || {
+            (pass.run)(function, &mut context)
+        });
+        // Even after a panic, no caller is left waiting.
+        clobbers.inspect(|it| it.settle(function.id, None));
+        outcome
+    })
 }
 
 fn fingerprints_of(machine: &MachineModule) -> Vec<u64> {
@@ -277,17 +314,26 @@ fn verify_pass(
 fn select(
     module: &Module,
     options: &Options,
+    jobs: Jobs,
     machine: &mut MachineModule,
+    report: &mut Report,
 ) -> Result<(), InternalError> {
     let program = guard(ISEL.name, None, || {
         isel::Program::new(module, options, machine)
     })?;
-    for (id, body) in isel::callees_first(module) {
-        let name = Some(module.declaration(id).name.as_str());
-        machine
-            .functions
-            .push(guard(ISEL.name, name, || program.select(id, body))?);
-    }
+    let bodies = isel::callees_first(module);
+    let mut selected: Vec<Option<Function>> = bodies.iter().map(|_| None).collect();
+    jobs.for_each(
+        bodies.into_iter().zip(&mut selected),
+        |((_, body), _)| Reverse(body.size()),
+        report,
+        |((id, body), selected), _| {
+            let name = Some(module.declaration(id).name.as_str());
+            *selected = Some(guard(ISEL.name, name, || program.select(id, body))?);
+            Ok(())
+        },
+    )?;
+    machine.functions = selected.into_iter().flatten().collect();
     Ok(())
 }
 
@@ -306,13 +352,7 @@ fn pipeline_loops(function: &mut Function, context: &mut Context) {
 }
 
 fn allocate_registers(function: &mut Function, context: &mut Context) {
-    if context.options.optimize {
-        for site in function.calls.values_mut() {
-            if let Callee::Function(callee) = site.callee {
-                site.clobbers = context.clobbers[callee].unwrap_or(site.clobbers);
-            }
-        }
-    }
+    context.clobbers.inspect(|it| it.narrow_calls(function));
     for note in regalloc::allocate(function, context.options) {
         let (counter, message) = match note.is_recomputed {
             true => (
@@ -333,7 +373,9 @@ fn allocate_registers(function: &mut Function, context: &mut Context) {
         context.report.count(counter, 1);
     }
     // A call through the linker's table may reach another definition.
-    if context.names.function(function.id).binds_locally {
-        context.clobbers[function.id] = Some(function.clobbers);
+    if let Some(clobbers) = context.clobbers
+        && context.names.function(function.id).binds_locally
+    {
+        clobbers.settle(function.id, Some(function.clobbers));
     }
 }

@@ -3,7 +3,7 @@
 use sysyc_middle::GenericTarget;
 use sysyc_middle::ir::{self, Function, Module};
 use sysyc_middle::pass::{
-    Context, Observer, OptLevel, Pass, PassInfo, PassManager, PassOption, Registry, Report,
+    Context, Jobs, Observer, OptLevel, Pass, PassInfo, PassManager, PassOption, Registry, Report,
 };
 
 /// `instcombine` changes only `@callee`.
@@ -65,6 +65,19 @@ fn new_effects_of_a_callee_are_a_change() {
     );
     let passes = "dce,visit,dse,visit";
     assert_eq!(visits(VISIT.idempotent(), passes, &program), [2, 2]);
+    // One that reads neither the facts nor other bodies cannot tell.
+    assert_eq!(
+        visits(VISIT.idempotent().isolated(), passes, &program),
+        [2, 1]
+    );
+    let asking = Pass::function("visit", "Asks for facts", |function, context| {
+        context.program(function);
+        visit(function, context);
+    });
+    assert_eq!(
+        visits(asking.idempotent().isolated(), passes, &program),
+        [2, 2]
+    );
 }
 
 #[test]
@@ -116,4 +129,57 @@ fn a_closed_form_is_not_merged_into_the_head_of_a_cycle() {
     let manager = PassManager::new(&GenericTarget).verify_each(true);
     let outcome = manager.run(&pipeline, &mut ir::parse(&text).unwrap(), &mut ());
     assert_eq!(outcome, Ok(()));
+}
+
+/// Runs `pass` on a module that is large enough for threads, in which each function has its own global.
+fn run_on_large_module(pass: Pass, jobs: usize) -> Result<(), String> {
+    let function = |number| {
+        let stores = format!("store i32 0, @g{number}\n").repeat(1000 + number);
+        format!(
+            "@g{number} = global i32\ndefine void @f{number}() {{\nentry:\n{stores}ret void\n}}\n"
+        )
+    };
+    let mut module = ir::parse(&(0..50).map(function).collect::<String>()).unwrap();
+    let manager = PassManager::with_jobs(&GenericTarget, Jobs::new(jobs.try_into().unwrap()));
+    let outcome = manager.run(&[pass].into_iter().collect(), &mut module, &mut ());
+    outcome.map_err(|it| it.to_string())
+}
+
+#[test]
+fn the_first_function_that_fails_is_blamed_on_any_number_of_threads() {
+    let crash = Pass::function("crash", "Panics", |function, _| {
+        assert!(function.size() < 1020, "at {}", function.size())
+    });
+    for jobs in [1, 2, 5] {
+        let message = run_on_large_module(crash.isolated(), jobs).unwrap_err();
+        assert_eq!(message, "pass `crash` failed on function `f19`: at 1020");
+    }
+}
+
+#[test]
+fn on_any_thread_a_pass_sees_the_old_facts_and_on_request_its_own_edits() {
+    let empty = Pass::function("empty", "Removes all stores", |function, context| {
+        while function.size() > 1 {
+            function.remove_inst(function.first_inst(function.entry()).unwrap());
+        }
+        let mut writers = |forgets: bool| {
+            forgets.then(|| context.forget_program());
+            let (facts, functions) = (context.program(function), context.module().functions());
+            functions
+                .filter(|&it| !facts.effects(it).writes.is_empty())
+                .count()
+        };
+        assert_eq!([writers(false), writers(true)], [50, 49]);
+    });
+    for jobs in [1, 2, 5] {
+        assert_eq!(run_on_large_module(empty.isolated(), jobs), Ok(()));
+    }
+}
+
+#[test]
+fn any_other_pass_sees_the_other_bodies_of_a_large_module() {
+    let look = Pass::function("look", "Counts the bodies", |_, context| {
+        assert_eq!(context.module().bodies().count(), 49)
+    });
+    assert_eq!(run_on_large_module(look, 2), Ok(()));
 }

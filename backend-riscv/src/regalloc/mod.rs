@@ -6,6 +6,7 @@
 //!
 //! Callees are allocated before their callers, so a call clobbers only what the callee really uses.
 
+mod clobbers;
 mod coloring;
 mod homes;
 mod linear;
@@ -15,6 +16,7 @@ pub(crate) mod vector;
 use crate::mir::{Form, Function, Opcode, Reg, RegSet};
 use crate::target::abi;
 use crate::{Allocator, Options};
+pub(crate) use clobbers::Clobbers;
 pub(crate) use homes::SpillNote;
 use registers::Registers;
 

@@ -16,6 +16,7 @@ mod running;
 mod settings;
 
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -85,6 +86,10 @@ pub(crate) struct Arguments {
     /// Print a script that completes this command in a shell
     #[arg(long, value_name = "SHELL")]
     pub(crate) completions: Option<Shell>,
+
+    /// Compile a large program on at most N threads [default: one for each processor]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
 
     #[command(flatten)]
     pub(crate) output: Output,

@@ -7,7 +7,7 @@ use sysyc_backend_riscv as backend;
 use sysyc_frontend::Diagnostic;
 use sysyc_middle::export::ANALYSES;
 use sysyc_middle::nearest_name;
-use sysyc_middle::pass::{OptLevel, Pipeline, Registry};
+use sysyc_middle::pass::{Jobs, OptLevel, Pipeline, Registry};
 
 use super::c::{Flags, Stage};
 use super::catalogue::all_passes;
@@ -219,6 +219,11 @@ fn backend_options(arguments: &Arguments, level: OptLevel) -> backend::Options {
         .as_ref()
         .is_some_and(|it| it.is_position_independent);
     options.verify = chosen.verify_each;
+    options.jobs = match arguments.task {
+        // These share their cases among the processors.
+        Task::Test(_) | Task::Bench(_) => Jobs::ONE,
+        _ => arguments.jobs.map_or(Jobs::ALL, Jobs::new),
+    };
     options
 }
 

@@ -29,7 +29,8 @@ pub(super) fn section(module: &mut Module, options: &Options) -> Result<String, 
     let pipeline = Registry::default().parse_pipeline(PASSES);
     let pipeline = pipeline.expect("these passes are built in");
     let target = options.backend.target();
-    let manager = PassManager::new(&target).verify_each(options.verify_each);
+    let manager =
+        PassManager::with_jobs(&target, options.backend.jobs).verify_each(options.verify_each);
     manager.run(&pipeline, module, &mut ())?;
     let mut assembly = format!("\t.section {IR_SECTION},\"e\",@progbits\n");
     let exports = module

@@ -20,7 +20,7 @@ pub struct Options {
     pub pipeline: Pipeline,
     /// Whether to check the IR after the front end and after each of those passes.
     pub verify_each: bool,
-    /// The machine, and how its code is made and checked.
+    /// The machine, and how its code is made and checked. Its `jobs` are for the passes on the IR too.
     pub backend: backend::Options,
     /// What to read a source as, whatever its name.
     pub(crate) language: Option<Language>,

@@ -110,7 +110,8 @@ impl<'a> Compilation<'a> {
         self.watcher.start(&module, self.start.elapsed());
         self.check_filter(&module)?;
         let target = self.options.backend.target();
-        let manager = PassManager::new(&target).verify_each(self.options.verify_each);
+        let manager = PassManager::with_jobs(&target, self.options.backend.jobs)
+            .verify_each(self.options.verify_each);
         manager.run(&self.options.pipeline, &mut module, &mut self.watcher)?;
         for analysis in &self.options.analyses {
             let found = analysis.print(&module, &self.shown_functions(&module));

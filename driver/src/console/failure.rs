@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
 use sysyc_frontend::Diagnostic;
 use sysyc_middle::pass::InternalError;
@@ -19,8 +19,8 @@ const STATUS_STOPPED: u8 = 125;
 /// `EX_SOFTWARE` of `sysexits.h`.
 const STATUS_INTERNAL: u8 = 70;
 
-/// Where in the compiler the first panic happened.
-static PANIC_LOCATION: OnceLock<String> = OnceLock::new();
+/// The message of each panic so far, with its place in the compiler.
+static PANICS: Mutex<Vec<(String, String)>> = Mutex::new(Vec::new());
 
 pub(crate) enum Failure {
     /// The program is faulty, and its diagnostics have been shown.
@@ -56,7 +56,7 @@ impl Failure {
                 if error.use_stderr() { STATUS_USAGE } else { 0 }
             }
             Self::Internal(error) => {
-                let location = PANIC_LOCATION.get().map(|it| format!(" (at {it})"));
+                let location = place_of_panic(&error.message).map(|it| format!(" (at {it})"));
                 let message = format!(
                     "internal compiler error: {error}{}",
                     location.unwrap_or_default()
@@ -114,11 +114,20 @@ impl From<InternalError> for Failure {
 pub(crate) fn quieten_panics() {
     let default_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if let Some(location) = panic.location() {
-            PANIC_LOCATION.get_or_init(|| location.to_string());
+        if let (Some(location), Ok(mut panics)) = (panic.location(), PANICS.lock()) {
+            let message = panic.payload_as_str().unwrap_or_default();
+            panics.push((message.to_owned(), location.to_string()));
         }
         if std::env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0") {
             default_hook(panic);
         }
     }));
+}
+
+/// Where the panics with this message happened, if they agree. Threads meet them in any order.
+fn place_of_panic(message: &str) -> Option<String> {
+    let panics = PANICS.lock().ok()?;
+    let mut places = panics.iter().filter(|it| it.0 == message).map(|it| &it.1);
+    let first = places.next()?;
+    places.all(|it| it == first).then(|| first.clone())
 }

@@ -7,6 +7,7 @@ mod c_tools;
 mod cases;
 mod cc;
 mod files;
+mod jobs;
 mod profile;
 mod run;
 #[path = "../../../testsuite/src/tools.rs"]

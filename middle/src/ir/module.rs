@@ -372,6 +372,23 @@ impl Module {
         Some(outcome)
     }
 
+    /// Edits all [`bodies`](Self::bodies) with the rest of the module in view, which has none meanwhile.
+    pub(crate) fn edit_bodies<T>(
+        &mut self,
+        edit: impl FnOnce(Vec<&mut Function>, &Module) -> T,
+    ) -> T {
+        let mut bodies = std::mem::take(&mut self.bodies);
+        let outcome = edit(
+            bodies
+                .values_mut()
+                .filter_map(Option::as_deref_mut)
+                .collect(),
+            self,
+        );
+        self.bodies = bodies;
+        outcome
+    }
+
     /// Adds a global variable. Its name is treated as that of a function.
     pub fn add_global(&mut self, name: &str, global: Global) -> GlobalId {
         if global.is_linked() {

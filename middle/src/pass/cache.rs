@@ -1,14 +1,11 @@
-//! The analyses computed so far, and what each is valid for.
+//! The analyses of one function that have been computed, and what each is valid for.
 //!
 //! An analysis is kept with the revision of the function that it was computed from, and is
 //! recomputed when asked for at another. So a pass never says what it preserved, and cannot say it
-//! wrongly. The facts of the whole program are solved again only if the summary of some body has changed.
+//! wrongly.
 
-use crate::analysis::{
-    Dominators, Frequencies, Loops, Nests, ProgramFacts, Ranges, Summaries, Summary,
-};
-use crate::ir::{Block, FuncId, Function, Module, Revision};
-use cranelift_entity::SecondaryMap;
+use crate::analysis::{Dominators, Frequencies, Loops, Nests, Ranges};
+use crate::ir::{Block, Revision};
 use std::rc::Rc;
 
 pub(super) type Cached<T> = Option<(Revision, Rc<T>)>;
@@ -32,52 +29,46 @@ pub(super) struct FunctionCache {
     pub(super) ranges: Cached<Ranges>,
     pub(super) shallow_ranges: Cached<Ranges>,
     pub(super) nests: Cached<Nests>,
-    summarised: Option<Revision>,
 }
 
+/// The part of a [`FunctionCache`] that holds no shared pointer, and so can go to another thread.
 #[derive(Default)]
-pub(super) struct Cache {
-    pub(super) functions: SecondaryMap<FuncId, FunctionCache>,
-    summaries: Summaries,
-    /// With the edits of the module that they were solved at.
-    program: Option<(u64, Rc<ProgramFacts>)>,
-    /// Whether those need no look at the bodies. They do not within a pass: while each function keeps
-    /// its behaviour, they stay true.
-    pub(super) is_program_current: bool,
-    /// Grows whenever they come to say something else.
-    pub(super) program_version: u64,
+pub(super) struct Parcel {
+    dominators: Option<(Revision, Dominators<Block>)>,
+    loops: Option<(Revision, Loops<Block>)>,
+    frequencies: Option<(Revision, Frequencies)>,
 }
 
-impl Cache {
-    /// `edited` is a body that a pass has taken out of the module.
-    pub(super) fn program(
-        &mut self,
-        module: &Module,
-        edited: Option<(FuncId, &Function)>,
-    ) -> Rc<ProgramFacts> {
-        let mut is_valid = true;
-        if !std::mem::replace(&mut self.is_program_current, true) {
-            let is_same_module =
-                matches!(self.program, Some((edits, _)) if edits == module.edits());
-            is_valid = is_same_module;
-            for (id, body) in module.bodies().chain(edited) {
-                // An edit of the module may have made a global constant.
-                let before = self.functions[id].summarised.replace(body.revision());
-                if before != Some(body.revision()) || !is_same_module {
-                    let summary = Summary::new(module, body);
-                    is_valid &= *self.summaries[id] == summary;
-                    self.summaries[id] = summary.into();
-                }
-            }
+impl From<FunctionCache> for Parcel {
+    fn from(mut cache: FunctionCache) -> Parcel {
+        fn owned<T>(slot: Cached<T>) -> Option<(Revision, T)> {
+            slot.and_then(|(at, it)| Some((at, Rc::into_inner(it)?)))
         }
-        match &self.program {
-            Some((_, facts)) if is_valid => facts.clone(),
-            old => {
-                let facts = Rc::new(ProgramFacts::solve(module, &self.summaries));
-                self.program_version +=
-                    u64::from(!old.as_ref().is_some_and(|it| it.1.says_the_same(&facts)));
-                self.program.insert((module.edits(), facts)).1.clone()
-            }
+        let kept = (
+            cache.dominators.take(),
+            cache.loops.take(),
+            cache.frequencies.take(),
+        );
+        // The rest points at these.
+        drop(cache);
+        Parcel {
+            dominators: owned(kept.0),
+            loops: owned(kept.1),
+            frequencies: owned(kept.2),
+        }
+    }
+}
+
+impl From<Parcel> for FunctionCache {
+    fn from(parcel: Parcel) -> FunctionCache {
+        fn shared<T>(slot: Option<(Revision, T)>) -> Cached<T> {
+            slot.map(|(at, it)| (at, Rc::new(it)))
+        }
+        FunctionCache {
+            dominators: shared(parcel.dominators),
+            loops: shared(parcel.loops),
+            frequencies: shared(parcel.frequencies),
+            ..FunctionCache::default()
         }
     }
 }

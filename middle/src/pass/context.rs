@@ -3,18 +3,21 @@
 //! Analyses are [cached](super::cache), and computed again after an edit that outdates them. Results
 //! are shared pointers: a pass may keep a snapshot while it edits.
 
-use super::cache::{Cache, cached};
+use super::cache::{FunctionCache, cached};
+use super::facts::FactsCache;
 use super::{Pass, PassOption, RemarkKind, Report};
 use crate::Target;
 use crate::analysis::{Aliasing, Dominators, Frequencies, Loops, Nests, ProgramFacts, Ranges};
 use crate::ir::{Block, FuncId, Function, Module, Span};
+use cranelift_entity::SecondaryMap;
 use std::fmt::Display;
 use std::rc::Rc;
 
 /// The surroundings of a pass over the whole program.
 pub struct ModuleContext<'a> {
     pub(super) pass: &'a Pass,
-    pub(super) cache: &'a mut Cache,
+    pub(super) caches: &'a mut SecondaryMap<FuncId, FunctionCache>,
+    pub(super) facts: &'a mut FactsCache,
     pub(super) target: &'a dyn Target,
     pub(super) report: &'a mut Report,
 }
@@ -26,7 +29,9 @@ impl ModuleContext<'_> {
             module,
             id,
             pass: self.pass,
-            cache: self.cache,
+            cache: &mut self.caches[id],
+            facts: Facts::Own(self.facts),
+            known: Known::default(),
             target: self.target,
             report: self.report,
         }
@@ -34,7 +39,8 @@ impl ModuleContext<'_> {
 
     /// The call graph and the effects of each function, as they were when the pass first asked.
     pub fn program(&mut self, module: &Module) -> Rc<ProgramFacts> {
-        self.cache.program(module, None)
+        self.facts.summarise(module, None);
+        Rc::new(self.facts.solution(module).facts.clone())
     }
 
     /// The costs of the machine.
@@ -50,16 +56,35 @@ impl ModuleContext<'_> {
 
 /// The surroundings of a pass over one function. Methods that take a function want that one.
 pub struct Context<'a> {
-    module: &'a Module,
-    id: FuncId,
-    pass: &'a Pass,
-    cache: &'a mut Cache,
-    target: &'a dyn Target,
-    report: &'a mut Report,
+    pub(super) module: &'a Module,
+    pub(super) id: FuncId,
+    pub(super) pass: &'a Pass,
+    pub(super) cache: &'a mut FunctionCache,
+    pub(super) facts: Facts<'a>,
+    pub(super) known: Known,
+    pub(super) target: &'a dyn Target,
+    pub(super) report: &'a mut Report,
+}
+
+/// Where the facts of the program come from.
+pub(super) enum Facts<'a> {
+    /// The other bodies are in the module, and can be summarised when there is need.
+    Own(&'a mut FactsCache),
+    /// Other threads may be editing them, so their summaries are those from before the pass.
+    Shared(&'a FactsCache),
+}
+
+/// What a pass has learnt of the program while on one function.
+#[derive(Default)]
+pub(super) struct Known {
+    program: Option<Rc<ProgramFacts>>,
+    /// That of the facts, if it has asked for them.
+    pub(super) version: Option<u64>,
+    pub(super) has_forgotten: bool,
 }
 
 impl<'a> Context<'a> {
-    /// The rest of the program.
+    /// The rest of the program. An [isolated](Pass::isolated) pass may find no body in it.
     pub fn module(&self) -> &'a Module {
         self.module
     }
@@ -76,14 +101,14 @@ impl<'a> Context<'a> {
 
     /// The dominator tree.
     pub fn dominators(&mut self, function: &Function) -> Rc<Dominators<Block>> {
-        let slot = &mut self.cache.functions[self.id].dominators;
+        let slot = &mut self.cache.dominators;
         cached(slot, function.flow_revision(), || Dominators::new(function))
     }
 
     /// The loops.
     pub fn loops(&mut self, function: &Function) -> Rc<Loops<Block>> {
         let tree = self.dominators(function);
-        let slot = &mut self.cache.functions[self.id].loops;
+        let slot = &mut self.cache.loops;
         cached(slot, function.flow_revision(), || {
             Loops::new(function, &tree)
         })
@@ -92,7 +117,7 @@ impl<'a> Context<'a> {
     /// The ranges of integers as far as nearby conditions show them, which is far cheaper.
     pub fn shallow_ranges(&mut self, function: &Function) -> Rc<Ranges> {
         let tree = self.dominators(function);
-        let slot = &mut self.cache.functions[self.id].shallow_ranges;
+        let slot = &mut self.cache.shallow_ranges;
         cached(slot, function.revision(), || {
             Ranges::shallow(function, tree)
         })
@@ -101,7 +126,7 @@ impl<'a> Context<'a> {
     /// The estimated frequencies of blocks and edges.
     pub fn frequencies(&mut self, function: &Function) -> Rc<Frequencies> {
         let (tree, loops) = (self.dominators(function), self.loops(function));
-        let slot = &mut self.cache.functions[self.id].frequencies;
+        let slot = &mut self.cache.frequencies;
         cached(slot, function.revision(), || {
             Frequencies::new(function, &tree, &loops)
         })
@@ -110,7 +135,7 @@ impl<'a> Context<'a> {
     /// The ranges of integers.
     pub fn ranges(&mut self, function: &Function) -> Rc<Ranges> {
         let (tree, loops) = (self.dominators(function), self.loops(function));
-        let slot = &mut self.cache.functions[self.id].ranges;
+        let slot = &mut self.cache.ranges;
         cached(slot, function.revision(), || {
             Ranges::new(function, tree, &loops)
         })
@@ -118,19 +143,38 @@ impl<'a> Context<'a> {
 
     /// The call graph and the effects of each function, as they were when the pass first asked.
     pub fn program(&mut self, function: &Function) -> Rc<ProgramFacts> {
-        self.cache.program(self.module, Some((self.id, function)))
+        if let Some(program) = &self.known.program {
+            return program.clone();
+        }
+        let (module, known) = (self.module, &mut self.known);
+        let solution = match &mut self.facts {
+            Facts::Shared(cache) if known.has_forgotten => {
+                let facts = cache.solve_with(module, self.id, function);
+                return known.program.insert(facts.into()).clone();
+            }
+            Facts::Shared(cache) => cache.solution(module),
+            Facts::Own(cache) => {
+                cache.summarise(module, Some((self.id, function)));
+                cache.solution(module)
+            }
+        };
+        known.version = Some(solution.version);
+        known.program.insert(solution.facts.clone().into()).clone()
     }
 
     /// Has [`program`](Self::program) look at the code again. A pass calls this after it has stored,
     /// returned or converted an address so that it may be accessed by way of that.
     pub fn forget_program(&mut self) {
-        self.cache.is_program_current = false;
+        (self.known.program, self.known.has_forgotten) = (None, true);
+        if let Facts::Own(cache) = &mut self.facts {
+            cache.is_current = false;
+        }
     }
 
     /// The loops that are counted at their top.
     pub fn nests(&mut self, function: &Function) -> Rc<Nests> {
         let (tree, loops) = (self.dominators(function), self.loops(function));
-        let slot = &mut self.cache.functions[self.id].nests;
+        let slot = &mut self.cache.nests;
         cached(slot, function.revision(), || {
             Nests::new(function, tree, loops)
         })

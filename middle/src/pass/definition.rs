@@ -13,6 +13,7 @@ pub struct Pass {
     info: PassInfo,
     pub(super) body: PassBody,
     pub(super) is_idempotent: bool,
+    pub(super) is_isolated: bool,
     options: &'static [PassOption],
     /// What each option has been set to.
     settings: [Option<u32>; MAX_OPTIONS],
@@ -65,6 +66,7 @@ impl Pass {
             info,
             body,
             is_idempotent: false,
+            is_isolated: false,
             options: &[],
             settings: [None; MAX_OPTIONS],
         }
@@ -73,6 +75,13 @@ impl Pass {
     /// The same pass, to be skipped on a function of which nothing has changed since it last ran there.
     pub const fn idempotent(mut self) -> Pass {
         self.is_idempotent = true;
+        self
+    }
+
+    /// The same pass, which reads no body but the one that it is given, and keeps no state. In a large
+    /// module it then works on [several functions at once](super::PassManager::with_jobs).
+    pub const fn isolated(mut self) -> Pass {
+        self.is_isolated = true;
         self
     }
 

@@ -2,20 +2,23 @@
 //!
 //! Each pass runs over every function before the next starts, so a dump between two passes is a
 //! whole module. Unreachable blocks are removed before the first pass and after each: no pass has
-//! to cope with code in which an instruction may use its own result. An idempotent pass skips a
-//! function if neither that nor the facts of the program have changed since it last ran there.
+//! to cope with code in which an instruction may use its own result.
 
-use super::cache::Cache;
 use super::definition::PassBody;
-use super::{InternalError, ModuleContext, Observer, Pass, Pipeline, guard, run_observed};
+use super::facts::FactsCache;
+use super::jobs::is_large;
+use super::sweep::{self, LastRun, Pruned, Sweep};
+use super::{InternalError, Jobs, ModuleContext, Observer, Pipeline, guard, run_observed};
 use crate::Target;
-use crate::ir::{FuncId, Function, Module, Revision, verify, verify_function};
+use crate::ir::{FuncId, Module, Revision, verify, verify_function};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 /// Runs passes, and keeps their analyses between them.
 pub struct PassManager<'t> {
     target: &'t dyn Target,
+    /// With the same target, as threads can share it.
+    threads: Option<(Jobs, &'t (dyn Target + Sync))>,
     verify_each: bool,
 }
 
@@ -24,7 +27,17 @@ impl<'t> PassManager<'t> {
     pub fn new(target: &'t dyn Target) -> PassManager<'t> {
         PassManager {
             target,
+            threads: None,
             verify_each: false,
+        }
+    }
+
+    /// The same, which shares the functions of a large module among `jobs` threads for each pass that
+    /// is [isolated](super::Pass::isolated).
+    pub fn with_jobs(target: &'t (dyn Target + Sync), jobs: Jobs) -> PassManager<'t> {
+        PassManager {
+            threads: Some((jobs, target)),
+            ..PassManager::new(target)
         }
     }
 
@@ -41,7 +54,7 @@ impl<'t> PassManager<'t> {
         module: &mut Module,
         observer: &mut dyn Observer<Module>,
     ) -> Result<(), InternalError> {
-        let mut cache = Cache::default();
+        let (mut caches, mut facts) = (SecondaryMap::new(), FactsCache::default());
         let (mut pruned, mut last_runs) = (SecondaryMap::new(), LastRuns::default());
         if !pipeline.passes().is_empty() {
             prune(module, &mut pruned);
@@ -51,14 +64,15 @@ impl<'t> PassManager<'t> {
             run_observed(observer, pass.info(), module, |module, report| {
                 let mut context = ModuleContext {
                     pass,
-                    cache: &mut cache,
+                    caches: &mut caches,
+                    facts: &mut facts,
                     target: self.target,
                     report,
                 };
-                run_pass(pass, module, &mut context, &mut last_runs)?;
+                self.run_pass(module, &mut context, &mut last_runs, &mut pruned)?;
                 guard(name, None, || prune(module, &mut pruned))?;
                 report.changed = ModuleRevision::of(module) != before;
-                cache.is_program_current &= !report.changed;
+                facts.is_current &= !report.changed;
                 Ok(())
             })?;
             if self.verify_each && ModuleRevision::of(module) != before {
@@ -67,71 +81,38 @@ impl<'t> PassManager<'t> {
         }
         Ok(())
     }
-}
 
-/// How things stood when a pass, by its text, last left a function.
-type LastRuns = FxHashMap<String, SecondaryMap<FuncId, Option<Circumstances>>>;
-
-/// All that the work of a pass on one function can depend on.
-#[derive(Clone, Copy, PartialEq)]
-struct Circumstances {
-    function: Revision,
-    module_edits: u64,
-    program_version: u64,
-}
-
-fn run_pass(
-    pass: &Pass,
-    module: &mut Module,
-    context: &mut ModuleContext<'_>,
-    last_runs: &mut LastRuns,
-) -> Result<(), InternalError> {
-    let name = pass.info().name;
-    let run = match pass.body {
-        PassBody::Module(run) => return guard(name, None, || run(module, context)),
-        PassBody::Function(run) => run,
-    };
-    let last_runs = last_runs.entry(pass.to_string()).or_default();
-    defined(module).into_iter().try_for_each(|id| {
-        let outcome = module.edit_body(id, |function, module| {
-            let now = |function: &Function, context: &ModuleContext<'_>| Circumstances {
-                function: function.revision(),
-                module_edits: module.edits(),
-                program_version: context.cache.program_version,
-            };
-            guard(name, Some(&module.declaration(id).name), || {
-                let may_skip = pass.is_idempotent && last_runs[id] == Some(now(function, context));
-                if may_skip {
-                    // Facts are brought up to date only where that could make the difference.
-                    context.function(module, id).program(function);
-                }
-                if !may_skip || last_runs[id] != Some(now(function, context)) {
-                    run(function, &mut context.function(module, id));
-                }
-            })?;
-            last_runs[id] = Some(now(function, context));
-            Ok(())
-        });
-        outcome.unwrap_or(Ok(()))
-    })
-}
-
-fn defined(module: &Module) -> Vec<FuncId> {
-    module.bodies().map(|(id, _)| id).collect()
-}
-
-/// Removes unreachable blocks from the functions whose edges changed since they were `pruned`,
-/// and gives back the room of what was removed.
-fn prune(module: &mut Module, pruned: &mut SecondaryMap<FuncId, Option<Revision>>) {
-    for id in defined(module) {
-        let Some(function) = module.body_mut(id) else {
-            continue;
+    fn run_pass(
+        &self,
+        module: &mut Module,
+        context: &mut ModuleContext<'_>,
+        last_runs: &mut LastRuns,
+        pruned: &mut Pruned,
+    ) -> Result<(), InternalError> {
+        let pass = context.pass;
+        let run = match pass.body {
+            PassBody::Module(run) => return guard(pass.info().name, None, || run(module, context)),
+            PassBody::Function(run) => run,
         };
-        if pruned[id] != Some(function.flow_revision()) {
-            function.remove_unreachable_blocks();
-            pruned[id] = Some(function.flow_revision());
+        let last_runs = last_runs.entry(pass.to_string()).or_default();
+        let (sweep, size) = (Sweep { run, last_runs }, module.size());
+        if !pass.is_isolated || !is_large(size) {
+            return sweep.in_turns(module, context);
         }
-        function.compact_if_sparse();
+        let threads = self
+            .threads
+            .map(|(jobs, target)| (jobs.for_size(size), target));
+        sweep.apart(module, context, pruned, threads)
+    }
+}
+
+/// How things stood when a pass, by its text, last left each function.
+type LastRuns = FxHashMap<String, SecondaryMap<FuncId, Option<LastRun>>>;
+
+fn prune(module: &mut Module, pruned: &mut Pruned) {
+    let defined: Vec<FuncId> = module.bodies().map(|(id, _)| id).collect();
+    for id in defined {
+        module.edit_body(id, |function, _| sweep::prune(function, &mut pruned[id]));
     }
 }
 

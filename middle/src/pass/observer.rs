@@ -119,6 +119,22 @@ pub struct Report {
 }
 
 impl Report {
+    /// An empty report that wants what this one does.
+    pub(super) fn blank(&self) -> Report {
+        Report {
+            wants_remarks: self.wants_remarks,
+            ..Report::default()
+        }
+    }
+
+    /// Adds the remarks and the counts of `later`.
+    pub(super) fn append(&mut self, later: Report) {
+        self.remarks.extend(later.remarks);
+        for (what, amount) in later.counts {
+            self.count(what, amount as usize);
+        }
+    }
+
     /// Records a decision about `span` in `function`, if remarks are wanted.
     pub fn remark(
         &mut self,

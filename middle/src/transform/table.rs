@@ -7,9 +7,10 @@ use super::{
 use crate::pass::Pass;
 
 /// Each row is a constructor of [`Pass`] with its name and body, then its summary and its settings.
+/// A pass that reads other bodies than the one that it edits must be a `module` pass.
 macro_rules! passes {
     ($($kind:ident($name:literal, $run:path): $summary:literal $(.$set:ident($($to:expr)?))*;)*) => {
-        &[$(Pass::$kind($name, $summary, $run)$(.$set($($to)?))*),*]
+        &[$(Pass::$kind($name, $summary, $run).isolated()$(.$set($($to)?))*),*]
     };
 }
 

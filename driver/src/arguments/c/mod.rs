@@ -11,6 +11,7 @@ mod system;
 mod words;
 
 use std::ffi::{OsStr, OsString};
+use std::num::NonZeroUsize;
 
 pub(crate) use self::cc::{Cc, CcInput, InputKind, Question, RuleRequest, RuleTarget, Stage};
 pub(crate) use self::flags::Flags;
@@ -29,6 +30,12 @@ pub(super) fn read_cc(
             cc.add_input(word, flags.linker.len())?;
             continue;
         };
+        if let Some(count) = flag
+            .strip_prefix("-flto=")
+            .filter(|it| it.parse::<NonZeroUsize>().is_ok())
+        {
+            flags.others.push(format!("--jobs={count}").into());
+        }
         if cc.take(flag, &mut words)? || flags.take(flag, &mut words)? {
             continue;
         }

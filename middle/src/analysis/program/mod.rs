@@ -19,18 +19,19 @@ pub(crate) use summary::Summary;
 use crate::ir::{Effect, FuncId, Function, Inst, InstData, MAX_OBJECT_BYTES, Module, Type};
 use cranelift_entity::SecondaryMap;
 use escape::Escapes;
+use std::sync::Arc;
 
 /// The summary of each body. An external function has an empty one.
-pub(crate) type Summaries = SecondaryMap<FuncId, std::rc::Rc<Summary>>;
+pub(crate) type Summaries = SecondaryMap<FuncId, Arc<Summary>>;
 
-/// The whole-program analyses of one module.
-#[derive(Debug)]
+/// The whole-program analyses of one module. Copies share their tables, among threads too.
+#[derive(Clone, Debug)]
 pub struct ProgramFacts {
-    call_graph: CallGraph,
-    escapes: Escapes,
-    effects: SecondaryMap<FuncId, Effects>,
+    call_graph: Arc<CallGraph>,
+    escapes: Arc<Escapes>,
+    effects: Arc<SecondaryMap<FuncId, Effects>>,
     /// For each parameter: what it is passed, and the earlier parameters that it can overlap.
-    params: SecondaryMap<FuncId, Vec<PointsTo>>,
+    params: Arc<SecondaryMap<FuncId, Vec<PointsTo>>>,
     largest_object: u64,
 }
 
@@ -73,10 +74,10 @@ impl ProgramFacts {
                 }
             }));
         let mut facts = ProgramFacts {
-            escapes: Escapes::new(module, summaries),
-            effects: effects::infer(module, summaries, &call_graph),
-            params: SecondaryMap::new(),
-            call_graph,
+            escapes: Escapes::new(module, summaries).into(),
+            effects: effects::infer(module, summaries, &call_graph).into(),
+            params: Arc::default(),
+            call_graph: call_graph.into(),
             largest_object: sizes.max().unwrap_or(0).min(MAX_OBJECT_BYTES),
         };
         facts.infer_parameters(module, summaries);

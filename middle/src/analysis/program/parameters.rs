@@ -7,6 +7,7 @@ use super::{Object, PointsTo, ProgramFacts, Summaries};
 use crate::ir::{FuncId, Function, GlobalId, Linkage, Module, Type};
 use cranelift_entity::SecondaryMap;
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 /// Addresses beyond this many in one call are taken to overlap, since pairs grow quadratically.
 const MAX_PAIRED: usize = 24;
@@ -115,7 +116,7 @@ impl ProgramFacts {
             } else if declaration.linkage != Linkage::Internal {
                 unknown.extend([Object::Escaped, Object::AnyParam]);
             }
-            self.params[id] = vec![unknown; params.len()];
+            Arc::make_mut(&mut self.params)[id] = vec![unknown; params.len()];
         }
         let mut queue: VecDeque<FuncId> = self.call_graph.callees_first().rev().collect();
         let mut queued = SecondaryMap::with_default(true);
@@ -138,7 +139,8 @@ impl ProgramFacts {
                     let overlapping =
                         earlier.filter(|(_, other)| self.may_share(caller, other, objects));
                     found.extend(overlapping.map(|&(position, _)| Object::Param(position)));
-                    grew |= self.params[call.callee][*position as usize].extend(found.iter());
+                    let params = &mut Arc::make_mut(&mut self.params)[call.callee];
+                    grew |= params[*position as usize].extend(found.iter());
                 }
                 if grew && !std::mem::replace(&mut queued[call.callee], true) {
                     queue.push_back(call.callee);
