@@ -123,3 +123,22 @@ fn the_linker_keeps_its_own_rules() {
     folder.sysyc("cc -r main.o twice.c -o both.o").shows(0, &[]);
     assert_eq!(folder.build_and_run("-flto both.o").stdout, "42\n");
 }
+
+#[test]
+fn the_world_is_closed_only_if_main_is_the_one_way_in() {
+    let Some(folder) = project("-flto and a closed world") else {
+        return;
+    };
+    let is_closed = |files: &str| folder.whole_program(files).contains("closed_world");
+    assert!(is_closed("main.c twice.c"));
+    assert!(!is_closed("main.c twice.c -rdynamic"));
+    let early = "__attribute__((constructor)) static void early(void) {}\n";
+    folder.write("early.c", early);
+    assert!(!is_closed("main.c twice.c early.c"));
+    folder.write(
+        "again.c",
+        "int main(void);\nint again(void) { return main(); }\n",
+    );
+    folder.sysyc("cc -c again.c").shows(0, &[]);
+    assert!(!is_closed("main.c twice.c again.o"));
+}

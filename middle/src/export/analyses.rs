@@ -152,12 +152,13 @@ impl Subject<'_> {
         listed(objects.iter().map(|object| match object {
             Object::Anything => "anything".to_string(),
             Object::Escaped => "what has escaped".to_string(),
+            Object::OutsideState => "the state of the outside".to_string(),
             Object::CallerLocal => "a local of a caller".to_string(),
             Object::AnyParam => "any argument".to_string(),
             Object::AnyGlobal => "any global".to_string(),
             Object::Global(id) => format!("@{}", self.module.global_name(id)),
             Object::Param(at) => self.value(self.function.params()[at as usize]).to_string(),
-            Object::Local(local) => self.value(local).to_string(),
+            Object::Local(local) | Object::Heap(local) => self.value(local).to_string(),
         }))
     }
 }

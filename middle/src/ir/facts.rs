@@ -38,6 +38,12 @@ keyword_enum! {
         NoRead = "noread",
         /// It reads and writes only the objects that its arguments point into.
         OnlyArguments = "onlyargs",
+        /// Besides what its arguments point into, it reads and writes only state that is the outside's
+        /// own, such as `errno`: no local, no fresh object and no global that is defined here.
+        OwnState = "ownstate",
+        /// It returns null, or an address in an object that did not exist before the call. With
+        /// [`NoCapture`](Self::NoCapture) it does not keep that address either.
+        Fresh = "fresh",
     }
 }
 

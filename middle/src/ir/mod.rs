@@ -39,7 +39,7 @@ pub use function::{Branch, CompareBranch, Function, Position, Revision, Subscrip
 pub use global::{Contents, Global, MAX_OBJECT_BYTES, Piece};
 pub use instruction::{InstData, Odds, ValueList};
 pub use intrinsic::Intrinsic;
-pub use link::link;
+pub use link::{is_entered_only_by_main, link};
 pub use module::{Declaration, Linkage, Module};
 pub use operators::{BinaryOp, Predicate, UnaryOp};
 pub use symbol::{Attributes, Inlining, Symbol};

@@ -12,6 +12,7 @@ use super::{
 };
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// Where a function is defined, and who can call it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +83,8 @@ pub struct Module {
     bodies: SecondaryMap<FuncId, Option<Box<Function>>>,
     globals: PrimaryMap<GlobalId, Option<(String, Global)>>,
     facts: Facts,
+    /// The functions that promise a fresh result, in increasing order.
+    allocators: Arc<[FuncId]>,
     intrinsics: FxHashMap<(Intrinsic, Signature), FuncId>,
     symbols: FxHashMap<String, Symbol>,
     /// For each name that was wanted twice, the last suffix tried.
@@ -261,7 +264,7 @@ impl Module {
 
     /// Gives a declared function its body.
     pub fn define(&mut self, id: FuncId, mut body: Function) {
-        body.facts = self.facts;
+        (body.facts, body.allocators) = (self.facts, self.allocators.clone());
         self.bodies[id] = Some(Box::new(body));
         self.edits += 1;
     }
@@ -269,11 +272,7 @@ impl Module {
     /// States something that the program guarantees, for passes to rely on.
     pub fn assume(&mut self, fact: Fact) {
         self.facts = self.facts.with(fact);
-        for body in self.bodies.values_mut().flatten() {
-            body.facts = self.facts;
-            body.note_edit();
-        }
-        self.edits += 1;
+        self.inform_bodies();
     }
 
     /// Whether `fact` has been stated.
@@ -284,6 +283,23 @@ impl Module {
     /// States something of the external function `id`.
     pub fn promise(&mut self, id: FuncId, promise: Promise) {
         self.declaration_mut(id).promises.push(promise);
+        if promise == Promise::Fresh
+            && self.declaration(id).promises(promise)
+            && let Err(at) = self.allocators.binary_search(&id)
+        {
+            let (earlier, later) = self.allocators.split_at(at);
+            self.allocators = [earlier, &[id], later].concat().into();
+            self.inform_bodies();
+        }
+    }
+
+    /// Gives each body what it keeps of the module's statements.
+    fn inform_bodies(&mut self) {
+        for body in self.bodies.values_mut().flatten() {
+            (body.facts, body.allocators) = (self.facts, self.allocators.clone());
+            body.note_edit();
+        }
+        self.edits += 1;
     }
 
     /// Drops the parameters that `keep` does not mark, and changes the result type. The caller sees

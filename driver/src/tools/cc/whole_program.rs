@@ -6,7 +6,7 @@
 //!
 //! The IR of those files becomes one new object, which goes first on the command line. It defines
 //! whatever another file mentions, so the members that it stands for are not taken again. In an
-//! executable, all else in it is private.
+//! executable, all else in it is private. If that leaves only `main`, for the C library to call, the world is closed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -17,6 +17,7 @@ use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection, ObjectSymbol};
 use rustc_hash::FxHashSet;
 use sysyc_frontend::{Diagnostic, Source};
+use sysyc_middle::ir::{self, Fact};
 
 use crate::arguments::Settings;
 use crate::compilation::{Compilation, Halt, IR_SECTION, Language, embedded_ir, lower_together};
@@ -102,10 +103,16 @@ pub(super) fn optimise(
     options.annotations.line_table = false;
     options.backend.position_independent = words.iter().any(|it| it == "-shared");
     let start = Instant::now();
-    let (source, unit) = match lower_together(program.sources, &is_needed, &options, console) {
+    let (source, mut unit) = match lower_together(program.sources, &is_needed, &options, console) {
         Err(Halt::Unsuited(error)) => return give_up(&error.message, words),
         outcome => outcome?,
     };
+    // The one file that then names `main` is the C library's start, which calls it once.
+    let has_usual_start =
+        !exports_all && !has_option(&["nostartfiles", "nostdlib"]) && program.users_of_main == 1;
+    if has_usual_start && ir::is_entered_only_by_main(&unit.output) {
+        unit.output.assume(Fact::ClosedWorld);
+    }
     let product = Compilation::new(&source, &options, console, start).run(unit.output)?;
     let object = toolchain.write("whole-program.o", &toolchain.finish(product)?)?;
     let rest = words
@@ -138,6 +145,8 @@ struct Program {
     replaced: FxHashSet<OsString>,
     /// The global symbols of all the other files.
     mentioned: FxHashSet<String>,
+    /// How many of those files name `main`.
+    users_of_main: usize,
     /// Whether the command line names a linker script, which may use any symbol.
     has_script: bool,
 }
@@ -205,6 +214,7 @@ impl Program {
         match source {
             Some(source) => self.sources.push(source),
             None => {
+                self.users_of_main += usize::from(globals().any(|it| it.name() == Ok("main")));
                 (self.mentioned).extend(globals().filter_map(|it| Some(it.name().ok()?.to_owned())))
             }
         }

@@ -59,6 +59,7 @@ impl Checker<'_, '_> {
                 Attribute::Const => {
                     (properties.has_no_effect, properties.reads_nothing) = (true, true)
                 }
+                Attribute::Malloc => properties.allocates = true,
                 Attribute::NoReturn => properties.never_returns = true,
                 Attribute::ReturnsTwice => properties.returns_twice = true,
             }

@@ -164,6 +164,7 @@ impl Checker<'_, '_> {
         known.returns_twice |= new.returns_twice;
         known.has_no_effect |= new.has_no_effect;
         known.reads_nothing |= new.reads_nothing;
+        known.allocates |= new.allocates;
         known.inlining = (new.inlining.or(known.inlining))
             .or(entity.specifiers.is_inline.then_some(Inlining::Wanted));
         known.is_hidden = new.is_hidden.or(known.is_hidden);
@@ -243,7 +244,7 @@ impl Checker<'_, '_> {
             self.symbols[id].properties.is_weak |=
                 self.options.common_symbols && self.symbols[id].is_public;
         }
-        self.symbols[id].properties.only_searches = self.is_library_search(id);
+        self.symbols[id].properties.conduct = self.library_conduct(id);
         let (symbol, history) = (&mut self.symbols[id], &self.histories[id]);
         symbol.definition = match std::mem::replace(&mut symbol.definition, Definition::Elsewhere) {
             Definition::Function(body) if symbol.is_public && history.is_only_inline() => {

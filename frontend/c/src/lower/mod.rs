@@ -19,6 +19,7 @@ mod expression;
 mod local;
 mod locked;
 mod passing;
+mod restrict;
 mod statement;
 mod symbols;
 mod wide;
@@ -75,6 +76,7 @@ fn lower_body(symbols: &mut Symbols<'_>, symbol: &Symbol, source: &Function) -> 
     lowerer.statements(&source.body);
     lowerer.at(source.end);
     lowerer.finish_body();
+    lowerer.restrict_parameters();
     body.remove_unreachable_blocks();
     body
 }

@@ -144,23 +144,27 @@ impl<'p> Symbols<'p> {
             let has_no_effect = properties.has_no_effect && signature.result.is_some();
             let takes_no_address =
                 !signature.variadic && !signature.params.contains(&ir::Type::Ptr);
-            let keeps_no_address =
-                properties.only_searches && signature.result != Some(ir::Type::Ptr);
-            let id = self
-                .module
-                .declare(&symbol.name, signature, Linkage::External);
+            let allocates = properties.allocates && signature.result == Some(ir::Type::Ptr);
+            let linkage = match properties.conduct.is_read_only {
+                true => Linkage::ExternalReadOnly,
+                false => Linkage::External,
+            };
+            let id = self.module.declare(&symbol.name, signature, linkage);
             let promises = [
                 (properties.never_returns, Promise::NoReturn),
                 (properties.returns_twice, Promise::ReturnsTwice),
-                (has_no_effect || properties.only_searches, Promise::NoEffect),
+                (has_no_effect, Promise::NoEffect),
                 (
                     has_no_effect && properties.reads_nothing && takes_no_address,
                     Promise::NoRead,
                 ),
-                (properties.only_searches, Promise::OnlyArguments),
-                (keeps_no_address, Promise::NoCapture),
+                (allocates, Promise::Fresh),
             ];
-            for (_, promise) in promises.into_iter().filter(|it| it.0) {
+            // The library calls an allocator that the program puts in the place of its own.
+            let calls_back = self.exported.contains_key("malloc");
+            let known = (properties.conduct.promises.iter())
+                .map(|&it| (!calls_back || it != Promise::NoCallback, it));
+            for (_, promise) in promises.into_iter().chain(known).filter(|it| it.0) {
                 self.module.promise(id, promise);
             }
             ir::Symbol::Function(id)

@@ -207,6 +207,8 @@ pub(crate) enum Attribute {
     Pure,
     /// `const`: it does not even read.
     Const,
+    /// `malloc`: its result is a new object.
+    Malloc,
 }
 
 pub(crate) enum Initialiser {

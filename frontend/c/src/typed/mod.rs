@@ -8,7 +8,7 @@ mod expr;
 mod image;
 
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
-use sysyc_middle::ir::{Inlining, Span};
+use sysyc_middle::ir::{Inlining, Promise, Span};
 
 pub(crate) use self::expr::{Entry, Expr, ExprId, ExprKind, Initialiser, float_bits};
 pub(crate) use self::image::{Address, Image};
@@ -72,13 +72,22 @@ pub(crate) struct Properties {
     pub(crate) returns_twice: bool,
     pub(crate) has_no_effect: bool,
     pub(crate) reads_nothing: bool,
-    /// Whether it is one of the C library's that only read what they are passed, with its true type.
-    pub(crate) only_searches: bool,
+    pub(crate) allocates: bool,
+    /// What it does, if it is one of the C library's and has its true type.
+    pub(crate) conduct: Conduct,
     pub(crate) inlining: Option<Inlining>,
     pub(crate) alignment: Option<u64>,
     pub(crate) section: Option<String>,
     /// The sections that list this function, to be run before or after `main`.
     pub(crate) listed_in: Vec<String>,
+}
+
+/// What the C library guarantees of one of its functions.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Conduct {
+    pub(crate) promises: &'static [Promise],
+    /// Whether it writes nothing through its arguments.
+    pub(crate) is_read_only: bool,
 }
 
 pub(crate) enum Definition {

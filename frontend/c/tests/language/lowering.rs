@@ -83,6 +83,34 @@ fn the_library_is_known_unless_it_is_said_not_to_be() {
 }
 
 #[test]
+fn an_allocator_is_known_by_its_name_and_type_or_by_its_attribute() {
+    let text = "void *malloc(unsigned long); void *f(void) { return malloc(4); }";
+    assert_lowers(text, &["nocallback nocapture ownstate fresh ptr @malloc"]);
+    let mut options = LanguageOptions::default();
+    options.no_builtins = true;
+    assert_lowers_with(&options, text, &["declare ptr @malloc"]);
+    let other = "void *malloc(int); void *f(void) { return malloc(4); }";
+    assert_lowers(other, &["declare ptr @malloc"]);
+    let own = "void *malloc(unsigned long n) { return 0; } char *strdup(const char *);
+        void *f(void) { return strdup(\"\"); }";
+    assert_lowers(own, &["fresh", "!nocallback"]);
+    let marked = "void drop(void *); __attribute__((malloc)) void *make(void);
+        __attribute__((malloc(drop))) void *find(void); int f(void) { return make() == find(); }";
+    assert_lowers(marked, &["declare fresh ptr @make", "declare ptr @find"]);
+}
+
+#[test]
+fn restrict_is_stated_of_a_parameter_that_only_moves_along() {
+    let text =
+        "void f(int *restrict a, int b[restrict], int *restrict c, int *restrict d, int *e) {
+        *a++ = *b; b += 2; c = e; int **where = (int **)&d; }";
+    assert_lowers(
+        text,
+        &["(ptr restrict %a, ptr restrict %b, ptr %c, ptr %d, ptr %e)"],
+    );
+}
+
+#[test]
 fn an_expectation_gives_odds() {
     let text = |guess| {
         format!("int f(int x) {{ if (__builtin_expect(!!(x > 3), {guess})) return 1; return 2; }}")

@@ -88,5 +88,5 @@ fn object_of(location: &Location) -> Option<Object> {
         .iter()
         .next()
         .filter(|_| location.objects.iter().len() == 1);
-    only.filter(|it| matches!(it, Object::Global(_) | Object::Local(_)))
+    only.filter(|it| matches!(it, Object::Global(_)) || it.is_made_here())
 }

@@ -2,7 +2,7 @@
 //! whether it ends.
 //!
 //! Effects flow from callees to callers until nothing grows; they are finite sets, so that ends. A
-//! function's own locals do not count. An external function that may call back does all that the
+//! function's own locals and fresh objects do not count. An external function that may call back does all that the
 //! ones with unknown callers do.
 
 use super::summary::Arguments;
@@ -61,17 +61,15 @@ impl Effects {
         }
     }
 
-    /// Adds what a caller can see of `other`, whose locals are gone by then, even those that escaped.
-    /// Says whether anything was new.
+    /// Adds what a caller can see of `other`. Its locals are gone by then, even those that escaped, and
+    /// the caller had no address in its fresh objects before. Says whether anything was new.
     fn absorb(&mut self, other: &Effects) -> bool {
-        let outlives_call = |it: &Object| !matches!(it, Object::Local(_));
+        let is_older = |it: &Object| !it.is_made_here();
         let flags = (self.does_io, self.may_not_end);
         self.does_io |= other.does_io;
         self.may_not_end |= other.may_not_end;
-        let reads_grew = self.reads.extend(other.reads.iter().filter(outlives_call));
-        let writes_grew = self
-            .writes
-            .extend(other.writes.iter().filter(outlives_call));
+        let reads_grew = self.reads.extend(other.reads.iter().filter(is_older));
+        let writes_grew = self.writes.extend(other.writes.iter().filter(is_older));
         reads_grew || writes_grew || flags != (self.does_io, self.may_not_end)
     }
 
@@ -99,6 +97,16 @@ impl Effects {
         let [has_no_effect, reads_nothing, keeps_to_arguments] =
             [Promise::NoEffect, Promise::NoRead, Promise::OnlyArguments]
                 .map(|it| declaration.promises(it));
+        // Two calls that allocate are not the same, whatever else is promised.
+        let has_no_effect = has_no_effect && !declaration.promises(Promise::Fresh);
+        if declaration.promises(Promise::OwnState) && !keeps_to_arguments {
+            for objects in [&mut effects.reads, &mut effects.writes] {
+                if objects.covers(Escaped) {
+                    objects.retain(|it| it != Escaped);
+                    objects.insert(Object::OutsideState);
+                }
+            }
+        }
         let is_reached = |it| it != Escaped || !keeps_to_arguments;
         effects.reads.retain(|it| !reads_nothing && is_reached(it));
         effects.writes.retain(|it| !has_no_effect && is_reached(it));

@@ -15,8 +15,10 @@ pub(super) struct Escapes {
     pub(super) outside: BTreeSet<GlobalId>,
     has_every_global: bool,
 
-    /// The locals that do not escape, so that one made later is taken to.
+    /// The locals and fresh objects that do not escape, so that one made later is taken to.
     private_locals: SecondaryMap<FuncId, BTreeSet<Value>>,
+    /// The restricted parameters that do not escape, so that all that comes from them is followed.
+    restricted: SecondaryMap<FuncId, Vec<u32>>,
 }
 
 impl Escapes {
@@ -77,7 +79,9 @@ impl Escapes {
                 }
                 Object::AnyGlobal => escapes.has_every_global = true,
                 Object::Global(global) => _ = escapes.globals.insert(global),
-                Object::Local(local) => _ = escapes.private_locals[id].remove(&local),
+                Object::Local(local) | Object::Heap(local) => {
+                    _ = escapes.private_locals[id].remove(&local)
+                }
                 Object::AnyParam | Object::Param(_) if captured[id].insert(object) => {
                     let is_captured =
                         |position| object == Object::AnyParam || object == Object::Param(position);
@@ -85,10 +89,21 @@ impl Escapes {
                         open.extend(objects.iter().map(|it| (caller, it)));
                     }
                 }
-                Object::AnyParam | Object::Param(_) | Object::Escaped | Object::CallerLocal => {}
+                Object::AnyParam | Object::Param(_) | Object::CallerLocal => {}
+                Object::Escaped | Object::OutsideState => {}
             }
         }
+        for id in module.functions() {
+            let is_followed = |it: &u32| !captured[id].covers(Object::Param(*it));
+            escapes.restricted[id]
+                .extend(summaries[id].restricted.iter().copied().filter(is_followed));
+        }
         escapes
+    }
+
+    /// Whether `object` is a restricted parameter of `id`, from which no address is lost track of.
+    pub(super) fn is_restricted(&self, id: FuncId, object: Object) -> bool {
+        matches!(object, Object::Param(position) if self.restricted[id].contains(&position))
     }
 
     pub(super) fn has_global(&self, global: GlobalId) -> bool {
@@ -98,12 +113,12 @@ impl Escapes {
     /// Whether `object`, as the function `id` names it, may have escaped.
     pub(super) fn includes(&self, id: FuncId, object: Object) -> bool {
         match object {
-            Object::Anything | Object::Escaped | Object::AnyParam | Object::Param(_) => true,
+            Object::Anything | Object::Escaped | Object::OutsideState => true,
+            Object::AnyParam | Object::Param(_) => true,
             Object::AnyGlobal => self.has_every_global || !self.globals.is_empty(),
             Object::Global(global) => self.has_global(global),
             Object::CallerLocal => false,
-
-            Object::Local(local) => !self.private_locals[id].contains(&local),
+            Object::Local(local) | Object::Heap(local) => !self.private_locals[id].contains(&local),
         }
     }
 }

@@ -13,7 +13,8 @@ use std::sync::Arc;
 const MAX_PAIRED: usize = 24;
 
 impl ProgramFacts {
-    /// Whether an object can be in both sets, as the function `id` names them.
+    /// Whether an object can be in both sets, as the function `id` names them. Beside a restricted
+    /// parameter, the question is whether one access may write a byte that another touches.
     pub fn may_share(&self, id: FuncId, a: &PointsTo, b: &PointsTo) -> bool {
         let (few, many) = if a.iter().len() <= b.iter().len() {
             (a, b)
@@ -23,7 +24,9 @@ impl ProgramFacts {
         few.iter().any(|object| match object {
             _ if many.covers(object) => true,
             // No parameter can be a local of the same call, and a set may hold very many locals.
-            Object::Local(_) => many.covers(Object::Escaped) && self.has_escaped(id, object),
+            Object::Local(_) | Object::Heap(_) => {
+                many.covers(Object::Escaped) && self.has_escaped(id, object)
+            }
             _ => many.iter().any(|other| self.may_be_one(id, object, other)),
         })
     }
@@ -60,10 +63,10 @@ impl ProgramFacts {
         for object in objects.iter() {
             match object {
                 Object::Param(position) => resolved.extend(self.targets(id, position)),
-                Object::Local(_) if self.has_escaped(id, object) => {
+                Object::Local(_) | Object::Heap(_) if self.has_escaped(id, object) => {
                     resolved.insert(Object::Escaped)
                 }
-                Object::Local(_) => resolved.insert(Object::CallerLocal),
+                Object::Local(_) | Object::Heap(_) => resolved.insert(Object::CallerLocal),
                 _ => resolved.insert(object),
             };
         }
@@ -89,10 +92,27 @@ impl ProgramFacts {
             || (is_outside(b) && self.has_global_escaped(a))
     }
 
+    /// Whether the restricted parameter `object` keeps the accesses to `other` away from its own.
+    fn excludes(&self, id: FuncId, object: Object, other: Object) -> bool {
+        self.escapes.is_restricted(id, object)
+            && match other {
+                // These may have come from the parameter.
+                Object::Anything | Object::AnyParam => false,
+                // An outside call may end this one by a long jump, after which the object is anybody's.
+                Object::Escaped => !self.effects[id].does_io(),
+                _ => other != object,
+            }
+    }
+
     fn may_be_one(&self, id: FuncId, a: Object, b: Object) -> bool {
         match (a.min(b), a.max(b)) {
+            _ if self.excludes(id, a, b) || self.excludes(id, b, a) => false,
             (Object::Anything, _) | (Object::AnyGlobal, Object::Global(_)) => true,
             (Object::Escaped, other) => self.has_escaped(id, other),
+            (Object::OutsideState, Object::AnyGlobal) => !self.escapes.outside.is_empty(),
+            (Object::OutsideState, Object::Global(global)) => {
+                self.escapes.outside.contains(&global)
+            }
             (Object::Global(first), Object::Global(second)) => {
                 first == second || self.may_be_aliases(first, second)
             }

@@ -1,8 +1,8 @@
 //! The objects that an address can point into, as its own function sees them.
 //!
-//! An address is followed back through what it is derived from. That ends at a global, a local or a
-//! parameter, or else at something that is not followed: a load, a call or an integer. Such an address
-//! may point into any object that has [escaped](super::escape).
+//! An address is followed back through what it is derived from. That ends at a global, a local, a
+//! parameter or a call that allocates, or else at something that is not followed: a load, another call or
+//! an integer. Such an address may point into any object that has [escaped](super::escape).
 
 use crate::ir::{AddressUse, Function, GlobalId, InstData, Type, Use, Value, ValueDef};
 use rustc_hash::FxHashSet;
@@ -21,11 +21,13 @@ pub enum Object {
     Anything,
     /// Any object that has escaped, or that lies outside the module.
     Escaped,
+    /// Any object that is the outside's own: no local, no fresh object and no global that is defined here.
+    OutsideState,
     /// Any global.
     AnyGlobal,
     /// This global.
     Global(GlobalId),
-    /// A local of some caller, which has not escaped.
+    /// A local or a fresh object of some caller, which has not escaped.
     CallerLocal,
     /// What any parameter points into.
     AnyParam,
@@ -33,6 +35,16 @@ pub enum Object {
     Param(u32),
     /// The result of this alloca.
     Local(Value),
+    /// Any of the [fresh](crate::ir::Promise::Fresh) objects that the call with this result has given
+    /// since its function was entered. Unlike a local, it has no known size and outlasts the function.
+    Heap(Value),
+}
+
+impl Object {
+    /// Whether it is a local or a fresh object, which did not exist when its function was entered.
+    pub fn is_made_here(self) -> bool {
+        matches!(self, Object::Local(_) | Object::Heap(_))
+    }
 }
 
 /// A set of objects.
@@ -70,6 +82,7 @@ impl PointsTo {
                     }
                     continue;
                 }
+                _ if function.is_fresh(value) => Object::Heap(value),
                 _ => Object::Escaped,
             });
         }

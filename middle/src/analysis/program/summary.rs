@@ -4,7 +4,9 @@
 
 use super::{Effects, Object, PointsTo};
 use crate::analysis::flow::{ReversedFlow, has_cycle};
-use crate::ir::{AddressUse, Effect, Fact, FuncId, Function, Inst, Module, Type, Use, Value};
+use crate::ir::{
+    AddressUse, Effect, Fact, FuncId, Function, Inst, InstData, Module, Promise, Type, Use, Value,
+};
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Summary {
@@ -13,8 +15,10 @@ pub(crate) struct Summary {
     pub(super) calls: Vec<CallSite>,
     /// The objects whose address it stores, returns or converts.
     pub(super) escaping: Vec<Object>,
-    /// Its allocas, in increasing order.
+    /// Its allocas, and the fresh objects that it alone is told of, in increasing order.
     pub(super) locals: Vec<Value>,
+    /// The positions of its restricted parameters.
+    pub(super) restricted: Vec<u32>,
     /// A bound on the size of its locals, and of the objects that it finds by an untracked address.
     pub(super) largest_object: u64,
 }
@@ -46,7 +50,7 @@ impl Summary {
         };
         let outer_objects = |address| {
             let mut objects = PointsTo::of(function, address);
-            objects.retain(|it| !matches!(it, Object::Local(_)));
+            objects.retain(|it| !it.is_made_here());
             objects
         };
         let can_change =
@@ -72,14 +76,14 @@ impl Summary {
             .values()
             .filter(|&it| function.type_of(it) == Type::Ptr)
         {
-            summary.note_address(function, value);
+            summary.note_address(module, function, value);
         }
-
+        (summary.restricted).extend(function.restricted_params().map(|it| it as u32));
         summary
     }
 
     /// Notes whether `address` escapes, and the object that it may be the first to point into.
-    fn note_address(&mut self, function: &Function, address: Value) {
+    fn note_address(&mut self, module: &Module, function: &Function, address: Value) {
         let escapes =
             |it: &Use| function.data(it.inst()).address_use(it.position()) == AddressUse::Escape;
         if function.uses(address).iter().any(escapes) {
@@ -91,7 +95,11 @@ impl Summary {
         if defined.is_some_and(|it| it.address_use(0) != AddressUse::Derive) {
             let size = function.as_alloca(address);
             self.largest_object = self.largest_object.max(size.unwrap_or(u64::MAX));
-            self.locals.extend(size.map(|_| address));
+            let forgets = |callee| module.declaration(callee).promises(Promise::NoCapture);
+            let is_private = size.is_some()
+                || (function.is_fresh(address)
+                    && defined.and_then(InstData::callee).is_some_and(forgets));
+            self.locals.extend(is_private.then_some(address));
         }
     }
 }

@@ -23,11 +23,12 @@ pub use values::{Subscript, Use, ValueDef};
 
 use super::facts::{Fact, Facts};
 use super::labels::{Label, Labels};
-use super::{Block, Inst, InstData, Signature, Span, Type, Value};
+use super::{Block, FuncId, Inst, InstData, Signature, Span, Type, Value};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// The body of a function in SSA form. Its name and linkage are in its
@@ -35,6 +36,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 #[derive(Clone)]
 pub struct Function {
     params: Vec<Value>,
+    /// Whether each parameter is [restricted](Self::restrict).
+    restricted: Vec<bool>,
     result_type: Option<Type>,
     blocks: PrimaryMap<Block, BlockNode>,
     insts: PrimaryMap<Inst, InstNode>,
@@ -50,6 +53,8 @@ pub struct Function {
     block_labels: Labels,
     /// Those of its module, so that an analysis of one body can ask.
     pub(super) facts: Facts,
+    /// Likewise, the functions that promise a fresh result, in increasing order.
+    pub(super) allocators: Arc<[FuncId]>,
     identity: Identity,
     edits: u64,
     edge_edits: u64,
@@ -120,6 +125,7 @@ impl Function {
         let entry = blocks.push(BlockNode::new(block_labels.like("entry")));
         let mut function = Function {
             params: Vec::new(),
+            restricted: vec![false; signature.params.len()],
             result_type: signature.result,
             blocks,
             insts: PrimaryMap::new(),
@@ -132,6 +138,7 @@ impl Function {
             value_labels: Labels::default(),
             block_labels,
             facts: Facts::default(),
+            allocators: Arc::default(),
             identity: Identity::fresh(),
             edits: 0,
             edge_edits: 0,
@@ -153,6 +160,31 @@ impl Function {
         &self.params
     }
 
+    /// States that while a call runs, a byte that is written at all, and is accessed through an address
+    /// that comes from the parameter at `position`, is accessed through no other. The fact is of this
+    /// body's calls alone, so a copy that is inlined does not have it.
+    pub fn restrict(&mut self, position: usize) {
+        self.restricted[position] = true;
+        self.note_edit();
+    }
+
+    /// The positions of the parameters that are [restricted](Self::restrict).
+    pub fn restricted_params(&self) -> impl Iterator<Item = usize> {
+        (0..self.params.len()).filter(|&it| self.restricted[it])
+    }
+
+    /// Whether some parameter is [restricted](Self::restrict). That speaks only of the accesses that
+    /// run, so a pass may then not add a store on a path that had none.
+    pub fn has_restricted_params(&self) -> bool {
+        self.restricted.contains(&true)
+    }
+
+    /// Whether `value` is the result of a call that promises a [fresh](super::Promise::Fresh) object.
+    pub fn is_fresh(&self, value: Value) -> bool {
+        let callee = self.def_data(value).and_then(InstData::callee);
+        callee.is_some_and(|it| self.allocators.binary_search(&it).is_ok())
+    }
+
     /// The type that the function returns.
     pub fn result_type(&self) -> Option<Type> {
         self.result_type
@@ -162,6 +194,8 @@ impl Function {
     pub(super) fn narrow_signature(&mut self, keep: &[bool], result_type: Option<Type>) {
         let mut marks = keep.iter();
         self.params.retain(|_| marks.next() == Some(&true));
+        let mut marks = keep.iter();
+        self.restricted.retain(|_| marks.next() == Some(&true));
         for (position, &param) in self.params.iter().enumerate() {
             self.values[param].def = ValueDef::Param(position);
         }

@@ -71,6 +71,22 @@ pub fn link(mut modules: Vec<Module>, is_needed: &dyn Fn(&str) -> bool) -> Resul
     Ok(linker.whole)
 }
 
+/// Whether outside code has no way into `module` but to call `main` by its name. If it does that once,
+/// the module keeps [`Fact::ClosedWorld`].
+pub fn is_entered_only_by_main(module: &Module) -> bool {
+    let Some(main) = module.entry_point() else {
+        return false;
+    };
+    let is_entrance = |&id: &FuncId| module.declaration(id).linkage.has_unknown_callers();
+    // A variadic function is never internal, though nothing may know where it is.
+    let is_named_outside =
+        |id| module.declaration(id).linkage.is_linked() || module.declaration(id).attributes.used;
+    let addressed = addressed_functions(module);
+    let mut entrances = module.functions().filter(is_entrance);
+    entrances.all(|id| !addressed.contains(&id) && (id == main || !is_named_outside(id)))
+        && !names_in_assembly(std::slice::from_ref(module)).contains("main")
+}
+
 #[derive(Default)]
 struct Linker {
     whole: Module,

@@ -61,7 +61,8 @@ pub fn parse(text: &str) -> Result<Module, IrError> {
         verify_symbol(&module, symbol).or_else(|message| name.error(message))?;
     }
     for (header, body) in definitions {
-        let function = parse_body(body, &module, header.id, &header.params)?;
+        let mut function = parse_body(body, &module, header.id, &header.params)?;
+        (header.restricted.iter()).for_each(|&it| function.restrict(it));
         verify_function(&module, header.id, &function)?;
         module.define(header.id, function);
     }

@@ -5,7 +5,7 @@
 use super::tokens::{Cursor, Kind, Parsed, Token};
 use crate::ir::{
     Contents, FuncId, Global, GlobalId, Inlining, Intrinsic, Linkage, Module, Piece, Signature,
-    Symbol,
+    Symbol, Type,
 };
 use cranelift_entity::EntityRef;
 
@@ -38,6 +38,8 @@ pub(super) struct Header<'t> {
     pub(super) name: Token<'t>,
     /// The names of the parameters, if it is defined here.
     pub(super) params: Vec<Token<'t>>,
+    /// The positions of those that are marked `restrict`.
+    pub(super) restricted: Vec<usize>,
 }
 
 /// Declares a function.
@@ -50,7 +52,7 @@ pub(super) fn parse_header<'t>(
     let mut signature = Signature::new([], cursor.result_type()?);
     let name = cursor.expect_kind(Kind::Symbol, "a function's name")?;
     check_unused(module, name)?;
-    let mut params = Vec::new();
+    let (mut params, mut restricted) = (Vec::new(), Vec::new());
     cursor.expect("(")?;
     while cursor.continues(")", signature.params.is_empty())? {
         if cursor.eat("...") {
@@ -58,8 +60,12 @@ pub(super) fn parse_header<'t>(
             cursor.expect(")")?;
             break;
         }
-        signature.params.push(cursor.ty()?);
+        let ty = cursor.ty()?;
+        signature.params.push(ty);
         if !linkage.is_external() {
+            if ty == Type::Ptr && cursor.eat("restrict") {
+                restricted.push(params.len());
+            }
             params.push(cursor.expect_kind(Kind::Local, "a parameter's name")?);
         }
     }
@@ -82,7 +88,12 @@ pub(super) fn parse_header<'t>(
         module.declare(name.text, signature, linkage)
     };
     parse_attributes(cursor, module, Symbol::Function(id), references)?;
-    Ok(Header { id, name, params })
+    Ok(Header {
+        id,
+        name,
+        params,
+        restricted,
+    })
 }
 
 pub(super) fn parse_global<'t>(

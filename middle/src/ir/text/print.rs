@@ -86,9 +86,12 @@ fn write_definition(
         printer.places[block] = place;
     }
     let names = function.params().iter();
-    let names: Vec<_> = names
+    let mut names: Vec<_> = names
         .map(|&it| format!(" %{}", function.value_name(it)))
         .collect();
+    for position in function.restricted_params() {
+        names[position].insert_str(0, " restrict");
+    }
     write_header(out, module, id, &names)?;
     writeln!(out, " {{")?;
     for block in function.blocks() {

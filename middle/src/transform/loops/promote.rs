@@ -71,7 +71,12 @@ fn plan(
     let is_certain = |inst| summary.is_certain(&tree, function.block_of(inst));
     // An object that has escaped may be a constant, and another thread may be using a global.
     let is_writable = |object| match object {
-        Object::Global(id) => !module.global(id).constant && module.assumes(Fact::ClosedWorld),
+        Object::Global(id) => {
+            !module.global(id).constant
+                && module.assumes(Fact::ClosedWorld)
+                && !function.has_restricted_params()
+                && !aliasing.program().has_global_escaped(id)
+        }
         _ => object == Object::CallerLocal,
     };
     let mut promotions = Vec::new();

@@ -12,7 +12,7 @@ use crate::types::{Float, FunctionType, Integer, Qualifiers, Type};
 
 /// Types and the names that have them. A type is a letter for the result and one for each parameter,
 /// as [`Checker::lettered_type`] reads them, and a final `.` for `...`.
-const FUNCTIONS: [(&str, &str); 43] = [
+const FUNCTIONS: [(&str, &str); 45] = [
     ("v", "abort"),
     ("vi", "exit _exit _Exit"),
     ("vp", "free"),
@@ -42,8 +42,10 @@ const FUNCTIONS: [(&str, &str); 43] = [
     ("ii", "abs putchar tolower toupper isalpha isdigit isspace"),
     ("ll", "labs"),
     ("LL", "llabs"),
-    ("iS", "puts"),
-    ("iS.", "printf"),
+    ("iS", "puts atoi"),
+    ("lS", "atol"),
+    ("iS.", "printf scanf __isoc99_scanf"),
+    ("iSS.", "sscanf __isoc99_sscanf"),
     ("isS.", "sprintf"),
     ("ipS.", "fprintf"),
     ("iszS.", "snprintf"),
@@ -80,10 +82,6 @@ const MATHEMATICS: [(&str, &str); 8] = [
     ("Lr", "llrint llround"),
 ];
 
-/// Those that read what their arguments point into, and nothing else, not even the locale.
-const SEARCHES: &str =
-    "bcmp memchr memcmp strchr strcmp strcspn strlen strncmp strnlen strpbrk strrchr strspn strstr";
-
 fn letters(name: &str) -> Option<(&'static str, Float)> {
     let find = |table: &[(&'static str, &str)], name: &str| {
         let row = table
@@ -105,25 +103,16 @@ fn letters(name: &str) -> Option<(&'static str, Float)> {
         })
 }
 
+/// Whether `name` is a function of `math.h`, for any floating type.
+pub(super) fn is_mathematical(name: &str) -> bool {
+    letters(name).is_some_and(|(letters, _)| letters.contains('r'))
+}
+
 pub(super) fn is_known(name: &str) -> bool {
     letters(name).is_some()
 }
 
 impl Checker<'_, '_> {
-    pub(in crate::check) fn is_library_search(&mut self, id: SymbolId) -> bool {
-        let Symbol {
-            name,
-            ty,
-            is_public,
-            ..
-        } = &self.symbols[id];
-        if self.options.no_builtins || !is_public || !SEARCHES.split(' ').any(|it| it == name) {
-            return false;
-        }
-        let (name, declared) = (name.clone(), *ty);
-        (self.library_type(&name)).is_some_and(|it| self.types.composite(it, declared).is_some())
-    }
-
     pub(in crate::check) fn library_type(&mut self, name: &str) -> Option<Type> {
         let (letters, format) = letters(name)?;
         let fixed = letters.trim_end_matches('.').chars();

@@ -4,6 +4,7 @@
 //! are constant, and the lowering knows nothing of them.
 
 mod atomic;
+mod conduct;
 mod floating;
 mod integer;
 mod library;

@@ -111,6 +111,8 @@ impl Parser<'_> {
             "noinline" | "noipa" | "cold" => Attribute::Inlining(Inlining::Never),
             "pure" => Attribute::Pure,
             "const" => Attribute::Const,
+            // With arguments, it only names the function that frees the result.
+            "malloc" if !self.at(Lexeme::OpenParen) => Attribute::Malloc,
             "gnu_inline" => Attribute::GnuInline,
             _ => {
                 if !lists(ADVISORY, name) {
