@@ -71,8 +71,15 @@ impl Selector<'_> {
         }
         // A floor keeps the tree shallow however lopsided the estimates are.
         let floor = 0.1 / ranges.len() as f32;
+        let counts = self.source.case_counts(self.source_block);
+        let counts = counts.map(|it| (it, it.total() as f32));
         for range in &mut ranges {
-            range.chance = (self.probability(range.target) / sharers[&range.target]).max(floor);
+            // A profile does not say into which gap the default's values fell.
+            let chance = match counts.filter(|_| range.target != default) {
+                Some((counts, total)) => counts.within(range.first..=range.last) as f32 / total,
+                None => self.probability(range.target) / sharers[&range.target],
+            };
+            range.chance = chance.max(floor);
         }
         let value = self.reg(value);
         match is_bounded && is_dense(&ranges) {

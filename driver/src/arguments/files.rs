@@ -14,7 +14,7 @@ enum Role {
     Other,
     /// Saved results, which `bench --save` may renew.
     Results,
-    /// A profile, which `profile --save` may renew.
+    /// A profile, which `profile --save` and `run --record` may renew.
     Profile,
 }
 
@@ -40,7 +40,8 @@ impl Files {
             (&stdin, Role::Other),
         ];
         match &arguments.task {
-            Task::Compile | Task::Cc(_) | Task::Run(_) | Task::Bisect(_) => {}
+            Task::Compile | Task::Cc(_) | Task::Bisect(_) => {}
+            Task::Run(run) => outputs.push((&run.record, Role::Profile)),
             Task::Test(test) => outputs.push((&test.junit, Role::Other)),
             Task::Bench(bench) => {
                 outputs.extend([(&bench.save, Role::Results), (&bench.html, Role::Other)]);

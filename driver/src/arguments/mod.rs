@@ -58,6 +58,8 @@ Files: .c .i .s .S .ir, `-` for standard input, and objects and libraries for th
   -c  -S  -E  -fsyntax-only       stop at an object, assembly, preprocessed text, or the checks
   -o FILE  -x LANGUAGE  @FILE     the output; the language of the files that follow; more words
   -O0 to -O3  -flto  -g           optimise; also the whole program at the link; add a table of lines
+  --profile-generate              add the probes for `sysyc run --record=FILE`
+  --profile-use=FILE              optimise by what was recorded
   -I  -iquote  -isystem  -idirafter  -include  -nostdinc  --sysroot  -D  -U  -P  -dM
   -M  -MM  -MD  -MMD  -MF  -MT  -MQ  -MP
   -std=  -ansi  -fsigned-char  -fcommon  -fgnu89-inline  -fvisibility=  -fno-builtin  -ffreestanding

@@ -50,6 +50,14 @@ pub(crate) struct Run {
     #[arg(value_parser = PathBufValueParser::new().try_map(folder))]
     pub(crate) folders: Vec<PathBuf>,
 
+    /// Add to the profile FILE the counts of an executable from `cc --profile-generate` (sim)
+    #[arg(long, value_name = "FILE", conflicts_with = "check")]
+    pub(crate) record: Option<PathBuf>,
+
+    /// Time the run on the model of `boom` or `u74`, and write the counts to standard error (sim)
+    #[arg(long, conflicts_with_all = ["check", "record"])]
+    pub(crate) core: Option<Core>,
+
     #[command(flatten)]
     pub(crate) running: Running,
 }

@@ -29,7 +29,7 @@ pub(crate) struct Settings {
     pub(crate) c: Option<Flags>,
     /// Whether to show the commands that are run.
     pub(crate) is_verbose: bool,
-    /// The quicker passes and back end that are used if the code will be made again at the link.
+    /// The quicker passes and back end that are used if the code will be made again: at the link, or with a profile.
     interim: Option<(Pipeline, backend::Options)>,
     /// A profile, or a folder of them.
     pub(crate) profile: Option<PathBuf>,
@@ -51,10 +51,11 @@ impl Settings {
         self.compilation.backend.isa.v.then(warning)
     }
 
-    /// Makes these the settings of an object for `-flto`, if that was asked for.
+    /// Makes these the settings of an object for `-flto` or with probes, if that was asked for.
     pub(crate) fn prepare_for_link(&mut self) {
         if let Some((pipeline, backend)) = self.interim.take() {
-            self.compilation.embeds_ir = true;
+            // In the whole program, the passes would see that the probe does nothing.
+            self.compilation.embeds_ir = self.c.as_ref().is_some_and(|it| !it.has_probes);
             (self.compilation.pipeline, self.compilation.backend) = (pipeline, backend);
         }
     }
@@ -109,7 +110,7 @@ impl Settings {
         let is_interim = level != OptLevel::O0 && shared.optimisation.passes.is_none();
         let interim = c
             .as_ref()
-            .filter(|it| it.optimises_at_link)
+            .filter(|it| it.optimises_at_link || it.has_probes)
             .map(|_| match is_interim {
                 true => (
                     registry.pipeline(OptLevel::O1),
@@ -176,7 +177,10 @@ fn refuse_contradictions(arguments: &Arguments, emit: OutputKind) -> Result<(), 
         );
         front_end.syntax().map_err(Arguments::error)?;
     }
-    let message = if matches!(arguments.task, Task::Cc(_)) && linking.runtime.is_some() {
+    let has_probes = arguments.c.as_ref().is_some_and(|it| it.has_probes);
+    let message = if has_probes && !matches!(arguments.task, Task::Cc(_) | Task::Compile) {
+        "`--profile-generate` is for `cc`; `profile --save` records a profile of sources"
+    } else if matches!(arguments.task, Task::Cc(_)) && linking.runtime.is_some() {
         "`cc` takes no `--runtime`; name the file as any other input"
     } else if !links && (linking.runtime.is_some() || linking.linker.is_some()) {
         "`--runtime` and `--linker` need `--emit=exe`"

@@ -11,6 +11,7 @@ use sysyc_frontend::{Diagnostic, Source};
 use sysyc_middle::ir::Module;
 
 use super::branch_profile::BranchProfile;
+use super::probes::instrument;
 use super::stored::Stored;
 use crate::arguments::{Settings, profile_of};
 use crate::compilation::{Compilation, lower, lower_together};
@@ -25,7 +26,7 @@ pub(crate) struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// The program that `settings` name, and its IR with the odds of any profile on its branches.
+    /// The program that `settings` name, and its IR with the advice of any profile.
     pub(crate) fn read(
         settings: &'a Settings,
         console: &'a Console,
@@ -61,7 +62,8 @@ impl<'a> Input<'a> {
         if let Some(place) = &settings.profile {
             let named = paths.first().filter(|it| *it != "-");
             let path = profile_of(named.map(PathBuf::as_path), place);
-            let warning = BranchProfile::open(&path)?.apply(&mut module, &source);
+            let is_part = settings.c.is_some();
+            let warning = BranchProfile::open(&path)?.apply(&mut module, &source, is_part);
             // It is shown even among many cases, whose own warnings are not.
             let console = Console {
                 kept: None,
@@ -70,6 +72,9 @@ impl<'a> Input<'a> {
             if console.report(None, warning) {
                 return Err(Failure::Refused);
             }
+        }
+        if settings.c.as_ref().is_some_and(|it| it.has_probes) {
+            instrument(&mut module, &source).embed(&mut module);
         }
         let input = Self {
             settings,

@@ -2,7 +2,8 @@
 //!
 //! `compile`, `cc`, `run`, `test`, `bench`, `profile` and `bisect` are one command each, and none uses
 //! another. Below them, `suite` goes through many cases, `runner` builds a program and runs it,
-//! `toolchain` assembles and links, and `input` reads a program with its `branch_profile`.
+//! `toolchain` assembles and links, and `input` reads a program with its `branch_profile`, or with the
+//! `probes` that record one.
 
 mod bench;
 mod bisect;
@@ -11,6 +12,7 @@ mod cc;
 mod compile;
 mod encoding;
 mod input;
+mod probes;
 mod profile;
 mod run;
 mod runner;

@@ -4,10 +4,17 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
+use sysyc_frontend::Diagnostic;
+
+use super::branch_profile::BranchProfile;
 use super::input::Input;
+use super::probes::{Listing, Recorder};
 use super::runner::{Built, Code, Launcher};
+use super::stored::Stored;
 use crate::arguments::{Arguments, Run, Runner, Settings};
+use crate::compilation::Listener;
 use crate::console::{Console, Failure};
+use crate::runtime::{Runtime, Streams};
 
 const ELF_MAGIC: [u8; 4] = *b"\x7fELF";
 
@@ -23,11 +30,18 @@ pub(crate) fn run(settings: &Settings, options: &Run, console: &Console) -> Resu
         )
         .into());
     }
+    if (options.record.is_some() || options.core.is_some()) && launcher.runner != Runner::Simulator
+    {
+        return Err(Arguments::error("`--record` and `--core` need the runner `sim`").into());
+    }
     launcher.folders.clone_from(&options.folders);
-    let first = settings.inputs.first();
+    launcher.core = options.core;
+    console.report(None, options.core.and(settings.timing_warning()));
+    let (first, mut listing) = (settings.inputs.first(), None);
     let program = if let Some(path) = first.filter(|it| is_executable(it)) {
         launcher.arguments = [&[path.into()], &settings.program_arguments[..]].concat();
         let bytes = fs::read(path).map_err(|error| Failure::cannot_read(path, &error))?;
+        listing = options.record.as_ref().and_then(|_| Listing::of(&bytes));
         Built::foreign(Code::executable(bytes, &launcher.runner)?)
     } else if let (Some(argument), None) = (settings.program_arguments.first(), &settings.c) {
         let argument = argument.display();
@@ -47,13 +61,51 @@ pub(crate) fn run(settings: &Settings, options: &Run, console: &Console) -> Resu
         launcher.pass_arguments(settings);
         Built::own(Input::read(settings, console)?, &launcher.runner, console)?
     };
-    match launcher.run(&program, None) {
-        Ok(finished) => Ok(finished.status),
-        Err(stopped) => {
-            console.report(program.source.as_ref(), [stopped.diagnostic()]);
-            Err(Failure::Stopped)
-        }
+    if let Some(path) = &options.record {
+        return record(program, listing, path, &launcher, console);
     }
+    let finished = launcher.run(&program, None).map_err(|stopped| {
+        console.report(program.source.as_ref(), [stopped.diagnostic()]);
+        Failure::Stopped
+    })?;
+    if let Some(core) = options.core {
+        let counts = finished.counts;
+        console.show(&format_args!(
+            "On the model of {core}: {} cycles, {} instructions, {} mispredictions, {} misses\n",
+            counts.cycles, counts.instructions, counts.mispredictions, counts.misses
+        ));
+    }
+    Ok(finished.status)
+}
+
+/// Runs `program`, and adds its counts to the profile at `path`.
+fn record(
+    program: Built,
+    listing: Option<Listing>,
+    path: &Path,
+    launcher: &Launcher,
+    console: &Console,
+) -> Result<u8, Failure> {
+    let Some(listing) = listing else {
+        let error = Diagnostic::error("`--record` needs an executable with probes");
+        let help = "compile its files with `sysyc cc --profile-generate`, and do not strip it";
+        return Err(Failure::Environment(error.help(help)));
+    };
+    let so_far = || match path.exists() {
+        true => BranchProfile::open(path),
+        false => Ok(BranchProfile::default()),
+    };
+    // A wrong file is found before a long run, and what others add during that is not lost.
+    so_far()?;
+    let (mut recorder, mut runtime) = (Recorder::new(listing), Runtime::on(Streams::inherited()));
+    let finished = launcher
+        .record(program, &mut runtime, &mut recorder)
+        .map_err(|stopped| {
+            console.report(None, [stopped.diagnostic()]);
+            Failure::Stopped
+        })?;
+    recorder.added_to(so_far()?).save(path)?;
+    Ok(finished.status)
 }
 
 /// A pipe is not looked into, since that would take from it.

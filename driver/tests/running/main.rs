@@ -9,6 +9,7 @@ mod cc;
 mod files;
 mod jobs;
 mod profile;
+mod recording;
 mod run;
 #[path = "../../../testsuite/src/tools.rs"]
 mod tools;

@@ -35,7 +35,9 @@ pub use effects::{AddressUse, Effect};
 pub use entities::{Block, FuncId, GlobalId, Inst, Span, Value};
 pub use error::IrError;
 pub use facts::{Fact, Promise};
-pub use function::{Branch, CompareBranch, Function, Position, Revision, Subscript, Use, ValueDef};
+pub use function::{
+    Branch, CaseCounts, CompareBranch, Function, Position, Revision, Subscript, Use, ValueDef,
+};
 pub use global::{Contents, Global, MAX_OBJECT_BYTES, Piece};
 pub use instruction::{InstData, Odds, ValueList};
 pub use intrinsic::Intrinsic;

@@ -45,4 +45,7 @@ pub struct Attributes {
     pub alias_of: Option<Symbol>,
     /// Of a function that is defined here: whether to inline it.
     pub inlining: Option<Inlining>,
+    /// Of a function that is defined here: how often a profile saw it entered, before any call was
+    /// inlined. It is only advice.
+    pub entry_count: Option<u64>,
 }

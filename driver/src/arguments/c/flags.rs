@@ -47,6 +47,8 @@ pub(crate) struct Flags {
     pub(crate) is_position_independent: bool,
     /// `-flto`.
     pub(crate) optimises_at_link: bool,
+    /// `--profile-generate`.
+    pub(crate) has_probes: bool,
     /// What the linker is told, in order.
     pub(crate) linker: Vec<OsString>,
     /// `-Wa,`.
@@ -144,6 +146,7 @@ impl Flags {
             "-fPIC" | "-fpic" => self.is_position_independent = true,
             "-fno-PIC" | "-fno-pic" | "-fPIE" | "-fpie" => self.is_position_independent = false,
             "-flto" | "-fno-lto" => self.optimises_at_link = word == "-flto",
+            "--profile-generate" => self.has_probes = true,
             _ if word.starts_with("-flto=") => self.optimises_at_link = true,
             _ if word.starts_with("-fno-builtin") => language.no_builtins = true,
             _ => return Ok(false),

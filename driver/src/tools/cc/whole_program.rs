@@ -113,6 +113,14 @@ pub(super) fn optimise(
     if has_usual_start && ir::is_entered_only_by_main(&unit.output) {
         unit.output.assume(Fact::ClosedWorld);
     }
+    let has_counts = |(id, _)| unit.output.declaration(id).attributes.entry_count.is_some();
+    if settings.profile.is_some() && !unit.output.bodies().any(has_counts) {
+        let warning = Diagnostic::warning("no object has the counts of a profile");
+        let help = "give `--profile-use` when the files are compiled; the link does not read it";
+        if console.report(None, [warning.help(help)]) {
+            return Err(Failure::Refused);
+        }
+    }
     let product = Compilation::new(&source, &options, console, start).run(unit.output)?;
     let object = toolchain.write("whole-program.o", &toolchain.finish(product)?)?;
     let rest = words

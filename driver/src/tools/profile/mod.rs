@@ -62,7 +62,7 @@ pub(crate) fn run(
         ProfileView::Html => compilation.page(&machine, Some(&costs.heat())),
     })?;
     if let Some(path) = &options.save {
-        record(module, &input, &runtime.streams.input, &plain, console)?.save(path)?;
+        record(module, &input, &runtime.streams.input, plain, console)?.save(path)?;
     }
     Ok(())
 }

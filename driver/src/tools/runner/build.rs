@@ -189,28 +189,6 @@ impl Code {
         machine.executable().map(Self::Own).map_err(error)
     }
 
-    /// Code for the simulator, linked with the C library, in which the host runs the function `hook`.
-    pub(crate) fn with_hook(
-        machine: &MachineModule,
-        hook: &str,
-        settings: &Settings,
-        console: &Console,
-    ) -> Result<Self, Failure> {
-        let stub = format!(
-            ".globl {hook}\n.type {hook}, @function\n{hook}:\nret\n.size {hook}, .-{hook}\n"
-        );
-        let mut code = link(
-            &[machine.assembly(), stub],
-            settings,
-            &Runner::Simulator,
-            console,
-        )?;
-        if let Self::Loaded(program, _) = &mut code {
-            program.leave_to_host(hook);
-        }
-        Ok(code)
-    }
-
     /// An executable, just as it is.
     pub(crate) fn executable(bytes: Vec<u8>, runner: &Runner) -> Result<Self, Failure> {
         match runner {

@@ -4,12 +4,13 @@ use std::time::Instant;
 
 use sysyc_middle::interpreter::Interpreter;
 use sysyc_middle::ir::{Module, Span};
-use sysyc_simulator::{Fault, Program, Simulator, Trap};
+use sysyc_simulator::{Call, Fault, Host, Program, Simulator, Stream, Trap};
 
 use super::build::{Built, Code};
 use super::launcher::Launcher;
 use super::outcome::{Finished, MAX_CALLERS, Stopped};
 use crate::runtime::Runtime;
+use crate::tools::probes::{PROBE, Recorder};
 
 impl Launcher {
     /// Runs a program that was built for the simulator or the interpreter.
@@ -18,10 +19,33 @@ impl Launcher {
         program: &Built,
         runtime: &mut Runtime<'_>,
     ) -> Result<Finished, Stopped> {
+        self.run_for(program, runtime, None)
+    }
+
+    /// The same for a program with probes, whose calls go to `recorder`.
+    pub(crate) fn record(
+        &self,
+        mut program: Built,
+        runtime: &mut Runtime<'_>,
+        recorder: &mut Recorder,
+    ) -> Result<Finished, Stopped> {
+        // Our own linker leaves whatever is not defined to the host.
+        if let Code::Loaded(code, _) = &mut program.code {
+            code.leave_to_host(PROBE);
+        }
+        self.run_for(&program, runtime, Some(recorder))
+    }
+
+    fn run_for(
+        &self,
+        program: &Built,
+        runtime: &mut Runtime<'_>,
+        recorder: Option<&mut Recorder>,
+    ) -> Result<Finished, Stopped> {
         let start = Instant::now();
         let outcome = match (&program.code, program.code.program()) {
             (Code::Ir(module), _) => self.interpret(module, runtime),
-            (_, Some(code)) => self.simulate(program, code, runtime),
+            (_, Some(code)) => self.simulate(program, code, runtime, recorder),
             _ => unreachable!("an executable file needs a process"),
         };
         let flushed = runtime.streams.flush();
@@ -64,8 +88,14 @@ impl Launcher {
         built: &Built,
         program: &Program,
         runtime: &mut Runtime<'_>,
+        recorder: Option<&mut Recorder>,
     ) -> Result<Finished, Stopped> {
-        let outcome = self.simulator(program).run(runtime);
+        let outcome = match recorder {
+            Some(recorder) => self
+                .simulator(program)
+                .run(&mut Recording { runtime, recorder }),
+            None => self.simulator(program).run(runtime),
+        };
         let outcome = outcome.map_err(|trap| locate(&trap, built, program))?;
         runtime.report_timers();
         Ok(Finished {
@@ -104,6 +134,33 @@ impl Launcher {
             status: result.map_or(0, |it| it.signed() as u8),
             ..Finished::default()
         })
+    }
+}
+
+/// The runtime, with the probe as one more function.
+struct Recording<'a, 'r> {
+    runtime: &'a mut Runtime<'r>,
+    recorder: &'a mut Recorder,
+}
+
+impl Host for Recording<'_, '_> {
+    fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Fault> {
+        Host::read(self.runtime, buffer)
+    }
+
+    fn write(&mut self, stream: Stream, bytes: &[u8]) -> Result<(), Fault> {
+        Host::write(self.runtime, stream, bytes)
+    }
+
+    fn is_terminal(&self, stream: Option<Stream>) -> bool {
+        Host::is_terminal(self.runtime, stream)
+    }
+
+    fn call(&mut self, name: &str, call: &mut Call<'_>) -> Result<(), Fault> {
+        match name {
+            PROBE => self.recorder.note(call),
+            _ => Host::call(self.runtime, name, call),
+        }
     }
 }
 

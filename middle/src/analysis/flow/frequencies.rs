@@ -1,12 +1,13 @@
 //! How often each block and edge is likely to run, for each call of the function.
 //!
-//! A branch with known odds uses them; others are guessed from the shape of the code (after Ball
-//! and Larus). Frequencies then follow in two sweeps (after Wu and Larus): inner loops first, to
+//! A branch with known odds uses them, and a switch the counts of its cases; others are guessed from the shape
+//! of the code (after Ball and Larus). Frequencies then follow in two sweeps (after Wu and Larus): inner loops first, to
 //! learn how much of what enters a header comes round again, and then the whole function.
 
 use super::{Dominators, Loop, Loops};
 use crate::ir::{Block, Branch, Function, InstData, Predicate, Value};
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
 /// The chance that an exit test leaves its loop: about 16 iterations.
 const EXIT: f32 = 1.0 / 16.0;
@@ -14,6 +15,8 @@ const EXIT: f32 = 1.0 / 16.0;
 const EQUAL: f32 = 0.3;
 /// The chance that a guard lets its loop run at all.
 const ENTERS_LOOP: f32 = 0.8;
+/// The chance that is spread over all the targets of a switch, for the cases that a profile never saw.
+const UNSEEN: f32 = 0.001;
 /// The most iterations that a loop is credited with, so that an endless one stays finite.
 const MAX_ITERATIONS: f32 = 100.0;
 /// Frequencies stay in this range, so that long chains and deep nests neither vanish nor overflow.
@@ -103,6 +106,9 @@ impl Frequencies {
 
 /// Adds the chance of each successor of `block` to `chances`.
 fn guess(function: &Function, loops: &Loops<Block>, block: Block, chances: &mut Vec<f32>) {
+    if let Some(measured) = chances_of_cases(function, block) {
+        return chances.extend(measured);
+    }
     let stays = |target| (loops.innermost(block)).is_none_or(|id| loops.contains(id, target));
     let Some(Branch {
         condition,
@@ -131,6 +137,26 @@ fn guess(function: &Function, loops: &Loops<Block>, block: Block, chances: &mut 
         chance_of(function, condition)
     };
     chances.extend([chance, 1.0 - chance]);
+}
+
+/// The chance of each successor of `block`, if that ends in a switch with counts.
+fn chances_of_cases(function: &Function, block: Block) -> Option<impl Iterator<Item = f32>> {
+    let counts = function.case_counts(block)?;
+    let switch @ &InstData::Switch { default, .. } = function.terminator_data(block)? else {
+        return None;
+    };
+    let mut taken = FxHashMap::from_iter([(default, counts.others() as f32)]);
+    for &(value, count) in counts.cases() {
+        *taken.entry(switch.target_for(value.into())?).or_default() += count as f32;
+    }
+    let (successors, total) = (function.successors(block), counts.total() as f32);
+    let floor = UNSEEN / successors.len() as f32;
+    let share = move |it| taken.get(it).map_or(0.0, |count| count / total);
+    Some(
+        successors
+            .iter()
+            .map(move |it| floor + (1.0 - UNSEEN) * share(it)),
+    )
 }
 
 /// Whether `target` is the header or the preheader of a loop that `block` is not in.

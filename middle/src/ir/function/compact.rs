@@ -80,6 +80,10 @@ impl Function {
             node
         });
         self.insts = nodes.collect();
+        let counts = self.case_counts.drain();
+        self.case_counts = counts
+            .filter_map(|(inst, it)| Some((new_inst[inst].expand()?, it)))
+            .collect();
         self.ordered_insts = order.len();
         for block in self.blocks.values_mut() {
             renumber(&mut block.first);

@@ -191,6 +191,11 @@ impl Function {
         }
         self.set_successors(block, &successors);
         if let Some(inst) = self.terminator(block) {
+            if let (InstData::Switch { .. }, InstData::Jump { .. } | InstData::Branch { .. }) =
+                (self.data(inst), &data)
+            {
+                self.case_counts.remove(&inst);
+            }
             self.swap_data(inst, data);
             self.insts[inst].span = span;
             return inst;

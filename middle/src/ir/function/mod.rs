@@ -12,11 +12,13 @@
 //! Types and dominance are the caller's to keep, and the verifier's to check.
 
 mod compact;
+mod counts;
 mod edges;
 mod layout;
 mod relocate;
 mod values;
 
+pub use counts::CaseCounts;
 pub use edges::{Branch, CompareBranch};
 pub use layout::Position;
 pub use values::{Subscript, Use, ValueDef};
@@ -44,6 +46,7 @@ pub struct Function {
     values: PrimaryMap<Value, ValueNode>,
     /// The values that no instruction defines, so that each exists once.
     leaves: FxHashMap<ValueDef, Value>,
+    case_counts: FxHashMap<Inst, CaseCounts>,
     entry: Block,
     last_block: Block,
     placed_insts: usize,
@@ -131,6 +134,7 @@ impl Function {
             insts: PrimaryMap::new(),
             values: PrimaryMap::new(),
             leaves: FxHashMap::default(),
+            case_counts: FxHashMap::default(),
             entry,
             last_block: entry,
             placed_insts: 0,

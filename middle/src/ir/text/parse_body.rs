@@ -7,8 +7,8 @@ use super::tokens::{Cursor, Kind, Parsed, Token};
 use crate::ir::labels::is_name_character;
 
 use crate::ir::{
-    BinaryOp, Block, Builder, FuncId, Function, Inst, InstData, Module, Odds, Predicate, Type,
-    UnaryOp, Value, ValueDef, ValueList, VectorOp,
+    BinaryOp, Block, Builder, CaseCounts, FuncId, Function, Inst, InstData, Module, Odds,
+    Predicate, Type, UnaryOp, Value, ValueDef, ValueList, VectorOp,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -113,10 +113,17 @@ impl<'t> BodyParser<'t, '_> {
         if data.is_phi() && last.is_some_and(|last| !self.function.data(last).is_phi()) {
             return first.error("a phi follows an instruction that is not one");
         }
+        let counts = match data {
+            InstData::Switch { .. } => self.case_counts()?,
+            _ => None,
+        };
         let span = self.cursor.span_from(first);
         let inst = Builder::at_end(&mut self.function, block)
             .at(span)
             .inst(data);
+        if counts.is_some() {
+            self.function.set_case_counts(block, counts);
+        }
         self.phi_inputs
             .extend(inputs.into_iter().map(|input| (inst, input)));
         let pending = (self.function.data(inst).operands().enumerate())
@@ -277,19 +284,35 @@ impl<'t> BodyParser<'t, '_> {
     fn switch(&mut self) -> Parsed<InstData> {
         let value = self.operand(Type::I32)?;
         let default = self.next_label()?;
-        let mut cases = Vec::new();
-        self.cursor.expect("[")?;
-        while self.cursor.continues("]", cases.is_empty())? {
-            let case = self.cursor.number()?;
-            self.cursor.expect(":")?;
-            cases.push((case, self.label()?));
-        }
+        let mut cases = self.by_case(Self::label)?;
         cases.sort();
         Ok(InstData::Switch {
             value,
             default,
             cases,
         })
+    }
+
+    fn case_counts(&mut self) -> Parsed<Option<CaseCounts>> {
+        let Some(others) = self.optional_attribute("counts")? else {
+            return Ok(None);
+        };
+        Ok(Some(CaseCounts::new(
+            self.by_case(|it| it.cursor.number())?,
+            others,
+        )))
+    }
+
+    /// `[1: ITEM, 2: ITEM]`.
+    fn by_case<T>(&mut self, item: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<(i32, T)>> {
+        let mut cases = Vec::new();
+        self.cursor.expect("[")?;
+        while self.cursor.continues("]", cases.is_empty())? {
+            let case = self.cursor.number()?;
+            self.cursor.expect(":")?;
+            cases.push((case, item(self)?));
+        }
+        Ok(cases)
     }
 
     fn attribute<T: std::str::FromStr>(&mut self, name: &str) -> Parsed<T> {

@@ -159,6 +159,7 @@ fn parse_attributes<'t>(
                 attributes.inlining =
                     Some(cursor.word("`never`, `wanted` or `always`", Inlining::from_keyword)?)
             }
+            "entered" => attributes.entry_count = Some(cursor.number()?),
             "section" => attributes.section = Some(parse_text(cursor)?),
             "alias" => references.push(Reference {
                 owner,

@@ -231,7 +231,19 @@ impl Printer<'_> {
                     fmt::from_fn(move |out| write!(out, "{case}: {}", label(target)))
                 });
                 let cases = listed(cases);
-                write!(out, "switch {}, {} [{cases}]", bare(value), label(default))
+                write!(out, "switch {}, {} [{cases}]", bare(value), label(default))?;
+                let block = self
+                    .function
+                    .has_inst(inst)
+                    .then(|| self.function.block_of(inst));
+                let Some(counts) = block.and_then(|it| self.function.case_counts(it)) else {
+                    return Ok(());
+                };
+                let cases = counts
+                    .cases()
+                    .iter()
+                    .map(|(case, count)| format!("{case}: {count}"));
+                write!(out, ", counts {} [{}]", counts.others(), listed(cases))
             }
             InstData::Return { value: Some(value) } => write!(out, "ret {}", typed(value)),
             InstData::Return { value: None } => out.write_str("ret void"),

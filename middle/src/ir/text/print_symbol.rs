@@ -113,6 +113,9 @@ fn write_attributes(out: &mut Formatter<'_>, module: &Module, symbol: Symbol) ->
     if let Some(inlining) = attributes.inlining {
         write!(out, ", inline {inlining}")?;
     }
+    if let Some(count) = attributes.entry_count {
+        write!(out, ", entered {count}")?;
+    }
     if let Some(section) = &attributes.section {
         write!(out, ", section {}", quoted(section.as_bytes()))?;
     }

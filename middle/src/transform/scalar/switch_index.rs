@@ -5,10 +5,11 @@
 
 use crate::analysis::constant_offset;
 use crate::ir::{
-    BinaryOp, Block, Builder, Constant, Function, GlobalId, InstData, Module, Type, UnaryOp, Value,
-    eval,
+    BinaryOp, Block, Builder, CaseCounts, Constant, Function, GlobalId, InstData, Module, Type,
+    UnaryOp, Value, eval,
 };
 use crate::pass::Context;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// The most entries for each case, so that the new `switch` is not much larger.
@@ -57,8 +58,13 @@ fn rewrite(function: &mut Function, module: &Module, block: Block) -> Option<()>
     let lookups: Vec<(Lookup, Value)> = lookups.collect::<Option<_>>()?;
     let lookup = &lookups.first()?.0;
     lookups.iter().all(|it| it.0 == *lookup).then_some(())?;
-    let targets = lookup.entries(module, cases.len())?.into_iter();
-    let cases = targets.map(|(index, entry)| Some((index, data.target_for(entry)?)));
+    let entries = lookup.entries(module, cases.len())?;
+    let counts = function
+        .case_counts(block)
+        .map(|it| counts_by_index(it, &entries));
+    let cases = entries
+        .iter()
+        .map(|&(index, entry)| Some((index, data.target_for(entry)?)));
     let cases = cases
         .collect::<Option<Vec<_>>>()?
         .into_iter()
@@ -96,7 +102,21 @@ fn rewrite(function: &mut Function, module: &Module, block: Block) -> Option<()>
         },
         span,
     );
+    function.set_case_counts(block, counts);
     Some(())
+}
+
+/// Indices with equal entries share that entry's count.
+fn counts_by_index(counts: &CaseCounts, entries: &[(i32, Constant)]) -> CaseCounts {
+    let mut sharers: FxHashMap<i64, u64> = FxHashMap::default();
+    for (_, entry) in entries {
+        *sharers.entry(entry.signed()).or_default() += 1;
+    }
+    let share = |entry: i64| counts.within(entry..=entry).div_ceil(sharers[&entry]);
+    let shares = entries
+        .iter()
+        .map(|&(index, entry)| (index, share(entry.signed())));
+    CaseCounts::new(shares.filter(|it| it.1 > 0), 0)
 }
 
 impl Lookup {

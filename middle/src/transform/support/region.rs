@@ -4,7 +4,7 @@
 //! stay phis, even with one input.
 
 use super::Copies;
-use crate::ir::{Block, Function, InstData, Position, Span, Value, ValueList};
+use crate::ir::{Block, CaseCounts, Function, InstData, Position, Span, Value, ValueList};
 use rustc_hash::FxHashMap;
 
 /// A snapshot of some blocks, to be copied. A copy has the edges of the original among its own blocks
@@ -19,6 +19,7 @@ struct BlockTemplate {
     /// All but the terminator. Phis have no inputs here.
     body: Vec<InstTemplate>,
     terminator: (InstData, Span),
+    case_counts: Option<CaseCounts>,
     /// Each successor, with the values that its phis take from this block.
     edges: Vec<(Block, ValueList)>,
 }
@@ -112,6 +113,9 @@ impl Region {
             data.map_operands(|operand| map.value(operand));
             data.map_targets(|target| map.block(target));
             function.set_terminator(copy, data, span);
+            if block.case_counts.is_some() {
+                function.set_case_counts(copy, block.case_counts.clone());
+            }
             for (successor, values) in &block.edges {
                 let values: ValueList = values.iter().map(|&it| map.value(it)).collect();
                 function.set_edge_values(copy, map.block(*successor), &values);
@@ -143,6 +147,7 @@ impl BlockTemplate {
             name: function.block_stem(block).into(),
             body,
             terminator: (last.data, last.span),
+            case_counts: function.case_counts(block).cloned(),
             edges: successors
                 .map(|&to| (to, function.edge_values(block, to)))
                 .collect(),
