@@ -7,7 +7,10 @@
 //! is then divided into stretches, each of consecutive lines of one file. A stretch starts at the
 //! start of a line, and the first at offset 0.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::ops::Range;
+use std::path::Path;
 use std::sync::OnceLock;
 
 use sysyc_middle::ir::Span;
@@ -47,6 +50,20 @@ pub struct Position {
 }
 
 impl Source {
+    /// The bytes of a file, for [`decode`](Self::decode). They stop one past the limit, which shows that a
+    /// file is too large, however large it is.
+    ///
+    /// # Errors
+    /// If it cannot be read.
+    pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+        const MOST: u64 = MAX_SOURCE_BYTES as u64 + 1;
+        let file = File::open(path)?;
+        // With a byte to spare, one read takes it all and a second finds the end.
+        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MOST) as usize + 1);
+        file.take(MOST).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
     /// Decodes UTF-8, or UTF-16 with a byte order mark. Other bytes become U+FFFD.
     ///
     /// # Errors
@@ -107,7 +124,9 @@ impl Source {
 
     /// Says where the text was written, from the line that holds `offset` to the next stretch.
     pub fn set_origin(&mut self, offset: u32, origin: Origin) {
-        let start = self.line_starts()[self.line_index(offset)];
+        // The table of lines is not made until a message needs it.
+        let before = &self.text[..self.text.floor_char_boundary(offset as usize)];
+        let start = before.rfind('\n').map_or(0, |it| it as u32 + 1);
         match self.stretches.binary_search_by_key(&start, |it| it.0) {
             Ok(index) => self.stretches[index].1 = origin,
             Err(index) => self.stretches.insert(index, (start, origin)),

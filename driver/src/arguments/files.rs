@@ -89,7 +89,11 @@ impl Files {
             return Ok(());
         }
         let mut inputs = self.inputs.clone();
-        inputs.extend(data.iter().map(|it| (it.clone(), Role::Other)));
+        // There may be many headers, and a size is quicker to find than a canonical path.
+        let size = |path: &Path| path.metadata().ok().map(|it| it.len());
+        let sizes: Vec<Option<u64>> = outputs.iter().map(|it| size(&it.0)).collect();
+        let data = data.iter().filter(|it| sizes.contains(&size(it)));
+        inputs.extend(data.map(|it| (it.clone(), Role::Other)));
         for &source in sources {
             let profile = self
                 .profiles

@@ -1,6 +1,5 @@
 //! Reads a program of one file or several, and takes it as far as unoptimised IR.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -122,16 +121,15 @@ pub(crate) fn source_files(
 
 /// Reads a file, or standard input for `-`.
 pub(crate) fn read_source(path: &Path) -> Result<Source, Failure> {
-    // One byte past the limit shows that a file is too large, however large it is.
-    const MOST: u64 = MAX_SOURCE_BYTES as u64 + 1;
-    let mut bytes = Vec::new();
     let (name, outcome) = if path == "-" {
-        let outcome = io::stdin().take(MOST).read_to_end(&mut bytes);
-        ("<stdin>".to_owned(), outcome)
+        let mut bytes = Vec::new();
+        let outcome = io::stdin()
+            .take(MAX_SOURCE_BYTES as u64 + 1)
+            .read_to_end(&mut bytes);
+        ("<stdin>".to_owned(), outcome.map(|_| bytes))
     } else {
-        let outcome = File::open(path).and_then(|file| file.take(MOST).read_to_end(&mut bytes));
-        (path.display().to_string(), outcome)
+        (path.display().to_string(), Source::read_bytes(path))
     };
-    outcome.map_err(|error| Failure::cannot(format_args!("read {name}"), &error))?;
+    let bytes = outcome.map_err(|error| Failure::cannot(format_args!("read {name}"), &error))?;
     Source::decode(name, &bytes).map_err(Failure::Environment)
 }

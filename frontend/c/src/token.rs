@@ -16,10 +16,24 @@ entity_impl!(Spelling, "spelling");
 pub(crate) struct Spellings {
     texts: PrimaryMap<Spelling, Rc<str>>,
     handles: FxHashMap<Rc<str>, Spelling>,
+    /// Those of one byte, by that byte. Half of all tokens are so short.
+    singles: Vec<Option<Spelling>>,
 }
 
 impl Spellings {
     pub(crate) fn intern(&mut self, text: &str) -> Spelling {
+        let &[byte] = text.as_bytes() else {
+            return self.look_up(text);
+        };
+        if let Some(&Some(known)) = self.singles.get(usize::from(byte)) {
+            return known;
+        }
+        let handle = self.look_up(text);
+        self.singles.resize(1 << u8::BITS, None);
+        *self.singles[usize::from(byte)].insert(handle)
+    }
+
+    fn look_up(&mut self, text: &str) -> Spelling {
         if let Some(&known) = self.handles.get(text) {
             return known;
         }

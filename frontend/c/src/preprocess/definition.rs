@@ -22,8 +22,19 @@ pub(super) struct Definition {
     /// `None` for an object-like macro.
     pub(super) parameters: Option<Parameters>,
     pub(super) parts: Vec<Part>,
+    /// What follows the name.
+    written: Box<[Lexeme]>,
+    /// Where the replacement starts in that.
+    replacement: usize,
+}
+
+impl Definition {
     /// The parameters and the replacement, spaced in one way. Two definitions agree if these do.
-    pub(super) text: String,
+    pub(super) fn text(&self, spellings: &Spellings) -> String {
+        let (heading, replacement) = self.written.split_at(self.replacement);
+        let heading: String = heading.iter().map(|it| it.written(spellings)).collect();
+        format!("{heading} {}", spell(replacement, spellings))
+    }
 }
 
 #[derive(Default)]
@@ -61,7 +72,9 @@ impl Preprocessor<'_> {
             definition.name.warning(message, "this definition wins")
         };
         match self.macros[name].as_deref() {
-            Some(Macro::Defined(old)) if old.text != definition.text => {
+            Some(Macro::Defined(old))
+                if old.text(&self.spellings) != definition.text(&self.spellings) =>
+            {
                 self.report(
                     warning().label(old.name.token.span, "it was defined differently here"),
                 );
@@ -86,8 +99,6 @@ fn parse(
         }
         _ => None,
     };
-    let heading = after_name[..after_name.len() - rest.len()].iter();
-    let heading: String = heading.map(|it| it.written(spellings)).collect();
     let reader = Reader {
         parameters: parameters.as_ref(),
         spellings,
@@ -95,7 +106,8 @@ fn parse(
     };
     Ok(Definition {
         name,
-        text: format!("{heading} {}", spell(rest, spellings)),
+        written: after_name.into(),
+        replacement: after_name.len() - rest.len(),
         parts: reader.parts(rest)?,
         parameters,
     })

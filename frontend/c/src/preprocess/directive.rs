@@ -63,10 +63,10 @@ impl Preprocessor<'_> {
 
     fn rest_of_line(&mut self) -> Vec<Lexeme> {
         let file = self.includes.current();
-        let rest = file.lexemes[file.next..].iter().copied();
-        let line: Vec<Lexeme> = rest.take_while(|it| !it.starts_line).collect();
-        file.next += line.len();
-        line
+        let rest = &file.lexemes[file.next..];
+        let length = rest.iter().take_while(|it| !it.starts_line).count();
+        file.next += length;
+        rest[..length].to_vec()
     }
 
     /// The offset of the line after the directive that was read last, or of the end of its file.

@@ -3,12 +3,9 @@
 //! A header is not opened again if it said `#pragma once`, or if the whole of it is one
 //! `#ifndef GUARD` group and `GUARD` is defined.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::PathBuf;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sysyc_frontend::limits::MAX_SOURCE_BYTES;
 use sysyc_frontend::{Diagnostic, Origin, Source};
 use sysyc_middle::ir::Span;
 
@@ -194,10 +191,7 @@ impl Preprocessor<'_> {
             }
             Location::Disk(path) => {
                 let name = path.display().to_string();
-                // One byte past the limit shows that a file is too large, however large it is.
-                let mut bytes = Vec::new();
-                File::open(path)
-                    .and_then(|it| it.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes))
+                let bytes = Source::read_bytes(path)
                     .map_err(|error| Diagnostic::error(format!("cannot read {name}: {error}")))?;
                 self.open(found, &name, &bytes)?;
                 if !self.includes.guards.contains_key(&location) {

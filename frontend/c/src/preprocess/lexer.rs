@@ -11,6 +11,9 @@ use sysyc_middle::ir::Span;
 use super::lexeme::{DIGRAPHS, Lexeme, Role};
 use crate::token::{Spellings, TokenKind};
 
+/// Few files have more tokens for their size, so the list seldom has to grow.
+const BYTES_PER_TOKEN: usize = 5;
+
 /// The lexemes of a text.
 pub(super) struct Lexed {
     pub(super) lexemes: Vec<Lexeme>,
@@ -25,7 +28,7 @@ pub(super) fn lex(text: &str, base: u32, trigraphs: bool, spellings: &mut Spelli
         end: base + end as u32,
     };
     let mut cursor = Cursor::new(text, trigraphs);
-    let mut lexemes: Vec<Lexeme> = Vec::new();
+    let mut lexemes: Vec<Lexeme> = Vec::with_capacity(text.len() / BYTES_PER_TOKEN);
     let open_comment = loop {
         let gap = match cursor.gap() {
             Ok(gap) => gap,
@@ -34,15 +37,20 @@ pub(super) fn lex(text: &str, base: u32, trigraphs: bool, spellings: &mut Spelli
         let start = cursor;
         let is_header_name =
             gap != Gap::Line && follows_include(&lexemes, spellings) && cursor.header_name();
-        let kind = match is_header_name {
-            true => TokenKind::Stray,
-            false => cursor.token(),
+        let (kind, written) = match is_header_name {
+            true => (
+                TokenKind::Stray,
+                start.text_up_to(cursor.at, TokenKind::Stray),
+            ),
+            false => cursor.spelt_token(),
         };
         if kind == TokenKind::End {
             break None;
         }
-        let written = start.text_up_to(cursor.at, kind);
-        let digraph = (DIGRAPHS.iter()).find(|it| kind == TokenKind::Punctuator && it.0 == written);
+        let may_be_digraph = kind == TokenKind::Punctuator && written.len() > 1;
+        let digraph = may_be_digraph
+            .then(|| DIGRAPHS.iter().find(|it| it.0 == written))
+            .flatten();
         let text = digraph.map_or(&*written, |it| it.1);
         let role = match text {
             _ if is_header_name => Role::HeaderName,
@@ -92,7 +100,7 @@ fn follows_include(lexemes: &[Lexeme], spellings: &Spellings) -> bool {
 }
 
 /// What lies between two tokens.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Gap {
     None,
     Space,
@@ -117,7 +125,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next character after phases 1 and 2, and the offset after it.
-    #[inline]
+    #[inline(always)]
     fn peek(&self) -> Option<(char, usize)> {
         match *self.text.as_bytes().get(self.at)? {
             b'\\' | b'?' | 0x80.. => self.peek_slowly(),
@@ -125,6 +133,8 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    #[cold]
+    #[inline(never)]
     fn peek_slowly(&self) -> Option<(char, usize)> {
         let mut rest = &self.text[self.at..];
         loop {
@@ -181,12 +191,20 @@ impl<'a> Cursor<'a> {
     fn gap(&mut self) -> Result<Gap, usize> {
         let mut gap = Gap::None;
         loop {
-            if self.eat('\n') {
-                gap = Gap::Line;
-            } else if !self.blank()? {
-                return Ok(gap);
-            } else if gap == Gap::None {
-                gap = Gap::Space;
+            match self.text.as_bytes().get(self.at) {
+                Some(b' ' | b'\t') => (self.at, gap) = (self.at + 1, gap.max(Gap::Space)),
+                Some(b'\n') => (self.at, gap) = (self.at + 1, Gap::Line),
+                // Only these may start any other gap.
+                Some(b'/' | b'\\' | b'?' | b'\x0b' | b'\x0c') => {
+                    if self.eat('\n') {
+                        gap = Gap::Line;
+                    } else if self.blank()? {
+                        gap = gap.max(Gap::Space);
+                    } else {
+                        return Ok(gap);
+                    }
+                }
+                _ => return Ok(gap),
             }
         }
     }
@@ -198,15 +216,29 @@ impl<'a> Cursor<'a> {
             self.skip_plain(|it| it == b' ');
             self.next_if(|c| matches!(c, ' ' | '\t' | '\x0b' | '\x0c'));
         } else if self.eat_all("/*") {
-            // A star is never part of a trigraph or a splice, so it can be searched for.
-            while !self.eat_all("*/") {
-                self.next().ok_or(start)?;
-                self.at += self.text[self.at..].find('*').ok_or(start)?;
-            }
+            self.rest_of_comment().ok_or(start)?;
         } else if self.eat_all("//") {
             while self.next_if(|c| c != '\n').is_some() {}
         }
         Ok(self.at != start)
+    }
+
+    /// Skips what follows a `/*`, if that is ever closed.
+    fn rest_of_comment(&mut self) -> Option<()> {
+        // Slashes are rarer than stars. One that starts a line may be spliced to a star.
+        let rest = &self.text[self.at..];
+        let mut slashes = rest.match_indices('/').map(|it| &rest[..it.0]);
+        let before = slashes.find(|it| it.ends_with(['*', '\n']))?;
+        if before.ends_with('*') {
+            self.at += before.len() + 1;
+            return Some(());
+        }
+        // A star is never part of a trigraph or a splice, so it can be searched for.
+        while !self.eat_all("*/") {
+            self.next()?;
+            self.at += self.text[self.at..].find('*')?;
+        }
+        Some(())
     }
 
     fn header_name(&mut self) -> bool {
@@ -215,6 +247,37 @@ impl<'a> Cursor<'a> {
             while is_opened && it.next_if(|c| c != '>' && c != '\n').is_some() {}
             is_opened && it.eat('>')
         })
+    }
+
+    /// The next token with its text.
+    fn spelt_token(&mut self) -> (TokenKind, Cow<'a, str>) {
+        let start = *self;
+        if let Some(kind) = self.plain_token() {
+            return (kind, self.text[start.at..self.at].into());
+        }
+        let kind = self.token();
+        (kind, start.text_up_to(self.at, kind))
+    }
+
+    /// Takes a token whose bytes alone show what it is, as those of most do.
+    fn plain_token(&mut self) -> Option<TokenKind> {
+        let rest = &self.text.as_bytes()[self.at..];
+        let (kind, length) = match rest.first()? {
+            b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' => (TokenKind::Punctuator, 1),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
+                let length = rest
+                    .iter()
+                    .position(|&it| !IS_IN_PLAIN_NAMES[usize::from(it)])?;
+                // The name may go on, or be the prefix of a literal.
+                if matches!(rest[length], b'\\' | b'?' | b'$' | b'"' | b'\'' | 0x80..) {
+                    return None;
+                }
+                (TokenKind::Identifier, length)
+            }
+            _ => return None,
+        };
+        self.at += length;
+        Some(kind)
     }
 
     fn token(&mut self) -> TokenKind {
@@ -232,7 +295,7 @@ impl<'a> Cursor<'a> {
             return TokenKind::Number;
         }
         if self.name_character() {
-            self.skip_plain(|it| it.is_ascii_alphanumeric() || it == b'_');
+            self.skip_plain(|it| IS_IN_PLAIN_NAMES[usize::from(it)]);
             while self.name_character() {}
             return TokenKind::Identifier;
         }
@@ -321,6 +384,16 @@ impl<'a> Cursor<'a> {
         characters.collect()
     }
 }
+
+/// For each byte, whether it is a letter, a digit or `_`.
+static IS_IN_PLAIN_NAMES: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
 
 fn trigraph(text: &str) -> Option<char> {
     let last = text.strip_prefix("??")?.chars().next()?;

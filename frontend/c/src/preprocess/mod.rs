@@ -43,6 +43,9 @@ pub use self::print::View;
 use self::state::Preprocessor;
 use crate::token::{TokenKind, Tokens};
 
+/// About what the usual headers of the C library add to a unit.
+const HEADER_TOKENS: usize = 20_000;
+
 /// What the preprocessor made of a translation unit.
 pub struct Unit<T> {
     /// Its tokens or its text.
@@ -58,7 +61,9 @@ pub fn tokens(
     diagnostics: &mut Diagnostics,
 ) -> Option<Unit<Tokens>> {
     let mut preprocessor = Preprocessor::new(source, options, diagnostics);
-    let mut tokens = Vec::new();
+    // Room that is never touched costs nothing, and growing would copy them all.
+    let mut tokens =
+        Vec::with_capacity(2 * preprocessor.includes.open[0].lexemes.len() + HEADER_TOKENS);
     loop {
         let token = preprocessor.next_output().token;
         if token.kind != TokenKind::Pragma

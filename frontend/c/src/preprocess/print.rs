@@ -59,7 +59,10 @@ fn definitions(preprocessor: &Preprocessor<'_>) -> String {
     for found in preprocessor.macros.values().flatten() {
         if let Macro::Defined(definition) = &**found {
             let name = preprocessor.text(&definition.name);
-            lines.push(format!("#define {name}{}\n", definition.text));
+            lines.push(format!(
+                "#define {name}{}\n",
+                definition.text(&preprocessor.spellings)
+            ));
         }
     }
     lines.sort();

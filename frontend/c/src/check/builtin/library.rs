@@ -3,6 +3,9 @@
 //! Each can be called as `__builtin_NAME`, and has its true type when it is called without a
 //! declaration. A few are expanded in place.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 use sysyc_middle::ir::Intrinsic;
 
 use super::{Builtin, floating};
@@ -83,22 +86,30 @@ const MATHEMATICS: [(&str, &str); 8] = [
 ];
 
 fn letters(name: &str) -> Option<(&'static str, Float)> {
-    let find = |table: &[(&'static str, &str)], name: &str| {
-        let row = table
+    // Every function that the headers declare is looked up.
+    type Index = LazyLock<FxHashMap<&'static str, &'static str>>;
+    static BY_NAME: [Index; 2] = [
+        Index::new(|| index(&FUNCTIONS)),
+        Index::new(|| index(&MATHEMATICS)),
+    ];
+    fn index(table: &[(&'static str, &'static str)]) -> FxHashMap<&'static str, &'static str> {
+        let rows = table
             .iter()
-            .find(|(_, names)| names.split(' ').any(|it| it == name));
-        row.map(|&(letters, _)| letters)
-    };
+            .map(|&(letters, names)| names.split(' ').map(move |it| (it, letters)));
+        rows.flatten().collect()
+    }
+    let [functions, mathematics] = &BY_NAME;
+    let find = |table: &Index, name: &str| table.get(name).copied();
     let suffixes = [
         ("", Float::Double),
         ("f", Float::Single),
         ("l", Float::Quad),
     ];
-    find(&FUNCTIONS, name)
+    find(functions, name)
         .map(|it| (it, Float::Double))
         .or_else(|| {
             (suffixes.into_iter()).find_map(|(suffix, format)| {
-                Some((find(&MATHEMATICS, name.strip_suffix(suffix)?)?, format))
+                Some((find(mathematics, name.strip_suffix(suffix)?)?, format))
             })
         })
 }
