@@ -68,8 +68,13 @@ impl Effects {
         let flags = (self.does_io, self.may_not_end);
         self.does_io |= other.does_io;
         self.may_not_end |= other.may_not_end;
-        let reads_grew = self.reads.extend(other.reads.iter().filter(is_older));
-        let writes_grew = self.writes.extend(other.writes.iter().filter(is_older));
+        let add = |own: &mut PointsTo, more: &PointsTo| {
+            own.extend(more.not_in(own).into_iter().filter(is_older))
+        };
+        let (reads_grew, writes_grew) = (
+            add(&mut self.reads, &other.reads),
+            add(&mut self.writes, &other.writes),
+        );
         reads_grew || writes_grew || flags != (self.does_io, self.may_not_end)
     }
 
@@ -130,6 +135,14 @@ impl Effects {
     }
 }
 
+/// Those of `objects` that stand for what a caller passes.
+fn parameters(objects: &PointsTo) -> PointsTo {
+    let mut found = PointsTo::default();
+    let is_passed = |it: &Object| matches!(it, Object::AnyParam | Object::Param(_));
+    found.extend(objects.iter().filter(is_passed));
+    found
+}
+
 pub(super) fn infer(
     module: &Module,
     summaries: &Summaries,
@@ -158,22 +171,32 @@ pub(super) fn infer(
     let mut queued = SecondaryMap::with_default(true);
     while let Some(callee) = queue.pop_front() {
         queued[callee] = false;
+        // What needs no argument may be a long list, and is the same at every call.
+        let always = effects[callee].at_call(&no_addresses);
+        let by_arguments = Effects {
+            reads: parameters(&effects[callee].reads),
+            writes: parameters(&effects[callee].writes),
+            ..Effects::default()
+        };
         let is_called_back = module.declaration(callee).linkage.has_unknown_callers()
-            && of_callbacks.absorb(&effects[callee].at_call(&no_addresses));
+            && of_callbacks.absorb(&always);
         let outside = calling_back
             .iter()
             .take_while(|_| is_called_back)
             .map(|&it| (it, &no_addresses));
+        let mut previous = None;
         for (caller, addresses) in sites[callee].iter().copied().chain(outside) {
-            let mut seen = effects[callee].at_call(addresses);
-            // What it calls back keeps its promise for it.
-            if module.declaration(caller).promises(Promise::NoEffect) {
-                seen = Effects {
-                    reads: seen.reads,
-                    ..Effects::default()
-                };
-            }
-            if effects[caller].absorb(&seen) && !std::mem::replace(&mut queued[caller], true) {
+            let own = &mut effects[caller];
+            let grew = match previous.replace(caller) == Some(caller) {
+                true => false,
+                // What it calls back keeps its promise for it.
+                false if module.declaration(caller).promises(Promise::NoEffect) => {
+                    own.reads.extend(always.reads.iter())
+                }
+                false => own.absorb(&always),
+            };
+            let grew = own.absorb(&by_arguments.at_call(addresses)) || grew;
+            if grew && !std::mem::replace(&mut queued[caller], true) {
                 queue.push_back(caller);
             }
         }

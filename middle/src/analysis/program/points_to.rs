@@ -60,31 +60,31 @@ impl From<Object> for PointsTo {
 impl PointsTo {
     /// What `address` can point into.
     pub fn of(function: &Function, address: Value) -> PointsTo {
+        match origin(function, address) {
+            Origin::Object(object) => object.into(),
+            Origin::Merge(..) => PointsTo::of_merge(function, address),
+        }
+    }
+
+    fn of_merge(function: &Function, address: Value) -> PointsTo {
         let mut found = PointsTo::default();
-        let mut merges: SmallVec<[Value; 8]> = SmallVec::new();
-        let mut others: SmallVec<[Value; 8]> = smallvec![address];
+        let mut merges: SmallVec<[Value; 16]> = SmallVec::new();
+        let mut others: SmallVec<[Value; 32]> = smallvec![address];
         while let Some(derived) = others.pop() {
-            let last = function.displacements(derived).last();
-            let value = last.map_or(derived, |it| it.base);
-            found.insert(match (function.def(value), function.def_data(value)) {
-                (ValueDef::Global(id), _) => Object::Global(id),
-                (ValueDef::Param(position), _) => Object::Param(position as u32),
-                (_, Some(InstData::Alloca { .. })) => Object::Local(value),
-                // The chain was too long to follow.
-                (_, Some(InstData::Elem { .. } | InstData::PtrAdd { .. })) => Object::Anything,
-                (_, Some(merge)) if merge.address_use(0) == AddressUse::Derive => {
-                    if merges.len() == MAX_MERGES {
-                        return Object::Anything.into();
-                    } else if !merges.contains(&value) {
-                        merges.push(value);
-                        let is_address = |&it: &Value| function.type_of(it) == Type::Ptr;
-                        others.extend(merge.operands().filter(is_address));
-                    }
-                    continue;
+            match origin(function, derived) {
+                Origin::Object(object) => _ = found.insert(object),
+                Origin::Merge(..) if merges.len() == MAX_MERGES => return Object::Anything.into(),
+                Origin::Merge(value, _) if merges.contains(&value) => {}
+                Origin::Merge(value, merge) => {
+                    merges.push(value);
+                    // In an interpreter, most of a phi's many inputs are one value.
+                    let mut previous = None;
+                    let inputs = merge
+                        .operands()
+                        .filter(|&it| previous.replace(it) != Some(it));
+                    others.extend(inputs.filter(|&it| function.type_of(it) == Type::Ptr));
                 }
-                _ if function.is_fresh(value) => Object::Heap(value),
-                _ => Object::Escaped,
-            });
+            }
         }
         found
     }
@@ -131,6 +131,16 @@ impl PointsTo {
         true
     }
 
+    /// The members that `other` does not list, which one walk through both finds.
+    pub(super) fn not_in(&self, other: &PointsTo) -> SmallVec<[Object; 8]> {
+        let mut others = other.iter().peekable();
+        let is_missing = |&object: &Object| {
+            while others.next_if(|&it| it < object).is_some() {}
+            others.peek() != Some(&object)
+        };
+        self.iter().filter(is_missing).collect()
+    }
+
     /// Drops the members that `keeps` refuses.
     pub fn retain(&mut self, keeps: impl Fn(Object) -> bool) {
         self.0.retain(|it| keeps(*it));
@@ -140,6 +150,30 @@ impl PointsTo {
     pub fn extend(&mut self, objects: impl IntoIterator<Item = Object>) -> bool {
         objects.into_iter().filter(|&it| self.insert(it)).count() > 0
     }
+}
+
+/// What an address is at some distance from.
+enum Origin<'a> {
+    Object(Object),
+    /// The result of this phi or select.
+    Merge(Value, &'a InstData),
+}
+
+fn origin(function: &Function, address: Value) -> Origin<'_> {
+    let last = function.displacements(address).last();
+    let value = last.map_or(address, |it| it.base);
+    Origin::Object(match (function.def(value), function.def_data(value)) {
+        (ValueDef::Global(id), _) => Object::Global(id),
+        (ValueDef::Param(position), _) => Object::Param(position as u32),
+        (_, Some(InstData::Alloca { .. })) => Object::Local(value),
+        // The chain was too long to follow.
+        (_, Some(InstData::Elem { .. } | InstData::PtrAdd { .. })) => Object::Anything,
+        (_, Some(merge)) if merge.address_use(0) == AddressUse::Derive => {
+            return Origin::Merge(value, merge);
+        }
+        _ if function.is_fresh(value) => Object::Heap(value),
+        _ => Object::Escaped,
+    })
 }
 
 /// Each use of `address`, and of the addresses derived from it, that derives no further one.
