@@ -1,6 +1,7 @@
 //! The assembly of one function.
 
 use super::symbols::{self, quoted, write_binding};
+use crate::layout::near_calls::NearCalls;
 use crate::mir::{
     Block, Callee, Function, Inst, InstText, Labels, MachineModule, Opcode, Reg, Symbol,
 };
@@ -12,12 +13,14 @@ pub(super) fn write_function(
     module: &MachineModule,
     function: &Function,
     number: usize,
+    near_calls: &NearCalls,
     out: &mut Listing,
 ) -> fmt::Result {
     let writer = FunctionWriter {
         module,
         function,
         number,
+        near_calls,
     };
     let name = module.names.function(function.id);
     match &name.attributes.section {
@@ -45,6 +48,7 @@ struct FunctionWriter<'a> {
     function: &'a Function,
     /// Keeps this function's labels apart from those of the others.
     number: usize,
+    near_calls: &'a NearCalls,
 }
 
 impl FunctionWriter<'_> {
@@ -97,6 +101,14 @@ impl FunctionWriter<'_> {
                 out.mark(inst.span);
                 writeln!(out, "\t{}", line.trim())
             });
+        }
+        if let Some(id) = self.near_calls.callee(self.function, inst) {
+            out.mark(inst.span);
+            return writeln!(
+                out,
+                "\tjal {}",
+                symbols::symbol(self.module.names.function(id))
+            );
         }
         let expansion = callee.and_then(|it| it.expansion(inst.op));
         for part in expansion.as_deref().unwrap_or(std::slice::from_ref(inst)) {

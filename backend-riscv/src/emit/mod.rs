@@ -4,6 +4,7 @@ mod code;
 mod data;
 mod symbols;
 
+use crate::layout::near_calls::NearCalls;
 use crate::mir::{Function, MachineModule, Opcode};
 use std::fmt::{self, Write};
 use sysyc_middle::export::Listing;
@@ -27,10 +28,11 @@ impl MachineModule {
             )?;
             writeln!(out, "\t.attribute arch, \"{}\"", self.isa)
         })];
+        let near_calls = NearCalls::new(self);
         for (number, function) in self.functions.iter().enumerate() {
             let name = &self.names.function(function.id).text;
             listings.push(listing(Some(name), |out| {
-                code::write_function(self, function, number, out)
+                code::write_function(self, function, number, &near_calls, out)
             }));
         }
         listings.push(listing(None, |out| {

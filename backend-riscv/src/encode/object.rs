@@ -1,11 +1,11 @@
 //! Writes an ELF object that the linker may relax, as it may that of an assembler.
 
 use super::text::Layout;
-use super::unit::{Item, LabelData, LabelKind, Unit};
+use super::unit::{Item, Label, LabelData, LabelKind, Unit};
 use crate::isa::Isa;
-use crate::mir::{Callee, Format, Function, Inst, MachineModule, Names, Opcode, Section};
-use crate::target::FETCH_BYTES;
+use crate::mir::{Format, Inst, MachineModule, Names, Opcode, Section};
 use crate::target::encoding::{auipc, max_padding, word};
+use cranelift_entity::{EntitySet, SecondaryMap};
 use object::write::{Object, Relocation, SectionId, Symbol, SymbolId, SymbolSection};
 use object::{
     Architecture, BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionFlags, SectionKind,
@@ -14,26 +14,21 @@ use object::{
 use std::collections::BTreeMap;
 
 impl MachineModule {
-    /// Whether only an assembler can make an object of the module: it has inline assembly, or a function
-    /// with a section or an alignment of its own.
-    pub fn needs_assembler(&self) -> bool {
-        self.functions.iter().any(|function: &Function| {
-            let attributes = &self.names.function(function.id).attributes;
-            let mut callees = function.calls.values().map(|it| it.callee);
-            attributes.section.is_some()
-                || attributes
-                    .alignment
-                    .is_some_and(|it| u64::from(it) > FETCH_BYTES)
-                || callees.any(|it| matches!(it, Callee::Assembly(_)))
-        })
-    }
-
     /// The program as a relocatable ELF object, with the instructions that the GNU assembler makes
     /// of its [assembly](Self::assembly).
     ///
     /// # Panics
     /// If it [needs an assembler](Self::needs_assembler).
     pub fn object(&self) -> Vec<u8> {
+        self.object_with_notes(&[])
+    }
+
+    /// The same [object](Self::object) with further sections, each a name and its contents, which the
+    /// linker leaves out of what it makes.
+    ///
+    /// # Panics
+    /// If it [needs an assembler](Self::needs_assembler).
+    pub fn object_with_notes(&self, notes: &[(&str, &[u8])]) -> Vec<u8> {
         assert!(!self.needs_assembler(), "the module needs an assembler");
         let mut unit = Unit::new(self);
         let layout = Layout::relocatable(&mut unit);
@@ -51,9 +46,17 @@ impl MachineModule {
         }
         for (&section, data) in &unit.sections {
             for &(offset, label, addend) in &data.addresses {
-                let symbol = writer.symbols[label.as_u32() as usize];
+                let symbol = writer.symbol_of(label);
                 writer.relocate(section, offset, elf::R_RISCV_64, symbol, addend);
             }
+        }
+        for &(name, contents) in notes {
+            let id = writer
+                .object
+                .add_section(Vec::new(), name.into(), SectionKind::Other);
+            let (section, sh_flags) = (writer.object.section_mut(id), elf::SHF_EXCLUDE.into());
+            section.flags = SectionFlags::Elf { sh_flags };
+            section.set_data(contents.to_vec(), 1);
         }
         writer.object.write().expect("the object is well formed")
     }
@@ -63,8 +66,7 @@ struct Writer {
     object: Object<'static>,
     isa: Isa,
     sections: BTreeMap<Section, SectionId>,
-    /// By label.
-    symbols: Vec<SymbolId>,
+    symbols: SecondaryMap<Label, Option<SymbolId>>,
 }
 
 impl Writer {
@@ -94,16 +96,22 @@ impl Writer {
             sections.insert(section, id);
         }
         object.add_section(Vec::new(), ".note.GNU-stack".into(), SectionKind::Other);
-        let symbols = unit
-            .labels
-            .values()
-            .map(|label| object.add_symbol(symbol(label, &sections)));
+        // The linker goes through all the symbols each time that it shortens the code.
+        let (named, mut symbols) = (named_labels(unit), SecondaryMap::new());
+        for (id, label) in &unit.labels {
+            let is_needed = label.kind != LabelKind::Place || named.contains(id);
+            symbols[id] = is_needed.then(|| object.add_symbol(symbol(label, &sections)));
+        }
         Writer {
-            symbols: symbols.collect(),
+            symbols,
             isa: unit.isa,
             object,
             sections,
         }
+    }
+
+    fn symbol_of(&self, label: Label) -> SymbolId {
+        self.symbols[label].expect("a label that is named has a symbol")
     }
 
     /// Says that code starts here, and with which extensions. Once objects are linked, a disassembler
@@ -163,16 +171,10 @@ impl Writer {
                     (false, 2) => elf::R_RISCV_RVC_JUMP,
                     (false, _) => elf::R_RISCV_JAL,
                 };
-                self.relocate(
-                    Section::Text,
-                    offset,
-                    kind,
-                    self.symbols[target.as_u32() as usize],
-                    0,
-                );
+                self.relocate(Section::Text, offset, kind, self.symbol_of(target), 0);
             }
             Item::Far(inst, target) => {
-                let target = self.symbols[target.as_u32() as usize];
+                let target = self.symbol_of(target);
                 let low = match inst.op.format() {
                     Format::Control => return self.relax(offset, elf::R_RISCV_CALL_PLT, target, 0),
                     Format::Store(..) => elf::R_RISCV_PCREL_LO12_S,
@@ -222,6 +224,18 @@ impl Writer {
             .add_relocation(self.sections[&section], relocation);
         outcome.expect("ELF takes any relocation");
     }
+}
+
+/// The labels that some instruction or some data names.
+fn named_labels(unit: &Unit) -> EntitySet<Label> {
+    let in_code = unit.items.iter().filter_map(|(item, _)| match *item {
+        Item::Near(_, label) | Item::Far(_, label) => Some(label),
+        Item::Define(_) | Item::End(_) | Item::Align | Item::Plain(_) => None,
+    });
+    let in_data = unit.sections.values().flat_map(|it| &it.addresses);
+    let mut named = EntitySet::new();
+    named.extend(in_code.chain(in_data.map(|it| it.1)));
+    named
 }
 
 fn section_kind(section: Section, name: &str) -> SectionKind {

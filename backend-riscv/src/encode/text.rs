@@ -4,7 +4,9 @@
 //! always reaches, since the `relax` pass saw to that, and the linker only ever brings things closer.
 //!
 //! A branch at the very limit reaches if it is short and not if it is long, so the result depends on
-//! the start. As in GNU as, a label is at 0 until it has been placed, and both then choose alike.
+//! the start. As in GNU as, a label is at 0 until it has been placed, and both then choose alike. GNU as
+//! measures forward to where a label was in the iteration before, and so needs ever more iterations for longer
+//! code. After the start, we allow for how far the label has moved, which leads to the same end sooner.
 
 use super::unit::{Item, Label, LabelData, Unit};
 use crate::mir::{Inst, Section};
@@ -12,6 +14,8 @@ use crate::target::FETCH_BYTES;
 use crate::target::encoding::{NOP, SHORT_NOP, bytes, compress, max_padding, word};
 use cranelift_entity::SecondaryMap;
 
+/// So many iterations settle which branches start long.
+const STARTING_ITERATIONS: usize = 2;
 /// After this many iterations branches only grow, which ends the search.
 const MAX_SHRINKING_ITERATIONS: usize = 16;
 
@@ -29,14 +33,20 @@ impl Layout {
             Item::Far(..) => 8,
         });
         let mut sizes: Vec<u64> = sizes.collect();
-        let mut places: SecondaryMap<Label, u64> = SecondaryMap::new();
+        // Where each label is, and in which iteration it was put there.
+        let mut places: SecondaryMap<Label, (u64, usize)> = SecondaryMap::new();
         for iteration in 0.. {
-            let (mut offset, mut has_changed) = (0, iteration == 0);
+            let (mut offset, mut old_offset, mut has_changed) = (0, 0, iteration == 0);
             for ((item, _), old) in unit.items.iter().zip(&mut sizes) {
+                let old_size = *old;
                 match *item {
-                    Item::Define(label) => places[label] = offset,
+                    Item::Define(label) => places[label] = (offset, iteration),
                     Item::Near(inst, target) => {
-                        let imm = places[target].wrapping_sub(offset).cast_signed();
+                        let (place, placed) = places[target];
+                        let is_ahead = placed < iteration && iteration >= STARTING_ITERATIONS;
+                        let imm = place
+                            .wrapping_sub(if is_ahead { old_offset } else { offset })
+                            .cast_signed();
                         let new = size(&Inst { imm, ..inst });
                         if new > *old || (new < *old && iteration < MAX_SHRINKING_ITERATIONS) {
                             (*old, has_changed) = (new, true);
@@ -44,7 +54,7 @@ impl Layout {
                     }
                     _ => {}
                 }
-                offset += *old;
+                (offset, old_offset) = (offset + *old, old_offset + old_size);
             }
             if !has_changed {
                 break;

@@ -1,6 +1,7 @@
 //! A module as an assembler sees it: a list of instructions, sections of data, and labels.
 
 use crate::isa::Isa;
+use crate::layout::near_calls::NearCalls;
 use crate::mir::{
     Block, Callee, Data, DataId, Function, Inst, MachineModule, Name, Opcode, Reg, RegClass,
     Section, Symbol,
@@ -106,8 +107,9 @@ impl Unit {
             isa: module.isa,
             ..Unit::default()
         };
+        let near_calls = NearCalls::new(module);
         for function in &module.functions {
-            unit.add_function(module, function);
+            unit.add_function(module, function, &near_calls);
         }
         for (id, data) in &module.data {
             unit.add_data(module, id, data);
@@ -204,7 +206,12 @@ impl Unit {
         }
     }
 
-    fn add_function(&mut self, module: &MachineModule, function: &Function) {
+    fn add_function(
+        &mut self,
+        module: &MachineModule,
+        function: &Function,
+        near_calls: &NearCalls,
+    ) {
         let start = self.symbol_label(module, ir::Symbol::Function(function.id));
         let nowhere = Span::default();
         self.items
@@ -216,7 +223,13 @@ impl Unit {
             let label = self.place_label(Key::Block(function.id, block));
             self.items.push((Item::Define(label), nowhere));
             for inst in data.body() {
-                self.add_inst(module, function, inst);
+                let Some(callee) = near_calls.callee(function, inst) else {
+                    self.add_inst(module, function, inst);
+                    continue;
+                };
+                let target = self.symbol_label(module, ir::Symbol::Function(callee));
+                let jump = Inst::unary(Opcode::Jump, Reg::RA, Reg::ZERO);
+                self.items.push((Item::Near(jump, target), inst.span));
             }
             self.add_terminator(
                 module,

@@ -9,7 +9,7 @@ use crate::target::encoding::{max_bytes, max_padding};
 use cranelift_entity::SecondaryMap;
 
 const BRANCH_REACH: u64 = 1 << 12;
-const JUMP_REACH: u64 = 1 << 20;
+pub(super) const JUMP_REACH: u64 = 1 << 20;
 /// Lengthening one branch can push others out of reach. After this many iterations of that, all that
 /// come within a factor of three of their limit are lengthened, and no growth can undo that.
 const EXACT_ITERATIONS: usize = 4;
@@ -111,7 +111,7 @@ fn extents(
     extents
 }
 
-fn inst_bytes(function: &Function, inst: &Inst, isa: Isa, names: &Names) -> u64 {
+pub(super) fn inst_bytes(function: &Function, inst: &Inst, isa: Isa, names: &Names) -> u64 {
     match function.call_site(inst).map(|it| it.callee) {
         Some(Callee::Assembly(id)) => {
             STATEMENT_BYTES * names.assembly[id].split(['\n', ';']).count() as u64

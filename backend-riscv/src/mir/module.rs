@@ -1,9 +1,10 @@
 //! A whole program in machine form: its functions, its data and their names.
 
 use super::names::SectionName;
-use super::{Function, Name, Names};
+use super::{Callee, Function, Name, Names};
 use crate::isa::Isa;
 use cranelift_entity::{PrimaryMap, entity_impl};
+use sysyc_cores::FETCH_BYTES;
 use sysyc_middle::ir::{Global, GlobalId};
 
 /// A piece of [`Data`].
@@ -85,6 +86,20 @@ pub struct MachineModule {
 }
 
 impl MachineModule {
+    /// Whether only an assembler can make an object of the module: it has inline assembly, or a function
+    /// with a section or an alignment of its own.
+    pub fn needs_assembler(&self) -> bool {
+        self.functions.iter().any(|function: &Function| {
+            let attributes = &self.names.function(function.id).attributes;
+            let mut callees = function.calls.values().map(|it| it.callee);
+            attributes.section.is_some()
+                || attributes
+                    .alignment
+                    .is_some_and(|it| u64::from(it) > FETCH_BYTES)
+                || callees.any(|it| matches!(it, Callee::Assembly(_)))
+        })
+    }
+
     /// The number of instructions.
     pub fn size(&self) -> usize {
         let blocks = self.functions.iter().flat_map(Function::iter);

@@ -24,23 +24,28 @@ const EXPORTS: &str = "; exports";
 
 const PASSES: &str = "mem2reg,simplifycfg,dce";
 
-/// Tidies `module`, and gives the assembly of the section that holds it.
-pub(super) fn section(module: &mut Module, options: &Options) -> Result<String, InternalError> {
+/// Tidies `module`, and gives the contents of the section that holds it.
+pub(super) fn contents(module: &mut Module, options: &Options) -> Result<String, InternalError> {
     let pipeline = Registry::default().parse_pipeline(PASSES);
     let pipeline = pipeline.expect("these passes are built in");
     let target = options.backend.target();
     let manager =
         PassManager::with_jobs(&target, options.backend.jobs).verify_each(options.verify_each);
     manager.run(&pipeline, module, &mut ())?;
-    let mut assembly = format!("\t.section {IR_SECTION},\"e\",@progbits\n");
     let exports = module
         .symbols()
         .filter(|&it| module.is_linked(it) && module.defines(it));
     let exports: String = exports.flat_map(|it| [" ", module.name_of(it)]).collect();
-    for line in format!("{HEADING}{EXPORTS}{exports}\n{module}").split_inclusive('\n') {
+    Ok(format!("{HEADING}{EXPORTS}{exports}\n{module}"))
+}
+
+/// The section with these `contents`, for an assembler.
+pub(super) fn assembly(contents: &str) -> String {
+    let mut assembly = format!("\t.section {IR_SECTION},\"e\",@progbits\n");
+    for line in contents.split_inclusive('\n') {
         assembly.extend(["\t.ascii \"", &escape(line), "\"\n"]);
     }
-    Ok(assembly)
+    assembly
 }
 
 /// The IR text in the `contents` of an [`IR_SECTION`], if it stands for the whole of an object whose

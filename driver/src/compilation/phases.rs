@@ -81,19 +81,21 @@ impl<'a> Compilation<'a> {
         let options = self.options;
         let embedded = options
             .embeds_ir
-            .then(|| embed::section(&mut module, options));
+            .then(|| embed::contents(&mut module, options));
         let embedded = embedded.transpose()?;
         let machine = self.machine_code(module)?;
         let is_plain = options.annotations == Annotations::default();
-        let needs_assembler = || !is_plain || embedded.is_some() || machine.needs_assembler();
-        if options.emit == Emit::Obj && !needs_assembler() {
-            return Ok(Product::Object(machine.object()));
+        if options.emit == Emit::Obj && is_plain && !machine.needs_assembler() {
+            let note = embedded
+                .as_ref()
+                .map(|it| (embed::IR_SECTION, it.as_bytes()));
+            return Ok(Product::Object(machine.object_with_notes(note.as_slice())));
         }
         let mut assembly = match is_plain {
             true => machine.assembly(),
             false => (options.annotations).apply(&machine.assembly_listings(), self.source),
         };
-        assembly.extend(embedded);
+        assembly.extend(embedded.as_deref().map(embed::assembly));
         Ok(match options.emit {
             Emit::Obj => Product::Unassembled(assembly),
             _ => Product::Text(assembly),

@@ -7,7 +7,7 @@ mod c_tools;
 mod cases;
 mod cc;
 mod files;
-mod jobs;
+mod large_modules;
 mod profile;
 mod recording;
 mod run;

@@ -76,7 +76,8 @@ pub(super) fn optimise(
     let trial = [
         "-o".into(),
         toolchain.scratch("trial")?.into(),
-        "-Wl,-t,-t".into(),
+        // Shortening the code takes most of the time of a link.
+        "-Wl,-t,-t,--no-relax".into(),
     ];
     let trace = toolchain.run(&[&trial, &words[..]].concat())?;
     if !trace.status.success() {
