@@ -208,7 +208,9 @@ impl<'m, 'h> Machine<'m, 'h> {
                 let mut address = displaced(cell(base), offset);
                 let is_in_range = offset.unsigned_abs() <= MAX_OBJECT_BYTES
                     && extent.is_none_or(|it| (0..it.into()).contains(&index));
-                address.stray |= !is_in_range && frame.function.assumes(Fact::SubscriptsInRange);
+                let is_promised = frame.function.assumes(Fact::SubscriptsInRange)
+                    || (extent.is_some() && frame.function.assumes(Fact::ExtentsHold));
+                address.stray |= is_promised && !is_in_range;
                 address
             }
             InstData::PtrAdd { base, offset } => displaced(cell(base), read(offset).signed()),

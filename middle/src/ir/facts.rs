@@ -17,6 +17,10 @@ keyword_enum! {
         SubscriptsInRange = "subscripts_in_range",
         /// No object from outside has more than [`MAX_OBJECT_BYTES`](super::MAX_OBJECT_BYTES).
         SmallObjects = "small_objects",
+        /// An `elem` that has an extent, and through which memory is accessed, has its index within that.
+        /// A run of such `elem`s adds at most [`MAX_OBJECT_BYTES`](super::MAX_OBJECT_BYTES) to its first
+        /// base. A module with no extents keeps this, and passes may then record in extents what they find.
+        ExtentsHold = "extents_hold",
     }
 }
 

@@ -37,6 +37,7 @@ const SHORTCUTS: Stage = &[
     "instcombine",
     "dce",
     "loop-simplify",
+    "subscripts",
     "licm",
     "loop-last-round",
     "loop-steady",
@@ -54,6 +55,7 @@ const SHORTCUTS: Stage = &[
 /// Reorders nests, which needs the tests of their loops at the top.
 const NESTS: Stage = &[
     "loop-simplify",
+    "loop-normalize",
     "loop-fuse",
     "loop-distribute",
     "loop-interchange",

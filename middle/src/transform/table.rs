@@ -49,6 +49,8 @@ pub(crate) const PASSES: &[Pass] = passes! {
         "Split local arrays and aggregates into scalars".idempotent();
     function("expand-copies", memory::copies::run):
         "Replace short copies and fills by loads and stores".idempotent();
+    function("subscripts", memory::subscripts::run):
+        "Give extents to the subscripts of globals and locals".idempotent();
     function("pre", memory::pre::run):
         "Reuse what most paths, or the previous iteration, loaded or computed";
     function("dse", memory::dse::run):
@@ -90,6 +92,8 @@ pub(crate) const PASSES: &[Pass] = passes! {
         "Find the bit operations and shifts that loops and tables spell";
     module("modular-product", closed_forms::modular_product::run):
         "Multiply once where a modular product is built by doubling";
+    function("loop-normalize", nests::normalize::run):
+        "Give a nest counters of 32 bits and subscripts, by proof or behind one test";
     function("loop-fuse", nests::fuse::run):
         "Make one loop of two that visit the same elements";
     function("loop-distribute", nests::distribute::run):

@@ -65,6 +65,8 @@ pub(crate) struct Arguments {
 pub(crate) enum CMode {
     /// Random signatures, called both ways between our code and gcc's
     Signatures,
+    /// Random loop nests over pointers, against gcc
+    Nests,
     /// Csmith's programs, against gcc
     Csmith,
     /// Mutated files, which must give no panic and no hang

@@ -5,7 +5,8 @@
 //! in an `i32`, extended as its type says.
 //!
 //! The work starts from what other units can name, and lowers a symbol when it is first used. So
-//! the declarations and the inline functions of headers cost nothing. No fact is stated of the module.
+//! the declarations and the inline functions of headers cost nothing. The only fact that is stated of the
+//! module is that its extents hold, and it has none.
 
 mod access;
 mod arithmetic;
@@ -35,6 +36,7 @@ use crate::types::{Float, Type, Types};
 /// Lowers a program to unoptimised IR.
 pub(crate) fn lower(program: &Program<'_>) -> Module {
     let mut symbols = Symbols::new(program);
+    symbols.module.assume(ir::Fact::ExtentsHold);
     while let Some((id, defined)) = symbols.pending.pop_front() {
         let symbol = &program.symbols[id];
         match (&symbol.definition, defined) {

@@ -24,7 +24,7 @@ fn assert_lowers(text: &str, parts: &[&str]) {
 }
 
 #[test]
-fn only_what_is_needed_is_emitted_and_no_fact_is_stated() {
+fn only_what_is_needed_is_emitted_and_nothing_is_assumed_but_of_extents() {
     let text =
         "int unused(void); static inline int idle(void) { return unused(); } static int spare;
         static int called(void) { return 1; } static int taken(void) { return 2; }
@@ -33,11 +33,17 @@ fn only_what_is_needed_is_emitted_and_no_fact_is_stated() {
         "!unused",
         "!idle",
         "!spare",
-        "!assume",
+        "assume extents_hold\n",
         "internal i32 @called",
         "local i32 @taken",
     ];
     assert_lowers(text, &parts);
+}
+
+#[test]
+fn a_subscript_has_no_extent() {
+    let text = "int grid[4][4]; int f(int i, int j) { return grid[i][j]; }";
+    assert_lowers(text, &["stride 16", "stride 4", "!, extent"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@
 
 use super::{CountedLoop, Nests};
 use crate::analysis::{Loop, PointsTo, Polynomial, Ranges, Subscripts};
-use crate::ir::{Block, Function, Inst, Value};
+use crate::ir::{Block, Function, Inst, Type, Value};
 use smallvec::SmallVec;
 
 /// The loops whose iterations are compared. What is defined outside them is invariant.
@@ -60,6 +60,8 @@ pub struct Access {
     pub objects: PointsTo,
     /// Widest stride first.
     pub subscripts: SmallVec<[Dimension; 2]>,
+    /// Whether they are known to keep it less than 2³¹ bytes from the root.
+    pub is_confined: bool,
     /// How many bytes it touches.
     pub size: u32,
     /// The counters that stand for iterations, each with the last iteration that there can be.
@@ -76,7 +78,19 @@ impl Access {
         } = scope;
         let address = function.data(inst).accessed_address()?;
         let block = function.block_of(inst);
-        let Subscripts { root, steps } = Subscripts::of(function, address);
+        let Subscripts {
+            mut root,
+            mut steps,
+        } = Subscripts::of(function, address);
+        let is_confined = !steps.is_empty();
+        // Even with no fact, two `elem`s of one base and stride meet only if their indices are equal.
+        if let Some(step) = function
+            .as_displacement(address)
+            .filter(|it| !is_confined && function.type_of(it.index) == Type::I32)
+        {
+            root = step.base;
+            steps.push(step);
+        }
         let around: SmallVec<[&CountedLoop; 4]> = nests
             .up_to(block, top)
             .filter_map(|id| nests.counted(id))
@@ -86,7 +100,12 @@ impl Access {
             let own_extent = function
                 .as_integer(step.index)
                 .and_then(|it| u32::try_from(it + 1).ok());
-            let (stride, extent) = (step.stride, own_extent.filter(|&it| it > 0).or(step.extent));
+            let (stride, extent) = (
+                step.stride,
+                own_extent
+                    .filter(|&it| it > 0)
+                    .or(step.extent.filter(|_| is_confined)),
+            );
             let index = in_iterations(function, &around, step.index)
                 .unwrap_or_else(|| Polynomial::atom(address));
             match subscripts.iter_mut().find(|it| it.stride == stride) {
@@ -111,6 +130,7 @@ impl Access {
             top,
             root,
             subscripts,
+            is_confined,
             is_write: function.data(inst).writes_or_calls(),
             objects: PointsTo::of(function, root),
             size: function.accessed_bytes(inst)?,

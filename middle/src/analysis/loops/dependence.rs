@@ -198,7 +198,8 @@ impl<'a> Dependences<'a> {
         let [(row_a, column_a), (row_b, column_b)] =
             indices.each_ref().map(|it| it.divided_by(width));
         let walks = |access: &Access, row, column| {
-            (self.scope.nests).is_regular(self.scope.function, access.block, access.top)
+            access.is_confined
+                && (self.scope.nests).is_regular(self.scope.function, access.block, access.top)
                 && moves_row_by_row(access, row)
                 && self.fills_row(access, column, width) == Some(true)
         };

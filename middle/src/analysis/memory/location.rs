@@ -1,8 +1,9 @@
 //! The bytes that an access touches: a root address, an offset from it, and a size.
 //!
 //! Two accesses from one root are in one object. If that is known to be under 2³¹ bytes, they meet
-//! exactly if their offsets meet modulo 2³², where `i32` subscripts can be expanded. Otherwise the
-//! offset is a polynomial of 64 bits.
+//! exactly if their offsets meet modulo 2³², where `i32` subscripts can be expanded. In a larger
+//! object that holds of [subscripts](Function::as_subscript) from one base, which is then the root. Otherwise
+//! the offset is a polynomial of 64 bits.
 
 use crate::analysis::{PointsTo, Polynomial, gcd};
 use crate::ir::{Block, Fact, Function, Type, Value};
@@ -38,7 +39,12 @@ impl Location {
     pub fn new(function: &Function, address: Value, size: u32) -> Location {
         let objects = PointsTo::of(function, address);
         let is_small = function.assumes(Fact::SmallObjects) || objects.is_identified();
-        let offset_type = if is_small { Type::I32 } else { Type::I64 };
+        let has_window = !is_small && function.as_subscript(address).is_some();
+        let offset_type = if is_small || has_window {
+            Type::I32
+        } else {
+            Type::I64
+        };
         let (mut root, mut offset) = (address, Polynomial::default());
         let mut shape = Shape {
             least: 0,
@@ -46,6 +52,9 @@ impl Location {
             spread: Some(0),
         };
         for step in function.displacements(address) {
+            if has_window && function.as_subscript(root).is_none() {
+                break;
+            }
             let stride = i64::from(step.stride);
             offset.add_scaled(
                 &Polynomial::modulo(function, step.index, offset_type, &|_| true),
@@ -77,7 +86,8 @@ impl Location {
 
     /// How many bytes after this one `other` starts, if that is known.
     pub fn distance_to(&self, other: &Location) -> Option<i64> {
-        let is_exact = |it: &Location| it.offset.bits() >= it.offset_type.bits();
+        let needed = self.offset_type.bits().max(other.offset_type.bits());
+        let is_exact = |it: &Location| it.offset.bits() >= needed;
         (self.root == other.root && is_exact(self) && is_exact(other)).then_some(())?;
         other.offset.distance_from(&self.offset)
     }
@@ -126,7 +136,13 @@ impl Location {
     /// The same bytes, in terms of the values at the end of `from`, a predecessor of `block`.
     pub fn before(&self, function: &Function, block: Block, from: Block) -> Option<Location> {
         let earlier = |value| function.value_on_edge(value, from, block);
-        let mut location = Location::new(function, earlier(self.root)?, self.size);
+        let mut location = match earlier(self.root)? {
+            root if root == self.root => Location {
+                offset: Polynomial::default(),
+                ..self.clone()
+            },
+            root => Location::new(function, root, self.size),
+        };
         let offset = self.offset.substitute(|atom| {
             Some(Polynomial::modulo(
                 function,

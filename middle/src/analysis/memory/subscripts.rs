@@ -1,7 +1,7 @@
 //! An address as a root and the subscripts that lead from there.
 //!
 //! This is the only place where an `elem` is taken for more than arithmetic. If subscripts stay in
-//! range and objects are small, an access through them is less than 2³¹ bytes from its root, so its
+//! range and objects are small, or extents hold, an access through them is less than 2³¹ bytes from its root, so its
 //! offset can be reckoned in 32 bits. Without those facts an address has no subscripts.
 
 use crate::analysis::Polynomial;

@@ -129,7 +129,7 @@ impl ProgramFacts {
     }
 
     /// A bound on the size of every object that the program reaches, if it has only
-    /// [small ones](crate::ir::Fact::SmallObjects).
+    /// [small ones](crate::ir::Fact::SmallObjects), and on how far an accessed subscript is from its root.
     pub fn largest_object(&self) -> u64 {
         self.largest_object
     }

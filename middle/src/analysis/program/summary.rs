@@ -89,6 +89,13 @@ impl Summary {
         if function.uses(address).iter().any(escapes) {
             self.escaping.extend(PointsTo::of(function, address).iter());
         }
+        // The base of a subscript may then lie outside its object, by as much as its extents reach.
+        if function.assumes(Fact::ExtentsHold) {
+            let reaches = function
+                .displacements(address)
+                .map_while(|it| Some(u64::from(it.extent?) * u64::from(it.stride)));
+            self.largest_object = self.largest_object.max(reaches.sum());
+        }
         let defined = function
             .def_data(address)
             .filter(|_| !function.uses(address).is_empty());

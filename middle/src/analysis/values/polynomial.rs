@@ -86,6 +86,29 @@ impl Polynomial {
         }
     }
 
+    /// The same numbers as a polynomial of 64 bits. It agrees with this one at this one's width.
+    pub fn widened(self) -> Polynomial {
+        Polynomial {
+            narrowing: 0,
+            ..self
+        }
+    }
+
+    /// The polynomial whose numbers are these divided by the positive `divisor`, if each is a multiple.
+    pub fn exact_quotient(&self, divisor: i64) -> Option<Polynomial> {
+        let mut quotient = self.clone();
+        let coefficients = quotient.terms.iter_mut().map(|it| &mut it.1);
+        for number in coefficients.chain([&mut quotient.constant]) {
+            *number = (*number % divisor == 0).then_some(*number / divisor)?;
+        }
+        Some(quotient)
+    }
+
+    /// The sign of its first coefficient, or else of its constant: that of its value, by a guess.
+    pub fn leading_sign(&self) -> i64 {
+        self.terms.first().map_or(self.constant, |it| it.1).signum()
+    }
+
     /// `self - other`, if that is a constant.
     pub fn distance_from(&self, other: &Polynomial) -> Option<i64> {
         let distance = self.constant.wrapping_sub(other.constant);

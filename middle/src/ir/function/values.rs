@@ -214,12 +214,14 @@ impl Function {
         })
     }
 
-    /// The parts of an `elem`, if the module's facts keep it within its extent and within a small
-    /// object wherever memory is accessed through it.
+    /// The parts of an `elem`, if the module's facts keep it within its extent, and less than 2³¹
+    /// bytes from its base, wherever memory is accessed through it.
     pub fn as_subscript(&self, address: Value) -> Option<Subscript> {
         let is_confined = self.assumes(Fact::SubscriptsInRange) && self.assumes(Fact::SmallObjects);
-        self.as_displacement(address)
-            .filter(|it| is_confined && self.type_of(it.index) == Type::I32)
+        self.as_displacement(address).filter(|it| match it.extent {
+            Some(_) => is_confined || self.assumes(Fact::ExtentsHold),
+            None => is_confined && self.type_of(it.index) == Type::I32,
+        })
     }
 
     /// The [displacement](Self::as_displacement) that gives `address`, then that of its base, and so on.

@@ -6,5 +6,6 @@ pub(crate) mod dse;
 pub(crate) mod mem2reg;
 pub(crate) mod pre;
 pub(crate) mod sroa;
+pub(crate) mod subscripts;
 
 pub(crate) use available::{MemoryIndex, Point};

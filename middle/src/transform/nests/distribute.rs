@@ -6,6 +6,7 @@
 
 use super::edit::prepend_copy;
 use super::locality::is_short;
+use super::overlap::OverlapTest;
 use super::part::Part;
 use super::planner::{Planner, Refusal, plan_nests};
 use crate::analysis::{Access, CountedLoop, Dependences, Level};
@@ -16,7 +17,7 @@ use crate::transform::support::{Region, simplify_loops};
 
 struct Plan {
     outer: CountedLoop,
-
+    test: OverlapTest,
     /// The blocks of each part that stores, in order.
     parts: Vec<Vec<Block>>,
 }
@@ -74,13 +75,9 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
     let overtakes = |a: &Access, b: &Access| part_of(a.block) > part_of(b.block);
     let is_within =
         |a: &Access, b: &Access| [a, b].iter().all(|it| part_of(it.block) == Part::Within);
-    if let Some(pair) = dependences
-        .conflicts(&later, overtakes)
-        .chain(dependences.conflicts(&swapped, is_within))
-        .next()
-    {
-        return Err(Refusal::conflict(function, pair));
-    }
+    let mut test = OverlapTest::default();
+    test.rule_out(&dependences, &later, overtakes)?;
+    test.rule_out(&dependences, &swapped, is_within)?;
     let message = "distributed, so that the nest can be interchanged";
     planner.context.applied(outer.span, message);
     let parts = parts
@@ -91,6 +88,7 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
         .collect();
     Ok(Some(Plan {
         outer: outer.clone(),
+        test,
         parts,
     }))
 }
@@ -124,7 +122,15 @@ fn are_parts_self_sufficient(
     })
 }
 
-fn apply(function: &mut Function, Plan { mut outer, parts }: Plan) {
+fn apply(
+    function: &mut Function,
+    Plan {
+        mut outer,
+        test,
+        parts,
+    }: Plan,
+) {
+    test.guard(function, &mut outer);
     let (region, start) = (Region::capture(function, outer.blocks()), outer.start);
     for kept in 0..parts.len() {
         let mut others: Vec<Block> = [&parts[..kept], &parts[kept + 1..]].concat().concat();

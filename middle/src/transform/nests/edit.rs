@@ -1,8 +1,8 @@
 //! Edits of counted loops, from which the nest passes are built.
 
-use crate::analysis::CountedLoop;
+use crate::analysis::{CountedLoop, LoopModel};
 use crate::ir::{
-    BinaryOp, Block, Builder, Function, Inst, Predicate, Type, UnaryOp, Value, ValueList,
+    BinaryOp, Block, Builder, Function, Inst, Predicate, Span, Type, UnaryOp, Value, ValueList,
 };
 use crate::transform::support::{CloneMap, LIKELY, Region, retarget, set_odds_of};
 
@@ -58,46 +58,46 @@ pub(super) fn prepend_copy(
     (copy, map)
 }
 
-/// Makes a loop run only if `condition` holds, and a copy of it otherwise.
+/// Makes a loop run only if `condition` holds, and a copy of it otherwise. It must be left only from its
+/// header, to `join`, and only its phis may be used afterwards. Gives its new exit.
 pub(super) fn guard_with_copy(
     function: &mut Function,
-    counted: &mut CountedLoop,
+    model: &mut LoopModel,
+    (join, span): (Block, Span),
     condition: Value,
-) {
-    let results: Vec<Value> = function.phis(counted.header).map(|(_, it)| it).collect();
+) -> Block {
+    let results: Vec<Value> = function.phis(model.header).map(|(_, it)| it).collect();
     let later_uses: Vec<_> = results
         .iter()
-        .map(|&it| counted.later_uses(function, it))
+        .map(|&it| model.later_uses(function, it))
         .collect();
-    let (test, join) = (counted.preheader, counted.exit);
-    let map = Region::capture(function, counted.blocks()).instantiate(
+    let test = model.preheader;
+    let map = Region::capture(function, model.blocks()).instantiate(
         function,
-        counted.latch,
+        model.latch,
         CloneMap::default(),
     );
-    counted.preheader = function.split_edge(test, counted.header, "apart");
-    let fallback = function.add_block_before(map.block(counted.header), "overlap");
+    model.preheader = function.split_edge(test, model.header, "apart");
+    let fallback = function.add_block_before(map.block(model.header), "overlap");
     Builder::at_end(function, fallback)
-        .at(counted.span)
-        .jump(map.block(counted.header));
-    let initial = function.edge_values(counted.preheader, counted.header);
-    function.set_edge_values(fallback, map.block(counted.header), &initial);
-    Builder::at_end(function, test).branch(condition, counted.preheader, fallback);
-    set_odds_of(function, test, counted.preheader, LIKELY);
-    counted.exit = function.split_edge(counted.header, join, "loop.exit");
+        .at(span)
+        .jump(map.block(model.header));
+    let initial = function.edge_values(model.preheader, model.header);
+    function.set_edge_values(fallback, map.block(model.header), &initial);
+    Builder::at_end(function, test).branch(condition, model.preheader, fallback);
+    set_odds_of(function, test, model.preheader, LIKELY);
+    let exit = function.split_edge(model.header, join, "loop.exit");
     for (result, uses) in results
         .into_iter()
         .zip(later_uses)
         .filter(|it| !it.1.is_empty())
     {
-        let inputs = [
-            (counted.exit, result),
-            (map.block(counted.header), map.value(result)),
-        ];
+        let inputs = [(exit, result), (map.block(model.header), map.value(result))];
         let ty = function.type_of(result);
         let merged = Builder::at_end(function, join).phi(ty, &inputs);
         function.set_uses(&uses, merged);
     }
+    exit
 }
 
 /// Makes a loop go on while `counter predicate bound`.

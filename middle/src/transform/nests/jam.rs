@@ -115,10 +115,11 @@ fn plan(planner: &mut Planner<'_, '_>, outer: &CountedLoop) -> Result<Option<Pla
         ..Level::later(outer.counter)
     };
     let (across_parts, swapped) = ([nearby.clone()], [nearby, Level::earlier(inner.counter)]);
-    let conflicts = dependences
-        .conflicts(&across_parts, |a, b| part_of(a) > part_of(b))
-        .chain(dependences.conflicts(&swapped, |a, b| [a, b].map(part_of) == [Part::Within; 2]));
-    let test = OverlapTest::ruling_out(&dependences, conflicts)?;
+    let mut test = OverlapTest::default();
+    test.rule_out(&dependences, &across_parts, |a, b| part_of(a) > part_of(b))?;
+    test.rule_out(&dependences, &swapped, |a, b| {
+        [a, b].map(part_of) == [Part::Within; 2]
+    })?;
     let message = format_args!("unrolled by {factor}, with the copies of the loop inside it fused");
     planner.context.applied(outer.span, message);
     Ok(Some(Plan {

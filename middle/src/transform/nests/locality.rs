@@ -4,7 +4,7 @@ use crate::analysis::{Access, CountedLoop, Dependences, Polynomial};
 use crate::ir::{Function, Value};
 
 /// A loop of so few iterations touches too little to matter to the cache, and is better unrolled.
-const FEW_ITERATIONS: i64 = 8;
+pub(super) const FEW_ITERATIONS: i64 = 8;
 
 /// How an access moves from one iteration of a loop to the next.
 #[derive(Clone, Copy, PartialEq)]

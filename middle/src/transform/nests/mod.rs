@@ -10,6 +10,7 @@ pub(crate) mod fuse;
 pub(crate) mod interchange;
 pub(crate) mod jam;
 mod locality;
+pub(crate) mod normalize;
 mod overlap;
 mod part;
 mod perfect;

@@ -103,7 +103,9 @@ impl PerfectNest {
             return Err(Refusal::conflict(function, (load, load)));
         }
         let levels = [Level::later(outer.counter), Level::earlier(inner.counter)];
-        OverlapTest::ruling_out(dependences, dependences.conflicts(&levels, |_, _| true))
+        let mut test = OverlapTest::default();
+        test.rule_out(dependences, &levels, |_, _| true)?;
+        Ok(test)
     }
 
     /// Moves the prelude into the inner loop, so that only the two tests use the counters outside it.

@@ -1,7 +1,9 @@
 //! What the nest passes share: one snapshot of the analyses, and how a refusal is reported.
 
 use super::locality::Locality;
-use crate::analysis::{Access, Aliasing, CountedLoop, Dependences, Loop, Nests, Ranges, Scope};
+use crate::analysis::{
+    Access, Aliasing, CountedLoop, Dependences, Loop, LoopModel, Nests, Ranges, Scope,
+};
 use crate::ir::{Function, Inst, Span};
 use crate::pass::Context;
 use crate::transform::support::{is_unlikely, simplified_nests};
@@ -82,6 +84,15 @@ impl<'a> Planner<'a, '_> {
     }
 }
 
+/// Whether the loop, or one of the nearest around it, runs only if a likely test has failed.
+pub(super) fn is_cold(function: &Function, model: &LoopModel) -> bool {
+    const MAX_DEPTH: usize = 16;
+    let around = model.loops.around(model.header).take(MAX_DEPTH);
+    around
+        .filter_map(|it| model.loops.preheader(function, it))
+        .any(|it| is_unlikely(function, it))
+}
+
 /// Asks `plan` about each counted loop, inner ones first, but about none that holds a loop with a
 /// plan. So no two plans edit the same blocks. They come later loops first and must be applied in that
 /// order, because an edit may give a loop's results new names, which plans for later loops hold.
@@ -100,14 +111,12 @@ pub(super) fn plan_nests<P>(
         facts,
     };
     let mut is_taken: SecondaryMap<Loop, bool> = SecondaryMap::new();
-    let mut is_cold: SecondaryMap<Loop, bool> = SecondaryMap::new();
-    for id in nests.loops.inner_first().rev() {
-        is_cold[id] = nests.loops.parent(id).is_some_and(|it| is_cold[it])
-            || (nests.loops.preheader(function, id)).is_some_and(|it| is_unlikely(function, it));
-    }
     let mut plans = Vec::new();
     for id in nests.loops.inner_first() {
-        if let Some(counted) = nests.counted(id).filter(|_| !is_taken[id] && !is_cold[id]) {
+        if let Some(counted) = nests
+            .counted(id)
+            .filter(|it| !is_taken[id] && !is_cold(function, it))
+        {
             let found = plan(&mut planner, counted).unwrap_or_else(|Refusal { reason, cause }| {
                 let message = format_args!("not {what}: {reason}");
                 planner.context.missed_because(counted.span, message, cause);

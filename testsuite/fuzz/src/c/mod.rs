@@ -1,10 +1,11 @@
-//! Tests of the C compiler: `signatures` and `csmith` against gcc, and `mutants` by itself.
+//! Tests of the C compiler: `signatures`, `nests` and `csmith` against gcc, and `mutants` by itself.
 //!
 //! Each is a [`Mode`], which gives a file for some seeds and judges it. Seeds that share a file are
 //! tried again one by one if it fails, so a saved failure is of one seed.
 
 mod csmith;
 mod mutants;
+mod nests;
 mod signatures;
 mod types;
 mod workshop;
@@ -41,6 +42,15 @@ pub(crate) fn run(kind: CMode, arguments: &Arguments) -> io::Result<ExitCode> {
                 batch: signatures::BATCH,
                 generate: &|seeds, _| Ok(signatures::program(seeds).into_bytes()),
                 judge: &signatures::judge,
+            },
+        ),
+        CMode::Nests => campaign(
+            arguments,
+            &Mode {
+                noun: "nest",
+                batch: nests::BATCH,
+                generate: &|seeds, _| Ok(nests::program(seeds).into_bytes()),
+                judge: &nests::judge,
             },
         ),
         CMode::Csmith => campaign(

@@ -90,7 +90,13 @@ impl<'a> Workshop<'a> {
 
     /// What `program` prints and how it ends, unless it runs for more than `seconds`.
     pub(super) fn run_program(&self, seconds: u32) -> io::Result<Option<String>> {
-        let words = [&seconds.to_string(), QEMU, "program"];
+        let words = [
+            &seconds.to_string(),
+            QEMU,
+            "-cpu",
+            "rv64,v=true,vext_spec=v1.0",
+            "program",
+        ];
         let output = self.output(Command::new("timeout").args(words.map(OsStr::new)))?;
         let text = format!(
             "{}{}",

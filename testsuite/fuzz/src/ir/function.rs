@@ -45,6 +45,8 @@ enum Parameter {
     Depth,
     Number(Type),
     Window(Route),
+    /// A window that each call makes for it, and that is reached in no other way meanwhile.
+    Restricted,
     Slot,
 }
 
@@ -64,7 +66,9 @@ impl Parameter {
         match self {
             Parameter::Depth => Some(Type::I32),
             Parameter::Number(ty) => Some(ty),
-            Parameter::Window(Route::Argument) | Parameter::Slot => Some(Type::Ptr),
+            Parameter::Window(Route::Argument) | Parameter::Restricted | Parameter::Slot => {
+                Some(Type::Ptr)
+            }
             Parameter::Window(Route::Integer) => Some(Type::I64),
             Parameter::Window(Route::Global | Route::Outside) => None,
         }
@@ -180,7 +184,12 @@ impl Generator {
             if callee.has_callback {
                 it.callback(&callee);
             }
-            let heading = format!("{linkage}{}", callee.heading(""));
+            let mut heading = format!("{linkage}{}", callee.heading(""));
+            for (at, _) in
+                (callee.parameters.iter().enumerate()).filter(|it| *it.1 == Parameter::Restricted)
+            {
+                heading = heading.replace(&format!("%a{at}"), &format!("restrict %a{at}"));
+            }
             callee.cost = it.definition(&heading, frame, |it| it.body(&callee, recursion));
         });
         callee.cost *= if recursion == Recursion::Tree {
@@ -204,6 +213,7 @@ impl Generator {
                     Route::Global,
                     Route::Outside,
                 ])),
+                6 => Parameter::Restricted,
                 _ => Parameter::Window(Route::Argument),
             });
         }
@@ -287,7 +297,7 @@ impl Generator {
                     holds: Lifetime::Caller,
                 });
             }
-            Parameter::Window(Route::Argument) => name,
+            Parameter::Window(Route::Argument) | Parameter::Restricted => name,
             Parameter::Window(Route::Integer) => {
                 self.define(format_args!("inttoptr i64 {name} to ptr"))
             }
@@ -296,7 +306,11 @@ impl Generator {
                 self.define(format_args!("call ptr @take_over(i32 {at})"))
             }
         };
-        let pointer = self.as_window(operand, Lifetime::Caller);
+        let lifetime = match parameter {
+            Parameter::Restricted => Lifetime::Own,
+            _ => Lifetime::Caller,
+        };
+        let pointer = self.as_window(operand, lifetime);
         self.scope.focus.push(pointer.clone());
         self.scope.pointers.push(pointer);
     }
@@ -336,11 +350,12 @@ impl Generator {
             ..self.shape(lifetime)
         };
         let (element, count) = (local.element, local.count());
-        self.inst(format_args!(
-            "{} = alloca {}",
-            local.operand,
-            array_type(&local)
-        ));
+        // Only `main` allocates, so the outside's heap is large enough.
+        let source = match lifetime == Lifetime::Static && self.chance(40) {
+            true => format!("call ptr @allocate(i64 {})", local.room),
+            false => format!("alloca {}", array_type(&local)),
+        };
+        self.inst(format_args!("{} = {source}", local.operand));
         let is_cleared = count > MAX_SPELT_OUT || self.chance(20);
         if is_cleared {
             self.inst(format_args!("clear {}, {}", local.operand, local.room));
@@ -538,6 +553,7 @@ impl Generator {
     /// Writes a call with pointers that last for `lifetime`, as those on loan must too.
     fn invoke(&mut self, callee: &Callee, depth: &str, lifetime: Lifetime) -> Returned {
         let (mut shortest, mut operands) = (self.scope.lent, Vec::new());
+        let mut lent = Vec::new();
         let is_recursive = !self.callees.iter().any(|it| it.name == callee.name);
         let passes_on = is_recursive && self.frame.manner == Manner::Reading && self.chance(80);
         for (at, parameter) in callee.parameters.iter().enumerate() {
@@ -549,6 +565,13 @@ impl Generator {
                     let pointer = self.window(lifetime);
                     shortest = shortest.max(pointer.lifetime);
                     pointer.operand
+                }
+                Parameter::Restricted => {
+                    let memory = self.alloca(&format!("[{} x i32]", self.style.window / 4));
+                    self.inst(format!("clear {memory}, {}", self.style.window));
+                    let window = self.as_window(memory, Lifetime::Own);
+                    lent.push(window.clone());
+                    self.disguise(&window).operand
                 }
                 Parameter::Slot => String::new(),
             });
@@ -589,6 +612,9 @@ impl Generator {
         let operand = callee.result.map(|_| self.define(&call));
         if operand.is_none() {
             self.inst(call);
+        }
+        if !is_recursive {
+            lent.iter().for_each(|it| self.observe_all(it));
         }
         Returned {
             operand,

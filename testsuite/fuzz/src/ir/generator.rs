@@ -20,6 +20,8 @@ pub(super) struct Style {
     pub(super) is_closed: bool,
     /// Whether every subscript is in range.
     pub(super) keeps_subscripts: bool,
+    /// Whether extents are left out, as in C, so that none lies.
+    pub(super) omits_extents: bool,
     /// The room of every pointer that is stored, passed or returned. The less it is, the more often
     /// two accesses meet, and the smaller the objects that escape.
     pub(super) window: i64,
@@ -79,7 +81,11 @@ impl Generator {
 
     pub(super) fn inst(&mut self, text: impl Display) {
         self.frame.cost += self.scope.weight;
-        self.code.line(format!("  {text}"));
+        let mut line = format!("  {text}");
+        if let Some(at) = line.find(", extent").filter(|_| self.style.omits_extents) {
+            line.truncate(at);
+        }
+        self.code.line(line);
     }
 
     /// Writes an instruction, and gives the name of its result.

@@ -11,9 +11,11 @@ pub(super) enum Promise {
     ReadOnly,
     NoCallback,
     NoCapture,
+    OwnState,
+    Fresh,
 }
 
-use Promise::{NoCallback, NoCapture, ReadOnly};
+use Promise::{Fresh, NoCallback, NoCapture, OwnState, ReadOnly};
 
 const HARMLESS: &[Promise] = &[ReadOnly, NoCallback, NoCapture];
 
@@ -29,7 +31,18 @@ pub(super) struct Definition {
 }
 
 /// The heading of each function, what is true of it, and its instructions.
-const LIBRARY: [(&str, &[Promise], &str); 13] = [
+const LIBRARY: [(&str, &[Promise], &str); 15] = [
+    (
+        "ptr @allocate(i64 %bytes)",
+        &[Fresh, OwnState, NoCallback, NoCapture],
+        "%used = load i64, @outside.used | %p = ptradd @outside.heap, %used | %next = add i64 %used, 256 | \
+         store i64 %next, @outside.used | ret ptr %p",
+    ),
+    (
+        "void @spill(ptr %p)",
+        &[ReadOnly, OwnState, NoCallback, NoCapture],
+        "%x = load i32, %p | store i32 %x, @outside.buffer | ret void",
+    ),
     (
         "i32 @peek(ptr %p)",
         HARMLESS,
@@ -116,6 +129,8 @@ pub(super) fn module(definitions: &[Definition], main: &str) -> String {
     let globals = format!(
         "@outside.buffer = global [{} x i32] {{7, 11, 13}}\n\
          @outside.kept = global ptr\n\
+         @outside.used = global i64\n\
+         @outside.heap = global [256 x i64]\n\
          @outside.handed = global [{MAX_PARAMETERS} x ptr]\n",
         BUFFER_BYTES / 4
     );
@@ -189,6 +204,8 @@ impl Generator {
             ReadOnly => "readonly ",
             NoCallback => "nocallback ",
             NoCapture => "nocapture ",
+            OwnState => "ownstate ",
+            Fresh => "fresh ",
         });
         format!(
             "declare {}{}",

@@ -1,7 +1,7 @@
 //! A whole program: the facts that it states, its globals, and `main`.
 //!
 //! A fact is stated only if the program keeps it. Every program ends and has small objects, so those
-//! two are stated or not by chance. The other two are broken wherever they are not stated.
+//! two are stated or not by chance. The others are mostly broken where they are not stated.
 
 use fastrand::Rng;
 use sysyc_middle::ir::Type;
@@ -44,6 +44,7 @@ pub(super) fn generate(seed: u64) -> IrProgram {
     let style = Style {
         is_closed: rng.bool(),
         keeps_subscripts: rng.bool(),
+        omits_extents: rng.u8(..3) == 0,
         window: [4, 4, 8, 16, 48, BUFFER_BYTES][rng.usize(..6)],
         punning: [0, 10, 25, 60][rng.usize(..4)],
         inputs: [rng.i64(2..=7), rng.i64(0..=1), rng.i32(..).into()],
@@ -87,6 +88,10 @@ impl Generator {
             ("loops_end", self.chance(50)),
             ("subscripts_in_range", self.style.keeps_subscripts),
             ("small_objects", self.chance(50)),
+            (
+                "extents_hold",
+                self.style.omits_extents || (self.style.keeps_subscripts && self.chance(50)),
+            ),
         ];
         let stated: Vec<&str> = facts.iter().filter(|it| it.1).map(|it| it.0).collect();
         if !stated.is_empty() {

@@ -164,7 +164,10 @@ impl Generator {
             }
             1 | 2 => {
                 let pointer = self.window(Lifetime::Own).operand;
-                self.inst(format_args!("call void @poke(ptr {pointer}, i32 {value})"));
+                match self.chance(70) {
+                    true => self.inst(format_args!("call void @poke(ptr {pointer}, i32 {value})")),
+                    false => self.inst(format_args!("call void @spill(ptr {pointer})")),
+                }
             }
             3 => {
                 let pointer = self.window(Lifetime::Own).operand;

@@ -14,7 +14,7 @@ mod emit;
 mod shape;
 
 use super::overlap::OverlapTest;
-use super::planner::{Planner, Refusal, plan_nests};
+use super::planner::{Planner, Refusal, is_cold, plan_nests};
 use crate::analysis::{Access, CountedLoop, Level};
 use crate::ir::{Function, Inst};
 use crate::pass::Context;
@@ -39,7 +39,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         return;
     }
     for model in loop_models(function, context) {
-        if context.nests(function).counted(model.id).is_none() {
+        if context.nests(function).counted(model.id).is_none() && !is_cold(function, &model) {
             let message = "not vectorised: it does not count up or down to its only exit";
             context.missed(model.span(function), message);
         }
@@ -97,6 +97,7 @@ fn plan(planner: &mut Planner<'_, '_>, counted: &CountedLoop) -> Result<Plan, Re
             || (place(second) <= place(first) && !is_ordered_scatter)
     };
     let later = [Level::later(counted.counter)];
-    let test = OverlapTest::ruling_out(&dependences, dependences.conflicts(&later, is_overtaken))?;
+    let mut test = OverlapTest::default();
+    test.rule_out(&dependences, &later, is_overtaken)?;
     Ok(Plan { shape, test, gain })
 }
