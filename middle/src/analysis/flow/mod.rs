@@ -6,6 +6,7 @@ mod frontiers;
 mod loops;
 
 mod reversed;
+mod termination;
 
 pub use crate::graph::{Dominators, FlowGraph, reverse_postorder};
 pub use frequencies::Frequencies;
@@ -13,4 +14,4 @@ pub use loops::{Loop, Loops};
 
 pub use frontiers::Frontiers;
 pub use reversed::ReversedFlow;
-pub(super) use reversed::has_cycle;
+pub(super) use termination::{cycles_end, loop_ends};

@@ -1,5 +1,6 @@
 //! The one description of a loop that every loop analysis and pass starts from.
 
+use crate::analysis::flow::loop_ends;
 use crate::analysis::{Loop, Loops, ProgramFacts};
 use crate::ir::{Block, Fact, Function, Inst, Span, Use, Value};
 use rustc_hash::FxHashSet;
@@ -118,7 +119,14 @@ impl LoopModel {
         let mut callees = self
             .insts(function)
             .filter_map(|it| function.data(it).callee());
-        (self.is_acyclic() || function.assumes(Fact::LoopsEnd))
+        let inner_loops_end = || {
+            let mut inner = self.blocks()[1..]
+                .iter()
+                .filter_map(|&it| self.loops.headed_by(it));
+            self.loops.is_reducible_within(self.id)
+                && inner.all(|it| loop_ends(function, &self.loops, it))
+        };
+        (function.assumes(Fact::LoopsEnd) || inner_loops_end())
             && callees.all(|it| program.effects(it).returns())
     }
 

@@ -3,7 +3,7 @@
 //! They are solved again only when some summary has changed, which most edits leave alone.
 
 use super::{Effects, Object, PointsTo};
-use crate::analysis::flow::{ReversedFlow, has_cycle};
+use crate::analysis::flow::{ReversedFlow, cycles_end};
 use crate::ir::{
     AddressUse, Effect, Fact, FuncId, Function, Inst, InstData, Module, Promise, Type, Use, Value,
 };
@@ -46,7 +46,7 @@ impl Summary {
         let mut summary = Summary::default();
         summary.effects.may_not_end = match function.assumes(Fact::LoopsEnd) {
             true => ReversedFlow::has_endless_loop(function),
-            false => has_cycle(function),
+            false => !cycles_end(function),
         };
         let outer_objects = |address| {
             let mut objects = PointsTo::of(function, address);

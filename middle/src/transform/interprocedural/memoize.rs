@@ -103,7 +103,10 @@ fn plan(
     calls: &[Inst],
 ) -> Result<Plan, &'static str> {
     let (id, graph) = (context.id(), program.call_graph());
-    if !program.effects(id).is_removable() || context.module().needs_own_frame(id, body) {
+    // It need not end: only calls that have returned are remembered.
+    let effects = program.effects(id);
+    if effects.does_io() || !effects.writes.is_empty() || context.module().needs_own_frame(id, body)
+    {
         return Err("it has effects");
     }
     if !body.assumes(Fact::ClosedWorld) {
@@ -137,7 +140,7 @@ fn plan(
             .any(|&call| body.data(call).operand(at) != Some(params[at]))
     };
     let mut keys: Vec<usize> = (0..params.len()).collect();
-    let is_self_contained = program.effects(id).is_pure()
+    let is_self_contained = effects.reads.is_empty()
         && keys.len() <= MAX_KEYS
         && params.iter().all(|&it| is_word(body.type_of(it)));
     keys.retain(|at| is_self_contained || changes(at));

@@ -4,8 +4,9 @@
 //! addresses. So an object may be of any size, as long as one nest covers less than 2 GB of it.
 //!
 //! The steps that the loops take through an array are taken for the lengths of its rows (*delinearisation*).
-//! Where the array is written and those are constants, each gets a subscript of its own, which lets the
-//! dependence analysis compare columns. That is only a guess, and the test before the nest checks it.
+//! If those are constants, each may get a subscript of its own, which lets the dependence analysis compare
+//! columns. Unless the loops are known to keep to the rows, that is a guess for the test before the nest to
+//! check, and is made only for an array that is written.
 
 use super::nest::Nest;
 use super::test::root_of;
@@ -141,12 +142,30 @@ pub(super) fn windows(function: &Function, nest: &Nest, walks: &[Walk]) -> Optio
             .collect::<Option<_>>()?;
         for members in grouped(placed.iter(), |it| it.origin.clone()) {
             if members.iter().any(|it| it.walk.moves()) {
-                let has_rows = is_written && seems_to_keep_to_rows(&members);
+                let has_rows = keeps_to_rows(nest, &members, &lengths)
+                    || (is_written && seems_to_keep_to_rows(&members));
                 windows.push(window(&members, &lengths, has_rows)?);
             }
         }
     }
     Some(windows)
+}
+
+/// Whether the columns are known to stay within their rows.
+fn keeps_to_rows(nest: &Nest, members: &[&Placed<'_>], lengths: &[Polynomial]) -> bool {
+    let fits = |member: &Placed<'_>, at: usize| {
+        let first = members.iter().map(|it| it.offsets[at]).min()?;
+        let mut last = member.offsets[at] - first;
+        for level in
+            (nest.levels.iter()).filter(|it| member.travels[at].coefficient(it.iteration) != 0)
+        {
+            last = last.checked_add(level.count.as_constant()? - 1)?;
+        }
+        Some(last < lengths[at - 1].as_constant()? / lengths[at].as_constant()?)
+    };
+    members
+        .iter()
+        .all(|it| (1..lengths.len()).all(|at| fits(it, at) == Some(true)))
 }
 
 /// Whether the test that columns stay within their rows is likely to pass.
