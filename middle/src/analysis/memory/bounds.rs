@@ -1,7 +1,7 @@
 //! Where in its object an address lies: what a pass must know to access it on a path that did not.
 
 use crate::analysis::{KnownBits, Polynomial, Range};
-use crate::ir::{Function, Module, Value};
+use crate::ir::{Function, Global, Module, Value};
 
 /// Splits `address` into a base and the constant number of bytes that it adds to that.
 pub fn constant_offset(function: &Function, mut address: Value) -> (Value, i64) {
@@ -38,12 +38,13 @@ pub fn is_dereferenceable(
         end = end.saturating_add((range.max() as u64).saturating_mul(step.stride.into()));
         address = step.base;
     }
-    let global = function
-        .as_global(address)
-        .map(|id| module.global(id).size());
-    global
-        .or(function.as_alloca(address))
-        .is_some_and(|size| end <= size)
+    object_size(function, module, address).is_some_and(|size| end <= size)
+}
+
+/// The size of the local, or the global that is defined here, which starts at `address`.
+pub fn object_size(function: &Function, module: &Module, address: Value) -> Option<u64> {
+    let global = function.as_global(address).map(|id| module.global(id));
+    (global.filter(|it| !it.is_outside()).map(Global::size)).or(function.as_alloca(address))
 }
 
 /// Whether `address` is an `elem` or a `ptradd` that may add something other than a multiple of 4.

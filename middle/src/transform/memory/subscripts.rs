@@ -4,8 +4,7 @@
 //! derived from the start of one by `elem`s is a single subscript of all its elements. That is less than
 //! 2³¹, so it can be reckoned in 32 bits. Only loops gain by it, and only theirs are rewritten.
 
-use crate::analysis::Polynomial;
-use crate::analysis::gcd;
+use crate::analysis::{Polynomial, gcd, object_size};
 use crate::ir::{Builder, Fact, Function, Inst, Type, Value};
 use crate::pass::Context;
 use crate::transform::support::{expand, remove_if_dead};
@@ -49,11 +48,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 
 fn element(function: &Function, context: &Context<'_>, address: Value) -> Option<Element> {
     let object = function.displacements(address).last()?.base;
-    let global = function
-        .as_global(object)
-        .map(|it| context.module().global(it));
-    let defined = global.filter(|it| !it.is_outside()).map(|it| it.size());
-    let size = defined.or(function.as_alloca(object))?;
+    let size = object_size(function, context.module(), object)?;
     function.as_subscript(address).is_none().then_some(())?;
     let (mut bytes, mut stride) = (Polynomial::default(), 0);
     for step in function.displacements(address) {

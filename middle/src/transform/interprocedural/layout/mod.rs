@@ -222,11 +222,13 @@ impl Layout {
 
     fn restride(self, function: &mut Function, subscript: Inst) {
         let mut data = function.data(subscript).clone();
-        if let InstData::Elem { stride, .. } = &mut data {
+        if let InstData::Elem { stride, extent, .. } = &mut data {
             *stride = match stride.is_multiple_of(self.old_row_bytes) {
                 true => *stride / self.old_row_bytes * self.row_bytes,
                 false => *stride / self.element_bytes * self.column_bytes,
             };
+            // An extent may be far more than the array has, and must still fit the limit on size.
+            *extent = extent.map(|it| it.min(MAX_OBJECT_BYTES as u32 / *stride));
         }
         function.replace_data(subscript, data);
     }

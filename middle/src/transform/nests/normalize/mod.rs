@@ -94,9 +94,9 @@ fn plan(function: &Function, context: &mut Context<'_>, top: &LoopModel) -> Opti
     nest.levels.iter().any(is_long).then_some(())?;
     let mut test = Test::of_counts(function, &mut nest)?;
     let (walks, others) = walks(function, context, &mut nest);
-    let windows = windows(function, &nest, &walks).filter(|it| !it.is_empty())?;
+    let mut windows = windows(function, &nest, &walks).filter(|it| !it.is_empty())?;
     let phis = induction_variables(function, &mut nest);
-    for window in &windows {
+    for window in &mut windows {
         for (access, indices) in &window.accesses {
             let confined = indices
                 .iter()
@@ -108,6 +108,7 @@ fn plan(function: &Function, context: &mut Context<'_>, top: &LoopModel) -> Opti
                 });
             nest.confinements.extend(confined);
         }
+        window.keep_to_object(function, context.module());
     }
     (nest.confinements.iter()).try_for_each(|it| test.confine(function, &nest, it))?;
     test.simplify(function, &context.shallow_ranges(function), top.preheader);

@@ -8,10 +8,10 @@
 //! columns. Unless the loops are known to keep to the rows, that is a guess for the test before the nest to
 //! check, and is made only for an array that is written.
 
-use super::nest::Nest;
+use super::nest::{Nest, is_address};
 use super::test::root_of;
-use crate::analysis::Polynomial;
-use crate::ir::{Function, Inst, MAX_OBJECT_BYTES, Value};
+use crate::analysis::{Polynomial, object_size};
+use crate::ir::{Function, Inst, MAX_OBJECT_BYTES, Module, Value};
 
 /// Accesses that are more rows apart than this, of a length that is not known, get windows of their own.
 const MAX_ROWS_APART: u64 = 8;
@@ -44,6 +44,22 @@ struct Placed<'w> {
     /// For each length, how many rows the loops have taken it from there.
     travels: Vec<Polynomial>,
     offsets: Vec<i64>,
+}
+
+impl Window {
+    /// Shortens the first extent if the base starts an object of a known size. That needs no test, as no
+    /// access leaves its object.
+    pub(super) fn keep_to_object(&mut self, function: &Function, module: &Module) {
+        let start = self
+            .base
+            .atoms()
+            .next()
+            .filter(|&it| is_address(function, it) && self.base == Polynomial::atom(it));
+        if let Some(size) = start.and_then(|it| object_size(function, module, it)) {
+            let (stride, extent) = &mut self.dimensions[0];
+            *extent = (size as u32).div_ceil(*stride).clamp(1, *extent);
+        }
+    }
 }
 
 impl Walk {
