@@ -3,7 +3,7 @@
 //! The copy then leaves the critical path, and a copy back to a register that still holds the value
 //! goes altogether. That is common where a parameter is saved and then passed on.
 
-use crate::mir::{Function, Inst, Reg, RegSet, Regions};
+use crate::mir::{Function, Inst, Reg, RegSet};
 use crate::target::encoding::compresses;
 
 pub(crate) fn run(function: &mut Function) {
@@ -26,12 +26,6 @@ pub(crate) fn run(function: &mut Function) {
                 copies.push((inst.rd, inst.rs1));
             }
             true
-        });
-        // Each attempt at colouring may have stored a value after its definition.
-        insts.dedup_by(|later, earlier| {
-            later.op.is_store()
-                && later.regions == Regions::FRAME
-                && later.computation() == earlier.computation()
         });
         function.blocks[block].insts = insts;
     }

@@ -27,6 +27,7 @@ mod emit;
 mod encode;
 mod forward_copies;
 mod frame;
+mod idle_transfers;
 mod isa;
 mod isel;
 mod layout;

@@ -8,7 +8,8 @@ use crate::regalloc::Clobbers;
 use crate::schedule::overlap::Pipelined;
 use crate::verify::{self, Verdict};
 use crate::{
-    Options, constants, demote, forward_copies, frame, isel, layout, out_of_ssa, regalloc, schedule,
+    Options, constants, demote, forward_copies, frame, idle_transfers, isel, layout, out_of_ssa,
+    regalloc, schedule,
 };
 use cranelift_entity::PrimaryMap;
 use std::cmp::Reverse;
@@ -84,6 +85,11 @@ impl Pass {
 const ISEL: PassInfo = PassInfo::required(
     "isel",
     "Selects instructions, folding immediates, addresses and comparisons",
+);
+
+const ORDER_FUNCTIONS: PassInfo = PassInfo::optional(
+    "order-functions",
+    "Puts functions that run together side by side, and cold ones last",
 );
 
 const PIPELINE: &[Pass] = &[
@@ -165,6 +171,14 @@ const PIPELINE: &[Pass] = &[
     .checked_by(|before, after, options| {
         verify::check_allocation(before, after, options.allocatable)
     }),
+    Pass::optional(
+        "idle-transfers",
+        "Drops spills, reloads and constants that change nothing",
+        |function, context| {
+            let count = idle_transfers::run(function);
+            context.report.count("transfers dropped", count);
+        },
+    ),
     Pass::required(
         "frame",
         "Builds the stack frame, on the paths that need one",
@@ -195,7 +209,8 @@ const PIPELINE: &[Pass] = &[
 
 /// The passes of the back end, in the order in which they run.
 pub const PASSES: &[PassInfo] = &{
-    let mut passes = [ISEL; PIPELINE.len() + 1];
+    let mut passes = [ORDER_FUNCTIONS; PIPELINE.len() + 2];
+    passes[0] = ISEL;
     let mut index = 0;
     while index < PIPELINE.len() {
         passes[index + 1] = PIPELINE[index].info;
@@ -247,6 +262,19 @@ pub fn compile(
         if options.verify {
             verify_pass(pass.info, &machine, options, before)?;
         }
+    }
+    if options.optimize {
+        run_observed(
+            observer,
+            ORDER_FUNCTIONS,
+            &mut machine,
+            |machine, report| {
+                report.changed = guard(ORDER_FUNCTIONS.name, None, || {
+                    layout::functions::run(machine)
+                })?;
+                Ok(())
+            },
+        )?;
     }
     Ok(machine)
 }

@@ -1,6 +1,6 @@
 //! What the passes may know of the machine: costs and legal forms, never instructions.
 
-use crate::ir::{BinaryOp, MAX_LIVE_VECTORS, Type};
+use crate::ir::{BinaryOp, Constant, MAX_LIVE_VECTORS, Type};
 
 /// The costs and limits of one machine. Each default describes a plain 64-bit RISC core.
 pub trait Target {
@@ -63,6 +63,16 @@ pub trait Target {
     /// How many vectors its registers hold at once. The verifier accepts no more than the default.
     fn max_live_vectors(&self) -> usize {
         MAX_LIVE_VECTORS
+    }
+
+    /// Whether one instruction counts the bits of an integer, and one swaps its bytes.
+    fn has_bit_counts(&self) -> bool {
+        false
+    }
+
+    /// The instructions that it takes to build a 64-bit constant in a register.
+    fn constant_cost(&self, _constant: Constant) -> u32 {
+        2
     }
 
     /// Whether one instruction computes the minimum or maximum of two integers.

@@ -3,6 +3,7 @@
 use super::Groups;
 use crate::mir::{Block, Function};
 use cranelift_entity::EntityRef;
+use cranelift_entity::SecondaryMap;
 use sysyc_middle::analysis::{Dominators, FlowGraph, Loops};
 
 /// The edges of a function at one time. Two edges between the same blocks are listed twice.
@@ -30,6 +31,29 @@ impl Cfg {
             successors,
             predecessors: Groups::new(bound, &edges),
         }
+    }
+
+    /// Which blocks are among `goals`, or can run before one of them.
+    pub(crate) fn leading_to(
+        &self,
+        goals: impl IntoIterator<Item = Block>,
+    ) -> SecondaryMap<Block, bool> {
+        let mut leads = SecondaryMap::with_capacity(self.bound);
+        let mut pending: Vec<Block> = goals.into_iter().collect();
+        while let Some(block) = pending.pop() {
+            if !std::mem::replace(&mut leads[block], true) {
+                pending.extend(self.predecessors(block));
+            }
+        }
+        leads
+    }
+
+    /// The blocks after which `function` may return. What the others change, no caller sees.
+    pub(crate) fn returning(&self, function: &Function) -> SecondaryMap<Block, bool> {
+        // After a second return from a call, any block may have been on the way.
+        let is_reentered = function.may_be_reentered();
+        let goals = function.iter().filter(|it| is_reentered || it.1.returns());
+        self.leading_to(goals.map(|(block, _)| block))
     }
 
     /// Whether exactly one edge leads to `block`.

@@ -6,6 +6,7 @@ mod groups;
 mod intervals;
 mod live_set;
 mod liveness;
+mod physical;
 
 pub(crate) use cfg::{Cfg, Structure};
 pub(crate) use explorer::Explorer;
@@ -13,3 +14,4 @@ pub(crate) use groups::Groups;
 pub(crate) use intervals::{Intervals, Position, Range};
 pub(crate) use live_set::LiveSet;
 pub(crate) use liveness::Liveness;
+pub(crate) use physical::physical_liveness;

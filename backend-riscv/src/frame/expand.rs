@@ -1,7 +1,7 @@
 //! Replaces slots by offsets, and constants and long offsets by real instructions.
 
 use crate::mir::{Function, Inst, Opcode, Reg, Slot, Symbol, fits_immediate, split_offset};
-use crate::target::encoding::integer_sequence;
+use crate::target::encoding::shortest_sequence;
 use cranelift_entity::SecondaryMap;
 
 /// An address in the frame.
@@ -47,7 +47,11 @@ pub(super) fn run(function: &mut Function, places: &SecondaryMap<Slot, Place>) {
 }
 
 fn expand_constant(inst: Inst, emit: &mut impl FnMut(Inst)) {
-    let mut compute = |rd, value| integer_sequence(rd, value).into_iter().for_each(&mut *emit);
+    let mut compute = |rd, value| {
+        shortest_sequence(rd, value)
+            .into_iter()
+            .for_each(&mut *emit)
+    };
     match inst.op {
         Opcode::Li => compute(inst.rd, inst.imm),
         Opcode::Mv if inst.rs1 == Reg::ZERO => compute(inst.rd, 0),

@@ -8,30 +8,50 @@
 //! Its outgoing arguments move down with the stack pointer, and what it allocates lies above them.
 
 mod expand;
+mod share_slots;
 mod shrink_wrap;
 
-use crate::analysis::Cfg;
-use crate::mir::{Form, Function, Inst, Opcode, Reg, RegSet, Slot, SlotKind};
+use crate::analysis::{Cfg, physical_liveness};
+use crate::mir::{Block, BlockData, Form, Function, Inst, Opcode, Reg, RegSet, Slot, SlotKind};
 use crate::target::abi::{self, STACK_ALIGNMENT, WORD_BYTES};
 use cranelift_entity::SecondaryMap;
 use expand::Place;
 use rustc_hash::FxHashSet;
 pub(crate) use shrink_wrap::FramedRegion;
+use std::cell::OnceCell;
 
-/// If `shrink_wrap`, paths that need no frame run without one.
-pub(crate) fn run(function: &mut Function, shrink_wrap: bool) {
-    let saved_by = |inst: &Inst| match inst.op {
-        Opcode::TailCall => RegSet::EMPTY,
-        _ => function.physical_defs(inst) & abi::SAVED_IF_WRITTEN,
+/// A return that runs on a lesser share of the calls jumps to an epilogue that it shares with others.
+const OWN_EPILOGUE_FREQUENCY: f32 = 0.15;
+/// An epilogue of fewer instructions is hardly longer than that jump.
+const MIN_SHARED_EPILOGUE: usize = 4;
+
+/// If `optimize`, paths that need no frame run without one, and the frame is made small.
+pub(crate) fn run(function: &mut Function, optimize: bool) {
+    let cfg = Cfg::new(function);
+    let saved_by = |data: &BlockData| {
+        let written = data.body().iter().map(|it| function.physical_defs(it));
+        written.fold(RegSet::EMPTY, |all, it| all | it) & abi::SAVED_IF_WRITTEN
     };
     let frame_pointer = function.has_frame_pointer.then_some(Reg::FP);
-    let shrink_wrap = shrink_wrap && frame_pointer.is_none();
-    let saved = (function.insts()).fold(RegSet::from_iter(frame_pointer), |set, inst| {
-        set | saved_by(inst)
-    });
-    let needs_frame = |inst: &Inst| inst.slot().is_some() || !saved_by(inst).is_empty();
-    let region = (shrink_wrap.then(|| FramedRegion::around(function, needs_frame))).flatten();
-
+    let returning = optimize.then(|| cfg.returning(function));
+    let mut saved = RegSet::from_iter(frame_pointer);
+    for (block, data) in function.iter() {
+        if returning.as_ref().is_none_or(|it| it[block]) {
+            saved |= saved_by(data);
+        }
+    }
+    let mut region = None;
+    if optimize && frame_pointer.is_none() {
+        let live_in = OnceCell::new();
+        region = FramedRegion::around(function, &cfg, |block, data| {
+            let live_in =
+                || live_in.get_or_init(|| physical_liveness(function, &cfg, RegSet::EMPTY));
+            !saved_by(data).is_empty() || !(live_in()[block] & abi::SAVED_IF_WRITTEN).is_empty()
+        });
+    }
+    if optimize {
+        share_slots::run(function, &cfg);
+    }
     let saves: Vec<(Reg, Slot)> = (saved.iter())
         .map(|reg| (reg, function.slots.push(SlotKind::Spill)))
         .collect();
@@ -50,7 +70,13 @@ pub(crate) fn run(function: &mut Function, shrink_wrap: bool) {
             .collect();
         let epilogue: Vec<Inst> =
             (reset.into_iter().chain(loads).chain([move_stack(bytes)])).collect();
-        wrap(function, region, &prologue, &epilogue);
+        let mut returns: Vec<Block> = function.order.clone();
+        let is_framed = |block| region.as_ref().is_none_or(|it| it.contains(block));
+        returns.retain(|&it| function.blocks[it].returns() && is_framed(it));
+        if optimize && epilogue.len() >= MIN_SHARED_EPILOGUE {
+            merge_returns(function, &mut returns);
+        }
+        wrap(function, &cfg, region, &returns, [&prologue, &epilogue]);
     }
     expand::run(function, &places);
     function.slots.clear();
@@ -107,29 +133,51 @@ fn lay_out(function: &Function, saves: &[(Reg, Slot)]) -> (SecondaryMap<Slot, Pl
     (places, end.next_multiple_of(STACK_ALIGNMENT) as i64)
 }
 
+/// Makes those of `returns` that seldom run, and the most frequent one, jump to a new block that takes their place.
+fn merge_returns(function: &mut Function, returns: &mut Vec<Block>) {
+    let frequency = |block: Block| function.blocks[block].frequency;
+    let is_plain = |&it: &Block| function.blocks[it].terminator().op == Opcode::Ret;
+    let plain = returns.iter().copied().filter(is_plain);
+    let Some(likeliest) = plain.max_by(|&a, &b| frequency(a).total_cmp(&frequency(b))) else {
+        return;
+    };
+    let ret = *function.blocks[likeliest].terminator();
+    let (merged, mut own): (Vec<Block>, Vec<Block>) = returns.iter().partition(|&&it| {
+        function.blocks[it].terminator().computation() == ret.computation()
+            && (it == likeliest || frequency(it) < OWN_EPILOGUE_FREQUENCY)
+    });
+    if merged.len() > 1 {
+        let shared = function.add_block(merged.iter().map(|&it| frequency(it)).sum());
+        function.blocks[shared].insts.push(ret);
+        for block in merged {
+            function.blocks[block].set_jump(shared);
+        }
+        own.push(shared);
+        *returns = own;
+    }
+}
+
 /// Adds the prologue and the epilogue around `region`, or else around the whole function.
 fn wrap(
     function: &mut Function,
+    cfg: &Cfg,
     region: Option<FramedRegion>,
-    prologue: &[Inst],
-    epilogue: &[Inst],
+    returns: &[Block],
+    [prologue, epilogue]: [&[Inst]; 2],
 ) {
-    for &block in &function.order {
+    for &block in returns {
         let data = &mut function.blocks[block];
-        if matches!(data.terminator().op, Opcode::Ret | Opcode::TailCall)
-            && region.as_ref().is_none_or(|it| it.contains(block))
-        {
-            let span = data.terminator().span;
-            data.append(epilogue.iter().map(|inst| inst.at(span)));
-        }
+        let span = data.terminator().span;
+        data.append(epilogue.iter().map(|inst| inst.at(span)));
     }
     let Some(region) = region else {
         let entry = function.entry();
         return function.blocks[entry].prepend(prologue.iter().copied());
     };
-    let cfg = Cfg::new(function);
-    for &(block, edge) in region.entrances() {
-        let target = function.blocks[block].edges[edge].target;
-        function.insert_on_edge(block, edge, cfg.has_one_way_in(target), prologue);
+    for (edges, insts) in [(region.entrances(), prologue), (region.exits(), epilogue)] {
+        for &(block, edge) in edges {
+            let target = function.blocks[block].edges[edge].target;
+            function.insert_on_edge(block, edge, cfg.has_one_way_in(target), insts);
+        }
     }
 }

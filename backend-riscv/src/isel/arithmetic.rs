@@ -63,9 +63,30 @@ impl Selector<'_> {
         if op.is_commutative() && self.number(lhs).is_some() {
             (lhs, rhs) = (rhs, lhs);
         }
+        if let Some(rotated) = self.rotation(op, lhs, rhs) {
+            return rotated;
+        }
+        if let Some(mask) = self.number(rhs).filter(|_| op == BinaryOp::And)
+            && let Some(masked) = self.keep_low_bits(lhs, mask)
+        {
+            return masked;
+        }
         let op = opcode(op, self.source.type_of(lhs));
         let lhs = self.reg(lhs);
         self.with_value(op, lhs, rhs)
+    }
+
+    /// Two shifts for a mask of the low bits that would take as long to build. An inner loop keeps the mask
+    /// in a register.
+    fn keep_low_bits(&mut self, value: Value, mask: i64) -> Option<Reg> {
+        let around = self.loops.innermost(self.source_block);
+        let is_held = around.is_some_and(|it| self.loops.children(it).is_empty());
+        (mask > 0 && mask & mask.wrapping_add(1) == 0 && !fits_immediate(mask)).then_some(())?;
+        // `narrow` knows the shifts of a zero extension.
+        (!is_held || mask == u32::MAX.into()).then_some(())?;
+        let (reg, spare) = (self.reg(value), mask.leading_zeros().into());
+        let high = self.emit_immediate(Opcode::Slli, reg, spare);
+        Some(self.emit_immediate(Opcode::Srli, high, spare))
     }
 
     /// Emits `op` on a register and a value, which becomes an immediate if it can.

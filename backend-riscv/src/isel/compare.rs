@@ -5,6 +5,7 @@
 
 use super::Selector;
 use crate::mir::{Opcode, Reg, fits_immediate};
+use sysyc_middle::analysis::{KnownBits, Range};
 use sysyc_middle::ir::{BinaryOp, InstData, Predicate, Type, Value};
 
 /// A truth value in a register, as 0 or 1.
@@ -103,6 +104,13 @@ impl Selector<'_> {
             Opcode::Sltu
         };
         match predicate {
+            // A single bit is its own truth value.
+            Eq | Ne
+                if self.number(rhs) == Some(0)
+                    && KnownBits::of(self.source, lhs, Range::FULL).unsigned_max() <= 1 =>
+            {
+                Truth::of(left).negated_if(predicate == Eq)
+            }
             Eq | Ne => {
                 let difference = match self.number(rhs) {
                     Some(number) if fits_immediate(number.wrapping_neg()) => {

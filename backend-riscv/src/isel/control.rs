@@ -1,8 +1,8 @@
 //! Jumps, branches and phis.
 
 use super::Selector;
-use crate::mir::{Block, Edge, Inst, Opcode, Reg, RegClass};
-use sysyc_middle::ir::{self, InstData, Predicate, Value};
+use crate::mir::{Block, Edge, Inst, Opcode, Reg, RegClass, fits_immediate};
+use sysyc_middle::ir::{self, BinaryOp, InstData, Predicate, Value};
 
 /// Where an edge leads.
 #[derive(Clone, Copy)]
@@ -111,10 +111,43 @@ impl Selector<'_> {
         }
     }
 
+    /// The branch that is taken if `masked` is not zero, where a shift can stand for a long mask.
+    fn branch_on_bits(&mut self, masked: Value) -> Option<Inst> {
+        let (value, mask) = self.source.as_binary_with(BinaryOp::And, masked)?;
+        let is_at_hand = self.source.def_block(masked) == Some(self.source_block);
+        (is_at_hand && self.source.uses(masked).len() == 1 && !fits_immediate(mask))
+            .then_some(())?;
+        let (shift, amount, branch) = match mask {
+            _ if mask.count_ones() == 1 => (Opcode::Slli, mask.leading_zeros(), Opcode::Blt),
+            _ if mask & mask.wrapping_add(1) == 0 => {
+                (Opcode::Slli, mask.leading_zeros(), Opcode::Bne)
+            }
+            // Above an `i32`, its register repeats its top bit, which is then in the mask.
+            _ if mask | mask.wrapping_sub(1) == -1 => {
+                (Opcode::Srai, mask.trailing_zeros(), Opcode::Bne)
+            }
+            _ => return None,
+        };
+        let reg = self.reg(value);
+        let shifted = self.emit_immediate(shift, reg, amount.into());
+        Some(Inst::branch(branch, shifted, Reg::ZERO))
+    }
+
     fn compare_and_branch(&mut self, predicate: Predicate, lhs: Value, rhs: Value) -> Inst {
         use Predicate::*;
         if self.number(lhs).is_some() && self.number(rhs).is_none() {
             return self.compare_and_branch(predicate.swapped(), rhs, lhs);
+        }
+        if matches!(predicate, Eq | Ne)
+            && self.number(rhs) == Some(0)
+            && let Some(if_any) = self.branch_on_bits(lhs)
+        {
+            let op = if predicate == Ne {
+                if_any.op
+            } else {
+                if_any.op.inverted()
+            };
+            return Inst { op, ..if_any };
         }
         let left = self.reg(lhs);
         // Zero is the one number that needs no register.

@@ -35,6 +35,10 @@ impl Selector<'_> {
         let reg = self.reg(operand);
         match op {
             UnaryOp::Misalignment => self.emit_immediate(Opcode::Andi, reg, 7),
+            UnaryOp::CountOnes
+            | UnaryOp::LeadingZeros
+            | UnaryOp::TrailingZeros
+            | UnaryOp::SwapBytes => self.bit_operation(op, reg, to),
             UnaryOp::PtrToInt | UnaryOp::IntToPtr => reg,
             UnaryOp::SExt | UnaryOp::ZExt if self.is_extended(operand, op) => reg,
             UnaryOp::SExt | UnaryOp::ZExt => self.extend(reg, from, op),
@@ -87,6 +91,10 @@ impl Selector<'_> {
         }
         let width = |operand| self.signed_width(operand, depth - 1);
         let bound = match self.source.def_data(value) {
+            Some(InstData::Unary {
+                op: UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros,
+                ..
+            }) => 8,
             Some(&InstData::Unary {
                 op: op @ (UnaryOp::SExt | UnaryOp::ZExt),
                 operand,

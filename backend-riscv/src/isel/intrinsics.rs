@@ -40,7 +40,7 @@ impl Selector<'_> {
                     I::CopyApart => library.memcpy,
                     _ => library.memset,
                 };
-                return self.call_on_values(Callee::Function(function), arguments, false);
+                return self.call_on_values(Callee::Function(function), &arguments[..3], false);
             }
             (I::Unreachable, ..) => return Reg::ZERO,
             (I::Trap, ..) => Sequence::Plain(Ebreak),

@@ -9,6 +9,7 @@
 
 mod address;
 mod arithmetic;
+mod bits;
 mod calls;
 mod compare;
 mod control;

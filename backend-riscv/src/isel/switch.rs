@@ -2,11 +2,13 @@
 //!
 //! The cases and the gaps between them are ranges that cover every `i32`. Each test splits the
 //! ranges that are left, so a case between two others needs no test for equality.
+//! Scattered numbers that lead to one place are told from the others by a bit of a mask.
 
 use super::Selector;
 use super::control::Destination;
 use crate::mir::{Block, Inst, Opcode, Reg, RegClass, Symbol};
 use rustc_hash::FxHashMap;
+use sysyc_middle::analysis::{KnownBits, Range as ValueRange};
 use sysyc_middle::ir::{self, Value};
 
 /// Both cores predict a pattern of conditional branches far better than the target of an indirect
@@ -16,6 +18,9 @@ const MIN_TABLE_RANGES: usize = 32;
 const MAX_ENTRIES_PER_RANGE: i64 = 3;
 /// So few lone numbers are tested one by one: halving them would add a test.
 const MAX_CHAIN_CASES: usize = 3;
+
+/// So many ranges with one target, among others that all have another, take longer to test than a mask.
+const MIN_MASK_RANGES: usize = 3;
 
 /// The numbers `first..=last`, which all lead to one block.
 #[derive(Clone, Copy)]
@@ -53,6 +58,15 @@ impl Selector<'_> {
         }
         extend_to(i32::MAX.into(), default);
 
+        let limit = KnownBits::of(self.source, value, ValueRange::FULL).unsigned_max();
+        let is_small = limit <= u8::MAX.into();
+        if is_small {
+            ranges.retain_mut(|it| {
+                (it.first, it.last) = (it.first.max(0), it.last.min(limit as i64));
+                it.first <= it.last
+            });
+        }
+
         // What cannot happen may go anywhere, so its neighbours take it over.
         let is_possible =
             |it: &Range| !self.program.module.is_never_entered(self.source, it.target);
@@ -82,7 +96,7 @@ impl Selector<'_> {
             range.chance = chance.max(floor);
         }
         let value = self.reg(value);
-        match is_bounded && is_dense(&ranges) {
+        match (is_bounded || is_small) && is_dense(&ranges) {
             true => {
                 let index = self.with_number(Opcode::Sub, value, ranges[0].first);
                 self.jump_through_table(index, &ranges)
@@ -103,6 +117,9 @@ impl Selector<'_> {
                     chance_of(inner) / chance_of(ranges),
                 );
                 self.jump_through_table(index, inner)
+            }
+            [first, inner @ .., _] if fits_mask(ranges) => {
+                self.test_mask(value, inner, first.target, chance_of(ranges))
             }
             _ if is_chain(ranges) => {
                 // Past this test, the ranges on either side of the number are as one.
@@ -140,6 +157,23 @@ impl Selector<'_> {
                 self.decide(value, side);
             }
         }
+    }
+
+    /// Ends the current block, where every other one of `ranges` has the target of the first, and any other
+    /// number leads `outside`. `total` is the chance of them all.
+    fn test_mask(&mut self, value: Reg, ranges: &[Range], outside: ir::Block, total: f32) {
+        let (start, within) = (ranges[0].first, chance_of(ranges));
+        let index = self.check_bounds(value, ranges, outside, within / total);
+        let members = ranges.iter().step_by(2);
+        let numbers = members.clone().flat_map(|it| it.first..=it.last);
+        let mask = self.integer(numbers.fold(0, |mask, it| mask | 1 << (it - start)));
+        let shifted = self.emit_binary(Opcode::Srl, mask, index);
+        let bit = self.emit_immediate(Opcode::Andi, shifted, 1);
+        self.two_way(
+            Inst::branch(Opcode::Bne, bit, Reg::ZERO),
+            members.map(|it| it.chance).sum::<f32>() / within,
+            [ranges[0].target, outside].map(Destination::Source),
+        );
     }
 
     /// A new block, which the current one leads to by this chance.
@@ -210,6 +244,16 @@ fn is_dense(ranges: &[Range]) -> bool {
     let count = ranges.len() + 2;
     count >= MIN_TABLE_RANGES && span_of(ranges) < MAX_ENTRIES_PER_RANGE * count as i64
 }
+/// Whether `ranges` go back and forth between two targets, often enough and within the bits of a register.
+fn fits_mask(ranges: &[Range]) -> bool {
+    let alternates = |(index, it): (usize, &Range)| it.target == ranges[index % 2].target;
+    ranges.len() % 2 == 1
+        && ranges.len() / 2 >= MIN_MASK_RANGES
+        && ranges.iter().enumerate().all(alternates)
+        && span_of(&ranges[1..ranges.len() - 1]) <= 64
+        && !is_chain(ranges)
+}
+
 /// Whether `ranges` are a few lone numbers, with one target all around them.
 fn is_chain(ranges: &[Range]) -> bool {
     ranges.len() % 2 == 1

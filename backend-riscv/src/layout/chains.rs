@@ -6,14 +6,17 @@
 //! that the cheapest: usually a test whose other edge can then fall out of the loop.
 
 use crate::analysis::Cfg;
-use crate::mir::{Block, Function, Opcode};
+use crate::mir::{Block, Edge, Function, Opcode};
 use cranelift_entity::SecondaryMap;
 use sysyc_middle::analysis::{FlowGraph, reverse_postorder};
 
 /// What a jump costs beyond being taken, in taken branches.
 const JUMP_COST: f32 = 1.5;
-/// Chains that run less than this share as often as their function is called go last.
+/// Chains go last if they run less than this share as often as their function is called, and only after
+/// a rare edge. A long series of guesses also gives a small frequency, but means little.
 const COLD_FREQUENCY: f32 = 0.02;
+/// The chance below which one of two edges is rare.
+const RARE_EDGE: f32 = 0.04;
 /// A cycle of more blocks is not rotated: one jump matters little there, and the search takes time.
 const MAX_ROTATED_BLOCKS: usize = 48;
 
@@ -49,14 +52,37 @@ pub(super) fn order_blocks(function: &mut Function) {
         .iter()
         .filter(|&&block| !chains.has_previous[block]);
     let mut chains: Vec<Vec<Block>> = heads.map(|&head| chains.from(head).collect()).collect();
+    let is_expected = expected_blocks(function);
     // Reverse postorder keeps loops together and branches short.
     chains[1..].sort_by_cached_key(|chain| {
-        let is_cold = chain
-            .iter()
-            .all(|&it| function.blocks[it].frequency < COLD_FREQUENCY);
+        let is_cold = chain.iter().all(|&it| !is_expected[it]);
         (is_cold, ranks[chain[0]])
     });
     function.order = chains.concat();
+}
+
+/// The blocks that are reached by edges of which none is known to be rare.
+fn expected_blocks(function: &Function) -> SecondaryMap<Block, bool> {
+    let mut is_expected: SecondaryMap<Block, bool> = SecondaryMap::new();
+    let mut pending = vec![function.entry()];
+    while let Some(block) = pending.pop() {
+        if std::mem::replace(&mut is_expected[block], true) {
+            continue;
+        }
+        let data = &function.blocks[block];
+        let is_rare = |edge: &Edge| {
+            let even_share = 2.0 / data.edges.len() as f32;
+            edge.probability < RARE_EDGE * even_share
+                && function.blocks[edge.target].frequency < COLD_FREQUENCY
+        };
+        pending.extend(
+            data.edges
+                .iter()
+                .filter(|it| !is_rare(it))
+                .map(|it| it.target),
+        );
+    }
+    is_expected
 }
 
 /// An edge that could fall through, with what is gained if it does or lost if it does not.

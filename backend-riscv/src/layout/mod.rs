@@ -5,6 +5,7 @@
 
 mod chains;
 mod duplicate;
+pub(crate) mod functions;
 pub(crate) mod near_calls;
 pub(crate) mod relax;
 mod tidy;

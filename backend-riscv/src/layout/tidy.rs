@@ -1,9 +1,10 @@
 //! Removes the blocks that earlier passes left on edges, where they are no longer needed.
 
-use crate::analysis::Cfg;
-use crate::mir::{Block, Function, Opcode, Reg, RegSet};
+use crate::analysis::{Cfg, physical_liveness};
+use crate::mir::{Block, Function, Opcode, Reg};
+use crate::target::abi::SAVED_IF_WRITTEN;
 use cranelift_entity::SecondaryMap;
-use sysyc_middle::analysis::{FlowGraph, reverse_postorder};
+use sysyc_middle::analysis::reverse_postorder;
 
 /// Makes each edge to a block that only jumps lead on to where that goes.
 pub(super) fn skip_empty_blocks(function: &mut Function) {
@@ -57,7 +58,8 @@ pub(super) fn speculate_edge_blocks(function: &mut Function) {
             {
                 continue;
             }
-            let live_in = live_in.get_or_insert_with(|| physical_liveness(function, &cfg));
+            let live_in =
+                live_in.get_or_insert_with(|| physical_liveness(function, &cfg, SAVED_IF_WRITTEN));
             let needed = live_in[other] | function.physical_uses(data.terminator());
             // They must not overwrite what the branch or its other edge reads.
             if side.body().iter().all(|inst| !needed.contains(inst.rd)) {
@@ -72,36 +74,6 @@ pub(super) fn speculate_edge_blocks(function: &mut Function) {
 
 /// How often a block on an edge turns out to need a jump, once the blocks are in order.
 const JUMP_SHARE: f32 = 0.5;
-
-/// The physical registers that are live into each block. A return needs all that are not scratch.
-fn physical_liveness(function: &Function, cfg: &Cfg) -> SecondaryMap<Block, RegSet> {
-    // What the body of each block reads before it writes it, and all that it writes.
-    let mut effects: SecondaryMap<Block, (RegSet, RegSet)> = SecondaryMap::new();
-    for (block, data) in function.iter() {
-        let (exposed, written) = &mut effects[block];
-        for inst in data.body() {
-            *exposed |= function.physical_uses(inst) - *written;
-            *written |= function.physical_defs(inst);
-        }
-    }
-    let mut live_in: SecondaryMap<Block, RegSet> = SecondaryMap::new();
-    let mut pending = reverse_postorder(cfg);
-    while let Some(block) = pending.pop() {
-        let data = &function.blocks[block];
-        let at_end = match data.edges.is_empty() {
-            true => crate::target::abi::SAVED_IF_WRITTEN,
-            false => (data.successors()).fold(RegSet::EMPTY, |live, it| live | live_in[it]),
-        };
-        // A tail call clobbers `ra` as any call does, but only after the callee has returned to it.
-        let at_end = at_end | function.physical_uses(data.terminator());
-        let (exposed, written) = effects[block];
-        let live = (at_end - written) | exposed;
-        if std::mem::replace(&mut live_in[block], live) != live {
-            pending.extend(cfg.predecessors(block));
-        }
-    }
-    live_in
-}
 
 /// Appends each block that only one jump leads to to the block of that jump.
 pub(super) fn merge_blocks(function: &mut Function) {

@@ -107,6 +107,11 @@ impl BlockData {
         self.insts.last_mut().expect("a block ends in a terminator")
     }
 
+    /// Whether it ends by going back to the caller, itself or by way of a tail call.
+    pub(crate) fn returns(&self) -> bool {
+        matches!(self.terminator().op, Opcode::Ret | Opcode::TailCall)
+    }
+
     /// The instructions before the terminator.
     pub(crate) fn body(&self) -> &[Inst] {
         &self.insts[..self.insts.len() - 1]
@@ -258,6 +263,11 @@ impl Function {
             let phis = self.blocks[edge.target].phis.iter().copied();
             phis.zip(edge.phi_inputs.iter().copied())
         })
+    }
+
+    /// Whether control can come back from one of its calls again, which is no edge of its graph.
+    pub(crate) fn may_be_reentered(&self) -> bool {
+        self.calls.values().any(|it| it.returns_twice)
     }
 
     /// Which registers hold constants. The function must be in SSA form.

@@ -79,7 +79,7 @@ impl Data {
 #[derive(Clone)]
 pub struct MachineModule {
     pub(crate) isa: Isa,
-    /// Callees come before their callers, but for recursion.
+    /// Until they are given their final order, callees come before their callers, but for recursion.
     pub(crate) functions: Vec<Function>,
     pub(crate) data: PrimaryMap<DataId, Data>,
     pub(crate) names: Names,

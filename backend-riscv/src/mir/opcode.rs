@@ -127,6 +127,19 @@ opcodes! {
     Minu        "minu"      0x0a00_5033 Binary(Int, Int),       BitManipulation;
     Max         "max"       0x0a00_6033 Binary(Int, Int),       BitManipulation;
     Maxu        "maxu"      0x0a00_7033 Binary(Int, Int),       BitManipulation;
+    Clz         "clz"       0x6000_1013 Unary(Int, Int),        BitManipulation;
+    Clzw        "clzw"      0x6000_101b Unary(Int, Int),        BitManipulation;
+    Ctz         "ctz"       0x6010_1013 Unary(Int, Int),        BitManipulation;
+    Ctzw        "ctzw"      0x6010_101b Unary(Int, Int),        BitManipulation;
+    Cpop        "cpop"      0x6020_1013 Unary(Int, Int),        BitManipulation;
+    Cpopw       "cpopw"     0x6020_101b Unary(Int, Int),        BitManipulation;
+    Rev8        "rev8"      0x6b80_5013 Unary(Int, Int),        BitManipulation;
+    Rol         "rol"       0x6000_1033 Binary(Int, Int),       BitManipulation;
+    Rolw        "rolw"      0x6000_103b Binary(Int, Int),       BitManipulation;
+    Ror         "ror"       0x6000_5033 Binary(Int, Int),       BitManipulation;
+    Rorw        "rorw"      0x6000_503b Binary(Int, Int),       BitManipulation;
+    Rori        "rori"      0x6000_5013 Shift(64),              BitManipulation;
+    Roriw       "roriw"     0x6000_501b Shift(32),              BitManipulation;
     SextB       "sext.b"    0x6040_1013 Unary(Int, Int),        BitManipulation;
     SextH       "sext.h"    0x6050_1013 Unary(Int, Int),        BitManipulation;
     ZextH       "zext.h"    0x0800_403b Unary(Int, Int),        BitManipulation;
@@ -136,6 +149,7 @@ opcodes! {
     Lh          "lh"        0x0000_1003 Load(Int, 2),           Load;
     Lhu         "lhu"       0x0000_5003 Load(Int, 2),           Load;
     Lw          "lw"        0x0000_2003 Load(Int, 4),           Load;
+    Lwu         "lwu"       0x0000_6003 Load(Int, 4),           Load;
     Ld          "ld"        0x0000_3003 Load(Int, 8),           Load;
     Flw         "flw"       0x0000_2007 Load(Float, 4),         FloatLoad;
     Fld         "fld"       0x0000_3007 Load(Float, 8),         FloatLoad;

@@ -69,7 +69,7 @@ pub(crate) fn make_tail_calls(function: &mut Function) -> usize {
         |kind: &SlotKind| matches!(kind, SlotKind::Object(_) | SlotKind::Incoming(1..));
     if function.slots.values().any(is_addressed)
         || function.has_frame_pointer
-        || function.calls.values().any(|it| it.returns_twice)
+        || function.may_be_reentered()
     {
         return 0;
     }

@@ -13,6 +13,7 @@ mod linear;
 mod registers;
 pub(crate) mod vector;
 
+use crate::analysis::Cfg;
 use crate::mir::{Form, Function, Opcode, Reg, RegSet};
 use crate::target::abi;
 use crate::{Allocator, Options};
@@ -37,7 +38,9 @@ pub(crate) fn allocate(function: &mut Function, options: &Options) -> Vec<SpillN
 /// The registers that a call of an allocated function may change.
 fn clobbers(function: &Function) -> RegSet {
     let mut written = RegSet::of(Reg::RA) | RegSet::of(Reg::SCRATCH);
-    for inst in function.insts() {
+    let returning = Cfg::new(function).returning(function);
+    let blocks = function.iter().filter(|it| returning[it.0]);
+    for inst in blocks.flat_map(|(_, data)| &data.insts) {
         written |= function.physical_defs(inst);
         if inst.op == Opcode::TailCall {
             written.insert(Reg::TARGET);

@@ -10,7 +10,7 @@ pub(crate) use sysyc_cores::{CoreModel, FETCH_BYTES, Port};
 use crate::isa::Isa;
 use crate::mir::{RegClass, Unit};
 use sysyc_middle::Target;
-use sysyc_middle::ir::{BinaryOp, Type};
+use sysyc_middle::ir::{BinaryOp, Constant, Type};
 
 /// The vectors that fit in the 32 registers, beside the mask and what one instruction expands to.
 const MAX_LIVE_VECTORS: usize = 20;
@@ -62,6 +62,15 @@ impl Target for Machine {
 
     fn has_vectors(&self) -> bool {
         self.isa.v
+    }
+
+    fn has_bit_counts(&self) -> bool {
+        self.isa.zbb
+    }
+
+    fn constant_cost(&self, constant: Constant) -> u32 {
+        let moves_across = u32::from(constant.ty().is_float());
+        encoding::integer_cost(constant.signed()) + moves_across
     }
 
     fn has_min_max(&self) -> bool {

@@ -6,7 +6,8 @@
 
 use super::paths::follow_paths;
 use super::{Verdict, require};
-use crate::mir::{Block, Function, Inst, Opcode, Reg, RegSet, Regions};
+use crate::analysis::Cfg;
+use crate::mir::{Block, BlockData, Function, Inst, Opcode, Reg, RegSet, Regions};
 use crate::target::abi::{self, STACK_ALIGNMENT, WORD_BYTES};
 
 /// Every register that a caller could keep something in.
@@ -45,9 +46,14 @@ pub(super) fn check_convention(function: &Function) -> Verdict {
         }
         Ok(())
     };
+    // Where the frame is neither used nor left again, it may or may not be there.
+    let minds_stack =
+        |data: &BlockData| data.returns() || data.insts.iter().any(|it| it.reads(Reg::SP));
+    let minding = function.iter().filter(|it| minds_stack(it.1));
+    let depth_matters = Cfg::new(function).leading_to(minding.map(|it| it.0));
     follow_paths(function, first, run, |block, kept, arriving| {
         require!(
-            kept.stack_pointer == arriving.stack_pointer,
+            kept.stack_pointer == arriving.stack_pointer || !depth_matters[block],
             "{block} is entered with two depths of the stack"
         );
         kept.intact = kept.intact & arriving.intact;

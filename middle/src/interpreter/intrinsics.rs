@@ -18,9 +18,13 @@ pub(super) fn execute(
         (I::VolatileStore | I::AtomicStore, &[value, address], _) => {
             memory.store(value, address, 0)?
         }
-        (I::Copy | I::CopyApart | I::Fill, [.., bytes], _) if bytes.is_zero() => {}
-        (I::Copy | I::CopyApart, &[to, from, bytes], _) => memory.copy(to, from, length(bytes)?)?,
-        (I::Fill, &[to, byte, bytes], _) => memory.fill(to, byte.signed() as u8, length(bytes)?)?,
+        (I::Copy | I::CopyApart | I::Fill, [_, _, bytes, ..], _) if bytes.is_zero() => {}
+        (I::Copy | I::CopyApart, &[to, from, bytes, ..], _) => {
+            memory.copy(to, from, length(bytes)?)?
+        }
+        (I::Fill, &[to, byte, bytes, ..], _) => {
+            memory.fill(to, byte.signed() as u8, length(bytes)?)?
+        }
         (I::ThreadLocal, &[global], _) => return Ok(Some(global)),
         (I::Fence, ..) => {}
         (I::Trap, ..) => return Err(Fault::Host("the program traps".into())),

@@ -90,6 +90,16 @@ pub fn unary(op: UnaryOp, to: Type, operand: Constant) -> Constant {
         UnaryOp::SExt | UnaryOp::Trunc | UnaryOp::FloatBits => Constant::new(to, operand.signed()),
         UnaryOp::PtrToInt | UnaryOp::IntToPtr => Constant::new(to, operand.signed()),
         UnaryOp::Misalignment => Constant::new(to, operand.signed() & 7),
+        UnaryOp::CountOnes => Constant::new(to, operand.unsigned().count_ones().into()),
+        UnaryOp::LeadingZeros => Constant::new(
+            to,
+            (operand.unsigned().leading_zeros() + to.bits() - 64).into(),
+        ),
+        UnaryOp::TrailingZeros => Constant::new(
+            to,
+            operand.unsigned().trailing_zeros().min(to.bits()).into(),
+        ),
+        UnaryOp::SwapBytes => Constant::new(to, operand.signed().swap_bytes() >> (64 - to.bits())),
         UnaryOp::IntToFloat => nearest_float(to, operand.signed().into()),
         UnaryOp::UnsignedToFloat => nearest_float(to, operand.unsigned().into()),
         UnaryOp::FloatToInt => saturated(to, -1 << (to.bits() - 1), operand.as_f64()),

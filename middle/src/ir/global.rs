@@ -154,6 +154,20 @@ impl Global {
         Some(found.map_or(Constant::zero(*ty), |at| values[at].1))
     }
 
+    /// The symbol whose own address is the initial value at byte `offset`.
+    pub fn initial_address(&self, offset: i64) -> Option<Symbol> {
+        let Contents::Data { pieces, .. } = &self.contents else {
+            return None;
+        };
+        let found = pieces
+            .binary_search_by_key(&offset, |it| it.0.into())
+            .ok()?;
+        match pieces[found].1 {
+            Piece::Address(symbol, 0) => Some(symbol),
+            _ => None,
+        }
+    }
+
     /// One byte of a string or an aggregate, unless it is part of an address.
     fn byte(&self, at: u64) -> Option<u8> {
         match &self.contents {

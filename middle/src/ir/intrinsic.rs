@@ -15,11 +15,12 @@ keyword_enum! {
         VolatileLoad = "volatile_load",
         /// `void (T, ptr)`: such a store.
         VolatileStore = "volatile_store",
-        /// `void (ptr to, ptr from, i64 bytes)`. The two may overlap.
+        /// `void (ptr to, ptr from, i64 bytes)`. The two may overlap. Two `i32`s may follow, which say
+        /// what each address is expected to be a multiple of. That is only advice.
         Copy = "copy",
         /// The same, of two stretches that are apart or the same.
         CopyApart = "copy_apart",
-        /// `void (ptr, i32 byte, i64 bytes)`
+        /// `void (ptr, i32 byte, i64 bytes)`, and perhaps such advice.
         Fill = "fill",
         /// `ptr ()`: where the caller's further arguments are, in slots of 8 bytes.
         VaStart = "va_start",
@@ -70,8 +71,8 @@ impl Intrinsic {
         let fits = match (self, &signature.params[..], signature.result) {
             (Self::VolatileLoad, [Ptr], Some(ty)) => ty.is_storable(),
             (Self::VolatileStore, [ty, Ptr], None) => ty.is_storable(),
-            (Self::Copy | Self::CopyApart, [Ptr, Ptr, I64], None)
-            | (Self::Fill, [Ptr, I32, I64], None) => true,
+            (Self::Copy | Self::CopyApart, [Ptr, Ptr, I64] | [Ptr, Ptr, I64, I32, I32], None)
+            | (Self::Fill, [Ptr, I32, I64] | [Ptr, I32, I64, I32], None) => true,
             (Self::VaStart | Self::StackSave, [], Some(Ptr)) => true,
             (Self::StackAllocate, [I64], Some(Ptr)) | (Self::StackRestore, [Ptr], None) => true,
             (Self::ThreadLocal, [Ptr], Some(Ptr)) => true,

@@ -116,6 +116,14 @@ keyword_enum! {
         FloatExtend = "fpext",
         /// Converts an `f64` to the nearest `f32`.
         FloatTruncate = "fptrunc",
+        /// The number of ones in an `i32` or `i64`. Like the next three, it keeps the type.
+        CountOnes = "popcount",
+        /// The number of zeros above the highest one: the width, for zero.
+        LeadingZeros = "clz",
+        /// The number of zeros below the lowest one: the width, for zero.
+        TrailingZeros = "ctz",
+        /// The bytes in the opposite order.
+        SwapBytes = "bswap",
     }
 }
 
@@ -134,6 +142,9 @@ impl UnaryOp {
             Self::FloatToInt | Self::FloatToUnsigned => converts(to, from),
             Self::FloatBits => {
                 from.bits() == to.bits() && (converts(from, to) || converts(to, from))
+            }
+            Self::CountOnes | Self::LeadingZeros | Self::TrailingZeros | Self::SwapBytes => {
+                from == to && matches!(from, Type::I32 | Type::I64)
             }
             Self::FloatExtend => (from, to) == (Type::F32, Type::F64),
             Self::FloatTruncate => (from, to) == (Type::F64, Type::F32),

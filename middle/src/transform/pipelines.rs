@@ -32,6 +32,9 @@ const WHOLE_PROGRAM: Stage = &[
 /// Draws the consequences within each function.
 const SIMPLIFY: Stage = &["sccp", "simplifycfg", "instcombine", "cse"];
 
+/// Uses what has come to be known of the addresses that are called.
+const CALLS: Stage = &["direct-calls"];
+
 /// Removes whole loops and iterations, while they are still as they were written.
 const SHORTCUTS: Stage = &[
     "instcombine",
@@ -87,6 +90,7 @@ const LOOPS: Stage = &[
     "loop-unswitch",
     "loop-peel",
     "exit-values",
+    "bit-counts",
     "loop-unroll-full",
     "sroa",
 ];
@@ -94,6 +98,7 @@ const LOOPS: Stage = &[
 /// Settles the shape of each body, while subscripts still tell what may overlap.
 const BODIES: Stage = &[
     "dse",
+    "merge-bytes",
     "dce",
     "simplifycfg",
     "form-switch",
@@ -109,15 +114,21 @@ const BODIES: Stage = &[
 
 /// Trades the form that is easy to analyse for the one that is quick to run.
 const LOWER: Stage = &[
+    "array-regroup",
     "loop-simplify",
     "loop-widen",
     "loop-reciprocal",
+    "extend-counters",
+    "instcombine",
+    "loop-simplify",
     "loop-reduce",
     "dce",
     "loop-simplify",
     "loop-unroll",
     "strength-reduce",
     "instcombine",
+    "demanded-bits",
+    "pool-constants",
     "licm",
     "cse",
     "sink",
@@ -144,6 +155,7 @@ pub(crate) fn level(level: OptLevel) -> Vec<&'static str> {
             PREPARE,
             WHOLE_PROGRAM,
             SIMPLIFY,
+            CALLS,
             SHORTCUTS,
             NESTS,
             LOOPS,

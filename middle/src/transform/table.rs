@@ -39,6 +39,8 @@ pub(crate) const PASSES: &[Pass] = passes! {
         "Switch on the index of a constant table, and not on its entry";
     function("range-tests", scalar::range_tests::run):
         "Test a lower and an upper bound by one comparison";
+    function("demanded-bits", scalar::demanded_bits::run):
+        "Drop masks and extensions whose work no user looks at";
     function("sink", scalar::sink::run):
         "Move computations down to where they run least often";
     function("strength-reduce", strength_reduce::run):
@@ -51,6 +53,8 @@ pub(crate) const PASSES: &[Pass] = passes! {
         "Replace short copies and fills by loads and stores".idempotent();
     function("subscripts", memory::subscripts::run):
         "Give extents to the subscripts of globals and locals".idempotent();
+    function("merge-bytes", memory::merge_bytes::run):
+        "Load, store or swap a whole number in place of its bytes";
     function("pre", memory::pre::run):
         "Reuse what most paths, or the previous iteration, loaded or computed";
     function("dse", memory::dse::run):
@@ -71,6 +75,8 @@ pub(crate) const PASSES: &[Pass] = passes! {
         "Fill and copy arrays 64 bits at a time";
     function("loop-reciprocal", loops::reciprocal::run):
         "Multiply by the reciprocal of a divisor that a loop does not change";
+    function("extend-counters", loops::extend::run):
+        "Reckon 32-bit counters and subscripts in 64 bits, where they do not wrap";
     function("loop-reduce", loops::reduce::run):
         "Replace subscripts and products in loops by running sums";
     function("loop-unroll-full", loops::unroll::run_full):
@@ -90,6 +96,8 @@ pub(crate) const PASSES: &[Pass] = passes! {
         "Solve repeated halving, doubling and modular addition";
     function("bit-operations", closed_forms::bits::run):
         "Find the bit operations and shifts that loops and tables spell";
+    function("bit-counts", closed_forms::bit_counts::run):
+        "Count bits at once where a loop uses them up one by one";
     module("modular-product", closed_forms::modular_product::run):
         "Multiply once where a modular product is built by doubling";
     function("loop-normalize", nests::normalize::run):
@@ -118,6 +126,10 @@ pub(crate) const PASSES: &[Pass] = passes! {
         "Replace calls by the callee's body".with_options(&[interprocedural::inline::WEIGHT]);
     module("dead-ends", interprocedural::dead_ends::run):
         "Cut off what follows calls that never return, and expect them not to run";
+    module("direct-calls", interprocedural::direct_calls::run):
+        "Call a function by its name where the address that is called is known";
+    module("pool-constants", interprocedural::pool_constants::run):
+        "Load the constants that would take long to build";
     module("specialize", interprocedural::specialize::run):
         "Copy a function for calls with useful constant arguments";
     module("arguments", interprocedural::arguments::run):
@@ -128,6 +140,8 @@ pub(crate) const PASSES: &[Pass] = passes! {
         "Remember the results of pure recursions that repeat their calls";
     module("array-layout", interprocedural::layout::run):
         "Pad or transpose global arrays to suit the cache";
+    module("array-regroup", interprocedural::layout::regroup::run):
+        "Interleave global arrays that are reached by the same scattered subscripts";
     module("globals", interprocedural::globals::run):
         "Make globals constant or local, and remove those never read";
 };

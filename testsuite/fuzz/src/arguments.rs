@@ -67,6 +67,8 @@ pub(crate) enum CMode {
     Signatures,
     /// Random loop nests over pointers, against gcc
     Nests,
+    /// Random functions on bytes, bits and subscripts that wrap, against gcc
+    Pieces,
     /// Csmith's programs, against gcc
     Csmith,
     /// Mutated files, which must give no panic and no hang

@@ -95,14 +95,19 @@ impl Graph {
             graph.nodes[reg].allowed = registers.all.in_class(reg.class());
             graph.nodes[reg].spill_level = spill_levels[reg];
         }
-        let liveness = Liveness::new(function, &Cfg::new(function));
+        let cfg = Cfg::new(function);
+        let (liveness, returning) = (Liveness::new(function, &cfg), cfg.returning(function));
         let mut live = LiveSet::new(function);
         for (block, data) in function.iter() {
+            let is_frameless = region.is_some_and(|it| it.spares(block));
             for &reg in liveness.live_in(block) {
                 graph.nodes[reg].crosses_edge = true;
+                graph.nodes[reg].is_frameless |= is_frameless;
+            }
+            for inst in data.body().iter().filter(|_| returning[block]) {
+                graph.already_saved |= function.physical_defs(inst) & abi::SAVED_IF_WRITTEN;
             }
             live.reset_to_end(data, &liveness);
-            let is_frameless = region.is_some_and(|it| !it.contains(block));
             graph.add_block(function, data, &mut live, is_frameless);
         }
         let mut sieve = Sieve::new(function);
@@ -167,7 +172,7 @@ impl Graph {
             self.nodes[inst.rs1].allowed.remove(Reg::RA);
         } else if inst.op == Opcode::Call || inst.def().is_some() {
             let written = function.physical_defs(inst);
-            self.already_saved |= written & abi::SAVED_IF_WRITTEN;
+
             for &other in others {
                 let node = &mut self.nodes[other];
                 node.allowed = node.allowed - written;

@@ -70,12 +70,12 @@ pub(super) fn allocate(function: &mut Function, registers: &Registers) -> Vec<Sp
 
 /// The blocks that will need the frame whatever registers are chosen.
 fn framed_region(function: &Function) -> Option<FramedRegion> {
-    FramedRegion::around(function, |inst| {
-        inst.op == Opcode::Call || inst.slot().is_some()
+    FramedRegion::around(function, &Cfg::new(function), |_, data| {
+        data.insts.iter().any(|it| it.op == Opcode::Call)
     })
 }
 
-/// Splits each live range where the prologue will stand. A value can then move to a saved register
+/// Splits each live range where the prologue or an epilogue will stand. A value can then move to a saved register
 /// there, and leave the paths that need no frame without one.
 fn split_at_prologues(function: &mut Function) {
     let Some(region) = framed_region(function) else {
@@ -83,7 +83,7 @@ fn split_at_prologues(function: &mut Function) {
     };
     let cfg = Cfg::new(function);
     let liveness = Liveness::new(function, &cfg);
-    for &(block, edge) in region.entrances() {
+    for &(block, edge) in region.entrances().iter().chain(region.exits()) {
         let target = function.blocks[block].edges[edge].target;
         let live = liveness.live_in(target).iter();
         let copies: Vec<Inst> = live.map(|&reg| Inst::copy(reg, reg)).collect();

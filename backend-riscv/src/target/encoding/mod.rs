@@ -108,11 +108,29 @@ pub(crate) fn integer_sequence(rd: Reg, value: i64) -> SmallVec<[Inst; 4]> {
     sequence
 }
 
+/// The instructions that put `value` in `rd`, where the scratch register is free to help.
+pub(crate) fn shortest_sequence(rd: Reg, value: i64) -> SmallVec<[Inst; 4]> {
+    let (plain, low) = (integer_sequence(rd, value), i64::from(value as i32));
+    // Masks and reciprocals often have two like halves.
+    if plain.len() <= 4 || rd == Reg::SCRATCH || (low << 32).wrapping_add(low) != value {
+        return plain;
+    }
+    let mut sequence = integer_sequence(rd, low);
+    sequence.push(Inst::immediate(Opcode::Slli, Reg::SCRATCH, rd, 32));
+    sequence.push(Inst::binary(Opcode::Add, rd, rd, Reg::SCRATCH));
+    sequence
+}
+
+/// The number of instructions that put `value` in an ordinary register.
+pub(crate) fn integer_cost(value: i64) -> u32 {
+    shortest_sequence(Reg::TARGET, value).len() as u32
+}
+
 /// The number of instructions that run to compute a constant.
 pub(crate) fn constant_cost(inst: &Inst) -> u32 {
     let integer = |value| integer_sequence(Reg::SCRATCH, value).len() as u32;
     match (inst.op, inst.symbol) {
-        (Opcode::Li, _) => integer(inst.imm),
+        (Opcode::Li, _) => integer_cost(inst.imm),
         (Opcode::Fli | Opcode::FliD, _) if inst.imm == 0 => 1,
         (Opcode::Fli | Opcode::FliD, _) => integer(inst.imm) + 1,
         (_, Symbol::Slot(_)) => 1,

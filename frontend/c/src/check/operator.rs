@@ -148,9 +148,13 @@ impl Checker<'_, '_> {
         let bytes = self.binary(BinaryOp::Subtract, left, right);
         Ok(match self.as_integer(stride) {
             Some(1) => bytes,
-            // The division is exact, so a shift need not round.
-            Some(size) if size.count_ones() == 1 => {
-                self.binary_with(BinaryOp::ShiftRight, bytes, size.ilog2())
+            // The division is exact, so a shift need not round, and an odd factor has an inverse.
+            Some(size @ 2..) => {
+                let shifted = self.binary_with(BinaryOp::ShiftRight, bytes, size.trailing_zeros());
+                match (size >> size.trailing_zeros()) as u64 {
+                    1 => shifted,
+                    odd => self.binary_with(BinaryOp::Multiply, shifted, inverse(odd)),
+                }
             }
             _ => self.binary(BinaryOp::Divide, bytes, stride),
         })
@@ -205,4 +209,11 @@ impl Checker<'_, '_> {
         })?;
         Ok(self.as_read_from(place, updated))
     }
+}
+
+/// The inverse of `odd` modulo 2⁶⁴. Each of Newton's steps doubles the three bits that are right at first.
+fn inverse(odd: u64) -> u64 {
+    (0..5).fold(odd, |it, _| {
+        it.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(it)))
+    })
 }

@@ -55,6 +55,11 @@ impl Lowerer<'_, '_> {
                     (pair, _) => pair,
                 }
             }
+            ExprKind::Bits(op, value) => {
+                let value = self.scalar(value);
+                self.at(site);
+                Operand::Scalar(self.builder.unary(op, self.ir_type(value), value))
+            }
             ExprKind::Negate(value) => {
                 let value = self.operand(value, site);
                 self.negate(value, ty)

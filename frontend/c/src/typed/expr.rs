@@ -3,7 +3,7 @@
 use cranelift_entity::entity_impl;
 use rustc_apfloat::ieee::{Double, Quad, Single};
 use rustc_apfloat::{Float as _, FloatConvert};
-use sysyc_middle::ir::Intrinsic;
+use sysyc_middle::ir::{Intrinsic, UnaryOp};
 
 use super::{BinaryOp, Exit, Fixity, LocalId, LogicalOp, Site, Statement, SymbolId};
 use crate::types::{BitField, Float, Type};
@@ -40,6 +40,8 @@ pub(crate) enum ExprKind {
     Convert(ExprId),
     /// The same bits, between a float and the unsigned integer of its size.
     Reinterpret(ExprId),
+    /// One of the IR's operations on the bits of an `unsigned` or an `unsigned long`.
+    Bits(UnaryOp, ExprId),
     Negate(ExprId),
     /// The operands have one promoted type. Only a comparison takes pointers.
     Binary(BinaryOp, ExprId, ExprId),

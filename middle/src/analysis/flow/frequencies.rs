@@ -13,6 +13,8 @@ use rustc_hash::FxHashMap;
 const EXIT: f32 = 1.0 / 16.0;
 /// The chance that two integers are equal.
 const EQUAL: f32 = 0.3;
+/// The chance of the side that makes a call, where the other does not.
+const CALLS: f32 = 0.35;
 /// The chance that a guard lets its loop run at all.
 const ENTERS_LOOP: f32 = 0.8;
 /// The chance that is spread over all the targets of a switch, for the cases that a profile never saw.
@@ -134,7 +136,21 @@ fn guess(function: &Function, loops: &Loops<Block>, block: Block, chances: &mut 
             1.0 - ENTERS_LOOP
         }
     } else {
-        chance_of(function, condition)
+        let calls = |target: Block| {
+            function.predecessors(target).len() == 1
+                && function
+                    .insts(target)
+                    .any(|it| function.data(it).callee().is_some())
+        };
+        let by_calls = match [if_true, if_false].map(calls) {
+            [true, false] => CALLS,
+            [false, true] => 1.0 - CALLS,
+            _ => 0.5,
+        };
+        // Two independent guesses combine by the rule of Dempster and Shafer.
+        let by_condition = chance_of(function, condition);
+        let both = by_calls * by_condition;
+        both / (both + (1.0 - by_calls) * (1.0 - by_condition))
     };
     chances.extend([chance, 1.0 - chance]);
 }

@@ -94,6 +94,16 @@ pub struct TripCount {
 }
 
 impl TripCount {
+    /// A count of type `ty` that is known to be `passes`.
+    pub fn exactly(ty: Type, passes: Polynomial) -> TripCount {
+        TripCount {
+            ty,
+            distance: passes,
+            stride: 1,
+            guard: None,
+        }
+    }
+
     /// The count, if it takes no division and no test.
     pub fn as_polynomial(&self) -> Option<&Polynomial> {
         (self.stride == 1 && self.guard.is_none()).then_some(&self.distance)

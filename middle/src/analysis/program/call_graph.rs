@@ -11,7 +11,7 @@ use cranelift_entity::SecondaryMap;
 pub struct CallGraph {
     calls: SecondaryMap<FuncId, Vec<(Inst, FuncId)>>,
     callers: SecondaryMap<FuncId, Vec<(FuncId, Inst)>>,
-    /// Callees before their callers.
+    /// Callees before their callers, and within each as far as its cycles allow.
     components: Vec<Vec<FuncId>>,
     component_of: SecondaryMap<FuncId, Option<usize>>,
     recursive: SecondaryMap<FuncId, bool>,
@@ -51,8 +51,12 @@ impl CallGraph {
                 graph.callers[callee].push((caller, call));
             }
         }
-        for root in graph.postorder(module).into_iter().rev() {
+        let postorder = graph.postorder(module);
+        for &root in postorder.iter().rev() {
             graph.collect_component(root);
+        }
+        for &id in &postorder {
+            graph.components[graph.component_of[id].expect("each is in one")].push(id);
         }
         graph.components.reverse();
         for id in module.functions() {
@@ -87,18 +91,18 @@ impl CallGraph {
     }
 
     fn collect_component(&mut self, root: FuncId) {
-        let mut members = Vec::new();
+        if self.component_of[root].is_some() {
+            return;
+        }
         let mut stack = vec![root];
         while let Some(id) = stack.pop() {
             if self.component_of[id].is_none() {
                 self.component_of[id] = Some(self.components.len());
-                members.push(id);
+
                 stack.extend(self.callers[id].iter().map(|&(caller, _)| caller));
             }
         }
-        if !members.is_empty() {
-            self.components.push(members);
-        }
+        self.components.push(Vec::new());
     }
 
     /// Each call in `caller`, with its callee.

@@ -14,7 +14,7 @@ const MAX_SCANNED: usize = 24;
 /// The most `and`s and `or`s that a branch's condition is taken apart at.
 const MAX_NESTING: u32 = 3;
 
-/// Something known of an integer.
+/// Something known of an integer or an address.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Condition {
     /// It stands in this relation to this value.
@@ -119,7 +119,7 @@ pub(super) fn on_outcome(
     record: &mut impl FnMut(Value, Condition),
 ) {
     if let Some((predicate, lhs, rhs)) = function.as_compare(condition)
-        && is_tracked(function, lhs)
+        && (is_tracked(function, lhs) || function.type_of(lhs) == Type::Ptr)
         && let Some(holds) = predicate.under(outcome)
     {
         record(lhs, Condition::Relation(holds, rhs));

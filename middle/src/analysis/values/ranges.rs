@@ -95,7 +95,7 @@ impl Ranges {
         self.narrow_on_edge(function, self.at(function, value, from), value, from, to)
     }
 
-    /// The outcome of comparing two integers in `block`, if it is certain.
+    /// The outcome of comparing two integers or addresses in `block`, if it is certain.
     pub fn decide(
         &self,
         function: &Function,
@@ -253,6 +253,9 @@ impl Ranges {
                     }
                     range => Range::wrapping(ty, range.min().into(), range.max().into()),
                 },
+                (UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros, _) => {
+                    Range::new(0, ty.bits().into())
+                }
                 _ => Range::of_type(ty),
             },
             InstData::Select {

@@ -139,6 +139,25 @@ impl Writer<'_> {
                     let ty = type_name(to);
                     helpers::canonical(&result, ty, &format!("{op} {operand} to {ty}"))
                 }
+                (
+                    UnaryOp::CountOnes
+                    | UnaryOp::LeadingZeros
+                    | UnaryOp::TrailingZeros
+                    | UnaryOp::SwapBytes,
+                    operand,
+                ) => {
+                    let (name, flag, zero_is_defined) = match op {
+                        UnaryOp::CountOnes => ("ctpop", "", ""),
+                        UnaryOp::LeadingZeros => ("ctlz", ", i1", " false"),
+                        UnaryOp::TrailingZeros => ("cttz", ", i1", " false"),
+                        _ => ("bswap", "", ""),
+                    };
+                    self.needed
+                        .insert(format!("declare {to} @llvm.{name}.{to}({to}{flag})\n"));
+                    format!(
+                        "{result} = call {to} @llvm.{name}.{to}({operand}{flag}{zero_is_defined})"
+                    )
+                }
                 (UnaryOp::Misalignment, operand) => format!(
                     "{result}$bits = ptrtoint {operand} to i32\n{result} = and i32 {result}$bits, 7"
                 ),

@@ -84,6 +84,7 @@ impl Writer<'_> {
             I::VolatileStore => format!("store volatile {all}, align 1"),
             I::Copy | I::CopyApart => {
                 declare("void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)");
+                let all = typed[..3].join(", ");
                 format!("call void @llvm.memmove.p0.p0.i64({all}, i1 false)")
             }
             I::Fill => {

@@ -1,6 +1,6 @@
 //! Copies of functions, and code that is put in front of a body.
 
-use crate::ir::{Block, Builder, FuncId, Function, Inst, InstData, Linkage, Module, Position};
+use crate::ir::{Builder, FuncId, Function, Inst, InstData, Linkage, Module};
 
 /// The calls of `id` in `function`.
 pub(crate) fn calls_of(function: &Function, id: FuncId) -> Vec<Inst> {
@@ -43,19 +43,4 @@ pub(crate) fn forward_to(builder: &mut Builder<'_>, callee: FuncId) {
     let arguments = builder.function().params().to_vec();
     let result = builder.call(callee, builder.function().result_type(), &arguments);
     builder.ret(result);
-}
-
-/// Leaves only the allocas in the entry block, and returns the block that has the rest.
-pub(super) fn split_off_allocas(function: &mut Function, name: &str) -> Block {
-    let entry = function.entry();
-    let first = function
-        .first_inst(entry)
-        .expect("a block has a terminator");
-    let header = function.split_block(first, name);
-    for inst in function.insts(header).collect::<Vec<Inst>>() {
-        if let InstData::Alloca { .. } = function.data(inst) {
-            function.move_inst(inst, Position::End(entry));
-        }
-    }
-    header
 }

@@ -1,4 +1,4 @@
-//! How often each function is expected to be called in one run of the program.
+//! How often each function is expected to be called in one run of the program, or was in a profile's runs.
 
 use crate::analysis::CallGraph;
 use crate::ir::{FuncId, Module};
@@ -26,7 +26,8 @@ pub(super) fn hotness(
         if graph.is_recursive(id) {
             calls[id] = calls[id].max(1.0) * CALLS_PER_RECURSION;
         }
-        calls[id] = calls[id].min(MAX_CALLS);
+        let measured = module.declaration(id).attributes.entry_count;
+        calls[id] = measured.map_or(calls[id].min(MAX_CALLS), |it| it as f32);
         for &(call, callee) in graph
             .calls(id)
             .iter()

@@ -8,7 +8,7 @@
 //! Memory, and parameters that are only passed on, cannot change during an outermost call. Where
 //! the result may depend on them, each outermost call gets a new stamp, which entries must bear.
 
-use super::copies::{calls_of, copy_function, forward_to, redirect, set_front, split_off_allocas};
+use super::copies::{calls_of, copy_function, forward_to, redirect, set_front};
 use super::splice::Callee;
 use crate::analysis::ProgramFacts;
 use crate::ir::{
@@ -17,6 +17,7 @@ use crate::ir::{
 };
 use crate::pass::{Context, ModuleContext};
 use crate::transform::support::bits_of;
+use crate::transform::support::split_off_allocas;
 use rustc_hash::FxHashSet;
 
 const INDEX_BITS: u32 = 18;

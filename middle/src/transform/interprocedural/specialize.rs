@@ -1,13 +1,15 @@
 //! `specialize`: gives calls with useful constant arguments their own copy of the callee.
 //!
 //! A constant is useful if the callee divides or multiplies by it, or compares with it, in a loop or
-//! a recursion. This pass only copies and redirects; `arguments` then finds that all calls of a copy
+//! a recursion. So is the address of a function that it calls.
+//! This pass only copies and redirects; `arguments` then finds that all calls of a copy
 //! agree, and puts the constants in.
 
 use super::copies::{calls_of, copy_function, redirect};
+use super::direct_calls::target_position;
 use super::hotness::hotness;
 use crate::analysis::{CallGraph, Loops};
-use crate::ir::{BinaryOp, Block, Constant, FuncId, Function, Inst, InstData, Module};
+use crate::ir::{BinaryOp, Block, FuncId, Function, Inst, InstData, Module, ValueDef};
 use crate::pass::ModuleContext;
 
 /// The largest function that is copied, in instructions.
@@ -18,7 +20,7 @@ const MAX_COPIES: usize = 4;
 const MIN_SHARE: f32 = 0.02;
 
 /// The constants that one copy is for, by position.
-type Pattern = Vec<(usize, Constant)>;
+type Pattern = Vec<(usize, ValueDef)>;
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
     let graph = CallGraph::new(module);
@@ -36,7 +38,7 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
         };
         let loops = context.function(module, id).loops(body);
         let useful: Vec<usize> = (0..body.params().len())
-            .filter(|&it| is_useful(body, id, &loops, it))
+            .filter(|&it| is_useful(body, module, id, &loops, it))
             .collect();
         let mut groups: Vec<(Pattern, Vec<(FuncId, Inst)>)> = Vec::new();
         let outside: Vec<(FuncId, Inst)> = graph
@@ -49,8 +51,10 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
             let Some(site) = module.body(caller) else {
                 continue;
             };
-            let constant_at =
-                |&at: &usize| Some((at, site.as_constant(site.data(call).operand(at)?)?));
+            let constant_at = |&at: &usize| {
+                let def = site.def(site.data(call).operand(at)?);
+                matches!(def, ValueDef::Constant(_) | ValueDef::Function(_)).then_some((at, def))
+            };
             let pattern: Pattern = useful.iter().filter_map(constant_at).collect();
             let frequency = context
                 .function(module, caller)
@@ -72,7 +76,13 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
     }
 }
 
-fn is_useful(function: &Function, id: FuncId, loops: &Loops<Block>, position: usize) -> bool {
+fn is_useful(
+    function: &Function,
+    module: &Module,
+    id: FuncId,
+    loops: &Loops<Block>,
+    position: usize,
+) -> bool {
     let param = function.params()[position];
     let own_calls = calls_of(function, id).into_iter();
     let passed_on: Vec<bool> = own_calls
@@ -86,7 +96,11 @@ fn is_useful(function: &Function, id: FuncId, loops: &Loops<Block>, position: us
                 op: BinaryOp::Mul, ..
             }
             | InstData::Compare { .. } => repeats,
-            _ => false,
+            ref data => {
+                repeats
+                    && target_position(function, module, user)
+                        .is_some_and(|it| data.operand(it) == Some(param))
+            }
         }
     };
     !passed_on.contains(&false) && function.users(param).any(pays)

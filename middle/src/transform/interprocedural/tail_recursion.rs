@@ -5,13 +5,14 @@
 //! which each remaining `ret` applies. Wrapping makes that exact for integers. One bit operation may
 //! stand in place of the sums and products.
 
-use super::copies::{calls_of, split_off_allocas};
+use super::copies::calls_of;
 use crate::analysis::{Object, PointsTo};
 use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Position, Span, Type, Value, ValueList,
 };
 use crate::pass::Context;
 use crate::transform::scalar::instcombine;
+use crate::transform::support::split_off_allocas;
 
 /// The most empty blocks followed from a call to its `ret`.
 const MAX_HOPS: usize = 8;

@@ -66,17 +66,24 @@ fn plan(function: &Function, context: &mut Context<'_>, model: &LoopModel) -> Op
         context.missed(counted.span, message);
         return None;
     };
+    let has_effect = model
+        .insts(function)
+        .any(|it| function.data(it).writes_or_calls());
+    let empties_loop = values.len() == results.len() && !has_effect;
+    if !empties_loop && !count.stride.is_power_of_two() {
+        let message =
+            "results not computed in closed form: that takes a division, and the loop would stay";
+        context.missed(counted.span, message);
+        return None;
+    }
     let what = plural(values.len(), "result");
     let message = format_args!("{what} of the loop computed in closed form");
     context.applied(counted.span, message);
     context.count("exit values replaced", values.len());
-    let has_effect = model
-        .insts(function)
-        .any(|it| function.data(it).writes_or_calls());
     Some(Plan {
         preheader: model.preheader,
         count,
-        empties_loop: values.len() == results.len() && !has_effect,
+        empties_loop,
         values,
     })
 }

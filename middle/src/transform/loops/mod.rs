@@ -4,6 +4,7 @@
 //! edits them all. So a function with many loops is analysed once, not once for each.
 
 pub(crate) mod exit_values;
+pub(crate) mod extend;
 pub(crate) mod licm;
 pub(crate) mod peel;
 mod promote;

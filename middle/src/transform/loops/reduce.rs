@@ -11,8 +11,8 @@ use crate::ir::{
 };
 use crate::pass::Context;
 use crate::transform::support::{
-    expand, expand_address, expand_count, expand_widened, loop_models, plural, remove_if_dead,
-    set_odds_of, trip_count,
+    converted, expand, expand_address, expand_count, expand_widened, loop_models, plural,
+    remove_if_dead, set_odds_of, trip_count,
 };
 use rustc_hash::FxHashSet;
 
@@ -146,14 +146,16 @@ fn plan_exit(
     streams: &[Stream],
     mut absorbed: Absorbed,
 ) -> Option<PointerExit> {
-    let moves_steadily = |it: &Stream| it.step.as_constant().is_some();
+    let moves_steadily = |it: &Stream| {
+        it.step
+            .as_constant()
+            .is_some_and(|it| i32::try_from(it).is_ok())
+    };
     let stream = (streams
         .iter()
         .position(|it| moves_steadily(it) && it.in_every_iteration))
     .or_else(|| streams.iter().position(moves_steadily))?;
     let counted = scev.counted_at(function, scev.latch)?;
-    // A pointer would wrap sooner than a counter of 64 bits.
-    (function.type_of(counted.counter) == Type::I32).then_some(())?;
     absorbed.insts.insert(function.terminator(scev.latch)?);
     let is_freed = |phi| {
         scev.is_invariant(function, phi) || absorbed.covers(function, phi, function.def_inst(phi))
@@ -163,11 +165,15 @@ fn plan_exit(
         .all(is_freed)
         .then_some(())?;
     let is_only_way_out = scev.has_one_way_out(function, &context.program(function));
+    let runs_to_the_end = is_only_way_out && streams[stream].in_every_iteration;
+    // A pointer would wrap sooner than a counter of 64 bits, unless it is no faster, or is used all the way.
+    let is_slow = streams[stream].step.constant_term().abs() == 1;
+    (function.type_of(counted.counter) == Type::I32 || is_slow || runs_to_the_end).then_some(())?;
     Some(PointerExit {
         stream,
         outside: counted.exit,
         count: trip_count(function, context, scev, &counted)?,
-        runs_to_the_end: is_only_way_out && streams[stream].in_every_iteration,
+        runs_to_the_end,
     })
 }
 
@@ -181,7 +187,10 @@ fn apply(
         let mut builder = Builder::at_end(function, plan.model.preheader);
         builder.at(builder.function().span(stream.accesses[0].0));
         let start = stream.emit_start(&mut builder);
-        let step = expand_widened(&mut builder, &stream.step);
+        let step = match stream.is_exact {
+            true => expand(&mut builder, &stream.step, Type::I64),
+            false => expand_widened(&mut builder, &stream.step),
+        };
         let (pointer, next) = add_variable(function, plan, start, step);
         function.name_value(pointer, "cursor");
         function.name_value(next, "cursor");
@@ -228,13 +237,15 @@ fn replace_exit(
     let mut builder = Builder::at_end(function, plan.model.preheader);
     let end = match exit.count.as_polynomial() {
         // The end is then within a step of the object, so its offset fits in 32 bits.
-        Some(repeats) if exit.runs_to_the_end && step.unsigned_abs() <= SLACK => {
+        Some(repeats)
+            if exit.runs_to_the_end && !stream.is_exact && step.unsigned_abs() <= SLACK =>
+        {
             let offset = repeats.scaled(step) + &stream.step + &stream.start;
             expand_address(&mut builder, stream.root, &offset)
         }
         _ => {
             let repeats = expand_count(&mut builder, &exit.count);
-            let repeats = builder.unary(UnaryOp::ZExt, Type::I64, repeats);
+            let repeats = converted(&mut builder, repeats, Type::I64, UnaryOp::ZExt);
             let iterations = builder.binary_with(BinaryOp::Add, repeats, 1);
             let bytes = builder.binary_with(BinaryOp::Mul, iterations, step);
             builder.ptr_add(start, bytes)

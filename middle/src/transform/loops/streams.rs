@@ -1,6 +1,6 @@
 //! Finds the accesses of a loop that one moving pointer can serve.
 //!
-//! Subscripts wrap at 32 bits and a pointer does not, so the two must be shown to agree whenever
+//! An address that is reckoned in 64 bits is the same as such a pointer. But subscripts wrap at 32 bits and a pointer does not, so the two must be shown to agree whenever
 //! memory is accessed. They always agree modulo 2³². An accessed address is inside its object, which
 //! is well under 2³¹ bytes, so they are equal if the pointer has not strayed about 2³¹ bytes from
 //! there. It has not if it was accessed in the iteration before, or if the loop is too short for that.
@@ -8,7 +8,7 @@
 use crate::analysis::{Polynomial, ScalarEvolution, Subscripts, starts_object};
 use crate::ir::{BinaryOp, Block, Builder, Function, Inst, MAX_OBJECT_BYTES, Type, Value};
 use crate::pass::Context;
-use crate::transform::support::{expand_address, expand_widened};
+use crate::transform::support::{expand, expand_address, expand_widened};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How far a pointer may be from the largest object while its offset still fits in an `i32`,
@@ -20,6 +20,8 @@ const MIN_ACCESSES_PER_ITERATION: f32 = 0.4;
 /// Accesses at constant distances from `root + start + step * iteration`, in bytes.
 pub(super) struct Stream {
     pub(super) root: Value,
+    /// Whether the start and the step hold in 64 bits, and not only modulo 2³².
+    pub(super) is_exact: bool,
     pub(super) start: Polynomial,
     pub(super) step: Polynomial,
     /// Each load or store with its distance.
@@ -42,6 +44,13 @@ struct Anchor {
 
 impl Stream {
     pub(super) fn emit_start(&self, builder: &mut Builder<'_>) -> Value {
+        if self.is_exact {
+            return expand(
+                builder,
+                &(Polynomial::atom(self.root) + &self.start),
+                Type::Ptr,
+            );
+        }
         let Some(anchor) = &self.anchor else {
             return expand_address(builder, self.root, &self.start);
         };
@@ -86,16 +95,21 @@ pub(super) fn find_streams(
 ) -> Vec<Stream> {
     let (tree, frequencies) = (context.dominators(function), context.frequencies(function));
     let mut streams: Vec<Stream> = Vec::new();
-    let mut alike: FxHashMap<(Value, Polynomial, Polynomial), Vec<usize>> = FxHashMap::default();
+    let mut alike: FxHashMap<(Value, bool, Polynomial, Polynomial), Vec<usize>> =
+        FxHashMap::default();
     for block in scev.own_blocks() {
         for access in function.insts(block) {
-            let Some((root, start, step)) = motion(function, scev, access) else {
+            let by_subscripts = motion(function, scev, access);
+            let is_exact = by_subscripts.is_none();
+            let Some((root, start, step)) =
+                by_subscripts.or_else(|| exact_motion(function, scev, access))
+            else {
                 continue;
             };
             let distance_from = |it: &Stream| start.distance_from(&it.start).unwrap_or(i64::MAX);
             let reaches = |it: &Stream| context.target().is_legal_offset(distance_from(it));
             let group = alike
-                .entry((root, start.without_constant(), step.clone()))
+                .entry((root, is_exact, start.without_constant(), step.clone()))
                 .or_default();
             let index = group.last().copied().filter(|&it| reaches(&streams[it]));
             let index = index.or(group.first().copied().filter(|&it| reaches(&streams[it])));
@@ -103,6 +117,7 @@ pub(super) fn find_streams(
                 group.push(streams.len());
                 streams.push(Stream {
                     root,
+                    is_exact,
                     start: start.clone(),
                     step,
                     accesses: Vec::new(),
@@ -128,11 +143,14 @@ pub(super) fn find_streams(
     streams.retain(|it| {
         it.in_every_iteration || it.executions >= MIN_ACCESSES_PER_ITERATION * iterations
     });
-    if streams.iter().any(|it| !it.in_every_iteration) {
+    if streams
+        .iter()
+        .any(|it| !it.in_every_iteration && !it.is_exact)
+    {
         let largest = context.program(function).largest_object();
         let most_iterations = most_iterations(function, context, scev, &streams, largest);
         streams.retain_mut(|it| {
-            it.in_every_iteration || stays_near(it, most_iterations, largest) || {
+            it.in_every_iteration || it.is_exact || stays_near(it, most_iterations, largest) || {
                 it.anchor = most_iterations
                     .filter(|&it| it <= 1 << 31)
                     .and_then(|_| it.find_anchor(function, scev));
@@ -175,6 +193,30 @@ pub(super) fn motion(
     Some((root, evolution.start().clone(), evolution.step()?.clone()))
 }
 
+/// The same in 64 bits, in an innermost loop, for an access that has no moving pointer of its own yet.
+fn exact_motion(
+    function: &Function,
+    scev: &ScalarEvolution,
+    access: Inst,
+) -> Option<(Value, Polynomial, Polynomial)> {
+    let address = function.data(access).accessed_address()?;
+    let base = function
+        .displacements(address)
+        .last()
+        .map_or(address, |it| it.base);
+    (scev.is_innermost() && scev.is_invariant(function, base)).then_some(())?;
+    let evolution = scev.of(function, address)?;
+    let root = evolution
+        .start()
+        .atoms()
+        .find(|&it| function.type_of(it) == Type::Ptr)?;
+    Some((
+        root,
+        evolution.start().clone() - &Polynomial::atom(root),
+        evolution.step()?.clone(),
+    ))
+}
+
 /// A bound on the iterations that the loop completes: it leaves no array, and passes no counted exit.
 fn most_iterations(
     function: &Function,
@@ -185,7 +227,7 @@ fn most_iterations(
 ) -> Option<u64> {
     let steps = streams
         .iter()
-        .filter(|it| it.in_every_iteration)
+        .filter(|it| it.in_every_iteration && !it.is_exact)
         .filter_map(|it| it.step.as_constant());
     let by_arrays = steps
         .map(|step| largest_object / step.unsigned_abs() + 1)

@@ -1,22 +1,21 @@
 //! `expand-copies`: replaces a short `copy` or `fill` of constant size by loads and stores.
 //!
 //! Other passes can then see through it. A misaligned access is legal but may take hundreds of cycles, so
-//! each side is accessed in pieces as wide as its address is known to allow, and those are joined or cut.
+//! each side is accessed in pieces as wide as its address is expected to allow, and those are joined or cut.
 
-use crate::analysis::constant_offset;
-use crate::ir::{Builder, Constant, Function, Inst, InstData, Intrinsic, Module, Type, Value};
+use super::alignment::{Alignments, WORD_BYTES};
+use crate::ir::{Builder, Constant, Function, Inst, Intrinsic, Module, Type, Value};
 use crate::pass::Context;
 use crate::transform::support::bytes;
 
 /// The most accesses on either side. A call would then cost about as much.
 const MAX_ACCESSES: u32 = 16;
-const WORD_BYTES: u32 = 8;
 
 /// One side of a copy.
 #[derive(Clone, Copy)]
 struct Side {
     address: Value,
-    /// A power of two that the address is known to be a multiple of, at most a word.
+    /// A power of two that the address is expected to be a multiple of, at most a word.
     alignment: u32,
 }
 
@@ -31,8 +30,23 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         ))
     };
     let calls: Vec<(Inst, Intrinsic)> = function.all_insts().filter_map(intrinsic_of).collect();
+    let mut alignments = None;
     for (call, intrinsic) in calls {
-        if expand(function, module, call, intrinsic).is_some() {
+        let moves_bytes = matches!(
+            intrinsic,
+            Intrinsic::Copy | Intrinsic::CopyApart | Intrinsic::Fill
+        );
+        let size = function
+            .data(call)
+            .operand(2)
+            .and_then(|it| function.as_integer(it));
+        if let Some(size) = size
+            .and_then(|it| u32::try_from(it).ok())
+            .filter(|_| moves_bytes)
+            && let alignments = alignments
+                .get_or_insert_with(|| Alignments::new(function, context.dominators(function)))
+            && expand(function, module, alignments, call, size).is_some()
+        {
             function.remove_inst(call);
             context.count("copies and fills expanded", 1);
         }
@@ -42,24 +56,25 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
 fn expand(
     function: &mut Function,
     module: &Module,
+    alignments: &Alignments,
     call: Inst,
-    intrinsic: Intrinsic,
+    size: u32,
 ) -> Option<()> {
-    let InstData::Call { arguments, .. } = function.data(call) else {
-        return None;
+    let (data, block) = (function.data(call), function.block_of(call));
+    let side = |position: usize| {
+        let address = data.operand(position)?;
+        let advice = data
+            .operand(3 + position)
+            .and_then(|it| function.as_integer(it))
+            .filter(|&it| it > 0);
+        let advised = advice.map_or(1, |it| 1 << it.trailing_zeros().min(WORD_BYTES.ilog2()));
+        let alignment = alignments.of(function, module, address, block).max(advised);
+        (size <= MAX_ACCESSES * alignment).then_some(Side { address, alignment })
     };
-    let &[to, source, size] = &arguments[..] else {
-        return None;
-    };
-    let size = u32::try_from(function.as_integer(size)?).ok()?;
-    let side = |address| {
-        Side::of(function, module, address).filter(|it| size <= MAX_ACCESSES * it.alignment)
-    };
-    let to = side(to)?;
-    let (from, byte) = match intrinsic {
-        Intrinsic::Copy | Intrinsic::CopyApart => (Some(side(source)?), 0),
-        Intrinsic::Fill => (None, function.as_integer(source)? as u8),
-        _ => return None,
+    let (to, source) = (side(0)?, data.operand(1)?);
+    let (from, byte) = match function.type_of(source) {
+        Type::Ptr => (Some(side(1)?), 0),
+        _ => (None, function.as_integer(source)? as u8),
     };
     let builder = &mut Builder::before(function, call);
     // All is read before any is written, since the two may overlap.
@@ -88,22 +103,6 @@ fn pieces(size: u32, widest: u32) -> impl Iterator<Item = (u32, Type)> {
 }
 
 impl Side {
-    fn of(function: &Function, module: &Module, address: Value) -> Option<Side> {
-        (function.type_of(address) == Type::Ptr).then_some(())?;
-        let (base, offset) = constant_offset(function, address);
-        let global = function.as_global(base).map(|it| module.global(it));
-        let usual = global
-            .filter(|it| it.attributes.section.is_none())
-            .map(|it| it.size());
-        // An object is aligned for any scalar that fits in it.
-        let size = usual
-            .or(function.as_alloca(base))
-            .unwrap_or(0)
-            .clamp(1, WORD_BYTES.into());
-        let alignment = 1 << size.ilog2().min(offset.trailing_zeros());
-        Some(Side { address, alignment })
-    }
-
     fn at(self, builder: &mut Builder<'_>, offset: u32) -> Value {
         let offset = builder.constant(i64::from(offset));
         builder.ptr_add(self.address, offset)

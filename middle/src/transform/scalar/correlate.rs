@@ -63,11 +63,13 @@ fn simplify(function: &Function, ranges: &Ranges, inst: Inst) -> Option<Rewrite>
             predicate,
             lhs,
             rhs,
-        } if matches!(function.type_of(lhs), Type::I32 | Type::I64) => Some(Rewrite::Result(
-            ranges
-                .decide(function, predicate, (lhs, rhs), block)?
-                .into(),
-        )),
+        } if matches!(function.type_of(lhs), Type::I32 | Type::I64 | Type::Ptr) => {
+            Some(Rewrite::Result(
+                ranges
+                    .decide(function, predicate, (lhs, rhs), block)?
+                    .into(),
+            ))
+        }
         InstData::Unary {
             op: op @ (UnaryOp::ZExt | UnaryOp::SExt),
             operand,
@@ -109,6 +111,15 @@ fn simplify(function: &Function, ranges: &Ranges, inst: Inst) -> Option<Rewrite>
                     simplify_by_bits(op, bits, right.as_constant()?)
                 }),
             }
+        }
+        InstData::Binary {
+            op: BinaryOp::And,
+            lhs,
+            rhs,
+        } if function.type_of(lhs) == Type::I64 => {
+            let mask = function.as_constant(rhs)?.unsigned();
+            let bits = KnownBits::of(function, lhs, ranges.at(function, lhs, block));
+            (bits.unsigned_max() & !mask == 0).then_some(Rewrite::LeftOperand)
         }
         _ => None,
     }

@@ -4,15 +4,17 @@
 //! Loop headers are left alone, since a second way into a loop would make it no loop.
 
 use crate::analysis::Ranges;
-use crate::ir::{Block, Constant, Function, Type, eval};
+use crate::ir::{Block, Constant, Function, Module, Predicate, Type, Value, eval};
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
-use crate::transform::support::{Copies, Region, retarget, size_of};
+use crate::transform::support::{Copies, Region, is_never_null, retarget, size_of};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 /// The largest block that is copied to save one branch.
-const MAX_WEIGHT: u32 = 10;
+const MAX_WEIGHT: u32 = 16;
+/// The most steps from the phis of a block to its test.
+const MAX_DEPTH: u32 = 4;
 /// Threading one block can show the outcome of the next.
 const MAX_SWEEPS: usize = 3;
 
@@ -76,7 +78,14 @@ fn plan(function: &Function, context: &mut Context<'_>) -> Vec<Thread> {
         }
         let (ranges, first) = (context.shallow_ranges(function), threads.len());
         for &from in sources {
-            let Some(outcome) = outcome_from(function, &ranges, from, block) else {
+            let arrival = Arrival {
+                function,
+                module: context.module(),
+                ranges: &ranges,
+                from,
+                block,
+            };
+            let Some(outcome) = arrival.outcome() else {
                 continue;
             };
             match threads[first..].iter_mut().find(|it| it.outcome == outcome) {
@@ -96,36 +105,67 @@ fn plan(function: &Function, context: &mut Context<'_>) -> Vec<Thread> {
     threads
 }
 
-/// The operand of the terminator of `block` when control comes from `from`.
-fn outcome_from(
-    function: &Function,
-    ranges: &Ranges,
+/// Works out what the values of `block` are when control comes from `from`.
+struct Arrival<'a> {
+    function: &'a Function,
+    module: &'a Module,
+    ranges: &'a Ranges,
     from: Block,
     block: Block,
-) -> Option<Constant> {
-    let on_edge = |value| function.value_on_edge(value, from, block);
-    let condition = function.terminator_data(block)?.operand(0)?;
-    if let Some(value) = on_edge(condition) {
-        if let Some(branch) = function.branch(from).filter(|it| it.condition == value) {
-            return Some((branch.if_true == block).into());
+}
+
+impl Arrival<'_> {
+    /// The operand of the block's terminator.
+    fn outcome(&self) -> Option<Constant> {
+        self.constant(
+            self.function.terminator_data(self.block)?.operand(0)?,
+            MAX_DEPTH,
+        )
+    }
+
+    fn on_edge(&self, value: Value) -> Option<Value> {
+        self.function.value_on_edge(value, self.from, self.block)
+    }
+
+    fn constant(&self, value: Value, depth: u32) -> Option<Constant> {
+        let function = self.function;
+        let Some(earlier) = self.on_edge(value) else {
+            let data = function.def_data(value).filter(|_| depth > 0)?;
+            return eval::fold(data, |it| self.constant(it, depth - 1)).or_else(|| {
+                let (predicate, lhs, rhs) = function.as_compare(value)?;
+                self.decide(predicate, self.on_edge(lhs)?, self.on_edge(rhs)?)
+            });
+        };
+        if let Some(branch) = function
+            .branch(self.from)
+            .filter(|it| it.condition == earlier)
+        {
+            return Some((branch.if_true == self.block).into());
         }
-        if let Some(constant) = function.as_constant(value) {
-            return Some(constant);
+        // The operands of a comparison from before the block are not those of this block's phis.
+        function.as_constant(earlier).or_else(|| {
+            let (predicate, lhs, rhs) = function.as_compare(earlier)?;
+            self.decide(predicate, lhs, rhs)
+        })
+    }
+
+    /// The operands are as they are at the end of the predecessor.
+    fn decide(&self, predicate: Predicate, lhs: Value, rhs: Value) -> Option<Constant> {
+        let function = self.function;
+        match [lhs, rhs].map(|it| function.as_constant(it)) {
+            [Some(lhs), Some(rhs)] => Some(eval::compare(predicate, lhs, rhs).into()),
+            [None, Some(_)] if is_never_null(function, self.module, lhs) => {
+                Some(eval::compare(predicate, 1i64.into(), 0i64.into()).into())
+            }
+            _ if matches!(function.type_of(lhs), Type::I32 | Type::I64 | Type::Ptr) => {
+                let edge = (self.from, self.block);
+                Some(
+                    self.ranges
+                        .decide_on_edge(function, predicate, (lhs, rhs), edge)?
+                        .into(),
+                )
+            }
+            _ => None,
         }
     }
-    let earlier = on_edge(condition);
-    let (predicate, lhs, rhs) = function.as_compare(earlier.unwrap_or(condition))?;
-    // The operands of a comparison from before the block are not those of this block's phis.
-    let (lhs, rhs) = if earlier.is_some() {
-        (lhs, rhs)
-    } else {
-        (on_edge(lhs)?, on_edge(rhs)?)
-    };
-    if let Some((lhs, rhs)) = function.as_constant(lhs).zip(function.as_constant(rhs)) {
-        return Some(eval::compare(predicate, lhs, rhs).into());
-    }
-    let is_integer = matches!(function.type_of(lhs), Type::I32 | Type::I64);
-    let decided =
-        is_integer.then(|| ranges.decide_on_edge(function, predicate, (lhs, rhs), (from, block)));
-    Some(decided??.into())
 }

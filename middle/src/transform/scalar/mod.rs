@@ -3,6 +3,7 @@
 pub(crate) mod correlate;
 pub(crate) mod cse;
 pub(crate) mod dce;
+pub(crate) mod demanded_bits;
 pub(crate) mod form_switch;
 pub(crate) mod if_convert;
 pub(crate) mod instcombine;

@@ -1,8 +1,10 @@
 //! Small tools for passes that rewrite instructions.
 
 use crate::ir::{
-    BinaryOp, Block, Branch, Builder, Function, Inst, InstData, Odds, Type, UnaryOp, Value,
+    BinaryOp, Block, Branch, Builder, Function, Inst, InstData, Module, Odds, Position, Type,
+    UnaryOp, Value,
 };
+use crate::pass::Context;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
 use std::fmt::{self, Display};
@@ -92,6 +94,21 @@ pub(crate) fn recompute_on_edge(
     Builder::at_end(function, from).at(span).value(data)
 }
 
+/// Leaves only the allocas in the entry block, and returns the block that has the rest.
+pub(crate) fn split_off_allocas(function: &mut Function, name: &str) -> Block {
+    let entry = function.entry();
+    let first = function
+        .first_inst(entry)
+        .expect("a block has a terminator");
+    let header = function.split_block(first, name);
+    for inst in function.insts(header).collect::<Vec<Inst>>() {
+        if let InstData::Alloca { .. } = function.data(inst) {
+            function.move_inst(inst, Position::End(entry));
+        }
+    }
+    header
+}
+
 /// Roughly the number of machine instructions that `inst` becomes.
 pub fn weight(function: &Function, inst: Inst) -> u32 {
     let is_constant = |value| function.as_constant(value).is_some();
@@ -155,6 +172,12 @@ pub(crate) fn bits_of(builder: &mut Builder<'_>, value: Value) -> Value {
     }
 }
 
+/// Whether `address` is that of a local, or of a symbol that cannot be missing.
+pub(crate) fn is_never_null(function: &Function, module: &Module, address: Value) -> bool {
+    let is_there = |symbol| !module.attributes(symbol).weak;
+    function.as_alloca(address).is_some() || function.as_symbol(address).is_some_and(is_there)
+}
+
 /// Whether some value is a vector. None may be live across a call, and only so many at once.
 pub(crate) fn has_vectors(function: &Function) -> bool {
     function.values().any(|it| function.type_of(it).is_vector())
@@ -179,6 +202,16 @@ pub(crate) fn is_profiled(function: &Function) -> bool {
     function
         .blocks()
         .any(|block| has_measured_odds(function, block))
+}
+
+/// Whether a profile saw that the function of `context` is never called, so that growth does not pay in it.
+pub(crate) fn is_never_called(context: &Context<'_>) -> bool {
+    context
+        .module()
+        .declaration(context.id())
+        .attributes
+        .entry_count
+        == Some(0)
 }
 
 /// Whether a profile saw how the branch that ends `block` goes.

@@ -1,4 +1,4 @@
-//! Tests of the C compiler: `signatures`, `nests` and `csmith` against gcc, and `mutants` by itself.
+//! Tests of the C compiler: `signatures`, `nests`, `pieces` and `csmith` against gcc, and `mutants` by itself.
 //!
 //! Each is a [`Mode`], which gives a file for some seeds and judges it. Seeds that share a file are
 //! tried again one by one if it fails, so a saved failure is of one seed.
@@ -6,6 +6,7 @@
 mod csmith;
 mod mutants;
 mod nests;
+mod pieces;
 mod signatures;
 mod types;
 mod workshop;
@@ -50,6 +51,15 @@ pub(crate) fn run(kind: CMode, arguments: &Arguments) -> io::Result<ExitCode> {
                 noun: "nest",
                 batch: nests::BATCH,
                 generate: &|seeds, _| Ok(nests::program(seeds).into_bytes()),
+                judge: &nests::judge,
+            },
+        ),
+        CMode::Pieces => campaign(
+            arguments,
+            &Mode {
+                noun: "function",
+                batch: pieces::BATCH,
+                generate: &|seeds, _| Ok(pieces::program(seeds).into_bytes()),
                 judge: &nests::judge,
             },
         ),

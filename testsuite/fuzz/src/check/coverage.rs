@@ -5,8 +5,16 @@ use std::fmt;
 
 use sysyc_middle::pass::{Observer, PassInfo, Registry, Report};
 
-/// These start from an intrinsic, and SysY has none.
-const ON_INTRINSICS: [&str; 3] = ["dead-ends", "expand-copies", "switch-index"];
+/// These start from what SysY lacks: intrinsics, operators on bits, and subscripts that may wrap.
+const OUT_OF_REACH: [&str; 7] = [
+    "bit-counts",
+    "dead-ends",
+    "direct-calls",
+    "expand-copies",
+    "extend-counters",
+    "merge-bytes",
+    "switch-index",
+];
 
 #[derive(Default)]
 pub(crate) struct Coverage {
@@ -35,7 +43,7 @@ impl Coverage {
         let is_idle = |name: &&str| self.passes.get(name).is_none_or(|it| it.changes == 0);
         every_pass()
             .into_iter()
-            .filter(|it| !ON_INTRINSICS.contains(it))
+            .filter(|it| !OUT_OF_REACH.contains(it))
             .filter(is_idle)
             .collect()
     }

@@ -2,9 +2,17 @@
 
 use super::next_use::loop_exit_distance;
 use super::{Held, Spiller};
-use crate::mir::{Block, RegClass};
+use crate::mir::{Block, Opcode, Reg, RegClass};
 use crate::regalloc::coloring::spill_level::SpillLevel;
+use crate::target::abi;
+use rustc_hash::FxHashMap;
 use sysyc_middle::analysis::Loop;
+
+/// A value in a saved register outlasts the calls of a loop, but leaves less room to the code around them.
+/// It must be used this often for each call.
+const SAFE_USES_PER_CALL: f32 = 0.2;
+/// The same for a value beyond the saved registers, which comes back once after each series of calls.
+const EXPOSED_USES_PER_CALL: f32 = 0.5;
 
 /// How one value reaches a block, over all the edges that have been walked.
 #[derive(Clone, Copy, Default)]
@@ -113,9 +121,46 @@ impl Spiller<'_> {
                 });
             }
         }
+        self.keep_profitable(id, class, &mut wanted);
         let mut passing: Vec<Held> = arriving.filter(|it| it.next_use >= beyond).collect();
         self.keep_nearest(&mut passing, room.max(0) as usize);
         wanted.append(&mut passing);
         wanted
+    }
+
+    /// Drops the values that the calls of a loop would drive out more often than the loop uses them.
+    /// An interpreter's loop is like that: each of its paths uses few of its values.
+    fn keep_profitable(&self, id: Loop, class: RegClass, wanted: &mut Vec<Held>) {
+        let mut mentions: FxHashMap<Reg, f32> = wanted.iter().map(|it| (it.reg, 0.0)).collect();
+        let mut calls = 0.0;
+        for &block in self.structure.loops.blocks(id) {
+            let data = &self.function.blocks[block];
+            for inst in &data.insts {
+                calls += data.frequency * f32::from(inst.op == Opcode::Call);
+                for reg in inst.virtual_uses().chain(inst.virtual_def()) {
+                    mentions.entry(reg).and_modify(|it| *it += data.frequency);
+                }
+            }
+        }
+        // A constant that is built at each use costs less than a load.
+        let gain = |held: &Held| {
+            let cost = self
+                .homes
+                .constant_cost(held.reg)
+                .map_or(1.0, |it| it as f32 / 2.0);
+            mentions[&held.reg] * cost
+        };
+        wanted.sort_by(|a, b| gain(b).total_cmp(&gain(a)));
+        let preserved = (self.allocatable & abi::CALLEE_SAVED).in_class(class).len();
+        let (safe, exposed) = wanted.split_at(wanted.len().min(preserved));
+        let kept = safe
+            .iter()
+            .filter(|it| gain(it) >= SAFE_USES_PER_CALL * calls)
+            .count()
+            + exposed
+                .iter()
+                .filter(|it| gain(it) >= EXPOSED_USES_PER_CALL * calls)
+                .count();
+        wanted.truncate(kept);
     }
 }

@@ -1,15 +1,13 @@
 //! Builtins that count and swap bits, and arithmetic that reports overflow.
 //!
-//! RV64GC has no instruction for any of them. The methods are those of Warren's *Hacker's Delight*.
 //! Unlike gcc's, `clz` and `ctz` are defined for zero: they give the width.
 
 use crate::check::{Checked, Checker};
-use crate::syntax::literal::StringLiteral;
+
 use crate::typed::*;
 use crate::types::{Integer, Type};
 
-/// Each run of six bits in it is different, so its product with a power of two shows which that is.
-const DE_BRUIJN: u64 = 0x0218_a392_cd3d_5dbf;
+use sysyc_middle::ir::{self, Constant, UnaryOp, eval};
 
 #[derive(Clone, Copy)]
 pub(super) enum Operation {
@@ -76,11 +74,6 @@ pub(super) fn lookup(name: &str) -> Option<(Operation, usize)> {
     Some((Operation::Count(count, suffixed(&name[stem.len()..])?), 1))
 }
 
-/// The 64 bits in which runs of `width` ones and `width` zeros alternate, from the low end.
-fn stripes(width: u32) -> u64 {
-    u64::MAX / ((1 << width) + 1)
-}
-
 impl Checker<'_, '_> {
     pub(super) fn integer_builtin(
         &mut self,
@@ -97,95 +90,62 @@ impl Checker<'_, '_> {
             }
             Operation::SwapBytes(ty) => {
                 let value = self.assigned(values[0], Type::integer(ty))?;
-                let mut value = self.promote(value);
-                for width in [8, 16, 32].into_iter().filter(|&it| it < ty.bits()) {
-                    let (low, high) = self.stripes_of(value, width);
-                    let low = self.binary_with(BinaryOp::ShiftLeft, low, width);
-                    value = self.binary(BinaryOp::Or, low, high);
-                }
-                Ok(self.convert(value, Type::integer(ty)))
+                let value = self.convert(
+                    value,
+                    Type::integer(Integer::sized(ty.bytes().max(4), false)),
+                );
+                let swapped = self.bits(UnaryOp::SwapBytes, value);
+                let low = self.binary_with(
+                    BinaryOp::ShiftRight,
+                    swapped,
+                    32u32.saturating_sub(ty.bits()),
+                );
+                Ok(self.convert(low, Type::integer(ty)))
             }
         }
     }
 
-    /// The even fields of `width` bits, and the odd ones moved down to where those are.
-    fn stripes_of(&mut self, value: ExprId, width: u32) -> (ExprId, ExprId) {
-        let value = self.bind(value);
-        let high = self.binary_with(BinaryOp::ShiftRight, value, width);
-        let [low, high] =
-            [value, high].map(|it| self.binary_with(BinaryOp::And, it, stripes(width)));
-        (low, high)
+    /// `op` of an `unsigned` or an `unsigned long`.
+    fn bits(&mut self, op: UnaryOp, value: ExprId) -> ExprId {
+        let ty = self.type_of(value);
+        let Some(number) = self.as_integer(value) else {
+            return self.node(ExprKind::Bits(op, value), ty);
+        };
+        let held = if self.types.size(ty) == Some(4) {
+            ir::Type::I32
+        } else {
+            ir::Type::I64
+        };
+        let result = eval::unary(op, held, Constant::new(held, number as i64));
+        self.number(result.unsigned(), ty)
     }
 
     /// `value` is bound and unsigned.
-    fn count(&mut self, count: Count, mut value: ExprId, ty: Integer) -> ExprId {
+    fn count(&mut self, count: Count, value: ExprId, ty: Integer) -> ExprId {
         match count {
-            Count::Ones => {
-                for width in [1, 2, 4] {
-                    let (low, high) = self.stripes_of(value, width);
-                    value = self.binary(BinaryOp::Add, low, high);
-                }
-                let sums = self.binary_with(BinaryOp::Multiply, value, u64::MAX / 0xff);
-                self.binary_with(BinaryOp::ShiftRight, sums, ty.bits() - 8)
-            }
+            Count::Ones => self.bits(UnaryOp::CountOnes, value),
+            Count::LeadingZeros => self.bits(UnaryOp::LeadingZeros, value),
+            Count::TrailingZeros => self.bits(UnaryOp::TrailingZeros, value),
             Count::Parity => {
-                let ones = self.count(Count::Ones, value, ty);
+                let ones = self.bits(UnaryOp::CountOnes, value);
                 self.binary_with(BinaryOp::And, ones, 1)
             }
-            Count::LeadingZeros => {
-                for width in (0..ty.bits().ilog2()).map(|it| 1 << it) {
-                    let lower = self.binary_with(BinaryOp::ShiftRight, value, width);
-                    let smeared = self.binary(BinaryOp::Or, value, lower);
-                    value = self.bind(smeared);
-                }
-                let above = self.binary_with(BinaryOp::Xor, value, -1);
-                self.count(Count::Ones, above, ty)
-            }
-            Count::TrailingZeros => {
-                let (position, width) = (self.lowest_one(value), self.number(ty.bits(), Type::INT));
-                self.select(value, position, width)
-            }
             Count::FirstSet => {
-                let (position, zero) = (self.lowest_one(value), self.number(0, Type::INT));
-                let position = self.binary_with(BinaryOp::Add, position, 1);
+                let zeros = self.bits(UnaryOp::TrailingZeros, value);
+                let (position, zero) = (
+                    self.binary_with(BinaryOp::Add, zeros, 1),
+                    self.number(0, self.type_of(value)),
+                );
                 self.select(value, position, zero)
             }
             Count::RedundantSigns => {
                 let signed = self.convert(value, Type::integer(ty));
                 let signs = self.binary_with(BinaryOp::ShiftRight, signed, ty.bits() - 1);
                 let differing = self.binary(BinaryOp::Xor, value, signs);
-                let differing = self.bind(differing);
-                let zeros = self.count(Count::LeadingZeros, differing, ty);
+                let zeros = self.bits(UnaryOp::LeadingZeros, differing);
                 self.binary_with(BinaryOp::Subtract, zeros, 1)
             }
         }
-    }
-
-    /// The position of the lowest one in a bound `value` that is not zero.
-    fn lowest_one(&mut self, value: ExprId) -> ExprId {
-        if let Some(number) = self.as_integer(value) {
-            return self.number(number.trailing_zeros(), Type::INT);
-        }
-        let mut positions = [0; 64];
-        for position in 0..64 {
-            positions[(DE_BRUIJN << position >> 58) as usize] = position;
-        }
-        let table = self.string(&StringLiteral {
-            element: Integer::UnsignedChar,
-            bytes: positions.into(),
-        });
-        let byte = Type::integer(Integer::UnsignedChar);
-        let table = self.address_as(table, byte);
-
-        let value = self.convert(value, Type::SIZE);
-        let negated = self.node(ExprKind::Negate(value), Type::SIZE);
-        let lowest = self.binary(BinaryOp::And, value, negated);
-        let product = self.binary_with(BinaryOp::Multiply, lowest, DE_BRUIJN);
-        let index = self.binary_with(BinaryOp::ShiftRight, product, 58);
-        let address = self.node(ExprKind::Offset(table, index, 1), self.type_of(table));
-        let entry = self.object_at(address, byte);
-        let position = self.load(entry);
-        self.promote(position)
     }
 
     /// Computes in twice the width. Only an unsigned product can wrap there, to a number that no

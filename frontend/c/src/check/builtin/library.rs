@@ -13,6 +13,9 @@ use crate::check::{Checked, Checker};
 use crate::typed::*;
 use crate::types::{Float, FunctionType, Integer, Qualifiers, Type};
 
+/// A `memcmp` of up to this many bytes is quicker in place than as a call.
+const MAX_COMPARED_BYTES: i128 = 8;
+
 /// Types and the names that have them. A type is a letter for the result and one for each parameter,
 /// as [`Checker::lettered_type`] reads them, and a final `.` for `...`.
 const FUNCTIONS: [(&str, &str); 45] = [
@@ -185,10 +188,11 @@ impl Checker<'_, '_> {
         id: SymbolId,
         arguments: &[ExprId],
     ) -> Option<Checked<ExprId>> {
-        const EXPANDED: [&str; 13] = [
+        const EXPANDED: [&str; 14] = [
             "memcpy",
             "memmove",
             "memset",
+            "memcmp",
             "strlen",
             "alloca",
             "abs",
@@ -215,6 +219,12 @@ impl Checker<'_, '_> {
             "memcpy" => self.block_operation(Intrinsic::CopyApart, arguments),
             "memmove" => self.block_operation(Intrinsic::Copy, arguments),
             "memset" => self.block_operation(Intrinsic::Fill, arguments),
+            "memcmp" => {
+                let bytes = self
+                    .as_integer(arguments[2])
+                    .filter(|it| (1..=MAX_COMPARED_BYTES).contains(it))?;
+                self.compare_bytes(arguments[0], arguments[1], bytes)
+            }
             "strlen" => {
                 Ok(self.number(self.constant_string(arguments[0])?.len() as u64, Type::SIZE))
             }
@@ -230,13 +240,64 @@ impl Checker<'_, '_> {
     }
 
     fn block_operation(&mut self, intrinsic: Intrinsic, arguments: &[ExprId]) -> Checked<ExprId> {
+        let addresses = if intrinsic == Intrinsic::Fill { 1 } else { 2 };
+        let advice: Vec<ExprId> = arguments[..addresses]
+            .iter()
+            .map(|&it| self.number(self.expected_alignment(it), Type::INT))
+            .collect();
         self.with_bindings(|it| {
             let target = it.bind(arguments[0]);
-            let operation = it.node(
-                ExprKind::Intrinsic(intrinsic, vec![target, arguments[1], arguments[2]]),
-                Type::VOID,
-            );
+            let operands = [&[target, arguments[1], arguments[2]], &advice[..]].concat();
+            let operation = it.node(ExprKind::Intrinsic(intrinsic, operands), Type::VOID);
             Ok(it.sequence(operation, target))
+        })
+    }
+
+    /// The alignment of what `pointer` pointed to before any conversion. A cast may promise too much, and a member of
+    /// a packed structure has less than its type.
+    fn expected_alignment(&self, mut pointer: ExprId) -> u64 {
+        while let ExprKind::Convert(inner) = self.exprs[pointer].kind {
+            pointer = inner;
+        }
+        let of_type = |ty| self.types.size(ty).map_or(1, |_| self.types.alignment(ty));
+        let mut alignment = self.types.pointee(self.type_of(pointer)).map_or(1, of_type);
+        if let ExprKind::Address(mut place) = self.exprs[pointer].kind {
+            while let ExprKind::Member(whole, offset, _) = self.exprs[place].kind {
+                alignment = alignment
+                    .min(of_type(self.type_of(whole)))
+                    .min(1 << offset.trailing_zeros().min(8));
+                place = whole;
+            }
+        }
+        alignment
+    }
+
+    /// The difference of the first two bytes that differ.
+    fn compare_bytes(&mut self, left: ExprId, right: ExprId, bytes: i128) -> Checked<ExprId> {
+        let byte = Type::integer(Integer::UnsignedChar);
+        self.with_bindings(|it| {
+            let starts = [left, right].map(|pointer| {
+                let ty = it.types.pointer_to(byte);
+                let start = it.convert(pointer, ty);
+                it.bind(start)
+            });
+            let mut result = it.number(0, Type::INT);
+            for offset in (0..bytes).rev() {
+                let rest = result;
+                result = it.with_bindings(|it| {
+                    let [left, right] = starts.map(|start| {
+                        let index = it.number(offset, Type::LONG);
+                        let address = it.node(ExprKind::Offset(start, index, 1), it.type_of(start));
+                        let place = it.object_at(address, byte);
+                        let value = it.load(place);
+                        it.promote(value)
+                    });
+                    let difference = it.binary(BinaryOp::Subtract, left, right);
+                    let difference = it.bind(difference);
+                    Ok(it.select(difference, difference, rest))
+                })?;
+            }
+            Ok(result)
         })
     }
 

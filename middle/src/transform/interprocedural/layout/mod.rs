@@ -4,6 +4,7 @@
 //! changes only give subscripts new strides. That is right if every use of the array is known, in
 //! whatever function, and [none sees it as flat storage](survey).
 
+pub(crate) mod regroup;
 mod survey;
 
 use super::hotness::hotness;

@@ -7,7 +7,9 @@ use crate::Target;
 use crate::analysis::LoopModel;
 use crate::ir::{BinaryOp, Function, Inst, InstData, Type, Value};
 use crate::pass::{Context, PassOption};
-use crate::transform::support::{has_measured_odds, is_unlikely, loop_size, weight};
+use crate::transform::support::{
+    has_measured_odds, is_never_called, is_unlikely, loop_size, weight,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The size that a body is grown to at most. By then the test is a small share of it.
@@ -36,16 +38,18 @@ pub(super) fn choose_factor(
     if insts.iter().any(|&it| function.data(it).is_vector()) {
         return Err("it works on vectors");
     }
+
     let frequencies = context.frequencies(function);
     let iterations = frequencies.block(model.header) / frequencies.block(model.preheader);
     if iterations < MIN_EXPECTED_ITERATIONS {
         return Err("it is expected to run few iterations");
     }
     let tree = context.dominators(function);
-    if tree
-        .ancestors(model.preheader)
-        .take(GUARD_DEPTH)
-        .any(|it| is_unlikely(function, it))
+    if is_never_called(context)
+        || tree
+            .ancestors(model.preheader)
+            .take(GUARD_DEPTH)
+            .any(|it| is_unlikely(function, it))
     {
         return Err("it is seldom reached");
     }

@@ -13,13 +13,17 @@ use crate::ir::{
     BinaryOp, Block, Branch, Builder, Function, Inst, InstData, Position, UnaryOp, Value,
 };
 use crate::pass::Context;
-use crate::transform::support::weight;
+use crate::transform::support::{size_of, weight};
 
 /// The cycles from a branch's operands to its resolution, lost on top of the pipeline's refill.
 const RESOLUTION_CYCLES: f32 = 3.0;
 
 /// What a well predicted branch costs, in instructions: itself and the break in fetching.
 const BRANCH_COST: f32 = 2.0;
+/// The cycles that overlapping a loop's iterations is expected to save, for each of its instructions.
+const OVERLAP_GAIN: f32 = 0.05;
+/// A loop of more blocks than this is not expected to become one.
+const MAX_STRAIGHTENED_BLOCKS: usize = 16;
 /// Sides larger than this never pay, so they are not even looked at.
 const MAX_SIDE: usize = 12;
 
@@ -175,12 +179,43 @@ impl Diamond {
             (speculated + selects as f32 + 1.0 - BRANCH_COST) / target.issue_width() as f32;
         let miss_rate = predictability::miss_rate(function, loops, self.head, self.join);
         let lost_cycles = miss_rate * (target.mispredict_penalty() as f32 + RESOLUTION_CYCLES);
-        if extra_cycles <= lost_cycles {
+        // A predicted branch lets the next iteration start at once. A select makes it wait for the load.
+        let is_chained = miss_rate <= predictability::BIASED
+            && predictability::steers_own_load(function, loops, self.head, self.join);
+        if is_chained {
+            Err("the next iteration would wait for its test")
+        } else if extra_cycles <= lost_cycles + self.straightening_gain(function, loops) {
             Ok(())
         } else if miss_rate < predictability::BIASED {
             Err("it should be predicted well")
         } else {
             Err("computing both sides would cost more than mispredicting it")
+        }
+    }
+
+    /// The cycles gained if this is the last branch within a long loop, whose iterations can then be overlapped.
+    fn straightening_gain(&self, function: &Function, loops: &Loops<Block>) -> f32 {
+        let Some(id) = loops
+            .innermost(self.head)
+            .filter(|&it| loops.children(it).is_empty())
+        else {
+            return 0.0;
+        };
+        let blocks = loops.blocks(id).iter().take(MAX_STRAIGHTENED_BLOCKS + 1);
+        let left: Vec<Block> = blocks
+            .copied()
+            .filter(|&it| function.has_block(it))
+            .collect();
+        let tests = left.iter().filter(|&&it| function.successors(it).len() > 1);
+        let is_last = loops.blocks(id).len() <= MAX_STRAIGHTENED_BLOCKS && tests.count() == 2;
+        let is_plain = || {
+            function
+                .insts_in(&left)
+                .all(|it| function.data(it).callee().is_none())
+        };
+        match is_last && is_plain() {
+            true => size_of(function, &left) as f32 * OVERLAP_GAIN,
+            false => 0.0,
         }
     }
 

@@ -3,7 +3,7 @@
 //! Predictors learn what follows counters and invariants, and what nearly always goes one way. They
 //! cannot learn a comparison of data with data.
 
-use crate::analysis::{Loop, Loops};
+use crate::analysis::{KnownBits, Loop, Loops, Range};
 use crate::ir::{BinaryOp, Block, Function, Predicate, Value};
 
 /// A pattern that the predictor learns.
@@ -47,12 +47,11 @@ fn guess(function: &Function, loops: &Loops<Block>, head: Block, join: Block) ->
     let Some((predicate, lhs, rhs)) = function.as_compare(condition) else {
         return BIASED.min(rarer_side);
     };
-    let is_one_bit = |(_, mask): (Value, i64)| (mask & i64::from(i32::MAX)).count_ones() == 1;
     let is_bit = |value| {
-        matches!(function.as_binary_with(BinaryOp::SRem, value), Some((_, 2)))
-            || function
-                .as_binary_with(BinaryOp::And, value)
-                .is_some_and(is_one_bit)
+        let possible = KnownBits::of(function, value, Range::FULL).unsigned_max();
+        // A test of a signed remainder looks at the sign too.
+        (possible & !(1 << (i32::BITS - 1))).count_ones() == 1
+            || matches!(function.as_binary_with(BinaryOp::SRem, value), Some((_, 2)))
     };
     let rate = match predicate {
         Predicate::Eq | Predicate::Ne if is_bit(lhs) => RANDOM,
@@ -111,4 +110,42 @@ fn is_record(
         && function
             .phis(join)
             .any(|(phi, _)| merges(phi, best) && merges(phi, candidate))
+}
+
+/// Whether the test that ends `head` reads a load, whose address depends on what was chosen at `join` in the
+/// iteration before.
+pub(super) fn steers_own_load(
+    function: &Function,
+    loops: &Loops<Block>,
+    head: Block,
+    join: Block,
+) -> bool {
+    const MAX_VALUES: usize = 32;
+    let (Some(id), Some(branch)) = (loops.innermost(head), function.branch(head)) else {
+        return false;
+    };
+    let mut found: Vec<(Value, bool)> = vec![(branch.condition, false)];
+    for next in 0..MAX_VALUES {
+        let Some(&(value, is_behind_load)) = found.get(next) else {
+            break;
+        };
+        let home = function
+            .def_block(value)
+            .filter(|&it| loops.contains(id, it));
+        let Some(data) = home.and_then(|_| function.def_data(value)) else {
+            continue;
+        };
+        if is_behind_load && data.is_phi() && home == Some(join) {
+            return true;
+        }
+        for operand in data
+            .operands()
+            .take(MAX_VALUES)
+            .filter(|&it| function.def_inst(it).is_some())
+        {
+            let entry = (operand, is_behind_load || data.accessed_address().is_some());
+            found.extend((!found.contains(&entry)).then_some(entry));
+        }
+    }
+    false
 }

@@ -3,8 +3,10 @@
 
 use crate::analysis::constant_offset;
 use crate::ir::{
-    BinaryOp, Builder, Function, Inst, InstData, Module, Odds, Type, UnaryOp, Value, eval,
+    BinaryOp, Builder, Function, Inst, InstData, Module, Odds, Predicate, Type, UnaryOp, Value,
+    eval,
 };
+use crate::transform::support::is_never_null;
 use cranelift_entity::SecondaryMap;
 
 /// Moves a constant operand to the right, where the rules expect it.
@@ -51,14 +53,65 @@ pub(super) fn simplify(
         }
         InstData::Load { ty, address } => {
             let (base, offset) = constant_offset(function, address);
-            let value = module
-                .constant_at(function, base)?
-                .initial_value(ty, offset)?;
-            Some(("constants loaded", function.constant(value)))
+            let table = module.constant_at(function, base)?;
+            let value = match table.initial_address(offset).filter(|_| ty == Type::Ptr) {
+                Some(symbol) => function.address_of(symbol),
+                None => function.constant(table.initial_value(ty, offset)?),
+            };
+            Some(("constants loaded", value))
         }
+        InstData::Compare {
+            predicate,
+            lhs,
+            rhs,
+        } if function.type_of(lhs) == Type::Ptr => {
+            let is_null = function.as_constant(rhs).is_some();
+            (is_null && is_never_null(function, module, lhs)).then_some(())?;
+            let outcome = eval::compare(predicate, 1i64.into(), 0i64.into());
+            Some(("null tests decided", function.constant(outcome)))
+        }
+        InstData::Compare {
+            predicate,
+            lhs,
+            rhs,
+        } => Some((
+            "comparisons narrowed",
+            narrow_comparison(function, inst, predicate, [lhs, rhs])?,
+        )),
         InstData::Phi { .. } => Some(("phis removed", simplify_phi(function, inst)?)),
         _ => None,
     }
+}
+
+/// A comparison of zero-extended `i32`s, as one of the `i32`s themselves.
+fn narrow_comparison(
+    function: &mut Function,
+    inst: Inst,
+    predicate: Predicate,
+    operands: [Value; 2],
+) -> Option<Value> {
+    let narrowed = |function: &mut Function, wide: Value| match function.def_data(wide) {
+        Some(&InstData::Unary {
+            op: UnaryOp::ZExt,
+            operand,
+            ..
+        }) => Some(operand).filter(|&it| function.type_of(it) == Type::I32),
+        _ => Some(function.constant(u32::try_from(function.as_integer(wide)?).ok()? as i32)),
+    };
+    (function.type_of(operands[0]) == Type::I64).then_some(())?;
+    let (lhs, rhs) = (
+        narrowed(function, operands[0])?,
+        narrowed(function, operands[1])?,
+    );
+    // Neither is negative, so both orders agree.
+    let predicate = match predicate {
+        Predicate::Slt => Predicate::Ult,
+        Predicate::Sle => Predicate::Ule,
+        Predicate::Sgt => Predicate::Ugt,
+        Predicate::Sge => Predicate::Uge,
+        other => other,
+    };
+    Some(Builder::before(function, inst).compare(predicate, lhs, rhs))
 }
 
 /// A simpler form of `op operand to ty`, where the operand is a conversion in the other direction.
