@@ -134,7 +134,7 @@ fn a_closed_form_is_not_merged_into_the_head_of_a_cycle() {
 /// Runs `pass` on a module that is large enough for threads, in which each function has its own global.
 fn run_on_large_module(pass: Pass, jobs: usize) -> Result<(), String> {
     let function = |number| {
-        let stores = format!("store i32 0, @g{number}\n").repeat(1000 + number);
+        let stores = format!("store i32 0, @g{number}\n").repeat(1000 + number as usize);
         format!(
             "@g{number} = global i32\ndefine void @f{number}() {{\nentry:\n{stores}ret void\n}}\n"
         )

@@ -48,6 +48,7 @@ fn options_for(seed: u64, allocator: Allocator) -> Options {
         verify: true,
         position_independent: seed & 16 != 0,
         allocator,
+        ..Options::default()
     }
 }
 
