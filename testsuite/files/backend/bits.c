@@ -50,7 +50,8 @@ void is_space(int c, int *p) {
 }
 
 // CHECK: member:
-// CHECK-NOT: addi s
+// CHECK-NOT: addi s{{.*}}, a0,
+// CHECK-NOT: sd s1
 // CHECK: .size
 void use(long *);
 void member(long *record) { use(record + 1), use(record + 2), use(record + 3), use(record + 1), *record = 0; }

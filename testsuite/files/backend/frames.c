@@ -27,10 +27,13 @@ long never_returns(long x) {
 
 // The local may be read through the pointer, so the frame stays.
 // CHECK: addressed:
-// CHECK: call keep
+// CHECK-NEXT: addi sp, sp, -
 // CHECK-NOT: addi sp, sp
 // CHECK: ld {{.*}}, 32(a
 // CHECK: addi sp, sp
+// CHECK: call keep
+// CHECK-NOT: addi sp, sp
+// CHECK: .size
 long addressed(long *p) {
     long local[5];
     if (__builtin_expect(!p, 0)) p = keep(local);

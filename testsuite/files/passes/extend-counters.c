@@ -50,7 +50,8 @@ int neighbours(char *a, unsigned i) {
 // CHECK: add i32
 int pair(char *a, unsigned i) { return a[i] + a[i + 1]; }
 
+// Nor is a subscript that cannot wrap.
 // CHECK: @small(
 // CHECK-NOT: fits
-// CHECK: ptradd {{.*}}, 4
+// CHECK: elem %a
 int small(int *a, unsigned short i) { return a[i] + a[i + 1]; }
