@@ -5,7 +5,7 @@
 
 use super::Selector;
 use crate::mir::{Opcode, Reg, fits_immediate};
-use sysyc_middle::analysis::{KnownBits, Range};
+use sysyc_middle::analysis::KnownBits;
 use sysyc_middle::ir::{BinaryOp, InstData, Predicate, Type, Value};
 
 /// A truth value in a register, as 0 or 1.
@@ -107,7 +107,7 @@ impl Selector<'_> {
             // A single bit is its own truth value.
             Eq | Ne
                 if self.number(rhs) == Some(0)
-                    && KnownBits::of(self.source, lhs, Range::FULL).unsigned_max() <= 1 =>
+                    && KnownBits::by_definition(self.source, lhs).unsigned_max() <= 1 =>
             {
                 Truth::of(left).negated_if(predicate == Eq)
             }

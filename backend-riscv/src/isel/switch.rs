@@ -8,7 +8,7 @@ use super::Selector;
 use super::control::Destination;
 use crate::mir::{Block, Inst, Opcode, Reg, RegClass, Symbol};
 use rustc_hash::FxHashMap;
-use sysyc_middle::analysis::{KnownBits, Range as ValueRange};
+use sysyc_middle::analysis::KnownBits;
 use sysyc_middle::ir::{self, Value};
 
 /// Both cores predict a pattern of conditional branches far better than the target of an indirect
@@ -58,7 +58,7 @@ impl Selector<'_> {
         }
         extend_to(i32::MAX.into(), default);
 
-        let limit = KnownBits::of(self.source, value, ValueRange::FULL).unsigned_max();
+        let limit = KnownBits::by_definition(self.source, value).unsigned_max();
         let is_small = limit <= u8::MAX.into();
         if is_small {
             ranges.retain_mut(|it| {

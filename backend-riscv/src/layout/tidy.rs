@@ -2,7 +2,7 @@
 
 use crate::analysis::{Cfg, physical_liveness};
 use crate::mir::{Block, Function, Opcode, Reg};
-use crate::target::abi::SAVED_IF_WRITTEN;
+use crate::target::abi::preserved;
 use cranelift_entity::SecondaryMap;
 use sysyc_middle::analysis::reverse_postorder;
 
@@ -58,8 +58,9 @@ pub(super) fn speculate_edge_blocks(function: &mut Function) {
             {
                 continue;
             }
-            let live_in =
-                live_in.get_or_insert_with(|| physical_liveness(function, &cfg, SAVED_IF_WRITTEN));
+            let live_in = live_in.get_or_insert_with(|| {
+                physical_liveness(function, &cfg, preserved(function.clobbers))
+            });
             let needed = live_in[other] | function.physical_uses(data.terminator());
             // They must not overwrite what the branch or its other edge reads.
             if side.body().iter().all(|inst| !needed.contains(inst.rd)) {

@@ -13,6 +13,11 @@ pub(crate) const ALLOCATABLE: RegSet = RegSet::from_masks(0x7fff_ffe2, u32::MAX)
 pub(crate) const STACK_ALIGNMENT: u64 = 16;
 /// The size of a register, and so of a spill slot and of an argument on the stack.
 pub(crate) const WORD_BYTES: u64 = 8;
+
+/// What must be intact when a function returns whose callers know that it changes only `clobbers`.
+pub(crate) fn preserved(clobbers: RegSet) -> RegSet {
+    SAVED_IF_WRITTEN | (CALLER_SAVED - clobbers)
+}
 const ARGUMENT_REGISTERS: usize = 8;
 
 /// `a0`, `a1`, ... or `fa0`, `fa1`, ...

@@ -88,7 +88,7 @@ fn record(
 ) -> Result<u8, Failure> {
     let Some(listing) = listing else {
         let error = Diagnostic::error("`--record` needs an executable with probes");
-        let help = "compile its files with `sysyc cc --profile-generate`, and do not strip it";
+        let help = "compile and link it with `sysyc cc --profile-generate`, and do not strip it";
         return Err(Failure::Environment(error.help(help)));
     };
     let so_far = || match path.exists() {

@@ -81,6 +81,16 @@ fn only_a_function_that_has_changed_is_stale() {
 }
 
 #[test]
+fn the_linker_does_not_collect_the_probes() {
+    let Some(folder) = recorded("probes and --gc-sections") else {
+        return;
+    };
+    folder.build_and_run("--profile-generate -Wl,--gc-sections main.c kind.c");
+    folder.sysyc("run program --record=q again").shows(0, &[]);
+    assert!(folder.read("q").contains("step"));
+}
+
+#[test]
 fn recording_loses_no_file() {
     let Some(folder) = recorded("what --record refuses") else {
         return;

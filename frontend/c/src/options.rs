@@ -21,7 +21,8 @@ pub enum Standard {
 pub struct LanguageOptions {
     /// The edition.
     pub standard: Standard,
-    /// Whether `asm` and `typeof` are ordinary names, as with `-std=c17` but not `-std=gnu17`.
+    /// Whether `asm` and `typeof` are ordinary names, and so are those that only other standards give to
+    /// the library, as with `-std=c17` but not `-std=gnu17`.
     pub iso_keywords: bool,
     /// Whether plain `char` is signed: `-fsigned-char`.
     pub signed_char: bool,

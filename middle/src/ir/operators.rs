@@ -86,7 +86,7 @@ impl BinaryOp {
 }
 
 keyword_enum! {
-    /// An operator of one operand: a negation or a conversion.
+    /// An operator of one operand: a negation, a conversion, or a count or swap of bits.
     pub enum UnaryOp {
         /// Flips the sign bit of a float.
         FNeg = "fneg",

@@ -127,7 +127,7 @@ pub(crate) const PASSES: &[Pass] = passes! {
     module("dead-ends", interprocedural::dead_ends::run):
         "Cut off what follows calls that never return, and expect them not to run";
     module("direct-calls", interprocedural::direct_calls::run):
-        "Call a function by its name where the address that is called is known";
+        "Call a function by its name where its address is known, and perhaps inline it";
     module("pool-constants", interprocedural::pool_constants::run):
         "Load the constants that would take long to build";
     module("specialize", interprocedural::specialize::run):

@@ -138,6 +138,8 @@ fn link(
         words.extend(here.map(|(_, path)| operand(&path)));
         words.extend(flags.linker.get(position).cloned());
     }
+    // Nothing names the listing of the probes, so the linker would take it for garbage.
+    words.extend(flags.has_probes.then(|| "-Wl,--no-gc-sections".into()));
     if flags.optimises_at_link {
         words = whole_program::optimise(words, settings, toolchain, console)?;
     }

@@ -50,7 +50,7 @@ impl Checker<'_, '_> {
         }
         let known = self
             .library_type(text)
-            .filter(|_| !self.options.no_builtins);
+            .filter(|_| self.is_reserved_for_library(text));
         let ty =
             known.unwrap_or_else(|| self.types.function_of(FunctionType::unchecked(Type::INT)));
         let id = self.link(name, ty, Some(ast::Storage::Extern))?;

@@ -54,7 +54,7 @@ pub fn may_split_words(function: &Function, address: Value) -> bool {
         .is_some_and(|step| {
             let bytes = Polynomial::of(function, step.index).scaled(step.stride.into());
             let is_multiple =
-                |&it: &Value| KnownBits::of(function, it, Range::FULL).known_in(3) == Some(0);
+                |&it: &Value| KnownBits::by_definition(function, it).known_in(3) == Some(0);
             let mut terms = bytes.terms();
             bytes.constant_term() % 4 != 0
                 || terms.any(|(atoms, by)| by % 4 != 0 && !atoms.iter().any(is_multiple))

@@ -143,6 +143,9 @@ impl Location {
             },
             root => Location::new(function, root, self.size),
         };
+        // An offset of 64 bits may lead out of the window of a subscript.
+        let is_narrowed = location.offset_type.bits() < self.offset_type.bits();
+        (!is_narrowed || location.objects.is_identified()).then_some(())?;
         let offset = self.offset.substitute(|atom| {
             Some(Polynomial::modulo(
                 function,

@@ -28,7 +28,7 @@ impl Effects {
         self.does_io
     }
 
-    /// Whether it is sure to return. With a loop or a recursion that takes [`Fact::LoopsEnd`].
+    /// Whether it is sure to return. A recursion, and a loop that is not proved to end, take [`Fact::LoopsEnd`].
     pub fn returns(&self) -> bool {
         !self.does_io && !self.may_not_end
     }

@@ -99,7 +99,9 @@ impl ProgramFacts {
                 // These may have come from the parameter.
                 Object::Anything | Object::AnyParam => false,
                 // An outside call may end this one by a long jump, after which the object is anybody's.
-                Object::Escaped => !self.effects[id].does_io(),
+                Object::Escaped | Object::AnyGlobal | Object::Global(_) => {
+                    !self.effects[id].does_io()
+                }
                 _ => other != object,
             }
     }

@@ -31,6 +31,11 @@ impl KnownBits {
         bits
     }
 
+    /// The known bits of `value`, of any width, from the way it is computed alone.
+    pub fn by_definition(function: &Function, value: Value) -> KnownBits {
+        KnownBits::traced(function, value, MAX_DEPTH)
+    }
+
     /// These, with the bits of `mask` known to be zero too.
     pub fn with_zeros(self, mask: i32) -> KnownBits {
         let mask = u64::from(mask as u32);

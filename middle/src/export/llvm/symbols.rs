@@ -198,9 +198,10 @@ pub(super) fn write_declaration(
         ""
     };
     let result = result_type(signature);
+    // LLVM would go by the name, and take `malloc` to leave `errno` alone.
     writeln!(
         out,
-        "declare {linkage}{result} {name}({}){twice}",
+        "declare {linkage}{result} {name}({}) nobuiltin{twice}",
         params.join(", ")
     )
 }

@@ -124,7 +124,12 @@ fn inline_small(
                 let executions = frequency * calls_of[caller];
                 let often = executions >= OFTEN.max(all_calls * OFTEN_SHARE);
                 let least = match advice {
-                    Some(Inlining::Always) if function.size() < MAX_FORCED_SIZE => u32::MAX,
+                    // Each function of a cycle would take in all the others.
+                    Some(Inlining::Always)
+                        if function.size() < MAX_FORCED_SIZE && !graph.are_mutual(caller, id) =>
+                    {
+                        u32::MAX
+                    }
                     _ if is_whole
                         || frequency < SELDOM
                         || (all_calls > 0.0 && !often)

@@ -1,6 +1,7 @@
 //! Finds the accesses of a loop that one moving pointer can serve.
 //!
-//! An address that is reckoned in 64 bits is the same as such a pointer. But subscripts wrap at 32 bits and a pointer does not, so the two must be shown to agree whenever
+//! An address that is reckoned in 64 bits is the same as such a pointer. But subscripts wrap at
+//! 32 bits and a pointer does not, so the two must be shown to agree whenever
 //! memory is accessed. They always agree modulo 2³². An accessed address is inside its object, which
 //! is well under 2³¹ bytes, so they are equal if the pointer has not strayed about 2³¹ bytes from
 //! there. It has not if it was accessed in the iteration before, or if the loop is too short for that.

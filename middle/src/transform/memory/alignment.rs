@@ -3,7 +3,7 @@
 //! A misaligned access is legal, but may take hundreds of cycles. So an expectation is enough to make a wide
 //! access, and the program's own wide accesses are evidence, on the paths that run them.
 
-use crate::analysis::{Dominators, KnownBits, Range, constant_offset};
+use crate::analysis::{Dominators, KnownBits, constant_offset};
 use crate::ir::{Block, Function, Module, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -55,7 +55,7 @@ impl Alignments {
         let mut added = u64::from(WORD_BYTES);
         let mut best = self.of_base(function, module, address, block);
         for step in function.displacements(address) {
-            let index = KnownBits::of(function, step.index, Range::FULL).unsigned_max();
+            let index = KnownBits::by_definition(function, step.index).unsigned_max();
             added |= 1 << (index.trailing_zeros() + step.stride.trailing_zeros()).min(63);
             address = step.base;
             best = best.max(

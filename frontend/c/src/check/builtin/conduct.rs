@@ -54,8 +54,9 @@ impl Checker<'_, '_> {
     /// What is guaranteed of `id`, which is nothing unless it is a function of the library.
     pub(in crate::check) fn library_conduct(&mut self, id: SymbolId) -> Conduct {
         let symbol = &self.symbols[id];
-        let may_be_known = !self.options.no_builtins && symbol.is_public;
-        let Some(conduct) = may_be_known.then(|| conduct(&symbol.name)).flatten() else {
+        let is_the_librarys =
+            |_: &Conduct| symbol.is_public && self.is_reserved_for_library(&symbol.name);
+        let Some(conduct) = conduct(&symbol.name).filter(is_the_librarys) else {
             return Conduct::default();
         };
         let (name, declared) = (symbol.name.clone(), symbol.ty);

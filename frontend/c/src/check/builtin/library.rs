@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use sysyc_middle::ir::Intrinsic;
 
 use super::{Builtin, floating};
+use crate::Standard;
 use crate::check::{Checked, Checker};
 use crate::typed::*;
 use crate::types::{Float, FunctionType, Integer, Qualifiers, Type};
@@ -88,6 +89,9 @@ const MATHEMATICS: [(&str, &str); 8] = [
     ("Lr", "llrint llround"),
 ];
 
+/// Those that C89 has.
+const FIRST_MATHEMATICS: &str = "acos asin atan atan2 ceil cos cosh exp fabs floor fmod frexp ldexp log log10 modf pow sin sinh sqrt tan tanh";
+
 fn letters(name: &str) -> Option<(&'static str, Float)> {
     // Every function that the headers declare is looked up.
     type Index = LazyLock<FxHashMap<&'static str, &'static str>>;
@@ -127,6 +131,21 @@ pub(super) fn is_known(name: &str) -> bool {
 }
 
 impl Checker<'_, '_> {
+    /// Whether a program cannot have a function of its own by this name, which is one of those above.
+    pub(in crate::check) fn is_reserved_for_library(&self, name: &str) -> bool {
+        let is_in_standard = || match name {
+            "alloca" | "bcmp" | "bzero" | "stpcpy" | "stpncpy" => false,
+            "aligned_alloc" => self.options.standard >= Standard::C11,
+            "llabs" | "snprintf" | "vsnprintf" => self.options.standard >= Standard::C99,
+            _ if is_mathematical(name) => {
+                self.options.standard >= Standard::C99
+                    || FIRST_MATHEMATICS.split(' ').any(|it| it == name)
+            }
+            _ => true,
+        };
+        !self.options.no_builtins && (!self.options.iso_keywords || is_in_standard())
+    }
+
     pub(in crate::check) fn library_type(&mut self, name: &str) -> Option<Type> {
         let (letters, format) = letters(name)?;
         let fixed = letters.trim_end_matches('.').chars();
@@ -207,7 +226,7 @@ impl Checker<'_, '_> {
         let symbol = &self.symbols[id];
         let name = EXPANDED.into_iter().find(|&it| it == symbol.name)?;
         let is_the_librarys = self.library.get(name) == Some(&id)
-            || (!self.options.no_builtins
+            || (self.is_reserved_for_library(name)
                 && symbol.is_public
                 && self.histories[id].defined_at.is_none());
         let (declared, known) = (symbol.ty, self.library_type(name)?);
@@ -261,15 +280,20 @@ impl Checker<'_, '_> {
         }
         let of_type = |ty| self.types.size(ty).map_or(1, |_| self.types.alignment(ty));
         let mut alignment = self.types.pointee(self.type_of(pointer)).map_or(1, of_type);
-        if let ExprKind::Address(mut place) = self.exprs[pointer].kind {
-            while let ExprKind::Member(whole, offset, _) = self.exprs[place].kind {
-                alignment = alignment
-                    .min(of_type(self.type_of(whole)))
-                    .min(1 << offset.trailing_zeros().min(8));
-                place = whole;
-            }
+        loop {
+            pointer = match self.exprs[pointer].kind {
+                ExprKind::Member(whole, offset, _) => {
+                    alignment = alignment.min(of_type(self.type_of(whole)));
+                    alignment = alignment.min(1 << offset.trailing_zeros().min(8));
+                    whole
+                }
+                ExprKind::Address(inner)
+                | ExprKind::Dereference(inner)
+                | ExprKind::Convert(inner)
+                | ExprKind::Offset(inner, ..) => inner,
+                _ => return alignment,
+            };
         }
-        alignment
     }
 
     /// The difference of the first two bytes that differ.

@@ -22,6 +22,12 @@ const MIN_ROWS: u64 = 5;
 /// How much more often than along rows an array must be walked down columns to be transposed.
 const TRANSPOSE_RATIO: f32 = 4.0;
 
+/// The extent of a subscript that gets a new `stride`. It may be far more than the array has, and must still
+/// fit the limit on size.
+fn extent_at(stride: u32, extent: Option<u32>) -> Option<u32> {
+    extent.map(|it| it.min(MAX_OBJECT_BYTES as u32 / stride))
+}
+
 /// Where the element `column` of `row` goes, in bytes: `row * row_bytes + column * column_bytes`.
 #[derive(Clone, Copy)]
 struct Layout {
@@ -228,8 +234,7 @@ impl Layout {
                 true => *stride / self.old_row_bytes * self.row_bytes,
                 false => *stride / self.element_bytes * self.column_bytes,
             };
-            // An extent may be far more than the array has, and must still fit the limit on size.
-            *extent = extent.map(|it| it.min(MAX_OBJECT_BYTES as u32 / *stride));
+            *extent = extent_at(*stride, *extent);
         }
         function.replace_data(subscript, data);
     }

@@ -4,6 +4,7 @@
 //! records they take one line, and one address (after Ding and Kennedy). An array qualifies if its address is only ever
 //! subscripted and accessed on the spot. The analyses then see one object where there were several, so this runs late.
 
+use super::extent_at;
 use crate::analysis::{CallGraph, Polynomial};
 use crate::ir::{
     AddressUse, Builder, Constant, Contents, FuncId, Function, Global, GlobalId, Inst, InstData,
@@ -214,7 +215,9 @@ fn interleave(
     );
     context.count("arrays interleaved", group.len());
 
-    let records = module.add_global(&name, Global::variable(ty, count * fields, all));
+    let mut records = Global::variable(ty, count * fields, all);
+    records.constant = group.iter().all(|&it| module.global(it).constant);
+    let records = module.add_global(&name, records);
     for (field, &global) in (0..).zip(group) {
         for &(id, site) in &arrays[&global].sites {
             redirect(module.body_mut(id)?, site, records, [field, fields], bytes);
@@ -238,7 +241,8 @@ fn redirect(
         builder.constant(field as i32),
     );
     if let InstData::Elem { index, extent, .. } = data {
-        record = builder.elem(record, index, fields * bytes, extent);
+        let stride = fields * bytes;
+        record = builder.elem(record, index, stride, extent_at(stride, extent));
     }
     let address = builder.elem(record, field, bytes, Some(fields));
     match data.is_pure() {

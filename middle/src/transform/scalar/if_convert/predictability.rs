@@ -3,7 +3,7 @@
 //! Predictors learn what follows counters and invariants, and what nearly always goes one way. They
 //! cannot learn a comparison of data with data.
 
-use crate::analysis::{KnownBits, Loop, Loops, Range};
+use crate::analysis::{KnownBits, Loop, Loops};
 use crate::ir::{BinaryOp, Block, Function, Predicate, Value};
 
 /// A pattern that the predictor learns.
@@ -48,7 +48,7 @@ fn guess(function: &Function, loops: &Loops<Block>, head: Block, join: Block) ->
         return BIASED.min(rarer_side);
     };
     let is_bit = |value| {
-        let possible = KnownBits::of(function, value, Range::FULL).unsigned_max();
+        let possible = KnownBits::by_definition(function, value).unsigned_max();
         // A test of a signed remainder looks at the sign too.
         (possible & !(1 << (i32::BITS - 1))).count_ones() == 1
             || matches!(function.as_binary_with(BinaryOp::SRem, value), Some((_, 2)))
