@@ -55,7 +55,7 @@ const TEMPLATES: &[&str] = &[
     "r += $(__builtin_bswap16|__builtin_bswap32|__builtin_bswap64)(x);",
     "$T v = x; int s = 8 * sizeof v, k = $(n|7|1); r += ($T)(v << k $(||^|+) v >> ($(s - k|-k|s - k - 1) & (s - 1)));",
     "if ((u32)x) r += __builtin_$(popcount|clz|ctz|parity|ffs|clrsb)(x); if (x) r += __builtin_$(popcountl|clzl|ctzl|ffsl)(x);",
-    "$T v = x; $S k = n; $(while (v)|do) { v $(&= v - 1|>>= 1|<<= 1|>>= 2|&= v - 1 - (v & 1)); k += $(1|3); } while (v); r += k + v;",
+    "$T v = x; $S k = n; $(while (v)|do) { v $(&= v - 1|>>= 1|<<= 1|>>= 2|&= v - 1 & ~2); k += $(1|3); } while (v); r += k + v;",
     "$T v = x; $S k = n; for (; v; v >>= 1) k += v & $(1|1|3); r += k; for (v = k; v; v &= v - 1) r++;",
     "r += ($S)((($S)x $(+|-|*|&|^) ($S)r) $(>>|<<) $#) & $(0xff|0xffff|0xf240|0x7fffffff|0xffffffff|~0x800|1);",
     "c->$(b|h|w)[2] = (($S)(x & $(0xff|0xffff|0x1ff0|0xffffffff)) + ($S)u) >> $(0|4|8|31);",

@@ -5,14 +5,16 @@ use std::fmt;
 
 use sysyc_middle::pass::{Observer, PassInfo, Registry, Report};
 
-/// These start from what SysY lacks: intrinsics, operators on bits, and subscripts that may wrap.
-const OUT_OF_REACH: [&str; 7] = [
+/// These start from what SysY lacks: intrinsics, operators on bits, and subscripts without extents.
+const OUT_OF_REACH: [&str; 9] = [
     "bit-counts",
     "dead-ends",
     "direct-calls",
     "expand-copies",
     "extend-counters",
+    "loop-normalize",
     "merge-bytes",
+    "subscripts",
     "switch-index",
 ];
 
