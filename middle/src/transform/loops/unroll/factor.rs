@@ -4,7 +4,7 @@
 //! the iteration, or where each iteration waits for the one before anyway.
 
 use crate::Target;
-use crate::analysis::LoopModel;
+use crate::analysis::{LoopModel, constant_offset};
 use crate::ir::{BinaryOp, Function, Inst, InstData, Type, Value};
 use crate::pass::{Context, PassOption};
 use crate::transform::support::{
@@ -14,6 +14,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The size that a body is grown to at most. By then the test is a small share of it.
 const TARGET_SIZE: u32 = 64;
+/// A larger body is still doubled if one in so many of its instructions steps or tests, as with many moving pointers.
+const OVERHEAD_SHARE: u32 = 9;
 /// The largest factor. A larger one leaves too many of a short loop's iterations to the slow loop.
 pub(crate) const FACTOR: PassOption = PassOption::new("factor", 4);
 /// A loop expected to run fewer iterations than this would seldom enter the fast loop.
@@ -57,6 +59,18 @@ pub(super) fn choose_factor(
     let is_long = has_measured_odds(function, model.latch) && iterations >= LONG_ITERATIONS;
     let growth = if is_long { 2 } else { 1 };
     let fitting = (growth * TARGET_SIZE / size).min(context.option(FACTOR).saturating_mul(growth));
+    let is_step = |&(phi, value): &(Inst, Value)| {
+        let next = model.next(function, phi);
+        function.is_step_from(next, value) || constant_offset(function, next).0 == value
+    };
+    let overhead = 1 + function.phis(model.header).filter(is_step).count() as u32;
+    let is_worth_doubling =
+        size <= TARGET_SIZE && overhead * OVERHEAD_SHARE >= size && context.option(FACTOR) > 1;
+    let fitting = if is_worth_doubling {
+        fitting.max(2)
+    } else {
+        fitting
+    };
     if fitting < 2 {
         return Err("its body is large already");
     }
