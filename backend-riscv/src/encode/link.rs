@@ -1,13 +1,14 @@
-//! Links a module for the simulator.
+//! Links a module by itself, for the simulator or into an executable file.
 //!
 //! The code is what GNU ld would leave, so that it is timed as it would run: a near call is one
 //! jump, small data is reached from the global pointer, and padding is no longer than it must be.
 
+use super::image::{Image, PAGE_BYTES};
 use super::text::Layout;
 use super::unit::{Item, Label, LabelData, LabelKind, Unit};
 use crate::mir::{Format, Inst, MachineModule, Opcode, Reg, Section, fits_immediate, split_offset};
 use crate::target::FETCH_BYTES;
-use crate::target::encoding::{ECALL, auipc, word};
+use crate::target::encoding::{auipc, word};
 use cranelift_entity::PrimaryMap;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -15,7 +16,7 @@ use sysyc_middle::ir::Span;
 use sysyc_simulator::{Access, Program};
 
 const FIRST_ADDRESS: u64 = 0x1_0000;
-const PAGE_BYTES: u64 = 4096;
+
 /// Where the global pointer points, within the small data.
 const GLOBAL_POINTER_OFFSET: i64 = 2048;
 const JUMP_REACH: u64 = 1 << 20;
@@ -28,9 +29,17 @@ pub struct Executable {
     program: Program,
     /// The address from which each span holds, in increasing order.
     spans: Vec<(u64, Span)>,
+    image: Image,
+    /// Whether a function is left to the host.
+    is_incomplete: bool,
 }
 
 impl Executable {
+    /// The bytes of a static ELF executable, unless the module calls a function that it does not define.
+    pub fn file(&self) -> Option<Vec<u8>> {
+        (!self.is_incomplete).then(|| self.image.file())
+    }
+
     /// The program. Each function that the module only declares is left to the host.
     pub fn program(&self) -> &Program {
         &self.program
@@ -59,6 +68,13 @@ impl fmt::Display for LinkError {
 impl std::error::Error for LinkError {}
 
 impl MachineModule {
+    /// Whether the module has code for a function of this name.
+    pub fn defines(&self, function: &str) -> bool {
+        self.functions
+            .iter()
+            .any(|it| self.names.function(it.id).text == function)
+    }
+
     /// Links the module into a program that calls `main` and exits with its result.
     pub fn executable(&self) -> Result<Executable, LinkError> {
         if self.needs_assembler() {
@@ -69,10 +85,6 @@ impl MachineModule {
         let externals = add_stubs(&mut unit);
         let start = add_start(&mut unit)?;
         let layout = relax(&mut unit);
-        // The back end has no opcode for it. The start-up code comes last, and ends with it.
-        let exit = ECALL.to_le_bytes();
-        unit.section(Section::Text).size += exit.len() as u64;
-
         let (mut end, mut last_access) = (FIRST_ADDRESS, Access::Execute);
         let mut bases = BTreeMap::new();
         for (&section, data) in &unit.sections {
@@ -91,7 +103,7 @@ impl MachineModule {
         let address = |label: Label| addresses[label];
 
         let mut reaches = true;
-        let mut text = layout.bytes(&unit, |index, inst, target| {
+        let text = layout.bytes(&unit, |index, inst, target| {
             let distance = address(target).wrapping_sub(FIRST_ADDRESS + layout.0[index]);
             let (high, imm) = split_offset(distance.cast_signed() + inst.imm);
             reaches &= i32::try_from(high).is_ok();
@@ -102,18 +114,25 @@ impl MachineModule {
                 "the program's data is too large for its code to reach",
             ));
         }
-        text.extend(exit);
 
         let mut program = Program::new(address(start));
+        let mut image = Image {
+            isa: self.isa,
+            entry: address(start),
+            segments: Vec::new(),
+            functions: Vec::new(),
+        };
         for (id, label) in &unit.labels {
             if label.kind == LabelKind::Function
                 && label.name.attributes.alias_of.is_none()
                 && label.section.is_some()
             {
-                program.add_function(&label.symbol(), address(id)..address(id) + label.size);
+                let addresses = address(id)..address(id) + label.size;
+                program.add_function(&label.symbol(), addresses.clone());
+                image.functions.push((label.name.text.clone(), addresses));
             }
         }
-        for label in externals {
+        for &label in &externals {
             program.leave_to_host(&unit.labels[label].name.text);
         }
         let spans = spans(&unit, &layout);
@@ -124,13 +143,16 @@ impl MachineModule {
                 data.bytes[offset as usize..][..word.len()].copy_from_slice(&word);
             }
             let base = bases[&section];
-            program.add_segment(
-                base..base + data.size.max(data.bytes.len() as u64),
-                data.bytes,
-                access(section),
-            );
+            let addresses = base..base + data.size.max(data.bytes.len() as u64);
+            image.add(addresses.clone(), &data.bytes, access(section));
+            program.add_segment(addresses, data.bytes, access(section));
         }
-        Ok(Executable { program, spans })
+        Ok(Executable {
+            program,
+            spans,
+            image,
+            is_incomplete: !externals.is_empty(),
+        })
     }
 }
 
@@ -192,7 +214,7 @@ fn add_stubs(unit: &mut Unit) -> Vec<Label> {
     labels
 }
 
-/// Adds the code at which the program starts, all but its final `ecall`.
+/// Adds the code at which the program starts.
 fn add_start(unit: &mut Unit) -> Result<Label, LinkError> {
     let mut labels = unit.labels.iter();
     let main = labels.find(|(_, it)| {
@@ -213,6 +235,7 @@ fn add_start(unit: &mut Unit) -> Result<Label, LinkError> {
         ),
         Item::Far(Inst::unary(Opcode::Call, Reg::RA, Reg::RA), main),
         Item::Plain(Inst::li(A7, EXIT)),
+        Item::Plain(Inst::new(Opcode::Ecall)),
     ];
     add_items(unit, items);
     Ok(start)

@@ -69,14 +69,19 @@ struct Writer {
     symbols: SecondaryMap<Label, Option<SymbolId>>,
 }
 
+/// What an ELF header says of the machine.
+pub(super) fn flags(isa: Isa) -> u32 {
+    elf::EF_RISCV_FLOAT_ABI_DOUBLE | if isa.c { elf::EF_RISCV_RVC } else { 0 }
+}
+
 impl Writer {
     fn new(unit: &mut Unit, names: &Names) -> Writer {
         let mut object = Object::new(BinaryFormat::Elf, Architecture::Riscv64, Endianness::Little);
-        let compressed = if unit.isa.c { elf::EF_RISCV_RVC } else { 0 };
+
         object.flags = FileFlags::Elf {
             os_abi: elf::ELFOSABI_NONE,
             abi_version: 0,
-            e_flags: compressed | elf::EF_RISCV_FLOAT_ABI_DOUBLE,
+            e_flags: flags(unit.isa),
         };
         let mut sections = BTreeMap::new();
         for (&section, data) in &mut unit.sections {

@@ -12,7 +12,7 @@ use crate::mir::{
 };
 use crate::target::abi::{self, Place, Places};
 use crate::target::class_of;
-use sysyc_middle::ir::{FuncId, Intrinsic, Promise, Type, UnaryOp, Value};
+use sysyc_middle::ir::{FuncId, Intrinsic, Promise, Type, UnaryOp, Value, ValueDef};
 
 /// The arguments of one call, as far as they have been placed.
 #[derive(Default)]
@@ -34,10 +34,7 @@ impl Selector<'_> {
             Some(Intrinsic::Assembly) => Callee::Assembly(id),
             Some(Intrinsic::Call) => {
                 let target = fixed.split_off_last().expect("it takes an address");
-                arguments
-                    .copies
-                    .push(Inst::copy(Reg::TARGET, self.reg(*target)));
-                Callee::Indirect
+                self.aim_at(*target, &mut arguments)
             }
             Some(intrinsic) => return self.intrinsic(intrinsic, values, result),
         };
@@ -84,6 +81,30 @@ impl Selector<'_> {
         }
         let result = has_result.then_some(RegClass::Int);
         self.emit_call(arguments.site(callee), arguments.copies, result)
+    }
+
+    /// Such a call of the function that `address` leads to, which has a result.
+    pub(super) fn call_address(&mut self, address: Value, regs: &[Reg]) -> Reg {
+        let mut arguments = Arguments::default();
+        let callee = match self.source.def(address) {
+            ValueDef::Function(id) => Callee::Function(id),
+            _ => self.aim_at(address, &mut arguments),
+        };
+        for &reg in regs {
+            self.pass(reg, Type::I64, &mut arguments);
+        }
+        self.emit_call(
+            arguments.site(callee),
+            arguments.copies,
+            Some(RegClass::Int),
+        )
+    }
+
+    fn aim_at(&mut self, address: Value, arguments: &mut Arguments) -> Callee {
+        arguments
+            .copies
+            .push(Inst::copy(Reg::TARGET, self.reg(address)));
+        Callee::Indirect
     }
 
     /// An argument that has no parameter travels in an integer register, and a float as a double.

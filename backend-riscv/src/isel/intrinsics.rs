@@ -1,9 +1,13 @@
 //! The intrinsics, but for the two that are calls.
 
 use super::Selector;
-use crate::mir::{Callee, Opcode, Reg, Regions, Sequence};
+use super::control::Destination;
+use crate::mir::{Callee, Inst, Opcode, Reg, RegClass, Regions, Sequence};
 use crate::target::abi::{self, STACK_ALIGNMENT};
 use sysyc_middle::ir::{InstData, Intrinsic, Type, Value};
+
+/// How often an allocation is expected to find its region full.
+const REFILL_CHANCE: f32 = 0.005;
 
 impl Selector<'_> {
     /// Gives the register of the result, or `zero` if there is none.
@@ -41,6 +45,16 @@ impl Selector<'_> {
                     _ => library.memset,
                 };
                 return self.call_on_values(Callee::Function(function), &arguments[..3], false);
+            }
+            (I::Allocate, &[bytes, region, refill, note], _) => {
+                return self.bump(bytes, region, refill, note);
+            }
+            (I::SystemCall, &[number, ref rest @ ..], _) => return self.system_call(number, rest),
+            (I::StackPointer, ..) => return self.emit_immediate(Addi, Reg::SP, 0),
+            (I::SpillRegisters, ..) => {
+                // Such a function keeps its frame from its start to its end.
+                self.function.has_frame_pointer = true;
+                Sequence::SpillRegisters
             }
             (I::Unreachable, ..) => return Reg::ZERO,
             (I::Trap, ..) => Sequence::Plain(Ebreak),
@@ -100,6 +114,48 @@ impl Selector<'_> {
         let rounded = self.with_number(Opcode::And, padded, -alignment);
         let bottom = self.call_with(Callee::Sequence(Sequence::GrowStack), &[rounded], true);
         self.with_number(Opcode::Add, bottom, room as i64)
+    }
+
+    /// Takes `bytes` from `region`, or else calls `refill`. The middle never sees this sum, so it cannot
+    /// reckon one object's address from another's, which would hide it from the collector.
+    fn bump(&mut self, bytes: Value, region: Value, refill: Value, note: Value) -> Reg {
+        let (region, anything) = (self.address(region), Regions::all_objects());
+        let object = self.load_from(Opcode::Ld, region, anything);
+        let end = self.load_from(Opcode::Ld, region.plus(abi::WORD_BYTES as i64), anything);
+        let next = match self.number(bytes) {
+            Some(bytes) => self.with_number(Opcode::Add, object, bytes),
+            None => {
+                let bytes = self.reg(bytes);
+                self.emit_binary(Opcode::Add, object, bytes)
+            }
+        };
+        let frequency = self.function.blocks[self.current].frequency;
+        let [fits, is_full, after] = [1.0 - REFILL_CHANCE, REFILL_CHANCE, 1.0]
+            .map(|share| self.function.add_block(frequency * share));
+        let sides = [is_full, fits].map(|it| Destination::Block(it, None));
+        self.two_way(Inst::branch(Opcode::Bltu, end, next), REFILL_CHANCE, sides);
+
+        self.current = fits;
+        self.store_to(Opcode::Sd, next, region, anything);
+        self.jump(Destination::Block(after, Some(object)));
+
+        self.current = is_full;
+        let arguments = [bytes, note].map(|it| self.reg(it));
+        let refilled = self.call_address(refill, &arguments);
+        self.jump(Destination::Block(after, Some(refilled)));
+
+        self.current = after;
+        self.add_phi(after, RegClass::Int)
+    }
+
+    fn system_call(&mut self, number: Value, arguments: &[Value]) -> Reg {
+        // The number goes in the last of the argument registers.
+        let mut regs = [Reg::ZERO; 8];
+        for (reg, &argument) in regs.iter_mut().zip(arguments) {
+            *reg = self.reg(argument);
+        }
+        regs[7] = self.reg(number);
+        self.call_with(Callee::Sequence(Sequence::SystemCall), &regs, true)
     }
 
     fn thread_local(&mut self, global: Value) -> Reg {

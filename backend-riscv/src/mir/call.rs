@@ -8,6 +8,9 @@ use super::{Inst, Opcode, Reg, RegSet};
 use smallvec::{SmallVec, smallvec};
 use sysyc_middle::ir::FuncId;
 
+/// The integer registers but for `zero`, `sp`, `gp` and `tp`.
+const GENERAL_REGISTERS: u32 = 0xffff_ffe2;
+
 /// One call, with the registers that it reads and writes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct CallSite {
@@ -51,6 +54,10 @@ pub(crate) enum Sequence {
     GrowStack,
     ReadStackPointer,
     WriteStackPointer,
+    /// Reads the stack pointer, and is taken to change every register, which makes the frames save them.
+    SpillRegisters,
+    /// Calls the operating system, which leaves its result in `a0`.
+    SystemCall,
 }
 
 impl Sequence {
@@ -77,7 +84,10 @@ impl Sequence {
                 Inst::binary(Opcode::Sub, Reg::SP, Reg::SP, a0),
                 Inst::copy(a0, Reg::SP),
             ],
-            Sequence::ReadStackPointer => smallvec![Inst::copy(a0, Reg::SP)],
+            Sequence::ReadStackPointer | Sequence::SpillRegisters => {
+                smallvec![Inst::copy(a0, Reg::SP)]
+            }
+            Sequence::SystemCall => smallvec![Inst::new(Opcode::Ecall)],
             Sequence::WriteStackPointer => smallvec![Inst::copy(Reg::SP, a0)],
         }
     }
@@ -85,7 +95,14 @@ impl Sequence {
     /// The registers that it writes. The frame sees to the stack pointer.
     pub(crate) fn clobbers(self) -> RegSet {
         let written: RegSet = self.insts().iter().filter_map(Inst::def).collect();
-        written - RegSet::of(Reg::SP)
+        match self {
+            // The frame pointer is saved as such.
+            Sequence::SpillRegisters => {
+                RegSet::from_masks(GENERAL_REGISTERS, u32::MAX) - RegSet::of(Reg::FP)
+            }
+            Sequence::SystemCall => RegSet::of(Reg::physical(10)),
+            _ => written - RegSet::of(Reg::SP),
+        }
     }
 }
 

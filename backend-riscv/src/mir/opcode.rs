@@ -289,6 +289,7 @@ opcodes! {
     AmoxorD     "amoxor.d.aqrl"  0x2600_302f Atomic,  Store;
     Fence       "fence"          0x0ff0_000f Control, Store;
     Ebreak      "ebreak"         0x0010_0073 Control, Store;
+    Ecall       "ecall"          0x0000_0073 Control, Store;
     /// Calls the address in `rs1`.
     Jalr        "jalr"           0x0000_00e7 Control, Branch;
 

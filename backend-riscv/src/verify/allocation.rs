@@ -215,7 +215,7 @@ impl Checker<'_> {
             let expected = self.read(Place::Original(old), state);
             let found = self.read(Place::Allocated(new), state);
             require!(
-                expected.is_some() && expected == found,
+                (expected.is_some() && expected == found) || [old, new] == [Reg::SP; 2],
                 "reads {new}, which may not hold {old}"
             );
         }

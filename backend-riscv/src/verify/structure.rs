@@ -182,6 +182,8 @@ fn check_physical_uses(function: &Function) -> Verdict {
     for (block, data) in function.iter() {
         let step = |live, inst| function.physical_live_before(inst, live);
         let mut live = data.insts.iter().rev().fold(RegSet::EMPTY, step);
+        // The stack pointer always has a value.
+        live = live - RegSet::of(Reg::SP);
         if block == function.entry() {
             live = live - function.parameters;
         }

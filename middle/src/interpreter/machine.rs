@@ -276,6 +276,15 @@ impl<'m, 'h> Machine<'m, 'h> {
                 self.check_room(size)?;
                 Some(self.memory.add_local(size, self.options.check_reads)?)
             }
+            Some(Intrinsic::Allocate) => {
+                let size = arguments[0].unsigned().min(MAX_OBJECT_BYTES) as usize;
+                self.check_room(size)?;
+                Some(self.memory.add_lasting(size)?)
+            }
+            Some(Intrinsic::SystemCall) => {
+                let name = Intrinsic::SystemCall.to_string();
+                self.host.call(&name, &arguments, &mut self.memory)?
+            }
             // A mark is a count of objects.
             Some(Intrinsic::StackSave) => {
                 Some(Constant::new(Type::Ptr, self.memory.object_count() as i64))

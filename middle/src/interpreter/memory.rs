@@ -9,10 +9,15 @@ use crate::ir::{Constant, Contents, Global, Type};
 use bytemuck::Zeroable;
 use std::ops::Range;
 
+const FIRST_LASTING: usize = 1 << 29;
+
 /// The objects that exist. An address is a [`Constant`] of type `ptr`.
 #[derive(Default)]
 pub struct Memory {
+    /// The globals, and then the locals of each call.
     objects: Vec<Object>,
+    /// Those of the heap, which last until the end. They are numbered from [`FIRST_LASTING`].
+    lasting: Vec<Object>,
     bytes_in_use: u64,
 }
 
@@ -27,7 +32,7 @@ impl Memory {
     /// Reads a value of type `ty` from `offset` bytes after `address`.
     pub fn load(&self, ty: Type, address: Constant, offset: i64) -> Result<Constant, Fault> {
         let (index, range) = self.locate(address, offset, ty.bytes())?;
-        let object = &self.objects[index];
+        let object = self.object(index);
         if let Some(written) = &object.written
             && written[range.clone()].contains(&false)
         {
@@ -48,7 +53,7 @@ impl Memory {
     /// The bytes from `address` up to the next zero.
     pub fn c_string(&self, address: Constant) -> Result<&[u8], Fault> {
         let (index, range) = self.locate(address, 0, 1)?;
-        let rest = &self.objects[index].bytes[range.start..];
+        let rest = &self.object(index).bytes[range.start..];
         let length = rest.iter().position(|&byte| byte == 0);
         Ok(&rest[..length.ok_or(Fault::OutOfBounds)?])
     }
@@ -62,7 +67,7 @@ impl Memory {
     pub(super) fn copy(&mut self, to: Constant, from: Constant, bytes: u32) -> Result<(), Fault> {
         let (index, range) = self.locate(from, 0, bytes)?;
         let mut moved = zeros(range.len())?;
-        moved.copy_from_slice(&self.objects[index].bytes[range]);
+        moved.copy_from_slice(&self.object(index).bytes[range]);
         self.writable(to, 0, bytes)?.copy_from_slice(&moved);
         Ok(())
     }
@@ -75,7 +80,7 @@ impl Memory {
         bytes: &[u8],
     ) -> Result<(), Fault> {
         let (index, range) = self.locate(address, offset.into(), bytes.len() as u32)?;
-        self.objects[index].bytes[range].copy_from_slice(bytes);
+        self.object_mut(index).bytes[range].copy_from_slice(bytes);
         Ok(())
     }
 
@@ -109,6 +114,33 @@ impl Memory {
         })
     }
 
+    /// Adds an object that reads as zero, and is never freed.
+    pub(super) fn add_lasting(&mut self, size: usize) -> Result<Constant, Fault> {
+        self.lasting.try_reserve(1).or(Err(Fault::OutOfMemory))?;
+        self.bytes_in_use += (size + size_of::<Object>()) as u64;
+        self.lasting.push(Object {
+            bytes: zeros(size)?,
+            constant: false,
+            written: None,
+        });
+        let number = FIRST_LASTING + self.lasting.len();
+        Ok(Constant::new(Type::Ptr, (number as i64) << 32))
+    }
+
+    fn object(&self, index: usize) -> &Object {
+        match index.checked_sub(FIRST_LASTING) {
+            Some(index) => &self.lasting[index],
+            None => &self.objects[index],
+        }
+    }
+
+    fn object_mut(&mut self, index: usize) -> &mut Object {
+        match index.checked_sub(FIRST_LASTING) {
+            Some(index) => &mut self.lasting[index],
+            None => &mut self.objects[index],
+        }
+    }
+
     pub(super) fn object_count(&self) -> usize {
         self.objects.len()
     }
@@ -134,7 +166,7 @@ impl Memory {
 
     fn writable(&mut self, address: Constant, offset: i64, size: u32) -> Result<&mut [u8], Fault> {
         let (index, range) = self.locate(address, offset, size)?;
-        let object = &mut self.objects[index];
+        let object = self.object_mut(index);
         if object.constant {
             return Err(Fault::WriteToConstant);
         }
@@ -154,7 +186,11 @@ impl Memory {
         let index = ((address >> 32) as usize).wrapping_sub(1);
         let start = address as u32 as usize;
         let range = start..start + size as usize;
-        match self.objects.get(index) {
+        let object = match index.checked_sub(FIRST_LASTING) {
+            Some(index) => self.lasting.get(index),
+            None => self.objects.get(index),
+        };
+        match object {
             Some(object) if range.end <= object.bytes.len() => Ok((index, range)),
             _ => Err(Fault::OutOfBounds),
         }

@@ -17,7 +17,7 @@ use std::time::Duration;
 
 /// The world outside a module. `()` has no function.
 pub trait Host {
-    /// Runs the external function `name`.
+    /// Runs the external function `name`. A call of the operating system has the name `system_call`.
     fn call(
         &mut self,
         name: &str,
@@ -59,6 +59,8 @@ pub enum Fault {
     Host(String),
     /// The machine that runs the interpreter refuses memory, though the limit allows it.
     OutOfMemory,
+    /// The host ends the program with this status. That is no trap: the run gives it as its result.
+    Exit(i32),
 }
 
 impl fmt::Display for Fault {
@@ -72,6 +74,7 @@ impl fmt::Display for Fault {
             Fault::StepLimit => "the program runs past the step limit",
             Fault::MemoryLimit => "the program needs more than the memory limit",
             Fault::Host(message) => message,
+            Fault::Exit(_) => "the program has ended",
             Fault::OutOfMemory => "this machine refuses the memory that the program needs",
         })
     }
@@ -161,6 +164,11 @@ impl<'m> Interpreter<'m> {
             fault,
             calls: Vec::new(),
         })?;
-        machine.run(function, arguments)
+        machine
+            .run(function, arguments)
+            .or_else(|trap| match trap.fault {
+                Fault::Exit(status) => Ok(Some(status.into())),
+                _ => Err(trap),
+            })
     }
 }

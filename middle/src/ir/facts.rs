@@ -48,6 +48,11 @@ keyword_enum! {
         /// It returns null, or an address in an object that did not exist before the call. With
         /// [`NoCapture`](Self::NoCapture) it does not keep that address either.
         Fresh = "fresh",
+        /// Its [fresh](Self::Fresh) object has as many bytes as its first argument says, with any contents.
+        /// Any other memory would do in its place, and the call may then be left out.
+        Allocates = "allocates",
+        /// It does nothing but give back the object of such a call, which its first argument points to.
+        Frees = "frees",
     }
 }
 

@@ -57,6 +57,17 @@ keyword_enum! {
         /// The [text](super::Declaration::assembly) of its declaration. There `$0`, `$1` and so on are
         /// the registers of its result, if any, and of its arguments; `$$` is a dollar sign.
         Assembly = "assembly",
+        /// `ptr (i64 bytes, ptr region, ptr refill, i32 note)`: a new object of a collected heap, with any
+        /// contents. `region` holds two addresses, of the next free byte and of the end. If there is no room
+        /// between them, the result is `refill(bytes, note)`. That may read all that has escaped, and collect
+        /// garbage, but changes nothing that the program can see.
+        Allocate = "allocate",
+        /// `i64 ()`: an address near the top of the stack, or 0 where the stack is not in memory.
+        StackPointer = "stack_pointer",
+        /// `ptr ()`: until this function returns, all that its callers hold lies on the stack, at or above the result.
+        SpillRegisters = "spill_registers",
+        /// `i64 (i64 number, ...)`: calls the operating system, with up to six more `i64`s.
+        SystemCall = "system_call",
     }
 }
 
@@ -92,6 +103,11 @@ impl Intrinsic {
             }
             (Self::Fence | Self::Trap | Self::Unreachable, [], None) => true,
             (Self::Assembly, params, _) => params.len() <= MAX_ASSEMBLY_OPERANDS,
+            (Self::Allocate, [I64, Ptr, Ptr, I32], Some(Ptr)) => true,
+            (Self::StackPointer, [], Some(I64)) | (Self::SpillRegisters, [], Some(Ptr)) => true,
+            (Self::SystemCall, [I64, rest @ ..], Some(I64)) => {
+                rest.len() <= MAX_SYSTEM_ARGUMENTS && rest.iter().all(|&it| it == I64)
+            }
             _ => false,
         };
         fits && !signature.variadic && signature.result_pair.is_none()
@@ -101,10 +117,16 @@ impl Intrinsic {
     pub fn uses_frame(self) -> bool {
         matches!(
             self,
-            Self::VaStart | Self::StackAllocate | Self::StackSave | Self::StackRestore
+            Self::VaStart
+                | Self::StackAllocate
+                | Self::StackSave
+                | Self::StackRestore
+                | Self::SpillRegisters
         )
     }
 }
 
 /// Each has an argument register.
 const MAX_ASSEMBLY_OPERANDS: usize = 8;
+/// As on Linux.
+const MAX_SYSTEM_ARGUMENTS: usize = 6;

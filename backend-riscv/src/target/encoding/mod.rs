@@ -7,7 +7,7 @@ mod compress;
 mod word;
 
 pub(crate) use compress::{COMPACT, SHORT_NOP, compress};
-pub(crate) use word::{ECALL, NOP, auipc, word};
+pub(crate) use word::{NOP, auipc, word};
 
 use super::FETCH_BYTES;
 use crate::isa::Isa;

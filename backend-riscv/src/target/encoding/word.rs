@@ -3,7 +3,6 @@
 use crate::mir::{Format, Inst, Opcode, Reg, Second, Symbol, VectorFormat, VectorReg};
 
 pub(crate) const NOP: u32 = 0x13;
-pub(crate) const ECALL: u32 = 0x73;
 const AUIPC: u32 = 0x17;
 
 pub(super) fn number(reg: Reg) -> u32 {

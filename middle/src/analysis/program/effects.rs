@@ -86,7 +86,9 @@ impl Effects {
         let (reads, writes, does_io): (&[Object], &[Object], bool) = match declaration.intrinsic {
             Some(I::Copy | I::CopyApart) => (&[Param(1)], &[Param(0)], false),
             Some(I::Fill) => (&[], &[Param(0)], false),
-            Some(I::ThreadLocal) => (&[], &[], false),
+            Some(I::ThreadLocal | I::StackPointer) => (&[], &[], false),
+            // The collector reads each object, so none may be left unwritten until later.
+            Some(I::Allocate) => (&[Escaped], &[], true),
             Some(I::VolatileLoad) => (&[Param(0)], &[], true),
             Some(I::VolatileStore) => (&[], &[Param(1)], true),
             Some(I::VaStart | I::Trap | I::Unreachable) => (&[], &[], true),
@@ -118,6 +120,7 @@ impl Effects {
         effects.does_io &= !has_no_effect;
         let stays_outside = match declaration.intrinsic {
             Some(I::Call) => false,
+            Some(I::Allocate) => true,
             // At an atomic operation, what other threads have done comes into view.
             _ => {
                 !reads.contains(&Escaped)

@@ -129,6 +129,24 @@ impl Writer<'_> {
                 declare("void @llvm.trap()");
                 "call void @llvm.trap()".into()
             }
+            I::Allocate => {
+                let refill = self.bare(arguments[2]);
+                format!("{result} = call ptr {refill}({}, {})", typed[0], typed[3])
+            }
+            I::StackPointer => format!("{result} = call i64 asm \"mv $0, sp\", \"=r\"()"),
+            I::SpillRegisters => {
+                declare("void @llvm.eh.unwind.init()");
+                declare("ptr @llvm.stacksave()");
+                format!("call void @llvm.eh.unwind.init()\n{result} = call ptr @llvm.stacksave()")
+            }
+            I::SystemCall => {
+                let places: String = (10..)
+                    .zip(&typed[1..])
+                    .map(|(reg, _)| format!("{{x{reg}}},"))
+                    .collect();
+                let constraints = format!("={{x10}},{{x17}},{places}~{{memory}}");
+                format!("{result} = call i64 asm sideeffect \"ecall\", \"{constraints}\"({all})")
+            }
             I::Call | I::Assembly => unreachable!("these are written as calls"),
         }
     }

@@ -23,6 +23,14 @@ impl Function {
         }
     }
 
+    /// Drops every span, for a body that is joined to a program whose source does not hold its text.
+    pub fn clear_spans(&mut self) {
+        self.insts
+            .values_mut()
+            .for_each(|it| it.span = Span::default());
+        self.note_edit();
+    }
+
     /// Moves every span by `offset` bytes, for a text that has been appended to another.
     pub fn shift_spans(&mut self, offset: u32) {
         for node in self.insts.values_mut().filter(|it| it.span.is_known()) {
