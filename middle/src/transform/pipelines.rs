@@ -19,6 +19,7 @@ const PREPARE: Stage = &[
 /// Removes calls, and what stands between a caller's facts and its callee.
 const WHOLE_PROGRAM: Stage = &[
     "modular-product",
+    "devirtualize",
     "inline",
     "dead-ends",
     "specialize",
@@ -33,7 +34,18 @@ const WHOLE_PROGRAM: Stage = &[
 const SIMPLIFY: Stage = &["sccp", "simplifycfg", "instcombine", "cse"];
 
 /// Uses what has come to be known of the addresses that are called.
-const CALLS: Stage = &["direct-calls"];
+const CALLS: Stage = &["direct-calls", "null-checks"];
+
+/// Takes objects off the heap. One that only another held is found when that one has been split.
+const OBJECTS: Stage = &[
+    "simplifycfg",
+    "cse",
+    "instcombine",
+    "simplifycfg",
+    "heap-to-stack",
+    "instcombine",
+    "sroa",
+];
 
 /// Removes whole loops and iterations, while they are still as they were written.
 const SHORTCUTS: Stage = &[
@@ -110,6 +122,8 @@ const BODIES: Stage = &[
     "licm",
     "pre",
     "instcombine",
+    "heap-to-stack",
+    "sroa",
 ];
 
 /// Trades the form that is easy to analyse for the one that is quick to run.
@@ -156,6 +170,8 @@ pub(crate) fn level(level: OptLevel) -> Vec<&'static str> {
             WHOLE_PROGRAM,
             SIMPLIFY,
             CALLS,
+            OBJECTS,
+            OBJECTS,
             SHORTCUTS,
             NESTS,
             LOOPS,

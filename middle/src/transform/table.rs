@@ -128,6 +128,12 @@ pub(crate) const PASSES: &[Pass] = passes! {
         "Cut off what follows calls that never return, and expect them not to run";
     module("direct-calls", interprocedural::direct_calls::run):
         "Call a function by its name where its address is known, and perhaps inline it";
+    module("devirtualize", interprocedural::devirtualize::run):
+        "Call the few functions of a constant table by name";
+    module("heap-to-stack", interprocedural::heap_to_stack::run):
+        "Make a local of an allocated object that does not escape";
+    module("null-checks", interprocedural::null_checks::run):
+        "Decide the tests for null of addresses that never are";
     module("pool-constants", interprocedural::pool_constants::run):
         "Load the constants that would take long to build";
     module("specialize", interprocedural::specialize::run):

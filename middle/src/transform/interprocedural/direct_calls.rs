@@ -24,8 +24,7 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
         });
     }
     if !callees.is_empty() {
-        remove_unused(module, context);
-        close_callers(module, &callees);
+        close_callers(module, context, &callees);
         inline_calls_of(module, context, &|id| callees.contains(&id));
     }
 }
@@ -38,6 +37,18 @@ pub(super) fn target_position(function: &Function, module: &Module, call: Inst) 
 
 fn direct_form(function: &Function, module: &Module, call: Inst) -> Option<InstData> {
     let position = target_position(function, module, call)?;
+    let target = function.as_symbol(function.data(call).operand(position)?)?;
+    calling(function, module, call, target)
+}
+
+/// What does the same as `call`, which calls an address, where that is the address of `target`.
+pub(super) fn calling(
+    function: &Function,
+    module: &Module,
+    call: Inst,
+    target: Symbol,
+) -> Option<InstData> {
+    let position = target_position(function, module, call)?;
     let mut data = function.data(call).clone();
     let InstData::Call {
         callee, arguments, ..
@@ -45,7 +56,8 @@ fn direct_form(function: &Function, module: &Module, call: Inst) -> Option<InstD
     else {
         return None;
     };
-    let Symbol::Function(target) = function.as_symbol(arguments.remove(position))? else {
+    arguments.remove(position);
+    let Symbol::Function(target) = target else {
         return None;
     };
     let (mut expected, declaration) = (
@@ -62,7 +74,12 @@ fn direct_form(function: &Function, module: &Module, call: Inst) -> Option<InstD
 }
 
 /// Makes those of `functions` internal that neither the linker nor an address leads to.
-fn close_callers(module: &mut Module, functions: &FxHashSet<FuncId>) {
+pub(super) fn close_callers(
+    module: &mut Module,
+    context: &mut ModuleContext<'_>,
+    functions: &FxHashSet<FuncId>,
+) {
+    remove_unused(module, context);
     let mut exposed: FxHashSet<Symbol> = module.roots().collect();
     exposed.extend(module.globals().flat_map(|(_, it)| it.references()));
     for (_, body) in module.bodies() {

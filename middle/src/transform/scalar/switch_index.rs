@@ -3,26 +3,22 @@
 //! That is how threaded code looks, as an interpreter's jump through a table of labels. The jump then needs
 //! one table and not two. Where paths meet before the `switch`, each may have looked the entry up for itself.
 
-use crate::analysis::constant_offset;
 use crate::ir::{
-    BinaryOp, Block, Builder, CaseCounts, Constant, Function, GlobalId, InstData, Module, Type,
-    UnaryOp, Value, eval,
+    Block, Builder, CaseCounts, Constant, Function, InstData, Module, Type, UnaryOp, Value, eval,
 };
 use crate::pass::Context;
+use crate::transform::support::Lookup;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// The most entries for each case, so that the new `switch` is not much larger.
 const MAX_ENTRIES_PER_CASE: u64 = 4;
 
-/// How an entry is found from its index.
+/// How the value of a `switch` is found from an index.
 #[derive(Clone, PartialEq)]
-struct Lookup {
-    table: GlobalId,
-    start: i64,
-    stride: i64,
-    ty: Type,
-    /// What is done to the entry, last first.
+struct Entry {
+    lookup: Lookup,
+    /// What is done to the loaded value, last first.
     conversions: SmallVec<[(UnaryOp, Type); 2]>,
 }
 
@@ -54,8 +50,8 @@ fn rewrite(function: &mut Function, module: &Module, block: Block) -> Option<()>
         Some(phi) => function.phi_inputs(phi).collect(),
         None => vec![(block, value)],
     };
-    let lookups = inputs.iter().map(|&(_, it)| Lookup::of(function, it));
-    let lookups: Vec<(Lookup, Value)> = lookups.collect::<Option<_>>()?;
+    let lookups = inputs.iter().map(|&(_, it)| Entry::of(function, it));
+    let lookups: Vec<(Entry, Value)> = lookups.collect::<Option<_>>()?;
     let lookup = &lookups.first()?.0;
     lookups.iter().all(|it| it.0 == *lookup).then_some(())?;
     let entries = lookup.entries(module, cases.len())?;
@@ -119,35 +115,19 @@ fn counts_by_index(counts: &CaseCounts, entries: &[(i32, Constant)]) -> CaseCoun
     CaseCounts::new(shares.filter(|it| it.1 > 0), 0)
 }
 
-impl Lookup {
+impl Entry {
     /// How `value` is looked up, and by which index.
-    fn of(function: &Function, mut value: Value) -> Option<(Lookup, Value)> {
+    fn of(function: &Function, mut value: Value) -> Option<(Entry, Value)> {
         let mut conversions = SmallVec::new();
         while let &InstData::Unary { op, to, operand } = function.def_data(value)? {
             (conversions.len() < conversions.inline_size()).then_some(())?;
             conversions.push((op, to));
             value = operand;
         }
-        let &InstData::Load { ty, address } = function.def_data(value)? else {
-            return None;
-        };
-        let (address, outer) = constant_offset(function, address);
-        let step = function.as_displacement(address)?;
-        let (index, scale) = function
-            .as_binary_with(BinaryOp::Mul, step.index)
-            .filter(|_| function.type_of(step.index) == Type::I64)
-            .unwrap_or((step.index, 1));
-        let stride = scale.checked_mul(step.stride.into())?;
-        // A product by a small power of two that wraps still has the index in its low bits.
-        (stride.count_ones() == 1 && (1..=i64::from(i32::MAX)).contains(&stride)).then_some(())?;
-        let (base, inner) = constant_offset(function, step.base);
-        let start = i32::try_from(outer.checked_add(inner)?).ok()?.into();
+        let (lookup, index) = Lookup::of(function, value)?;
         Some((
-            Lookup {
-                table: function.as_global(base)?,
-                start,
-                stride,
-                ty,
+            Entry {
+                lookup,
                 conversions,
             },
             index,
@@ -156,25 +136,21 @@ impl Lookup {
 
     /// Each index that stays within the table, with the value that it gives.
     fn entries(&self, module: &Module, cases: usize) -> Option<Vec<(i32, Constant)>> {
-        let table = Some(module.global(self.table)).filter(|it| it.constant && !it.is_outside())?;
-        (table.size() / self.stride as u64 <= MAX_ENTRIES_PER_CASE * cases as u64).then_some(())?;
-        let last = table.size() as i64 - i64::from(self.ty.bytes());
-        let offsets = (self.start.rem_euclid(self.stride)..=last).step_by(self.stride as usize);
-        let entry = |offset: i64| {
-            let read = if self.ty == Type::Ptr {
-                Type::I64
-            } else {
-                self.ty
-            };
+        let (table, places) = self
+            .lookup
+            .places(module, MAX_ENTRIES_PER_CASE * cases as u64)?;
+        let read = match self.lookup.ty {
+            Type::Ptr => Type::I64,
+            ty => ty,
+        };
+        let entry = |(index, offset)| {
             let conversions = self.conversions.iter().rev();
-            let value = conversions.fold(table.initial_value(read, offset)?, |it, &(op, to)| {
-                eval::unary(op, to, it)
-            });
+            let convert = |it, &(op, to)| eval::unary(op, to, it);
             Some((
-                i32::try_from((offset - self.start) / self.stride).ok()?,
-                value,
+                index,
+                conversions.fold(table.initial_value(read, offset)?, convert),
             ))
         };
-        offsets.map(entry).collect()
+        places.into_iter().map(entry).collect()
     }
 }

@@ -2,11 +2,12 @@
 
 pub(crate) mod bytes;
 mod expand;
+mod lookup;
 pub(crate) mod loop_form;
 mod region;
 mod repair;
 mod rewrite;
 mod ssa;
 
-pub(crate) use ssa::*;
 pub use {expand::*, loop_form::*, region::*, repair::*, rewrite::*};
+pub(crate) use {lookup::Lookup, ssa::*};

@@ -1,8 +1,8 @@
 //! Small tools for passes that rewrite instructions.
 
 use crate::ir::{
-    BinaryOp, Block, Branch, Builder, Function, Inst, InstData, Module, Odds, Position, Type,
-    UnaryOp, Value,
+    BinaryOp, Block, Branch, Builder, Function, Inst, InstData, Intrinsic, Module, Odds, Position,
+    Type, UnaryOp, Value,
 };
 use crate::pass::Context;
 use cranelift_entity::{EntityRef, SecondaryMap};
@@ -172,10 +172,13 @@ pub(crate) fn bits_of(builder: &mut Builder<'_>, value: Value) -> Value {
     }
 }
 
-/// Whether `address` is that of a local, or of a symbol that cannot be missing.
+/// Whether `address` is that of a local, of an object of a collected heap, or of a symbol that cannot be missing.
 pub(crate) fn is_never_null(function: &Function, module: &Module, address: Value) -> bool {
     let is_there = |symbol| !module.attributes(symbol).weak;
-    function.as_alloca(address).is_some() || function.as_symbol(address).is_some_and(is_there)
+    let callee = function.def_data(address).and_then(InstData::callee);
+    function.as_alloca(address).is_some()
+        || function.as_symbol(address).is_some_and(is_there)
+        || callee.is_some_and(|it| module.declaration(it).intrinsic == Some(Intrinsic::Allocate))
 }
 
 /// Whether some value is a vector. None may be live across a call, and only so many at once.

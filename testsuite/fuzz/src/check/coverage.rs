@@ -5,15 +5,18 @@ use std::fmt;
 
 use sysyc_middle::pass::{Observer, PassInfo, Registry, Report};
 
-/// These start from what SysY lacks: intrinsics, operators on bits, and subscripts without extents.
-const OUT_OF_REACH: [&str; 9] = [
+/// These start from what SysY lacks: intrinsics, a heap, operators on bits, and subscripts without extents.
+const OUT_OF_REACH: [&str; 12] = [
     "bit-counts",
     "dead-ends",
+    "devirtualize",
     "direct-calls",
     "expand-copies",
     "extend-counters",
+    "heap-to-stack",
     "loop-normalize",
     "merge-bytes",
+    "null-checks",
     "subscripts",
     "switch-index",
 ];

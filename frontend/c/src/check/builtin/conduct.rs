@@ -5,7 +5,7 @@
 //! so does `printf`, as `scanf` can read a `%p` back. A stream may run the program's code and use its buffer.
 
 use sysyc_middle::ir::Promise::{
-    self, Fresh, NoCallback, NoCapture, NoEffect, OnlyArguments, OwnState,
+    self, Allocates, Frees, Fresh, NoCallback, NoCapture, NoEffect, OnlyArguments, OwnState,
 };
 
 use super::library::is_mathematical;
@@ -34,13 +34,15 @@ fn conduct(name: &str) -> Option<Conduct> {
             writes(&[OnlyArguments])
         }
         "bzero" => writes(&[OnlyArguments, NoCapture]),
-        "aligned_alloc" | "calloc" | "malloc" | "strdup" | "strndup" => {
+        "malloc" => reads(&[Fresh, Allocates, OwnState, NoCallback, NoCapture]),
+        "free" => writes(&[Frees, OwnState, NoCallback, NoCapture]),
+        "aligned_alloc" | "calloc" | "strdup" | "strndup" => {
             reads(&[Fresh, OwnState, NoCallback, NoCapture])
         }
         // Its result is not fresh, for programs go on with the old address when the block has not moved.
         "realloc" => writes(&[OwnState, NoCallback]),
         "atoi" | "atol" => reads(&[OwnState, NoCallback, NoCapture]),
-        "free" | "sscanf" | "__isoc99_sscanf" => writes(&[OwnState, NoCallback, NoCapture]),
+        "sscanf" | "__isoc99_sscanf" => writes(&[OwnState, NoCallback, NoCapture]),
         "puts" => reads(&[NoCapture]),
         "scanf" | "__isoc99_scanf" => writes(&[NoCapture]),
         // It sets `signgam`, which the program may define.
