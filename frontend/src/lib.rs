@@ -24,6 +24,7 @@ mod check;
 mod diagnostic;
 pub mod limits;
 mod lower;
+pub mod parsing;
 mod render;
 mod runtime;
 mod source;

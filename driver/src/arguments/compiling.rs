@@ -16,6 +16,9 @@ pub(crate) struct Shared {
     #[arg(short = 'x', value_name = "LANGUAGE", value_parser = languages())]
     pub(crate) language: Option<Language>,
 
+    /// What a Cool program's collector does besides collecting
+    #[arg(long, value_name = "MODES", value_delimiter = ',')]
+    pub(crate) gc: Vec<CollectorMode>,
     #[command(flatten)]
     pub(crate) optimisation: Optimisation,
     #[command(flatten)]
@@ -25,8 +28,9 @@ pub(crate) struct Shared {
 }
 
 fn languages() -> impl TypedValueParser<Value = Language> {
-    PossibleValuesParser::new(["c", "sysy", "ir"]).map(|name| match name.as_str() {
+    PossibleValuesParser::new(["c", "cool", "sysy", "ir"]).map(|name| match name.as_str() {
         "c" => Language::C,
+        "cool" => Language::Cool,
         "ir" => Language::Ir,
         _ => Language::SysY,
     })
@@ -212,11 +216,20 @@ impl OutputKind {
             Self::Llvm => Emit::Llvm,
             Self::Dot => Emit::Dot,
             Self::Mir => Emit::Mir,
-            Self::Asm | Self::Exe => Emit::Asm,
+            Self::Asm => Emit::Asm,
+            Self::Exe => Emit::Exe,
             Self::Obj => Emit::Obj,
             Self::Html => Emit::Html,
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum CollectorMode {
+    /// Collect at each allocation, and check the heap
+    Stress,
+    /// Print the collections, their pauses and the peak of the heap at the end
+    Stats,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

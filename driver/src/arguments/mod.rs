@@ -69,18 +69,18 @@ Files: .c .i .s .S .ir, `-` for standard input, and objects and libraries for th
 
 The long options in `sysyc --help` work too, such as --print-after, --remarks and --emit=ir.";
 
-/// An optimising compiler from C and SysY to RISC-V
+/// An optimising compiler from C, Cool and SysY to RISC-V
 #[derive(Debug, Parser)]
 #[command(name = "sysyc", version, after_help = EXAMPLES, args_override_self = true)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
 #[command(disable_help_subcommand = true)]
 #[command(override_usage = "sysyc [OPTIONS] FILE\n       sysyc COMMAND [OPTIONS] FILE|DIR...")]
 pub(crate) struct Arguments {
-    /// A SysY program, IR text if it ends in `.ir`, or `-` for SysY on standard input
+    /// A SysY program; one in Cool, `.cl`, and its other files; IR text, `.ir`; or `-` for standard input
     #[arg(required_unless_present_any = ["list_passes", "print_pipeline", "completions"])]
     pub(crate) file: Option<PathBuf>,
 
-    /// The other files of a C program. In another language they are a mistake, which clap would take
+    /// The other files of a program in C or Cool. In another language they are a mistake, which clap would take
     /// for a command.
     #[arg(hide = true)]
     more_files: Vec<PathBuf>,
@@ -150,7 +150,7 @@ enum Command {
     /// Compile a program and run it
     #[command(args_override_self = true)]
     Run {
-        /// A SysY program, IR text if it ends in `.ir`, or a static RISC-V executable
+        /// A SysY program; one in Cool, `.cl`; IR text, `.ir`; or a static RISC-V executable
         file: PathBuf,
         /// The arguments of an executable; with `-x c`, more files, and the arguments after `--`
         #[arg(value_name = "ARGUMENTS")]
@@ -192,7 +192,7 @@ enum Command {
     /// Name the pass that changes what a program does
     #[command(args_override_self = true)]
     Bisect {
-        /// A SysY program, IR text if it ends in `.ir`, or `-` for SysY on standard input
+        /// A SysY program; one in Cool, `.cl`, and its other files; IR text, `.ir`; or `-` for standard input
         file: PathBuf,
         /// With `-x c`, more files, and after `--` the program's arguments
         #[arg(value_name = "FILES")]

@@ -68,7 +68,11 @@ impl Arguments {
         let mut operands = arguments.adopt_command();
         arguments.c =
             (arguments.shared.language == Some(Language::C)).then(|| c.unwrap_or_default());
-        if arguments.c.is_some() {
+        let front_end = FrontEnd::of(
+            arguments.file.clone().unwrap_or_default(),
+            arguments.shared.language,
+        );
+        if arguments.c.is_some() || front_end.joins_files {
             let end = words.iter().position(|it| it == "--");
             let after_end = end.map_or(0, |it| words.len() - it - 1);
             let files = operands.drain(..operands.len().saturating_sub(after_end));

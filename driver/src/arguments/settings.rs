@@ -11,10 +11,12 @@ use sysyc_middle::pass::{Jobs, OptLevel, Pipeline, Registry};
 
 use super::c::{Flags, Stage};
 use super::catalogue::all_passes;
-use super::compiling::{Linking, OutputKind};
+use super::compiling::{CollectorMode, Linking, OutputKind};
 use super::files::Files;
 use super::{Arguments, Task};
-use crate::compilation::{Annotations, DumpRequests, FrontEnd, FunctionFilter, Options, Selector};
+use crate::compilation::{
+    Annotations, DumpRequests, FrontEnd, FunctionFilter, Language, Options, Selector,
+};
 use crate::console::Destination;
 
 /// A compilation, with the files around it.
@@ -35,8 +37,6 @@ pub(crate) struct Settings {
     pub(crate) profile: Option<PathBuf>,
     pub(crate) destination: Destination,
     pub(crate) files: Files,
-    /// Whether the result is the executable that is linked from the compilation's assembly.
-    pub(crate) is_linked: bool,
     pub(crate) linking: Linking,
     /// Whether even code for the simulator is linked with the C library.
     pub(crate) needs_c_library: bool,
@@ -118,7 +118,11 @@ impl Settings {
                 ),
                 false => (pipeline.clone(), backend.clone()),
             });
+        let mut cool = sysyc_cool::Options::default();
+        cool.stress = shared.gc.contains(&CollectorMode::Stress);
+        cool.statistics = shared.gc.contains(&CollectorMode::Stats);
         let compilation = Options {
+            cool,
             pedantic: shared.messages.pedantic,
             disabled: droppable(select(&shared.optimisation.disable_pass)?, &pipeline)?,
             pipeline,
@@ -151,7 +155,7 @@ impl Settings {
         Ok(Self {
             compilation,
             profile: shared.optimisation.profile_use.clone(),
-            is_linked: emit == OutputKind::Exe,
+
             destination: product.map_or(Destination::Stdout, Destination::File),
             files,
             needs_c_library: matches!(&arguments.task, Task::Bench(it) if it.with_startup),
@@ -170,11 +174,12 @@ fn refuse_contradictions(arguments: &Arguments, emit: OutputKind) -> Result<(), 
     let links = emit == OutputKind::Exe
         || arguments.c.is_some()
         || !matches!(arguments.task, Task::Compile | Task::Profile(_));
+    let front_end = FrontEnd::of(
+        arguments.file.clone().unwrap_or_default(),
+        arguments.shared.language,
+    );
+    let is_cool = front_end.language == Language::Cool;
     if let OutputKind::Tokens | OutputKind::Ast = emit {
-        let front_end = FrontEnd::of(
-            arguments.file.clone().unwrap_or_default(),
-            arguments.shared.language,
-        );
         front_end.syntax().map_err(Arguments::error)?;
     }
     let has_probes = arguments.c.as_ref().is_some_and(|it| it.has_probes);
@@ -182,6 +187,10 @@ fn refuse_contradictions(arguments: &Arguments, emit: OutputKind) -> Result<(), 
         "`--profile-generate` is for `cc`; `profile --save` records a profile of sources"
     } else if matches!(arguments.task, Task::Cc(_)) && linking.runtime.is_some() {
         "`cc` takes no `--runtime`; name the file as any other input"
+    } else if is_cool && linking.runtime.is_some() {
+        "`--runtime` is not for Cool, whose runtime is compiled with each program"
+    } else if !is_cool && arguments.file.is_some() && !arguments.shared.gc.is_empty() {
+        "`--gc` is only for a source in Cool"
     } else if !links && (linking.runtime.is_some() || linking.linker.is_some()) {
         "`--runtime` and `--linker` need `--emit=exe`"
     } else if !matches!(emit, OutputKind::Asm | OutputKind::Exe)

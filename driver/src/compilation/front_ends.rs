@@ -25,6 +25,7 @@ static FRONT_ENDS: &[FrontEnd] = &[
             },
         }),
         is_intermediate: false,
+        joins_files: false,
     },
     FrontEnd {
         language: Language::C,
@@ -35,6 +36,22 @@ static FRONT_ENDS: &[FrontEnd] = &[
         lower: lower_c,
         syntax: None,
         is_intermediate: false,
+        joins_files: false,
+    },
+    FrontEnd {
+        language: Language::Cool,
+        name: "Cool",
+        extensions: &["cl"],
+        phase: "front-end",
+        lower: |source, options, diagnostics| {
+            sysyc_cool::compile(source, &options.cool, diagnostics).map(alone)
+        },
+        syntax: Some(Syntax {
+            tokens: |source, diagnostics| Some(sysyc_cool::tokens(source, diagnostics)),
+            tree: sysyc_cool::tree,
+        }),
+        is_intermediate: false,
+        joins_files: true,
     },
     FrontEnd {
         language: Language::Ir,
@@ -44,6 +61,7 @@ static FRONT_ENDS: &[FrontEnd] = &[
         lower: |source, _, diagnostics| parse_ir(source, diagnostics).map(alone),
         syntax: None,
         is_intermediate: true,
+        joins_files: false,
     },
 ];
 
@@ -52,7 +70,7 @@ pub(super) type Reader<T> = fn(&Source, &mut Diagnostics) -> Option<T>;
 
 /// How one language is read.
 pub(crate) struct FrontEnd {
-    language: Language,
+    pub(crate) language: Language,
     /// What messages call it.
     name: &'static str,
     extensions: &'static [&'static str],
@@ -63,6 +81,8 @@ pub(crate) struct FrontEnd {
     syntax: Option<Syntax>,
     /// Whether compilers write it. Such a file may be optimised already, and is no test case.
     pub(crate) is_intermediate: bool,
+    /// Whether the files of a program are read as one source, since each may use what any other defines.
+    pub(crate) joins_files: bool,
 }
 
 /// What `--emit=tokens` and `--emit=ast` print.

@@ -25,7 +25,7 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    /// The output, if there is one and it is text, as all but an object is.
+    /// The output, if there is one and it is text, as all but an object and an executable is.
     pub fn text(&self) -> Option<&str> {
         str::from_utf8(self.output.as_deref()?).ok()
     }
@@ -34,7 +34,7 @@ impl Compiled {
 /// Compiles `text`, with no file read or written and nothing printed.
 ///
 /// `name` is what diagnostics call the program, and its extension chooses the language as on the
-/// command line: `.ir` is IR text, and any other is SysY.
+/// command line: `.ir` is IR text, `.cl` is Cool, and any other is SysY.
 ///
 /// ```
 /// use sysyc::{OptLevel, Options, compile};
@@ -94,7 +94,11 @@ fn output(source: &mut Source, options: &Options, listener: &Collector) -> Resul
     let module = lower(source, options, listener)?.output;
     match Compilation::new(source, options, listener, start).run(module)? {
         Product::Text(text) => Ok(text.into_bytes()),
-        Product::Object(bytes) => Ok(bytes),
+        Product::Object(bytes) | Product::Executable(bytes) => Ok(bytes),
+        Product::Unlinked(_) => {
+            let error = Diagnostic::error("only a linker can make an executable of this program");
+            Err(Halt::Unsuited(error))
+        }
         Product::Unassembled(_) => {
             let error = Diagnostic::error("only an assembler can make an object of this program");
             Err(Halt::Unsuited(error))

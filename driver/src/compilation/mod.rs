@@ -9,6 +9,7 @@
 
 mod annotate;
 mod code;
+mod cool_runtime;
 pub(crate) mod diff;
 mod embed;
 mod front_ends;
@@ -25,6 +26,7 @@ mod schedule;
 mod watch;
 
 pub(crate) use self::annotate::{Annotations, SPAN_SECTION, with_span_table};
+pub(crate) use self::cool_runtime::{needs_runtime, own_executable, with_runtime};
 pub(crate) use self::embed::{IR_SECTION, embedded_ir};
 pub(crate) use self::front_ends::FrontEnd;
 pub use self::in_memory::{Compiled, compile};

@@ -22,6 +22,8 @@ pub struct Options {
     pub verify_each: bool,
     /// The machine, and how its code is made and checked. Its `jobs` are for the passes on the IR too.
     pub backend: backend::Options,
+    /// What a program in Cool asks of its collector.
+    pub cool: sysyc_cool::Options,
     /// What to read a source as, whatever its name.
     pub(crate) language: Option<Language>,
     /// How C is read.
@@ -49,6 +51,7 @@ impl Options {
             pipeline: Registry::default().pipeline(level),
             verify_each: false,
             backend: backend::Options::for_level(level),
+            cool: sysyc_cool::Options::default(),
             language: None,
             c: preprocess::Options::default(),
             embeds_ir: false,
@@ -93,6 +96,8 @@ pub enum Emit {
     Obj,
     /// A page that shows the source, each pass and the assembly side by side.
     Html,
+    /// A static ELF executable. Only a program that needs no C library, as one in Cool, can be made into one in memory.
+    Exe,
 }
 
 impl Emit {
@@ -107,6 +112,7 @@ impl Emit {
 pub(crate) enum Language {
     SysY,
     C,
+    Cool,
     Ir,
 }
 
@@ -130,10 +136,15 @@ impl FunctionFilter {
         self.names.is_empty()
     }
 
-    /// A copy that a pass makes of `f` is called `f.` and a suffix, and counts as `f`.
     pub(crate) fn includes(&self, function: &str) -> bool {
-        let mut suffixes = self.names.iter().filter_map(|it| function.strip_prefix(it));
-        self.is_everything() || suffixes.any(|it| it.is_empty() || it.starts_with('.'))
+        self.is_everything() || self.names.iter().any(|it| Self::covers(it, function))
+    }
+
+    /// A copy that a pass makes of `f`, or a method of the class `f`, is called `f.` and a suffix, and counts as `f`.
+    pub(crate) fn covers(name: &str, function: &str) -> bool {
+        function
+            .strip_prefix(name)
+            .is_some_and(|it| it.is_empty() || it.starts_with('.'))
     }
 
     pub(crate) fn narrow(&self, mut listings: Vec<Listing>) -> Vec<Listing> {

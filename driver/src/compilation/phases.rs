@@ -10,9 +10,10 @@ use sysyc_middle::nearest_name;
 use sysyc_middle::pass::{PassManager, guard};
 
 use super::annotate::Annotations;
+use super::cool_runtime::{own_executable, with_runtime};
 use super::embed;
 use super::listener::{Halt, Listener};
-use super::options::{Emit, Options};
+use super::options::{Emit, FunctionFilter, Options};
 use super::page::Heat;
 use super::watch::Watcher;
 
@@ -22,6 +23,9 @@ pub(crate) enum Product {
     Object(Vec<u8>),
     /// The assembly of an object that only an assembler can make.
     Unassembled(String),
+    Executable(Vec<u8>),
+    /// The assembly of a program that only the system's linker can complete.
+    Unlinked(String),
 }
 
 pub(crate) struct Compilation<'a> {
@@ -69,7 +73,7 @@ impl<'a> Compilation<'a> {
                 export::dot(&module, &self.shown_functions(&module)).to_string()
             }
             Emit::Mir => self.machine_code(module)?.to_string(),
-            Emit::Asm | Emit::Obj => return self.assembly_or_object(module),
+            Emit::Asm | Emit::Obj | Emit::Exe => return self.native_code(module),
             Emit::Html => {
                 let machine = self.machine_code(module)?;
                 self.page(&machine, None)
@@ -77,14 +81,21 @@ impl<'a> Compilation<'a> {
         }))
     }
 
-    fn assembly_or_object(&mut self, mut module: Module) -> Result<Product, Halt> {
+    fn native_code(&mut self, mut module: Module) -> Result<Product, Halt> {
         let options = self.options;
         let embedded = options
             .embeds_ir
             .then(|| embed::contents(&mut module, options));
         let embedded = embedded.transpose()?;
+
         let machine = self.machine_code(module)?;
         let is_plain = options.annotations == Annotations::default();
+        if options.emit == Emit::Exe
+            && is_plain
+            && let Some(file) = own_executable(&machine)
+        {
+            return Ok(Product::Executable(file));
+        }
         if options.emit == Emit::Obj && is_plain && !machine.needs_assembler() {
             let note = embedded
                 .as_ref()
@@ -98,6 +109,7 @@ impl<'a> Compilation<'a> {
         assembly.extend(embedded.as_deref().map(embed::assembly));
         Ok(match options.emit {
             Emit::Obj => Product::Unassembled(assembly),
+            Emit::Exe => Product::Unlinked(assembly),
             _ => Product::Text(assembly),
         })
     }
@@ -129,7 +141,7 @@ impl<'a> Compilation<'a> {
         self.generate(&module)
     }
 
-    /// Runs the back end.
+    /// Runs the back end, on the program and any runtime that is compiled with it.
     pub(crate) fn generate(&mut self, module: &Module) -> Result<MachineModule, Halt> {
         let has_vectors = |body: &Function| {
             body.all_insts()
@@ -140,7 +152,7 @@ impl<'a> Compilation<'a> {
             return Err(Halt::Unsuited(error));
         }
         Ok(backend::compile(
-            module,
+            &*with_runtime(module)?,
             &self.options.backend,
             &mut self.watcher,
         )?)
@@ -164,7 +176,7 @@ impl<'a> Compilation<'a> {
         };
         let wanted = self.options.functions.names.iter();
         let warnings = wanted
-            .filter(|name| !defined().any(|it| it == *name))
+            .filter(|name| !defined().any(|it| FunctionFilter::covers(name, it)))
             .map(|name| {
                 let warning =
                     Diagnostic::warning(format!("the program defines no function `{name}`"));

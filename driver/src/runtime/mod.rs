@@ -4,6 +4,7 @@ mod format;
 mod scan;
 mod simulated;
 mod streams;
+mod system;
 mod timers;
 
 use sysyc_middle::interpreter::{Fault, Host, Memory};
@@ -115,6 +116,7 @@ impl Host for Runtime<'_> {
                 .collect()
         };
         let outcome = match (name, arguments) {
+            ("system_call", _) => return Ok(Some(self.system_call(arguments, memory)?.into())),
             ("getint", []) => return self.read(Type::I32).map(Some).map_err(Fault::Host),
             ("getfloat", []) => return self.read(Type::F32).map(Some).map_err(Fault::Host),
             ("getch", []) => return Ok(Some(self.read_byte().map_err(Fault::Host)?.into())),

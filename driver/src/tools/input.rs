@@ -13,7 +13,7 @@ use super::branch_profile::BranchProfile;
 use super::probes::instrument;
 use super::stored::Stored;
 use crate::arguments::{Settings, profile_of};
-use crate::compilation::{Compilation, lower, lower_together};
+use crate::compilation::{Compilation, FrontEnd, lower, lower_together};
 use crate::console::{Console, Failure};
 
 pub(crate) struct Input<'a> {
@@ -41,9 +41,7 @@ impl<'a> Input<'a> {
     ) -> Result<(Self, Module), Failure> {
         let (start, options) = (Instant::now(), &settings.compilation);
         let files = source_files(paths, settings)?;
-        let sources = files.iter().map(|it| read_source(it));
-        let (source, unit) = match <[Source; 1]>::try_from(sources.collect::<Result<Vec<_>, _>>()?)
-        {
+        let (source, unit) = match <[Source; 1]>::try_from(read_sources(&files, settings)?) {
             Ok([mut source]) => {
                 let unit = lower(&mut source, options, console)?;
                 (source, unit)
@@ -117,6 +115,23 @@ pub(crate) fn source_files(
         ))),
         false => Ok(files),
     }
+}
+
+/// A source for each of `files`, or one for all if their language has it so.
+pub(crate) fn read_sources(files: &[PathBuf], settings: &Settings) -> Result<Vec<Source>, Failure> {
+    let mut sources: Vec<Source> = Vec::new();
+    for file in files {
+        let source = read_source(file)?;
+        match sources.first_mut() {
+            Some(first)
+                if FrontEnd::of(first.name(), settings.compilation.language).joins_files =>
+            {
+                first.append(&source).map_err(Failure::Environment)?;
+            }
+            _ => sources.push(source),
+        }
+    }
+    Ok(sources)
 }
 
 /// Reads a file, or standard input for `-`.

@@ -68,7 +68,8 @@ impl<'a> Toolchain<'a> {
     pub(crate) fn finish(&self, product: Product) -> Result<Vec<u8>, Failure> {
         match product {
             Product::Text(text) => Ok(text.into_bytes()),
-            Product::Object(bytes) => Ok(bytes),
+            Product::Object(bytes) | Product::Executable(bytes) => Ok(bytes),
+            Product::Unlinked(assembly) => self.link_program(&[assembly]),
             Product::Unassembled(text) => {
                 self.assemble(&self.write("program.s", text.as_bytes())?, &[])
             }

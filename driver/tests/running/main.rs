@@ -6,6 +6,7 @@ mod bench;
 mod c_tools;
 mod cases;
 mod cc;
+mod cool;
 mod files;
 mod large_modules;
 mod profile;

@@ -54,6 +54,12 @@ pub(crate) enum TokenKind {
     Invalid,
 }
 
+impl From<TokenKind> for u8 {
+    fn from(kind: TokenKind) -> u8 {
+        kind as u8
+    }
+}
+
 impl TokenKind {
     /// The keyword or punctuation that is written as `text`.
     pub(crate) fn spelt(text: &str) -> Option<Self> {

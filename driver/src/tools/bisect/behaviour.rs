@@ -8,7 +8,7 @@ use sysyc_middle::ir::Module;
 
 use super::plain::PlainRunner;
 use crate::arguments::Bisect;
-use crate::compilation::FrontEnd;
+use crate::compilation::{FrontEnd, with_runtime};
 use crate::console::{Console, Failure};
 use crate::runtime::Runtime;
 use crate::tools::input::Input;
@@ -77,6 +77,7 @@ impl<'a> Reference<'a> {
             .as_ref()
             .map(|_| PlainRunner { settings, console });
         let plain = runner.as_ref().map(|it| it.build(module)).transpose()?;
+        let whole = with_runtime(module)?;
         let start = Instant::now();
         let behaviour = loop {
             if let Some((runner, program)) = runner.as_ref().zip(plain.as_ref()) {
@@ -95,7 +96,7 @@ impl<'a> Reference<'a> {
                     }
                 }
             }
-            match interpret(module, &stdin, steps, check_reads) {
+            match interpret(&whole, &stdin, steps, check_reads) {
                 Ok(behaviour) => break behaviour,
                 Err(trap) if trap.fault == Fault::StepLimit && steps < options.max_steps => {
                     steps = steps.saturating_mul(STEP_FACTOR).min(options.max_steps);
@@ -144,7 +145,11 @@ impl<'a> Reference<'a> {
                 )),
             };
         }
-        let trap = match interpret(module, &self.stdin, self.step_limit, false) {
+        let whole = match with_runtime(module) {
+            Ok(whole) => whole,
+            Err(error) => return Some(format!("It leaves IR that cannot be linked: {error}.")),
+        };
+        let trap = match interpret(&whole, &self.stdin, self.step_limit, false) {
             Ok(behaviour) => return self.compare(&behaviour),
             Err(trap) => trap,
         };

@@ -15,7 +15,7 @@ use sysyc_middle::pass::{Decision, InternalError, Observer, PassInfo, Report};
 use super::behaviour::Reference;
 use super::verdict::{Accusation, Verdict};
 use crate::arguments::{Limits, Runner, Settings};
-use crate::compilation::{PassRun, Schedule};
+use crate::compilation::{PassRun, Schedule, with_runtime};
 use crate::console::{Console, Failure};
 use crate::tools::runner::{Built, Code, Launcher};
 use crate::tools::toolchain::Toolchain;
@@ -46,7 +46,7 @@ pub(super) fn try_code(
     launcher.pass_arguments(settings);
     let bench = Bench {
         launcher,
-        module,
+        module: &*with_runtime(module)?,
         reference,
         settings,
         console,

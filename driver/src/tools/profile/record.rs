@@ -5,6 +5,7 @@ use sysyc_middle::ir::Module;
 use sysyc_middle::pass::{OptLevel, PassManager, Registry};
 
 use crate::arguments::{Limits, Runner};
+use crate::compilation::with_runtime;
 use crate::console::{Console, Failure};
 use crate::runtime::Runtime;
 use crate::tools::branch_profile::BranchProfile;
@@ -29,7 +30,7 @@ pub(super) fn record(
     options.jobs = settings.compilation.backend.jobs;
     let pipeline = Registry::default().pipeline(OptLevel::O1);
     PassManager::with_jobs(&options.target(), options.jobs).run(&pipeline, &mut module, &mut ())?;
-    let machine = backend::compile(&module, &options, &mut ())?;
+    let machine = backend::compile(&*with_runtime(&module)?, &options, &mut ())?;
     let code = match settings.c {
         Some(_) => Code::of(&machine, settings, &Runner::Simulator, console)?,
         None => Code::linked_by_us(&machine)?,

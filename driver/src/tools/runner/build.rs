@@ -14,7 +14,7 @@ use super::rival::Rival;
 use super::spans::SpanTable;
 use crate::arguments::{Arguments, Files, Runner, Settings};
 use crate::compilation::outline::{self, Region};
-use crate::compilation::with_span_table;
+use crate::compilation::{needs_runtime, own_executable, with_runtime, with_span_table};
 use crate::console::{Console, Failure};
 use crate::runtime;
 use crate::tools::input::{Input, source_files};
@@ -163,6 +163,9 @@ impl Code {
         if *runner == Runner::Simulator && !needs_linker {
             return Self::linked_by_us(machine);
         }
+        if !needs_linker && let Some(file) = own_executable(machine) {
+            return Ok(Self::File(file));
+        }
         let assembly = match runner {
             Runner::Simulator => with_span_table(&machine.assembly_listings()),
             _ => machine.assembly(),
@@ -181,6 +184,7 @@ impl Code {
             Some(name) => Err(error(format!(
                 "the interpreter has no C library, and the program uses `{name}`"
             ))),
+            None if needs_runtime(&module) => Ok(Self::Ir(with_runtime(&module)?.into_owned())),
             None => Ok(Self::Ir(module)),
         }
     }

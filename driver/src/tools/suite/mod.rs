@@ -72,7 +72,7 @@ pub(crate) fn named_cases(
     if cases.is_empty() {
         let error = Diagnostic::error("there is no case to run");
         return Err(Failure::Environment(
-            error.help("a case is NAME.sy, or for `-x c` NAME.c or a folder NAME, with NAME.out and an optional NAME.in"),
+            error.help("a case is NAME.sy or NAME.cl, or for `-x c` NAME.c or a folder NAME, with NAME.out and an optional NAME.in"),
         ));
     }
     Ok(cases)

@@ -5,8 +5,8 @@
 
 use sysyc_middle::ir::Span;
 
-use super::error::Unexpected;
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::parsing::Unexpected;
 use crate::syntax::foreign;
 use crate::syntax::token::{TokenKind as T, Tokens};
 

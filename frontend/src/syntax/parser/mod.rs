@@ -5,7 +5,6 @@
 //! condition, parameter list or top-level item then skips the broken text (`recovery`), and only
 //! the failures that are left at the end are put into words (`explain`).
 
-mod error;
 mod explain;
 mod grammar;
 mod recovery;
@@ -16,11 +15,11 @@ use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 use sysyc_middle::ir::Span;
 
-use self::error::Unexpected;
 use super::ast::{Ast, Expr, ExprId, ExprKind, Item, Name, Stmt, StmtId, StmtKind, Symbol};
 use super::token::{TokenKind, Tokens};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::limits::MAX_NESTING;
+use crate::parsing::Unexpected;
 
 /// The parser reads bare kinds, so chumsky's spans are ranges of token indices.
 type Input<'t> = &'t [TokenKind];

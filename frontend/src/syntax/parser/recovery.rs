@@ -8,9 +8,9 @@ use std::ops::Range;
 use chumsky::prelude::*;
 use chumsky::primitive::map_ctx;
 
-use super::error::Unexpected;
 use super::{Extra, Input, Rule, State};
 use crate::limits::MAX_NESTING;
+use crate::parsing::Unexpected;
 use crate::syntax::ast::Skipped;
 use crate::syntax::foreign;
 use crate::syntax::token::{TokenKind as T, Tokens};
