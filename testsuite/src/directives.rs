@@ -26,11 +26,13 @@ enum CheckKind {
 }
 
 impl Directives {
-    /// Reads the comment lines (`//` or `;`) that start with a word and a colon.
+    /// Reads the comment lines (`//`, `;` or `--`) that start with a word and a colon.
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
         let mut directives = Self::default();
         for (line, text) in (1..).zip(text.lines()) {
-            let Some((before, comment)) = text.split_once("//").or(text.split_once(';')) else {
+            let dashed = text.strip_prefix("--").map(|comment| ("", comment));
+            let Some((before, comment)) = dashed.or(text.split_once("//")).or(text.split_once(';'))
+            else {
                 continue;
             };
             let comment = comment.trim();

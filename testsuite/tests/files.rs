@@ -13,7 +13,7 @@ fn main() -> ExitCode {
             let name = path.strip_prefix(&folder).unwrap().display().to_string();
             Trial::test(name, move || file_test::run(&path, bless))
         };
-        find_files(&folder, &["sy", "ir", "c"])
+        find_files(&folder, &["sy", "ir", "c", "cl"])
             .into_iter()
             .map(trial)
             .collect()

@@ -41,6 +41,24 @@ const FOR_C: &[(&str, &str)] = &[
     ("O2-qemu", "-O2 --verify-each --runner=qemu"),
 ];
 
+const FOR_COOL: &[(&str, &str)] = &[
+    ("O0", "-O0 --verify-each"),
+    ("O1", "-O1"),
+    ("O2", "-O2 --verify-each"),
+    (
+        "O2-linear-u74",
+        "-O2 --regalloc=linear -mtune=u74 -march=rv64gcv_zba_zbb",
+    ),
+    ("O2-qemu", "-O2 --runner=qemu"),
+];
+/// These are too slow for a program that makes many objects.
+const FOR_SMALL_COOL: &[(&str, &str)] = &[
+    ("O0-stress", "-O0 --gc=stress"),
+    ("O2-stress", "-O2 --gc=stress"),
+    ("O0-interpreter", "-O0 --runner=interp"),
+    ("O2-interpreter", "-O2 --runner=interp"),
+];
+
 fn main() -> ExitCode {
     let scratch: Arc<LazyLock<_>> = Arc::new(LazyLock::new(|| {
         let folder = tempfile::tempdir()?;
@@ -71,6 +89,7 @@ fn main() -> ExitCode {
             }
         }
         trials.extend(c_trials());
+        trials.extend(cool_trials());
         trials
     })
 }
@@ -94,6 +113,38 @@ fn c_trials() -> Vec<Trial> {
             let (case, options) = (case.clone(), format!("-x c {options} -latomic"));
             let trial = Trial::test(name, move || program_test::test(&case, &options, None));
             trials.push(trial.with_ignored_flag(lacks_tools));
+        }
+    }
+    trials
+}
+
+fn cool_trials() -> Vec<Trial> {
+    let lacks_qemu = tools::skips("Cool programs under QEMU", &[QEMU]);
+    let own = [
+        ("testsuite/cool", true),
+        ("examples", true),
+        ("testsuite/cool-large", false),
+        ("benches/cool", false),
+    ];
+    let own = own.map(|(folder, is_small)| (workspace_root().join(folder), is_small));
+    let further = program_test::further_folders()
+        .into_iter()
+        .map(|folder| (folder, true));
+    let mut trials = Vec::new();
+    for (folder, is_small) in own.into_iter().chain(further) {
+        for case in find_files(&folder, &["cl"]) {
+            for (configuration, options) in FOR_COOL
+                .iter()
+                .chain(FOR_SMALL_COOL.iter().filter(|_| is_small))
+            {
+                let name = case
+                    .strip_prefix(workspace_root())
+                    .unwrap_or(&case)
+                    .display();
+                let (name, case) = (format!("{name}@{configuration}"), case.clone());
+                let trial = Trial::test(name, move || program_test::test(&case, options, None));
+                trials.push(trial.with_ignored_flag(lacks_qemu && options.contains("qemu")));
+            }
         }
     }
     trials

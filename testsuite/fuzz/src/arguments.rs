@@ -18,6 +18,10 @@ pub(crate) struct Arguments {
     /// Test programs in IR, each of which is linked with an outside module
     #[arg(long, conflicts_with = "tensors")]
     pub(crate) ir: bool,
+    /// Test programs in Cool, against an evaluator of their trees
+    #[arg(long, conflicts_with_all = ["tensors", "ir", "c"])]
+    pub(crate) cool: bool,
+
     /// Print this part of each case, and test nothing
     #[arg(long, value_name = "PART")]
     pub(crate) show: Option<Part>,

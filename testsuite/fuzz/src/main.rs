@@ -3,13 +3,14 @@
 //! `generate` makes a program from a seed, as a tree of `syntax`, and `twin` writes it in C. `check`
 //! runs it in several ways and compares them, `failure` makes a failure small, and `campaign` does
 //! all that for a range of seeds. `tensors` and `ir` make the other kinds of `case`: programs of tensor
-//! operations, and programs in IR. `c` tests the C compiler, and `workers` are the threads of both.
+//! operations, and programs in IR. `c` and `cool` test those compilers, and `workers` are the threads of all.
 
 mod arguments;
 mod c;
 mod campaign;
 mod case;
 mod check;
+mod cool;
 mod failure;
 mod generate;
 mod ir;
@@ -37,6 +38,9 @@ fn main() -> ExitCode {
     let outcome = if let Some(mode) = arguments.c {
         show_each_panic_once();
         c::run(mode, &arguments)
+    } else if arguments.cool {
+        show_each_panic_once();
+        cool::run(&arguments)
     } else if arguments.ir {
         run::<ir::IrProgram>(&arguments)
     } else if arguments.tensors {

@@ -1,0 +1,2 @@
+-- RUN: -S -o -
+class Other {};
