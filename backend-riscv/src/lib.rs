@@ -1,4 +1,4 @@
-//! The RISC-V back end of sysyc: from IR to RV64GC assembly, objects and programs for the simulator.
+//! The RISC-V back end of sysyc: from IR to RV64 or RV32 assembly, objects and programs for the simulator.
 //!
 //! [`compile`] selects instructions, leaves SSA form, allocates registers, builds frames, schedules
 //! and lays out blocks; [`PASSES`] lists the steps.
@@ -31,6 +31,7 @@ mod idle_transfers;
 mod isa;
 mod isel;
 mod layout;
+mod legalize;
 mod mir;
 mod optimize;
 mod option_error;
@@ -48,6 +49,7 @@ mod verify;
 
 pub use encode::{Executable, LinkError};
 pub use isa::Isa;
+pub use legalize::Unsupported;
 pub use mir::MachineModule;
 pub use option_error::ParseOptionError;
 pub use options::{Allocator, Options};

@@ -27,6 +27,8 @@ pub struct Options {
     pub position_independent: bool,
     /// How many threads may compile a large module. The default is one.
     pub jobs: Jobs,
+    /// Whether the program is for the simulator Venus, and so brings its own runtime. That takes RV32IM.
+    pub venus: bool,
     /// The registers that allocation may use. Tests take most of them away.
     pub(crate) allocatable: RegSet,
 }
@@ -41,6 +43,7 @@ impl Default for Options {
             verify: false,
             position_independent: false,
             jobs: Jobs::ONE,
+            venus: false,
             allocatable: abi::ALLOCATABLE,
         }
     }

@@ -8,8 +8,8 @@ use crate::regalloc::Clobbers;
 use crate::schedule::overlap::Pipelined;
 use crate::verify::{self, Verdict};
 use crate::{
-    Options, constants, demote, forward_copies, frame, idle_transfers, isel, layout, out_of_ssa,
-    regalloc, schedule,
+    Options, constants, demote, forward_copies, frame, idle_transfers, isel, layout, legalize,
+    out_of_ssa, regalloc, schedule,
 };
 use cranelift_entity::PrimaryMap;
 use std::cmp::Reverse;
@@ -115,7 +115,11 @@ const PIPELINE: &[Pass] = &[
     Pass::optional(
         "narrow",
         "Drops sign extensions that nothing needs",
-        |function, _| narrow::run(function),
+        |function, context| {
+            if !context.options.isa.is_rv32() {
+                narrow::run(function)
+            }
+        },
     ),
     Pass::optional(
         "combine",
@@ -230,6 +234,7 @@ pub fn compile(
 ) -> Result<MachineModule, InternalError> {
     let mut machine = MachineModule {
         isa: options.isa,
+        is_for_venus: options.venus,
         functions: Vec::new(),
         data: PrimaryMap::new(),
         names: Names::default(),
@@ -237,7 +242,9 @@ pub fn compile(
     let jobs = options.jobs.for_size(module.size());
     run_observed(observer, ISEL, &mut machine, |machine, report| {
         report.changed = true;
-        select(module, options, jobs, machine, report)
+        let module = guard(ISEL.name, None, || legalize::run(module, options))?;
+        let module = module.map_err(|it| InternalError::new(ISEL.name, None, it))?;
+        select(&module, options, jobs, machine, report)
     })?;
     if options.verify {
         verify_pass(ISEL, &machine, options, None)?;

@@ -4,6 +4,12 @@ use crate::ir::{BinaryOp, Constant, MAX_LIVE_VECTORS, Type};
 
 /// The costs and limits of one machine. Each default describes a plain 64-bit RISC core.
 pub trait Target {
+    /// The width of an address and of a register: 64 or 32. With 32, an `i64` takes two registers, and an address that
+    /// leaves the first 4 GiB wraps. A pass must then not compare one that may lie so far outside its object.
+    fn address_bits(&self) -> u32 {
+        64
+    }
+
     /// The cycles from the operands of `op` to its result.
     fn latency(&self, op: BinaryOp) -> u32 {
         match op {

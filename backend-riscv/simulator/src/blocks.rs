@@ -55,7 +55,7 @@ impl<'a> Blocks<'a> {
                 Inst::host_call(address as u32)
             } else {
                 let bits = u32::from(half(address)) | u32::from(half(address + 2)) << 16;
-                decode(bits, address as u32)
+                decode(bits, address as u32, self.program.is_rv32)
             };
             self.insts.push(inst);
             if !inst.op.falls_through() {

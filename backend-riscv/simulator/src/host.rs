@@ -51,14 +51,16 @@ impl Host for () {}
 pub struct Call<'a> {
     hart: &'a mut Hart,
     memory: &'a mut Memory,
+    is_rv32: bool,
     result: Option<(u8, u64)>,
 }
 
 impl<'a> Call<'a> {
-    pub(crate) fn new(hart: &'a mut Hart, memory: &'a mut Memory) -> Call<'a> {
+    pub(crate) fn new(hart: &'a mut Hart, memory: &'a mut Memory, is_rv32: bool) -> Call<'a> {
         Call {
             hart,
             memory,
+            is_rv32,
             result: None,
         }
     }
@@ -67,11 +69,20 @@ impl<'a> Call<'a> {
     pub fn word(&self, position: usize) -> Result<u64, Fault> {
         match position.checked_sub(REGISTER_ARGUMENTS) {
             None => Ok(self.hart.get(A0 + position as u8)),
+            Some(slot) if self.is_rv32 => {
+                let word = self.load(self.hart.get(SP).wrapping_add(4 * slot as u64))?;
+                Ok(word.cast_signed() as u64)
+            }
             Some(slot) => {
                 let address = self.hart.get(SP).wrapping_add(8 * slot as u64);
                 self.memory.load(address).map(u64::from_le_bytes)
             }
         }
+    }
+
+    /// Whether a [word](Self::word) has only 32 bits. A further argument of 64 then takes two, from an even position.
+    pub fn is_rv32(&self) -> bool {
+        self.is_rv32
     }
 
     /// The first `float` argument.

@@ -31,6 +31,7 @@ mod memory;
 mod program;
 mod simulator;
 mod timing;
+mod venus;
 
 pub use fault::{Fault, Trap};
 pub use host::{Call, Host, Stream};

@@ -42,6 +42,12 @@ pub(crate) struct Memory {
 impl Memory {
     /// Loads `program`. Its segments and the rest together take at most `limit` bytes.
     pub(crate) fn new(program: &Program, limit: u64) -> Result<Memory, Fault> {
+        // Sign extension must not change an address.
+        let limit = if program.is_rv32 {
+            limit.min((1 << 31) - 2 * GUARD_BYTES - PAGE_BYTES)
+        } else {
+            limit
+        };
         let ends = program.segments.iter().map(|it| it.addresses.end);
         let used = ends.max().unwrap_or(0).checked_next_multiple_of(PAGE_BYTES);
         // An instruction records its address in 32 bits.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 
-use object::read::elf::{ElfFile64, FileHeader, ProgramHeader};
+use object::read::elf::{ElfFile, FileHeader, ProgramHeader};
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SymbolKind, elf};
 
 /// What may be done with a segment. Every segment can be read.
@@ -40,6 +40,9 @@ pub struct Program {
     pub(crate) first_constructor: Option<u64>,
     /// and of the destructor that runs last.
     pub(crate) last_destructor: Option<u64>,
+    pub(crate) is_rv32: bool,
+    /// Whether its `ecall`s are those of Venus, and not of Linux.
+    pub(crate) is_for_venus: bool,
 }
 
 /// Why some bytes are not a program that can be run.
@@ -54,7 +57,7 @@ impl fmt::Display for LoadError {
 
 impl std::error::Error for LoadError {}
 
-const DAMAGED: LoadError = LoadError("it is not a sound 64-bit ELF file");
+const DAMAGED: LoadError = LoadError("it is not a sound ELF file");
 
 impl Program {
     /// A program that starts at `entry`, and has no segments yet.
@@ -67,12 +70,33 @@ impl Program {
             headers: (0, 0),
             first_constructor: None,
             last_destructor: None,
+            is_rv32: false,
+            is_for_venus: false,
         }
     }
 
     /// Reads a statically linked Linux executable.
     pub fn from_elf(bytes: &[u8]) -> Result<Program, LoadError> {
-        let file = ElfFile64::<LittleEndian>::parse(bytes).map_err(|_| DAMAGED)?;
+        const CLASS_OFFSET: usize = 4;
+        match bytes.get(CLASS_OFFSET) {
+            Some(&elf::ELFCLASS32) => Program::load::<elf::FileHeader32<LittleEndian>>(bytes),
+            _ => Program::load::<elf::FileHeader64<LittleEndian>>(bytes),
+        }
+    }
+
+    /// Makes it a program of RV32IMAFDC. Of Linux it can then use only the calls that take no structure, such as `read`,
+    /// `write` and `exit`.
+    pub fn run_as_rv32(&mut self) {
+        self.is_rv32 = true;
+    }
+
+    /// Gives its `ecall`s the meaning that they have in the simulator Venus.
+    pub fn run_as_venus(&mut self) {
+        self.is_for_venus = true;
+    }
+
+    fn load<Header: FileHeader<Endian = LittleEndian>>(bytes: &[u8]) -> Result<Program, LoadError> {
+        let file = ElfFile::<Header>::parse(bytes).map_err(|_| DAMAGED)?;
         let (header, segments, endian) =
             (file.elf_header(), file.elf_program_headers(), LittleEndian);
         if header.e_machine(endian) != elf::EM_RISCV {
@@ -85,12 +109,15 @@ impl Program {
             return Err(LoadError("it is not an executable linked with `-static`"));
         }
         let mut program = Program::new(file.entry());
+        program.is_rv32 = !file.is_64();
         for segment in segments
             .iter()
             .filter(|it| it.p_type(endian) == elf::PT_LOAD)
         {
-            let start = segment.p_vaddr(endian);
-            let end = start.checked_add(segment.p_memsz(endian)).ok_or(DAMAGED)?;
+            let start: u64 = segment.p_vaddr(endian).into();
+            let end = start
+                .checked_add(segment.p_memsz(endian).into())
+                .ok_or(DAMAGED)?;
             let contents = segment.data(endian, bytes).map_err(|()| DAMAGED)?;
             let access = match segment.p_flags(endian) {
                 flags if flags & elf::PF_X != 0 => Access::Execute,
@@ -98,8 +125,8 @@ impl Program {
                 _ => Access::Read,
             };
             program.add_segment(start..end, contents.to_vec(), access);
-            if segment.p_offset(endian) == 0 {
-                let address = start.wrapping_add(header.e_phoff(endian));
+            if segment.p_offset(endian).into() == 0 {
+                let address = start.wrapping_add(header.e_phoff(endian).into());
                 program.headers = (address, segments.len() as u64);
             }
         }

@@ -10,7 +10,7 @@ use crate::execute::{Event, Hart, Observer};
 use crate::linux::{HANDLER_RETURN, Invocation, Process};
 use crate::memory::Memory;
 use crate::timing::{InOrder, OutOfOrder, Pipeline, Timer};
-use crate::{Call, Counts, Fault, Host, Program, Trap};
+use crate::{Call, Counts, Fault, Host, Program, Trap, venus};
 use sysyc_cores::CoreModel;
 
 /// The steps between two looks at the clock.
@@ -241,11 +241,18 @@ impl<'a, 'h> Run<'a, 'h> {
     fn serve(&mut self, event: Event) -> Result<(), Fault> {
         match event {
             Event::Paused => {}
+            Event::SystemCall if self.options.program.is_for_venus => {
+                self.process.status = venus::serve(&mut self.hart, self.host)?;
+            }
             Event::SystemCall => self
                 .process
                 .serve(&mut self.hart, &mut self.memory, self.host)?,
             Event::HostCall(address) => {
-                let mut call = Call::new(&mut self.hart, &mut self.memory);
+                let mut call = Call::new(
+                    &mut self.hart,
+                    &mut self.memory,
+                    self.options.program.is_rv32,
+                );
                 self.host
                     .call(&self.options.program.host_functions[&address], &mut call)?;
                 call.finish();

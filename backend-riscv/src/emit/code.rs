@@ -122,6 +122,11 @@ impl FunctionWriter<'_> {
 
     fn jump_tables(&self, out: &mut Listing) -> fmt::Result {
         // Blocks that share a table have the same edges, so any one of them tells its contents.
+        let directive = if self.module.isa.is_rv32() {
+            ".word"
+        } else {
+            ".dword"
+        };
         let mut written = cranelift_entity::EntitySet::new();
         for (_, data) in self.function.iter() {
             if let Symbol::Table(table) = data.terminator().symbol
@@ -132,7 +137,7 @@ impl FunctionWriter<'_> {
                 writeln!(out, "{name}:")?;
                 for &edge in &self.function.tables[table] {
                     let target = data.edges[edge as usize].target;
-                    writeln!(out, "\t.dword {}", self.label(target))?;
+                    writeln!(out, "\t{directive} {}", self.label(target))?;
                 }
             }
         }

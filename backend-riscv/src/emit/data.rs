@@ -1,11 +1,16 @@
 //! The assembly of global variables.
 
 use super::symbols::{quoted, symbol, write_binding};
-use crate::mir::{Data, Name, Names, Section};
+use crate::mir::{Data, MachineModule, Name, Section};
 use std::fmt::{self, Formatter};
 use sysyc_middle::ir::{Contents, Global, Piece, Symbol};
 
-pub(super) fn write_data(data: &Data, names: &Names, out: &mut Formatter<'_>) -> fmt::Result {
+pub(super) fn write_data(
+    data: &Data,
+    module: &MachineModule,
+    out: &mut Formatter<'_>,
+) -> fmt::Result {
+    let names = &module.names;
     let section = data.section.name(names);
     match data.section {
         Section::Text | Section::Writable | Section::Zero => writeln!(out, "\n\t{section}"),
@@ -27,7 +32,7 @@ pub(super) fn write_data(data: &Data, names: &Names, out: &mut Formatter<'_>) ->
             member.global.size(),
             out,
         )?;
-        write_contents(&member.global, names, out)?;
+        write_contents(&member.global, module, out)?;
         written = member.offset + member.global.size();
     }
     write_zeros(data.padding, out)
@@ -42,7 +47,8 @@ fn write_label(name: &Name, bytes: u64, out: &mut Formatter<'_>) -> fmt::Result 
     )
 }
 
-fn write_contents(global: &Global, names: &Names, out: &mut Formatter<'_>) -> fmt::Result {
+fn write_contents(global: &Global, module: &MachineModule, out: &mut Formatter<'_>) -> fmt::Result {
+    let names = &module.names;
     let mut written = 0;
     let mut skip_to = |offset: u64, bytes: u64, out: &mut Formatter<'_>| {
         write_zeros(
@@ -64,6 +70,10 @@ fn write_contents(global: &Global, names: &Names, out: &mut Formatter<'_>) -> fm
                 skip_to((*offset).into(), piece.size(), out)?;
                 match *piece {
                     Piece::Bytes(ref bytes) => writeln!(out, "\t.ascii {}", quoted(bytes))?,
+                    // In memory an address takes eight bytes on any machine.
+                    Piece::Address(target, addend) if module.isa.is_rv32() => {
+                        writeln!(out, "\t.word {}{addend:+}, 0", symbol(names.of(target)))?
+                    }
                     Piece::Address(target, addend) => {
                         writeln!(out, "\t.dword {}{addend:+}", symbol(names.of(target)))?
                     }

@@ -3,6 +3,7 @@
 mod code;
 mod data;
 mod symbols;
+mod venus;
 
 use crate::layout::near_calls::NearCalls;
 use crate::mir::{Function, MachineModule, Opcode};
@@ -17,6 +18,9 @@ impl MachineModule {
 
     /// The [assembly](Self::assembly) cut into functions, with the source of each instruction.
     pub fn assembly_listings(&self) -> Vec<Listing> {
+        if self.is_for_venus {
+            return venus::listings(self);
+        }
         let mut listings = vec![listing(None, |out| {
             // This only makes `la` read the global offset table.
             let mut insts = self.functions.iter().flat_map(Function::insts);
@@ -40,7 +44,7 @@ impl MachineModule {
                 write!(
                     out,
                     "{}",
-                    fmt::from_fn(|out| data::write_data(data, &self.names, out))
+                    fmt::from_fn(|out| data::write_data(data, self, out))
                 )?;
             }
             symbols::write_outside(&self.names, out)?;

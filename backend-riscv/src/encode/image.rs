@@ -64,7 +64,7 @@ impl Image {
             .filter(|it| !it.addresses.is_empty())
             .collect();
         let mut file = Vec::new();
-        let mut writer = Writer::new(Endianness::Little, true, &mut file);
+        let mut writer = Writer::new(Endianness::Little, !self.isa.is_rv32(), &mut file);
 
         // The writer wants every size first, and then the contents in the same order.
         writer.reserve_file_header();

@@ -116,6 +116,12 @@ impl MachineModule {
         }
 
         let mut program = Program::new(address(start));
+        if self.isa.is_rv32() {
+            program.run_as_rv32();
+        }
+        if self.is_for_venus {
+            program.run_as_venus();
+        }
         let mut image = Image {
             isa: self.isa,
             entry: address(start),
@@ -140,7 +146,8 @@ impl MachineModule {
         for (section, mut data) in unit.sections {
             for (offset, label, addend) in data.addresses {
                 let word = address(label).wrapping_add_signed(addend).to_le_bytes();
-                data.bytes[offset as usize..][..word.len()].copy_from_slice(&word);
+                let word = &word[..self.isa.word_bytes() as usize];
+                data.bytes[offset as usize..][..word.len()].copy_from_slice(word);
             }
             let base = bases[&section];
             let addresses = base..base + data.size.max(data.bytes.len() as u64);

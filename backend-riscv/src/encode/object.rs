@@ -47,7 +47,12 @@ impl MachineModule {
         for (&section, data) in &unit.sections {
             for &(offset, label, addend) in &data.addresses {
                 let symbol = writer.symbol_of(label);
-                writer.relocate(section, offset, elf::R_RISCV_64, symbol, addend);
+                let kind = if self.isa.is_rv32() {
+                    elf::R_RISCV_32
+                } else {
+                    elf::R_RISCV_64
+                };
+                writer.relocate(section, offset, kind, symbol, addend);
             }
         }
         for &(name, contents) in notes {
@@ -71,12 +76,22 @@ struct Writer {
 
 /// What an ELF header says of the machine.
 pub(super) fn flags(isa: Isa) -> u32 {
-    elf::EF_RISCV_FLOAT_ABI_DOUBLE | if isa.c { elf::EF_RISCV_RVC } else { 0 }
+    let floats = match isa.float_bytes() {
+        0 => elf::EF_RISCV_FLOAT_ABI_SOFT,
+        4 => elf::EF_RISCV_FLOAT_ABI_SINGLE,
+        _ => elf::EF_RISCV_FLOAT_ABI_DOUBLE,
+    };
+    floats | if isa.c { elf::EF_RISCV_RVC } else { 0 }
 }
 
 impl Writer {
     fn new(unit: &mut Unit, names: &Names) -> Writer {
-        let mut object = Object::new(BinaryFormat::Elf, Architecture::Riscv64, Endianness::Little);
+        let architecture = if unit.isa.is_rv32() {
+            Architecture::Riscv32
+        } else {
+            Architecture::Riscv64
+        };
+        let mut object = Object::new(BinaryFormat::Elf, architecture, Endianness::Little);
 
         object.flags = FileFlags::Elf {
             os_abi: elf::ELFOSABI_NONE,

@@ -195,7 +195,7 @@ impl Unit {
                         Piece::Bytes(ref bytes) => self.section(section).append(offset, bytes),
                         Piece::Address(target, addend) => {
                             let label = self.symbol_label(module, target);
-                            self.section(section).append_address(offset, label, addend);
+                            self.append_address(section, offset, label, addend);
                         }
                         _ => unreachable!("the back end knows every kind of piece"),
                     }
@@ -204,6 +204,12 @@ impl Unit {
             Contents::Bytes(bytes) => self.section(section).append(start, bytes),
             _ => unreachable!("the back end knows every kind of contents"),
         }
+    }
+
+    fn append_address(&mut self, section: Section, offset: u64, label: Label, addend: i64) {
+        let (width, section) = (self.isa.word_bytes() as usize, self.section(section));
+        section.append(offset, &[0; 8][..width]);
+        section.addresses.push((offset, label, addend));
     }
 
     fn add_function(
@@ -287,15 +293,14 @@ impl Unit {
                 .replace(Section::Relocated)
                 .is_none()
             {
-                let edges = &function.tables[table];
+                let (edges, width) = (&function.tables[table], self.isa.word_bytes());
                 let start = self
                     .section(Section::Relocated)
-                    .reserve(8 * edges.len() as u64, 8);
+                    .reserve(width * edges.len() as u64, 8);
                 self.labels[label].offset = start;
-                for (offset, &edge) in (start..).step_by(8).zip(edges) {
+                for (offset, &edge) in (start..).step_by(width as usize).zip(edges) {
                     let entry = target(self, edge as usize);
-                    self.section(Section::Relocated)
-                        .append_address(offset, entry, 0);
+                    self.append_address(Section::Relocated, offset, entry, 0);
                 }
             }
         }
@@ -364,11 +369,6 @@ impl SectionData {
         let start = self.size.next_multiple_of(alignment);
         (self.size, self.alignment) = (start + bytes, self.alignment.max(alignment));
         start
-    }
-
-    fn append_address(&mut self, offset: u64, label: Label, addend: i64) {
-        self.append(offset, &[0; 8]);
-        self.addresses.push((offset, label, addend));
     }
 
     /// Puts `bytes` at `offset`, which is not before the end of the others.

@@ -2,6 +2,7 @@
 
 use crate::mir::{Function, Inst, Opcode, Reg, Slot, Symbol, fits_immediate, split_offset};
 use crate::target::encoding::shortest_sequence;
+use crate::target::rv32;
 use cranelift_entity::SecondaryMap;
 
 /// An address in the frame.
@@ -13,6 +14,7 @@ pub(super) struct Place {
 
 /// `places` has the register that each slot is reached from, and its offset.
 pub(super) fn run(function: &mut Function, places: &SecondaryMap<Slot, Place>) {
+    let isa = function.isa;
     function.edit_blocks(|data| {
         let mut insts = Vec::with_capacity(data.insts.len());
         // Where the scratch register points, while an access has left it so.
@@ -27,7 +29,7 @@ pub(super) fn run(function: &mut Function, places: &SecondaryMap<Slot, Place>) {
                 }
             }
             let first = insts.len();
-            let emit = &mut |part: Inst| insts.push(part.at(inst.span));
+            let emit = &mut |part: Inst| insts.push(rv32::fitted(part, isa).at(inst.span));
             let left = match is_in_frame && !fits_immediate(inst.imm) {
                 true => expand_long_offset(inst, held, emit),
                 false => {

@@ -109,10 +109,11 @@ fn lay_out(function: &Function, saves: &[(Reg, Slot)]) -> (SecondaryMap<Slot, Pl
     });
     let mut places = SecondaryMap::new();
     let mut end: u64 = 0;
+    let register_bytes = function.isa.word_bytes().max(function.isa.float_bytes());
     for (slot, kind) in slots {
         let (alignment, bytes) = match *kind {
             SlotKind::Outgoing(bytes) | SlotKind::Object(bytes) => (WORD_BYTES, bytes),
-            SlotKind::Spill => (WORD_BYTES, WORD_BYTES),
+            SlotKind::Spill => (register_bytes, register_bytes),
             SlotKind::Incoming(below) => {
                 end += below;
                 (STACK_ALIGNMENT, 0)

@@ -21,6 +21,11 @@ pub struct Isa {
     pub c: bool,
     /// Atomics. Our code has none, but must not claim them for a machine that lacks them.
     a: bool,
+    /// Whether registers and addresses have 32 bits. Such a machine may lack the next two, and none of its
+    /// `zba`, `zbb` and `v` is used.
+    rv32: bool,
+    f: bool,
+    d: bool,
 }
 
 /// The extensions that all code needs.
@@ -34,11 +39,42 @@ impl Default for Isa {
             v: false,
             c: true,
             a: true,
+            rv32: false,
+            f: true,
+            d: true,
         }
     }
 }
 
 impl Isa {
+    /// The bits of a register and of an address: 64 or 32.
+    pub fn xlen(self) -> u32 {
+        if self.rv32 { 32 } else { 64 }
+    }
+
+    /// The calling convention, as `-mabi` names it. Floats are passed in the widest registers that there are.
+    pub fn abi(self) -> &'static str {
+        match (self.rv32, self.d, self.f) {
+            (false, ..) => "lp64d",
+            (true, true, _) => "ilp32d",
+            (true, _, true) => "ilp32f",
+            (true, ..) => "ilp32",
+        }
+    }
+
+    pub(crate) fn is_rv32(self) -> bool {
+        self.rv32
+    }
+
+    pub(crate) fn word_bytes(self) -> u64 {
+        (self.xlen() / 8).into()
+    }
+
+    /// The bytes of a float register, which are 0 if there is none.
+    pub(crate) fn float_bytes(self) -> u64 {
+        4 * (u64::from(self.f) + u64::from(self.d))
+    }
+
     /// The bytes of the shortest instruction, which divide the address of every one.
     pub(crate) fn instruction_alignment(self) -> u64 {
         if self.c { 2 } else { 4 }
@@ -47,9 +83,12 @@ impl Isa {
     /// The name with every version, as an object holds it.
     pub(crate) fn versioned_name(self) -> String {
         let parts = [
-            (true, "rv64i2p0_m2p0"),
+            (self.rv32, "rv32"),
+            (!self.rv32, "rv64"),
+            (true, "i2p0_m2p0"),
             (self.a, "_a2p0"),
-            (true, "_f2p0_d2p0"),
+            (self.f, "_f2p0"),
+            (self.d, "_d2p0"),
             (self.c, "_c2p0"),
             (self.v, "_v1p0"),
             (self.zba, "_zba1p0"),
@@ -65,26 +104,40 @@ impl FromStr for Isa {
     fn from_str(text: &str) -> Result<Isa, ParseOptionError> {
         let fault = |what: String| {
             ParseOptionError(format!(
-                "{what}; expected an ISA such as `rv64gc` or `rv64gcv_zba_zbb`, or a profile such as `rva22u64`"
+                "{what}; expected an ISA such as `rv64gc`, `rv64gcv_zba_zbb` or `rv32im`, or a profile such as `rva22u64`"
             ))
         };
         let found = naming::extensions(text).map_err(fault)?;
-        if let Some(missing) = REQUIRED.iter().find(|&&it| !found.contains(it)) {
+        let rv32 = naming::is_rv32(text);
+        let required = if rv32 { &REQUIRED[..2] } else { &REQUIRED[..] };
+        if let Some(missing) = required.iter().find(|&&it| !found.contains(it)) {
             return Err(fault(format!("`{text}` lacks the `{missing}` extension")));
         }
-        let [zba, zbb, v, c, a] = ["zba", "zbb", "v", "c", "a"].map(|it| found.contains(it));
-        Ok(Isa { zba, zbb, v, c, a })
+        let [zba, zbb, v] = ["zba", "zbb", "v"].map(|it| !rv32 && found.contains(it));
+        let [c, a, f, d] = ["c", "a", "f", "d"].map(|it| found.contains(it));
+        Ok(Isa {
+            zba,
+            zbb,
+            v,
+            c,
+            a,
+            rv32,
+            f,
+            d,
+        })
     }
 }
 
 impl fmt::Display for Isa {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let base = if self.a { "g" } else { "imfd" };
+        let letters = [(true, "im"), (self.a, "a"), (self.f, "f"), (self.d, "d")];
+        let base: String = letters.iter().filter(|it| it.0).map(|it| it.1).collect();
+        let (base, xlen) = (base.replace("imafd", "g"), self.xlen());
         let c = if self.c { "c" } else { "" };
         let v = if self.v { "v" } else { "" };
         let zba = if self.zba { "_zba" } else { "" };
         let zbb = if self.zbb { "_zbb" } else { "" };
-        write!(out, "rv64{base}{c}{v}{zba}{zbb}")
+        write!(out, "rv{xlen}{base}{c}{v}{zba}{zbb}")
     }
 }
 

@@ -60,13 +60,20 @@ const CONFLICTS: [(&str, &str); 5] = [
     ("i", "e"),
 ];
 
+pub(super) fn is_rv32(text: &str) -> bool {
+    text.get(..4)
+        .is_some_and(|it| it.eq_ignore_ascii_case("rv32"))
+}
+
 /// The extensions that `text` names or implies, or what is wrong with it.
 pub(super) fn extensions(text: &str) -> Result<BTreeSet<String>, String> {
     let lower = text.to_ascii_lowercase();
     let (first, others) = lower.split_at(lower.find('_').unwrap_or(lower.len()));
     let profile = PROFILES.iter().find(|it| it.0 == first).map(|it| it.1);
-    let letters = profile.or(first.strip_prefix("rv64"));
-    let letters = letters.ok_or_else(|| format!("`{text}` is not 64-bit RISC-V"))?;
+    let letters = profile
+        .or(first.strip_prefix("rv64"))
+        .or(first.strip_prefix("rv32"));
+    let letters = letters.ok_or_else(|| format!("`{text}` is neither RV64 nor RV32"))?;
 
     let mut found = BTreeSet::new();
     for mut rest in format!("{letters}{others}").split('_') {

@@ -165,7 +165,7 @@ impl Selector<'_> {
     /// A register that holds exactly `address`.
     pub(super) fn address_reg(&mut self, address: Address) -> Reg {
         match address.base {
-            Base::Symbol(symbol) if is_within_reach(address.offset) => {
+            Base::Symbol(symbol) if self.takes_offset(symbol, address.offset) => {
                 self.constant_reg(Inst::la(Reg::ZERO, symbol, address.offset), RegClass::Int)
             }
             Base::Symbol(_) => {
@@ -185,6 +185,12 @@ impl Selector<'_> {
             }
             Base::Reg(base) => self.with_number(Opcode::Add, base, address.offset),
         }
+    }
+
+    /// Whether one instruction can name what lies `offset` bytes past `symbol`. Venus adds nothing to a label.
+    pub(super) fn takes_offset(&self, symbol: Symbol, offset: i64) -> bool {
+        let is_bare = self.program.options.venus && !matches!(symbol, Symbol::Slot(_));
+        offset == 0 || (is_within_reach(offset) && !is_bare)
     }
 
     /// What `op`, which the linker completes, says of `symbol`.
@@ -213,7 +219,7 @@ impl Selector<'_> {
 
 /// Whether the linker can be left to add `offset` to a symbol. A pointer that is never accessed may
 /// lie anywhere, but a relocation must stay within 2 GiB of the code.
-pub(super) fn is_within_reach(offset: i64) -> bool {
+fn is_within_reach(offset: i64) -> bool {
     const MAX_RELOCATED_OFFSET: u64 = 1 << 26;
     offset.unsigned_abs() <= MAX_RELOCATED_OFFSET
 }

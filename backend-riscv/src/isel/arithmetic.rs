@@ -84,7 +84,10 @@ impl Selector<'_> {
         (mask > 0 && mask & mask.wrapping_add(1) == 0 && !fits_immediate(mask)).then_some(())?;
         // `narrow` knows the shifts of a zero extension.
         (!is_held || mask == u32::MAX.into()).then_some(())?;
-        let (reg, spare) = (self.reg(value), mask.leading_zeros().into());
+        let (reg, spare) = (
+            self.reg(value),
+            (mask.leading_zeros() + self.xlen() - 64).into(),
+        );
         let high = self.emit_immediate(Opcode::Slli, reg, spare);
         Some(self.emit_immediate(Opcode::Srli, high, spare))
     }

@@ -7,6 +7,7 @@ use super::Selector;
 use super::address::Address;
 use super::conversions::float_opcode;
 use super::memory::store_opcode;
+use crate::isa::Isa;
 use crate::mir::{
     CallSite, Callee, Inst, Opcode, Reg, RegClass, RegSet, Regions, Slot, SlotKind, Symbol,
 };
@@ -15,7 +16,6 @@ use crate::target::class_of;
 use sysyc_middle::ir::{FuncId, Intrinsic, Promise, Type, UnaryOp, Value, ValueDef};
 
 /// The arguments of one call, as far as they have been placed.
-#[derive(Default)]
 struct Arguments {
     places: Places,
     /// These are emitted last, directly before the call.
@@ -28,7 +28,7 @@ impl Selector<'_> {
         let declaration = self.program.module.declaration(id);
         let signature = &declaration.signature;
         let (mut fixed, further) = values.split_at(signature.params.len());
-        let mut arguments = Arguments::default();
+        let mut arguments = Arguments::new(self.program.options.isa);
         let callee = match declaration.intrinsic {
             None => Callee::Function(id),
             Some(Intrinsic::Assembly) => Callee::Assembly(id),
@@ -75,7 +75,7 @@ impl Selector<'_> {
 
     /// A call that selection adds, on integers.
     pub(super) fn call_with(&mut self, callee: Callee, regs: &[Reg], has_result: bool) -> Reg {
-        let mut arguments = Arguments::default();
+        let mut arguments = Arguments::new(self.program.options.isa);
         for &reg in regs {
             self.pass(reg, Type::I64, &mut arguments);
         }
@@ -85,7 +85,7 @@ impl Selector<'_> {
 
     /// Such a call of the function that `address` leads to, which has a result.
     pub(super) fn call_address(&mut self, address: Value, regs: &[Reg]) -> Reg {
-        let mut arguments = Arguments::default();
+        let mut arguments = Arguments::new(self.program.options.isa);
         let callee = match self.source.def(address) {
             ValueDef::Function(id) => Callee::Function(id),
             _ => self.aim_at(address, &mut arguments),
@@ -176,6 +176,13 @@ impl Selector<'_> {
 }
 
 impl Arguments {
+    fn new(isa: Isa) -> Arguments {
+        Arguments {
+            places: Places::new(isa),
+            copies: Vec::new(),
+        }
+    }
+
     fn site(&self, callee: Callee) -> CallSite {
         CallSite {
             callee,

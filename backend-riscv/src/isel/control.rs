@@ -117,11 +117,10 @@ impl Selector<'_> {
         let is_at_hand = self.source.def_block(masked) == Some(self.source_block);
         (is_at_hand && self.source.uses(masked).len() == 1 && !fits_immediate(mask))
             .then_some(())?;
+        let above = (mask.leading_zeros() + self.xlen()).saturating_sub(64);
         let (shift, amount, branch) = match mask {
-            _ if mask.count_ones() == 1 => (Opcode::Slli, mask.leading_zeros(), Opcode::Blt),
-            _ if mask & mask.wrapping_add(1) == 0 => {
-                (Opcode::Slli, mask.leading_zeros(), Opcode::Bne)
-            }
+            _ if mask.count_ones() == 1 => (Opcode::Slli, above, Opcode::Blt),
+            _ if mask & mask.wrapping_add(1) == 0 => (Opcode::Slli, above, Opcode::Bne),
             // Above an `i32`, its register repeats its top bit, which is then in the mask.
             _ if mask | mask.wrapping_sub(1) == -1 => {
                 (Opcode::Srai, mask.trailing_zeros(), Opcode::Bne)

@@ -72,7 +72,7 @@ impl Selector<'_> {
             (UnaryOp::SExt, Type::I8) if isa.zbb => self.emit_unary(Opcode::SextB, reg),
             (UnaryOp::SExt, Type::I16) if isa.zbb => self.emit_unary(Opcode::SextH, reg),
             _ => {
-                let spare = i64::from(64 - from.bits());
+                let spare = i64::from(self.xlen() - from.bits());
                 let high = self.emit_immediate(Opcode::Slli, reg, spare);
                 let down = if op == UnaryOp::ZExt {
                     Opcode::Srli

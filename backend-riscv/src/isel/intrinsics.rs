@@ -149,13 +149,22 @@ impl Selector<'_> {
     }
 
     fn system_call(&mut self, number: Value, arguments: &[Value]) -> Reg {
-        // The number goes in the last of the argument registers.
+        let callee = Callee::Sequence(Sequence::SystemCall);
+        if self.program.options.venus {
+            let regs: Vec<Reg> = [number]
+                .iter()
+                .chain(arguments)
+                .map(|&it| self.reg(it))
+                .collect();
+            return self.call_with(callee, &regs, true);
+        }
+        // For Linux the number goes in the last of the argument registers.
         let mut regs = [Reg::ZERO; 8];
         for (reg, &argument) in regs.iter_mut().zip(arguments) {
             *reg = self.reg(argument);
         }
         regs[7] = self.reg(number);
-        self.call_with(Callee::Sequence(Sequence::SystemCall), &regs, true)
+        self.call_with(callee, &regs, true)
     }
 
     fn thread_local(&mut self, global: Value) -> Reg {

@@ -1,7 +1,7 @@
 //! Loads, stores and `clear`.
 
 use super::Selector;
-use super::address::{Address, Base, is_within_reach};
+use super::address::{Address, Base};
 use super::control::Destination;
 use crate::mir::{Inst, Opcode, Reg, RegClass, Regions, Symbol};
 use sysyc_middle::ir::{InstData, Type, UnaryOp, Value};
@@ -82,11 +82,13 @@ impl Selector<'_> {
     /// A load or a store of `address`, without its data register.
     fn access(&mut self, op: Opcode, address: Address, regions: Regions) -> Inst {
         let is_direct = |symbol| match symbol {
-            Symbol::Data(data) => self.program.globals.is_pool(data),
+            Symbol::Data(data) => self.program.globals.is_pool(data) && !self.program.options.venus,
             _ => true,
         };
         let (symbol, (rs1, imm)) = match address.base {
-            Base::Symbol(symbol) if is_direct(symbol) && is_within_reach(address.offset) => {
+            Base::Symbol(symbol)
+                if is_direct(symbol) && self.takes_offset(symbol, address.offset) =>
+            {
                 (symbol, (Reg::ZERO, address.offset))
             }
             _ => (Symbol::None, self.base_and_immediate(address)),
@@ -106,10 +108,12 @@ impl Selector<'_> {
                 this.store_to(Opcode::Sw, Reg::ZERO, start.plus(offset), regions);
             }
         };
-        if let Base::Symbol(_) = start.base {
+        if self.xlen() == 32 {
+            self.clear_registers(start, bytes / 4, regions);
+        } else if let Base::Symbol(_) = start.base {
             let head = (start.offset & 4).min(bytes);
             clear_words(self, &[0][..head as usize / 4]);
-            self.clear_doublewords(start.plus(head), (bytes - head) / 8, regions);
+            self.clear_registers(start.plus(head), (bytes - head) / 8, regions);
             clear_words(self, &[bytes - 4][..(bytes - head) as usize % 8 / 4]);
         } else if bytes / 4 <= MAX_INLINE_STORES / 2 {
             clear_words(self, &(0..bytes).step_by(4).collect::<Vec<_>>());
@@ -120,23 +124,29 @@ impl Selector<'_> {
             clear_words(self, &ends.collect::<Vec<_>>());
             let past_first = self.address_reg(start.plus(7));
             let aligned = self.emit_immediate(Opcode::Andi, past_first, -8);
-            self.clear_doublewords(Address::of_reg(aligned), count, regions);
+            self.clear_registers(Address::of_reg(aligned), count, regions);
         }
     }
 
-    fn clear_doublewords(&mut self, mut start: Address, mut count: i64, regions: Regions) {
+    /// Makes `count` stores of a whole register.
+    fn clear_registers(&mut self, mut start: Address, mut count: i64, regions: Regions) {
         if count > MAX_INLINE_STORES {
             start = self.clear_in_loop(start, count / STORES_PER_ITERATION, regions);
             count %= STORES_PER_ITERATION;
         }
         for index in 0..count {
-            self.store_to(Opcode::Sd, Reg::ZERO, start.plus(8 * index), regions);
+            self.store_to(
+                Opcode::Sd,
+                Reg::ZERO,
+                start.plus(i64::from(self.xlen() / 8) * index),
+                regions,
+            );
         }
     }
 
     /// Gives the address after what was cleared.
     fn clear_in_loop(&mut self, start: Address, iterations: i64, regions: Regions) -> Address {
-        let step = 8 * STORES_PER_ITERATION;
+        let step = i64::from(self.xlen() / 8) * STORES_PER_ITERATION;
         let first = self.address_reg(start);
         let end = self.with_number(Opcode::Add, first, iterations * step);
         let frequency = self.function.blocks[self.current].frequency;
@@ -146,7 +156,7 @@ impl Selector<'_> {
 
         self.current = body;
         let cursor = self.add_phi(body, RegClass::Int);
-        self.clear_doublewords(Address::of_reg(cursor), STORES_PER_ITERATION, regions);
+        self.clear_registers(Address::of_reg(cursor), STORES_PER_ITERATION, regions);
         let next = self.emit_immediate(Opcode::Addi, cursor, step);
         self.two_way(
             Inst::branch(Opcode::Bne, next, end),

@@ -31,7 +31,7 @@ use crate::mir::{
     Block, Form, Function, Inst, MachineModule, Opcode, Reg, RegClass, Slot, SlotKind,
 };
 use crate::optimize::remove_dead_code;
-use crate::target::{abi, class_of};
+use crate::target::{abi, class_of, rv32};
 use address::Address;
 use compare::Truth;
 use control::Destination;
@@ -79,6 +79,7 @@ impl<'a> Program<'a> {
         let frequencies = Frequencies::new(source, &dominators, &loops);
         let order = dominators.reverse_postorder();
         let mut function = Function::new(id, abi::CALLER_SAVED);
+        function.isa = self.options.isa;
         let mut blocks = SecondaryMap::new();
         for block in source.blocks().filter(|&it| dominators.is_reachable(it)) {
             let selected = function.add_block(frequencies.block(block));
@@ -327,7 +328,17 @@ impl Selector<'_> {
         self.constant_reg(inst, RegClass::Float)
     }
 
+    /// The bits of a register.
+    fn xlen(&self) -> u32 {
+        self.program.options.isa.xlen()
+    }
+
     fn integer(&mut self, value: i64) -> Reg {
+        let value = if self.xlen() == 32 {
+            i64::from(value as i32)
+        } else {
+            value
+        };
         match value {
             0 => Reg::ZERO,
             _ => self.constant_reg(Inst::li(Reg::ZERO, value), RegClass::Int),
@@ -344,7 +355,7 @@ impl Selector<'_> {
 
     fn emit(&mut self, inst: Inst) {
         let insts = &mut self.function.blocks[self.current].insts;
-        insts.push(inst.at(self.span));
+        insts.push(rv32::fitted(inst, self.program.options.isa).at(self.span));
     }
 
     /// Emits `inst` with a new register for its result.

@@ -18,7 +18,7 @@ impl<'a> Selector<'a> {
     }
 
     pub(super) fn receive_parameters(&mut self) {
-        let (signature, mut places) = (self.signature(), Places::default());
+        let (signature, mut places) = (self.signature(), Places::new(self.program.options.isa));
         let (own, passed) =
             (self.source.params()).split_at(usize::from(signature.result_pair.is_some()));
         let mut later = Vec::new();

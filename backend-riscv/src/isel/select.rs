@@ -75,7 +75,11 @@ impl Selector<'_> {
         }
         // The difference of two `i32` cannot overflow a register, so its sign is the comparison.
         let is_only_use = self.source.uses(condition).len() == 1;
-        if !predicate.is_signed() || self.source.type_of(if_true) != Type::I32 || !is_only_use {
+        if !predicate.is_signed()
+            || self.source.type_of(if_true) != Type::I32
+            || self.xlen() == 32
+            || !is_only_use
+        {
             return None;
         }
         let (a, b) = if self.number(if_true).is_some() {

@@ -118,7 +118,7 @@ impl Selector<'_> {
                 );
                 self.jump_through_table(index, inner)
             }
-            [first, inner @ .., _] if fits_mask(ranges) => {
+            [first, inner @ .., _] if fits_mask(ranges, self.xlen()) => {
                 self.test_mask(value, inner, first.target, chance_of(ranges))
             }
             _ if is_chain(ranges) => {
@@ -222,7 +222,7 @@ impl Selector<'_> {
         let hits = chance_of(ranges);
         let symbol = Symbol::Table(self.function.tables.push(entries));
         let table = self.constant_reg(Inst::la(Reg::ZERO, symbol, 0), RegClass::Int);
-        let offset = self.emit_immediate(Opcode::Slli, index, 3);
+        let offset = self.emit_immediate(Opcode::Slli, index, (self.xlen() / 8).ilog2().into());
         let entry = self.emit_binary(Opcode::Add, offset, table);
         let address = self.emit_immediate(Opcode::Ld, entry, 0);
         self.emit(Inst {
@@ -245,12 +245,12 @@ fn is_dense(ranges: &[Range]) -> bool {
     count >= MIN_TABLE_RANGES && span_of(ranges) < MAX_ENTRIES_PER_RANGE * count as i64
 }
 /// Whether `ranges` go back and forth between two targets, often enough and within the bits of a register.
-fn fits_mask(ranges: &[Range]) -> bool {
+fn fits_mask(ranges: &[Range], bits: u32) -> bool {
     let alternates = |(index, it): (usize, &Range)| it.target == ranges[index % 2].target;
     ranges.len() % 2 == 1
         && ranges.len() / 2 >= MIN_MASK_RANGES
         && ranges.iter().enumerate().all(alternates)
-        && span_of(&ranges[1..ranges.len() - 1]) <= 64
+        && span_of(&ranges[1..ranges.len() - 1]) <= bits.into()
         && !is_chain(ranges)
 }
 

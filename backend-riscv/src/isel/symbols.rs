@@ -1,9 +1,9 @@
 //! Names the module's functions and variables, and the functions of the C library that selection may call.
 
-use crate::Options;
 use crate::mir::{Name, Names};
 use crate::target::abi::{self, Place, Places};
 use crate::target::class_of;
+use crate::{Isa, Options};
 use cranelift_entity::EntityRef;
 use sysyc_middle::ir::{Declaration, FuncId, Intrinsic, Module, Symbol};
 
@@ -46,7 +46,7 @@ pub(super) fn binds_locally(module: &Module, options: &Options, symbol: Symbol) 
 
 /// The text of inline assembly, with a register for each `$N`. Any other dollar sign stays.
 fn with_registers(declaration: &Declaration) -> String {
-    let (signature, mut places) = (&declaration.signature, Places::default());
+    let (signature, mut places) = (&declaration.signature, Places::new(Isa::default()));
     let result = (signature.result).map(|ty| abi::assembly_result_register(class_of(ty)));
     let arguments = signature
         .params

@@ -4,6 +4,7 @@ use super::{
     CallSite, Inst, Opcode, Operands, OperandsId, Reg, RegClass, RegMap, RegSet, Room, Strip,
     Symbol, VirtualVector,
 };
+use crate::isa::Isa;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHasher;
 use smallvec::{SmallVec, smallvec};
@@ -188,6 +189,8 @@ pub(crate) struct Function {
     pub(crate) clobbers: RegSet,
     /// Whether it allocates on the stack as it runs, and so reaches its frame through [`Reg::FP`].
     pub(crate) has_frame_pointer: bool,
+    /// The machine that it is for.
+    pub(crate) isa: Isa,
     virtual_regs: Vec<Reg>,
 }
 
@@ -207,6 +210,7 @@ impl Function {
             parameters: RegSet::EMPTY,
             clobbers,
             has_frame_pointer: false,
+            isa: Isa::default(),
             virtual_regs: Vec::new(),
         }
     }

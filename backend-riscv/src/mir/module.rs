@@ -79,6 +79,7 @@ impl Data {
 #[derive(Clone)]
 pub struct MachineModule {
     pub(crate) isa: Isa,
+    pub(crate) is_for_venus: bool,
     /// Until they are given their final order, callees come before their callers, but for recursion.
     pub(crate) functions: Vec<Function>,
     pub(crate) data: PrimaryMap<DataId, Data>,

@@ -51,8 +51,14 @@ impl Combiner {
             }
             // The negation of `x < 0` is the sign of `x` in every bit.
             let is_sign_test = second.op == Opcode::Slti && second.imm == 0;
-            (inst.op == Opcode::Sub && inst.rs1 == Reg::ZERO && is_sign_test)
-                .then(|| Inst::immediate(Opcode::Srai, inst.rd, second.rs1, 63))
+            (inst.op == Opcode::Sub && inst.rs1 == Reg::ZERO && is_sign_test).then(|| {
+                Inst::immediate(
+                    Opcode::Srai,
+                    inst.rd,
+                    second.rs1,
+                    (self.isa.xlen() - 1).into(),
+                )
+            })
         })
     }
 
@@ -86,7 +92,7 @@ impl Combiner {
             (Beq, Sltu) if is_zero_test => retyped(Bgeu),
             // Like shifts add up, while the sum is an amount that a shift can have.
             (Slli, Slli) | (Srai, Srai) | (Srli, Srli)
-                if is_absorbed && outer.imm + inner.imm < 64 =>
+                if is_absorbed && outer.imm + inner.imm < self.isa.xlen().into() =>
             {
                 shift(outer.op, outer.imm + inner.imm)
             }

@@ -1,5 +1,6 @@
 //! The LP64D calling convention: the role of each register, and where arguments go.
 
+use crate::isa::Isa;
 use crate::mir::{Reg, RegClass, RegSet};
 
 /// `s0` to `s11` and `fs0` to `fs11`, which a function must leave as it found them.
@@ -62,14 +63,23 @@ pub(crate) enum Place {
 }
 
 /// Hands out the places of one call's arguments, from left to right.
-#[derive(Default)]
 pub(crate) struct Places {
+    word_bytes: u64,
     ints: usize,
     floats: usize,
     stack_bytes: u64,
 }
 
 impl Places {
+    pub(crate) fn new(isa: Isa) -> Places {
+        Places {
+            word_bytes: isa.word_bytes(),
+            ints: 0,
+            floats: 0,
+            stack_bytes: 0,
+        }
+    }
+
     pub(crate) fn next(&mut self, class: RegClass) -> Place {
         if class == RegClass::Float && self.floats < ARGUMENT_REGISTERS {
             self.floats += 1;
@@ -78,8 +88,8 @@ impl Places {
             self.ints += 1;
             Place::Register(argument_register(RegClass::Int, self.ints - 1))
         } else {
-            self.stack_bytes += WORD_BYTES;
-            Place::Stack(self.stack_bytes - WORD_BYTES)
+            self.stack_bytes += self.word_bytes;
+            Place::Stack(self.stack_bytes - self.word_bytes)
         }
     }
 

@@ -3,6 +3,7 @@
 pub(crate) mod abi;
 mod cores;
 pub(crate) mod encoding;
+pub(crate) mod rv32;
 
 pub use cores::Core;
 pub(crate) use sysyc_cores::{CoreModel, FETCH_BYTES, Port};
@@ -22,6 +23,10 @@ pub(crate) struct Machine {
 }
 
 impl Target for Machine {
+    fn address_bits(&self) -> u32 {
+        self.isa.xlen()
+    }
+
     fn latency(&self, op: BinaryOp) -> u32 {
         self.model.latency(match op {
             BinaryOp::Mul | BinaryOp::MulHigh => Unit::Multiply,

@@ -7,8 +7,9 @@
 use super::paths::follow_paths;
 use super::{Verdict, require};
 use crate::analysis::Cfg;
-use crate::mir::{Block, BlockData, Function, Inst, Opcode, Reg, RegSet, Regions};
-use crate::target::abi::{self, STACK_ALIGNMENT, WORD_BYTES};
+use crate::isa::Isa;
+use crate::mir::{Block, BlockData, Function, Inst, Opcode, Reg, RegClass, RegSet, Regions};
+use crate::target::abi::{self, STACK_ALIGNMENT};
 
 /// Every register that a caller could keep something in.
 const WATCHED: RegSet = RegSet::from_masks(!0b101, u32::MAX);
@@ -86,7 +87,7 @@ impl State {
         if let Some(Known::Offset(base)) = first
             && inst.regions == Regions::FRAME
         {
-            self.access(inst, base + inst.imm)?;
+            self.access(inst, base + inst.imm, function.isa)?;
         }
         let result = evaluate(inst, first, second);
         if written.contains(Reg::SCRATCH) {
@@ -109,13 +110,22 @@ impl State {
     }
 
     /// Follows a load or a store of a word that the program cannot address.
-    fn access(&mut self, inst: &Inst, offset: i64) -> Verdict {
+    fn access(&mut self, inst: &Inst, offset: i64, isa: Isa) -> Verdict {
         require!(offset >= self.stack_pointer, "it reaches below the stack");
         let bytes = inst.op.access_bytes().unwrap_or(0);
-        let is_whole = bytes == WORD_BYTES as i64;
+        let size_of = |reg: Reg| match reg.class() {
+            RegClass::Int => isa.word_bytes() as i64,
+            RegClass::Float => isa.float_bytes() as i64,
+        };
+        let is_whole = bytes
+            == size_of(if inst.op.is_store() {
+                inst.rs2
+            } else {
+                inst.rd
+            });
         if inst.op.is_store() {
-            let spoilt = offset - WORD_BYTES as i64 + 1..offset + bytes;
-            self.saves.retain(|(at, _)| !spoilt.contains(at));
+            self.saves
+                .retain(|&(at, reg)| at + size_of(reg) <= offset || offset + bytes <= at);
             let is_own = offset + bytes <= 0;
             if is_whole && is_own && (self.intact & abi::SAVED_IF_WRITTEN).contains(inst.rs2) {
                 self.saves.push((offset, inst.rs2));

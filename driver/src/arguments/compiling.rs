@@ -116,9 +116,9 @@ pub(crate) struct Optimisation {
     #[arg(long, value_name = "CORE")]
     pub(crate) mcpu: Option<Core>,
 
-    /// The calling convention, which must be lp64d; also -mabi=
-    #[arg(long, value_name = "ABI", hide = true, value_parser = ["lp64d"])]
-    mabi: Option<String>,
+    /// The calling convention, which must be the one of the ISA; also -mabi=
+    #[arg(long, value_name = "ABI", hide = true, value_parser = ["lp64d", "ilp32", "ilp32f", "ilp32d"])]
+    pub(crate) mabi: Option<String>,
 
     /// Code for `medany` works wherever code for `medlow` would
     #[arg(long, value_name = "MODEL", hide = true, value_parser = ["medany", "medlow"])]

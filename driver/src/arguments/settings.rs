@@ -107,6 +107,7 @@ impl Settings {
         let files = Files::of(arguments, product.as_deref());
         files.check(&named.iter().map(PathBuf::as_path).collect::<Vec<_>>(), &[])?;
         let backend = backend_options(arguments, level);
+        refuse_other_machine(arguments, backend.isa)?;
         let is_interim = level != OptLevel::O0 && shared.optimisation.passes.is_none();
         let interim = c
             .as_ref()
@@ -201,6 +202,20 @@ fn refuse_contradictions(arguments: &Arguments, emit: OutputKind) -> Result<(), 
         &format!("`{flag}` needs `--emit=asm` or `--emit=exe`")
     } else {
         return Ok(());
+    };
+    Err(Arguments::error(message))
+}
+
+fn refuse_other_machine(arguments: &Arguments, isa: backend::Isa) -> Result<(), clap::Error> {
+    let message = match arguments.shared.optimisation.mabi.as_deref() {
+        Some(abi) if abi != isa.abi() => format!(
+            "`-mabi={abi}` does not suit `-march={isa}`, for which the convention is `{}`",
+            isa.abi()
+        ),
+        _ if arguments.c.is_some() && isa.xlen() == 32 => {
+            "C is compiled for RV64 only, since its types have the sizes of LP64".to_owned()
+        }
+        _ => return Ok(()),
     };
     Err(Arguments::error(message))
 }

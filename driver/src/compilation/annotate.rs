@@ -11,7 +11,7 @@ use sysyc_middle::ir::Span;
 /// A comment quotes no more of a line than this, so generated code cannot swell the output.
 const MAX_QUOTED_CHARACTERS: usize = 100;
 
-/// The section that [`with_span_table`] adds. Each entry is four little-endian numbers of 64 bits:
+/// The section that [`with_span_table`] adds. Each entry is four little-endian numbers of 32 bits:
 /// where some code starts and ends, and where its span does.
 pub(crate) const SPAN_SECTION: &str = ".sysyc.spans";
 
@@ -101,7 +101,7 @@ pub(crate) fn with_span_table(assembly: &[Listing]) -> String {
         };
         let (from, to) = (format!(".Lspan.{number}"), format!(".Lspan.{number}.end"));
         _ = write!(text, "{from}:\n{code}{to}:\n");
-        _ = writeln!(table, "\t.8byte {from}, {to}, {start}, {end}");
+        _ = writeln!(table, "\t.4byte {from}, {to}, {start}, {end}");
     }
     text + &table
 }

@@ -10,7 +10,7 @@ use sysyc_middle::nearest_name;
 use sysyc_middle::pass::{PassManager, guard};
 
 use super::annotate::Annotations;
-use super::cool_runtime::{own_executable, with_runtime};
+use super::cool_runtime::{needs_runtime, own_executable, with_runtime};
 use super::embed;
 use super::listener::{Halt, Listener};
 use super::options::{Emit, FunctionFilter, Options};
@@ -123,6 +123,7 @@ impl<'a> Compilation<'a> {
     pub(crate) fn optimise(&mut self, mut module: Module) -> Result<Module, Halt> {
         self.watcher.start(&module, self.start.elapsed());
         self.check_filter(&module)?;
+        self.check_machine(&module)?;
         let target = self.options.backend.target();
         let manager = PassManager::with_jobs(&target, self.options.backend.jobs)
             .verify_each(self.options.verify_each);
@@ -156,6 +157,25 @@ impl<'a> Compilation<'a> {
             &self.options.backend,
             &mut self.watcher,
         )?)
+    }
+
+    /// Refuses what the machine lacks, before any pass can make that depend on the level.
+    fn check_machine(&self, module: &Module) -> Result<(), Halt> {
+        let backend = &self.options.backend;
+        if backend.isa.xlen() == 32 && needs_runtime(module) {
+            let message = "Cool is compiled for RV64 only, since its objects and its collector have words of 64 bits";
+            return Err(Halt::Unsuited(Diagnostic::error(message)));
+        }
+        let Err(lack) = backend.check(module) else {
+            return Ok(());
+        };
+        let error = Diagnostic::error(lack.message);
+        if !lack.span.is_known() {
+            return Err(Halt::Unsuited(error));
+        }
+        self.listener
+            .diagnostics(Some(self.source), vec![error.label(lack.span, "here")]);
+        Err(Halt::Refused)
     }
 
     fn shown_functions(&self, module: &Module) -> Vec<FuncId> {

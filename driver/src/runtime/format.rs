@@ -1,7 +1,7 @@
 //! C's `printf`, for the conversions that take numbers.
 //!
-//! An argument is the 64-bit word that the RISC-V calling convention passes: a sign-extended `int`
-//! or the bits of a `double`. So even a format that does not match its arguments prints what the
+//! An argument is the word that the RISC-V calling convention passes: a sign-extended `int`
+//! or the bits of a `double`, which on RV32 take two. So even a format that does not match its arguments prints what the
 //! compiled program does.
 
 /// The flags, width and precision of one conversion.
@@ -19,6 +19,38 @@ struct Style {
 /// Rust's formatting takes no greater precision.
 const MAX_PRECISION: usize = u16::MAX as usize / 2;
 
+/// The arguments that follow a format.
+pub(super) struct Words<'a> {
+    words: &'a [u64],
+    used: usize,
+    is_rv32: bool,
+}
+
+impl<'a> Words<'a> {
+    pub(super) fn new(words: &'a [u64], is_rv32: bool) -> Self {
+        Self {
+            words,
+            used: 0,
+            is_rv32,
+        }
+    }
+
+    fn word(&mut self) -> Result<u64, String> {
+        self.used += 1;
+        let word = self.words.get(self.used - 1).copied();
+        word.ok_or("`putf` has too few arguments for its format".to_owned())
+    }
+
+    /// On RV32 that is two words, the first at an even position. The format is at position 0.
+    fn doubleword(&mut self) -> Result<u64, String> {
+        if !self.is_rv32 {
+            return self.word();
+        }
+        self.used |= 1;
+        Ok(u64::from(self.word()? as u32) | self.word()? << 32)
+    }
+}
+
 /// Appends `format` with its conversions replaced.
 ///
 /// # Errors
@@ -26,24 +58,19 @@ const MAX_PRECISION: usize = u16::MAX as usize / 2;
 pub(super) fn printf(
     out: &mut Vec<u8>,
     mut format: &[u8],
-    arguments: &[u64],
+    mut arguments: Words<'_>,
 ) -> Result<(), String> {
-    let mut arguments = arguments.iter().copied();
-    let mut next = || {
-        arguments
-            .next()
-            .ok_or("`putf` has too few arguments for its format".to_owned())
-    };
     while let Some(&byte) = format.split_off_first() {
         if byte != b'%' {
             out.push(byte);
             continue;
         }
-        let mut style = read_style(&mut format, &mut next)?;
+        let mut style = read_style(&mut format, &mut arguments)?;
         let bits = match take_while(&mut format, |byte| b"hlzjt".contains(byte)) {
             b"" => 32,
             b"h" => 16,
             b"hh" => 8,
+            b"l" | b"z" | b"t" if arguments.is_rv32 => 32,
             _ => 64,
         };
         let conversion = format.split_off_first().map_or(' ', |&byte| byte.into());
@@ -54,11 +81,20 @@ pub(super) fn printf(
             }
             'c' => {
                 style.zero_padded = false;
-                style.pad(out, b"", &[next()? as u8]);
+                style.pad(out, b"", &[arguments.word()? as u8]);
                 continue;
             }
-            letter @ ('d' | 'i' | 'u' | 'o' | 'x') => style.integer(letter, next()?, bits),
-            letter @ ('f' | 'e' | 'g' | 'a') => style.float(letter, f64::from_bits(next()?)),
+            letter @ ('d' | 'i' | 'u' | 'o' | 'x') => {
+                let value = if bits == 64 {
+                    arguments.doubleword()
+                } else {
+                    arguments.word()
+                };
+                style.integer(letter, value?, bits)
+            }
+            letter @ ('f' | 'e' | 'g' | 'a') => {
+                style.float(letter, f64::from_bits(arguments.doubleword()?))
+            }
             _ => return Err(format!("`putf` cannot format `%{conversion}`")),
         };
         let start = out.len();
@@ -76,15 +112,12 @@ fn take_while<'a>(text: &mut &'a [u8], is_wanted: impl Fn(&u8) -> bool) -> &'a [
     taken
 }
 
-fn read_style(
-    format: &mut &[u8],
-    next: &mut impl FnMut() -> Result<u64, String>,
-) -> Result<Style, String> {
+fn read_style(format: &mut &[u8], arguments: &mut Words<'_>) -> Result<Style, String> {
     let flags = take_while(format, |byte| b"-+ #0".contains(byte));
     let mut number = |format: &mut &[u8]| -> Result<i32, String> {
         if let Some(rest) = format.strip_prefix(b"*") {
             *format = rest;
-            return Ok(next()? as i32);
+            return Ok(arguments.word()? as i32);
         }
         let digits = take_while(format, u8::is_ascii_digit).iter();
         Ok(digits.fold(0, |value, digit| {
@@ -245,7 +278,11 @@ fn hexadecimal(value: f64, precision: Option<usize>) -> (String, String) {
 mod tests {
     fn formatted(format: &str, arguments: &[u64]) -> Result<String, String> {
         let mut out = Vec::new();
-        super::printf(&mut out, format.as_bytes(), arguments)?;
+        super::printf(
+            &mut out,
+            format.as_bytes(),
+            super::Words::new(arguments, false),
+        )?;
         Ok(String::from_utf8(out).unwrap())
     }
 

@@ -64,7 +64,12 @@ impl<'a> Runtime<'a> {
             Type::F32 => f64::from(value.as_f32()).to_bits(),
             _ => value.signed().cast_unsigned(),
         });
-        format::printf(&mut self.streams.output, format, &words.collect::<Vec<_>>())?;
+        let words: Vec<u64> = words.collect();
+        format::printf(
+            &mut self.streams.output,
+            format,
+            format::Words::new(&words, false),
+        )?;
         self.streams.wrote()
     }
 
@@ -117,12 +122,13 @@ impl Host for Runtime<'_> {
         };
         let outcome = match (name, arguments) {
             ("system_call", _) => return Ok(Some(self.system_call(arguments, memory)?.into())),
-            ("getint", []) => return self.read(Type::I32).map(Some).map_err(Fault::Host),
+            ("getint" | "read", []) => return self.read(Type::I32).map(Some).map_err(Fault::Host),
             ("getfloat", []) => return self.read(Type::F32).map(Some).map_err(Fault::Host),
             ("getch", []) => return Ok(Some(self.read_byte().map_err(Fault::Host)?.into())),
             ("getarray", &[array]) => return self.read_array(Type::I32, array, memory).map(Some),
             ("getfarray", &[array]) => return self.read_array(Type::F32, array, memory).map(Some),
             ("putint", [_]) => self.print(b"%d", arguments),
+            ("write", [_]) => self.print(b"%d\n", arguments),
             ("putfloat", [_]) => self.print(b"%a", arguments),
             ("putch", [_]) => self.print(b"%c", arguments),
             ("putarray", &[count, array]) => {

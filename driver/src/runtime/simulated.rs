@@ -64,9 +64,11 @@ impl Runtime<'_> {
 
     fn print_formatted(&mut self, call: &Call<'_>) -> Result<(), Fault> {
         let text = call.c_string(call.word(0)?)?;
-        let most = text.iter().filter(|byte| b"%*".contains(byte)).count();
+        // On RV32 a conversion may take two words and skip a third.
+        let most = 3 * text.iter().filter(|byte| b"%*".contains(byte)).count();
         let words: Vec<u64> = (1..=most).map_while(|it| call.word(it).ok()).collect();
-        let outcome = format::printf(&mut self.streams.output, text, &words);
+        let words = format::Words::new(&words, call.is_rv32());
+        let outcome = format::printf(&mut self.streams.output, text, words);
         outcome
             .and_then(|()| self.streams.wrote())
             .map_err(Fault::Host)
@@ -104,7 +106,7 @@ impl Host for Runtime<'_> {
     fn call(&mut self, name: &str, call: &mut Call<'_>) -> Result<(), Fault> {
         let first = call.word(0)?;
         let outcome = match name {
-            "getint" => self.read(Type::I32).map(|it| call.return_int(it.as_i32())),
+            "getint" | "read" => self.read(Type::I32).map(|it| call.return_int(it.as_i32())),
             "getfloat" => self
                 .read(Type::F32)
                 .map(|it| call.return_float(it.as_f32())),
@@ -113,6 +115,7 @@ impl Host for Runtime<'_> {
             "getfarray" => return self.read_into(Type::F32, call),
             // Printing the whole register shows an argument that was not sign-extended.
             "putint" => self.print(b"%ld", &[Constant::new(Type::I64, first.cast_signed())]),
+            "write" => self.print(b"%d\n", &[(first as i32).into()]),
             "putch" => self.print(b"%c", &[(first as i32).into()]),
             "putfloat" => self.print(b"%a", &[call.float().into()]),
             "putarray" => return self.print_from(Type::I32, call),

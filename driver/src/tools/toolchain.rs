@@ -17,6 +17,9 @@ use crate::compilation::{Listener, Product};
 use crate::console::{Console, Destination, Failure};
 
 const RUNTIME_SOURCE: &str = include_str!("../../runtime/sylib.c");
+const RV32_RUNTIME_SOURCE: &str = include_str!("../../runtime/sylib32.c");
+/// That runtime defines `memset`, so its own loops must not become calls of it.
+const RV32_RUNTIME_FLAGS: [&str; 4] = ["-nostdlib", "-ffreestanding", "-fno-pic", "-O2"];
 
 const INSTALL_HELP: &str = "on Debian or Ubuntu, run `apt install gcc-riscv64-linux-gnu libc6-dev-riscv64-cross`; \
                         `--linker` names another compiler, and `-S` needs none";
@@ -78,7 +81,8 @@ impl<'a> Toolchain<'a> {
 
     /// The object that the assembler makes of the file at `path`.
     pub(crate) fn assemble(&self, path: &Path, options: &[&str]) -> Result<Vec<u8>, Failure> {
-        let mut words = vec![self.march(), "-c".into(), "-x".into(), "assembler".into()];
+        let mut words = self.machine();
+        words.extend(["-c", "-x", "assembler"].map(OsString::from));
         words.extend(options.iter().map(OsString::from));
         words.extend(self.settings.c.iter().flat_map(|it| it.assembler.clone()));
         words.push(operand(path));
@@ -88,7 +92,7 @@ impl<'a> Toolchain<'a> {
 
     /// The bytes of a static executable made of `assemblies`, and the runtime that they need.
     pub(crate) fn link_program(&self, assemblies: &[String]) -> Result<Vec<u8>, Failure> {
-        let mut words = vec!["-static".into(), "-O1".into(), self.march()];
+        let mut words = [vec!["-static".into(), "-O1".into()], self.machine()].concat();
         for assembly in assemblies {
             words.push(self.write("program.s", assembly.as_bytes())?.into());
         }
@@ -96,6 +100,13 @@ impl<'a> Toolchain<'a> {
             (Some(path), _) => {
                 fs::File::open(path).map_err(|error| Failure::cannot_read(path, &error))?;
                 words.push(operand(path));
+            }
+            (None, None) if self.settings.compilation.backend.isa.xlen() == 32 => {
+                words.extend(RV32_RUNTIME_FLAGS.map(OsString::from));
+                words.push(
+                    self.write("sylib32.c", RV32_RUNTIME_SOURCE.as_bytes())?
+                        .into(),
+                );
             }
             (None, None) => words.push(self.write("sylib.c", RUNTIME_SOURCE.as_bytes())?.into()),
             (None, Some(_)) => {}
@@ -171,8 +182,12 @@ impl<'a> Toolchain<'a> {
         self.settings.linking.linker.is_some() || self.run(&["--version".into()]).is_ok()
     }
 
-    fn march(&self) -> OsString {
-        format!("-march={}", self.settings.compilation.backend.isa).into()
+    fn machine(&self) -> Vec<OsString> {
+        let isa = self.settings.compilation.backend.isa;
+        vec![
+            format!("-march={isa}").into(),
+            format!("-mabi={}", isa.abi()).into(),
+        ]
     }
 }
 

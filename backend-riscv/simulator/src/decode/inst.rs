@@ -23,7 +23,7 @@ pub(crate) enum Op {
     Add, Sub, And, Or, Xor, Sll, Srl, Sra, Slt, Sltu,
     Addw, Subw, Sllw, Srlw, Sraw, Auipc,
     Mul, Mulh, Mulhsu, Mulhu, Div, Divu, Rem, Remu,
-    Mulw, Divw, Divuw, Remw, Remuw,
+    Mulw, Mulhw, Mulhsuw, Mulhuw, Divw, Divuw, Remw, Remuw,
     // Zba.
     Sh1add, Sh2add, Sh3add, AddUw, Sh1addUw, Sh2addUw, Sh3addUw, SllUw,
     // Zbb.

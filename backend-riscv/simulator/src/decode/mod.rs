@@ -3,6 +3,7 @@
 mod compressed;
 mod inst;
 mod integer;
+mod rv32;
 
 pub(crate) use inst::{A0, A7, FA0, FLOAT_REGS, Inst, NOWHERE, Op, RA, SP, Transfer};
 
@@ -45,8 +46,10 @@ fn sign_extend(value: u32, width: u32) -> i32 {
 }
 
 /// The instruction that `bits` start with. What is none decodes as [`Op::Illegal`].
-pub(crate) fn decode(bits: u32, address: u32) -> Inst {
+pub(crate) fn decode(bits: u32, address: u32, is_rv32: bool) -> Inst {
     let (bits, size, decoded) = match bits & 3 {
+        3 if is_rv32 => (bits, 4, rv32::full(bits, address)),
+        _ if is_rv32 => (bits & 0xffff, 2, rv32::compressed(bits & 0xffff)),
         3 => (bits, 4, full(bits)),
         _ => (bits & 0xffff, 2, compressed::decode(bits & 0xffff)),
     };
@@ -190,7 +193,7 @@ fn classify(inst: &mut Inst) {
     let is_double = field(inst.bits(), 26, 25) == 1;
     inst.unit = match inst.op {
         _ if inst.transfer != Transfer::None => Unit::Branch,
-        Mul | Mulh | Mulhsu | Mulhu | Mulw => Unit::Multiply,
+        Mul | Mulh | Mulhsu | Mulhu | Mulw | Mulhw | Mulhsuw | Mulhuw => Unit::Multiply,
         Divw | Divuw | Remw | Remuw => Unit::Divide,
         Div | Divu | Rem | Remu => Unit::LongDivide,
         Sh1add | Sh2add | Sh3add | Sh1addUw | Sh2addUw | Sh3addUw | Min | Minu | Max | Maxu

@@ -21,6 +21,10 @@ const QEMU: &[&str] = &[
     "-cpu",
     "rv64,v=true,vext_spec=v1.0,zba=true,zbb=true",
 ];
+/// Half of its address space would be too much for a stack.
+const QEMU_RV32: &[&str] = &["qemu-riscv32", "-s", "512M"];
+/// How an ELF file of 32 bits starts.
+const ELF32: &[u8] = b"\x7fELF\x01";
 /// `exec` keeps the process the one that a time limit stops. The hard limit is mostly none.
 const NATIVE: &[&str] = &["sh", "-c", r#"ulimit -s "$(ulimit -H -s)"; exec "$0" "$@""#];
 /// The status with which a shell says that a file cannot be run.
@@ -48,6 +52,7 @@ pub(super) fn run_executable(
             .iter()
             .map(|it| fill_in(it, &[(EXECUTABLE, &path)]))
             .collect(),
+        Runner::Qemu if bytes.starts_with(ELF32) => before_path(QEMU_RV32),
         Runner::Qemu => before_path(QEMU),
         _ => before_path(NATIVE),
     };

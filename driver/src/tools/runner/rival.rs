@@ -23,7 +23,7 @@ const OUTPUT: &str = "{output}";
 const INCLUDE: &str = "{include}";
 
 const COMMON_FLAGS: &str = "-O2 -w -ffp-contract=off -fno-pic -mcmodel=medany";
-const CLANG_FLAGS: &str = "--target=riscv64-linux-gnu -x c -fno-addrsig -fno-integrated-as";
+const CLANG_FLAGS: &str = "-x c -fno-addrsig -fno-integrated-as";
 /// Only as C++ does gcc take a `const` as the size of an array.
 const GCC_SYSY_FLAGS: &str =
     "-x c++ -fpermissive -fno-exceptions -fno-operator-names -fsingle-precision-constant";
@@ -53,9 +53,15 @@ impl Rival {
             } else {
                 ""
             };
+            let isa = settings.compilation.backend.isa;
+            let triple = if is_clang {
+                format!("--target=riscv{}-linux-gnu", isa.xlen())
+            } else {
+                String::new()
+            };
             let flags = format!(
-                "{flags} {COMMON_FLAGS} -march={} {tuning}",
-                settings.compilation.backend.isa
+                "{triple} {flags} {COMMON_FLAGS} -march={isa} -mabi={} {tuning}",
+                isa.abi()
             );
             let split = |text: &str| {
                 text.split_whitespace()

@@ -19,10 +19,10 @@ impl SpanTable {
             .as_ref()
             .and_then(|it| it.section_by_name(SPAN_SECTION)?.data().ok());
         let (numbers, _) = section.unwrap_or_default().as_chunks();
-        let entries = numbers.as_chunks().0.iter().map(|entry: &[[u8; 8]; 4]| {
-            let [from, to, start, end] = entry.map(u64::from_le_bytes);
-            let (start, end) = (start as u32, end as u32);
-            (from, (to, Span { start, end }))
+        let entries = numbers.as_chunks().0.iter().map(|entry: &[[u8; 4]; 4]| {
+            let [from, to, start, end] = entry.map(u32::from_le_bytes);
+
+            (from.into(), (to.into(), Span { start, end }))
         });
         Self(entries.filter(|(from, (to, _))| from < to).collect())
     }

@@ -4,12 +4,17 @@
 
 use crate::ir::{Builder, Constant, FuncId, Global, GlobalId, Module, Value};
 use crate::pass::ModuleContext;
+use crate::transform::support::is_narrow;
 use rustc_hash::FxHashMap;
 
 /// A load takes about as long as this many instructions, and is shorter.
 const MIN_COST: u32 = 5;
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
+    // Each half of a constant is then built by itself.
+    if is_narrow(context.target()) {
+        return;
+    }
     let mut pool: FxHashMap<Constant, GlobalId> = FxHashMap::default();
     let mut long: Vec<(FuncId, Value, Constant)> = Vec::new();
     for (id, body) in module.bodies() {

@@ -9,6 +9,7 @@ use super::locality::is_short;
 use super::overlap::OverlapTest;
 use super::part::Part;
 use super::planner::{Planner, Refusal, plan_nests};
+use crate::Target;
 use crate::analysis::{Access, CountedLoop, Dependences, Level};
 use crate::ir::{Block, Effect, Function, Inst};
 use crate::pass::Context;
@@ -26,7 +27,9 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     let plans = plan_nests(function, context, "distributed", plan);
     if !plans.is_empty() {
         context.count("loops distributed", plans.len());
-        plans.into_iter().for_each(|plan| apply(function, plan));
+        plans
+            .into_iter()
+            .for_each(|plan| apply(function, context.target(), plan));
         dce::run(function, context);
         function.remove_unreachable_blocks();
         simplifycfg::run(function, context);
@@ -124,13 +127,14 @@ fn are_parts_self_sufficient(
 
 fn apply(
     function: &mut Function,
+    target: &dyn Target,
     Plan {
         mut outer,
         test,
         parts,
     }: Plan,
 ) {
-    test.guard(function, &mut outer);
+    test.guard(function, target, &mut outer);
     let (region, start) = (Region::capture(function, outer.blocks()), outer.start);
     for kept in 0..parts.len() {
         let mut others: Vec<Block> = [&parts[..kept], &parts[kept + 1..]].concat().concat();

@@ -24,7 +24,7 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
         context.count("loops interchanged", plans.len());
         for (mut nest, test) in plans {
             nest.inner.bound = nest.emit_safe_bound(function);
-            test.guard(function, &mut nest.outer);
+            test.guard(function, context.target(), &mut nest.outer);
             swap(function, &nest);
         }
     }

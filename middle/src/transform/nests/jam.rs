@@ -40,7 +40,7 @@ struct Plan {
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     for plan in plan_nests(function, context, "unrolled and jammed", plan) {
         context.count("loops jammed", 1);
-        apply(function, plan);
+        apply(function, context.target(), plan);
     }
     simplify_loops(function, context);
 }
@@ -207,8 +207,8 @@ fn registers_per_copy(
     ]
 }
 
-fn apply(function: &mut Function, mut plan: Plan) {
-    plan.test.guard(function, &mut plan.outer);
+fn apply(function: &mut Function, target: &dyn Target, mut plan: Plan) {
+    plan.test.guard(function, target, &mut plan.outer);
     let region = Region::capture(function, plan.outer.blocks());
     let model = plan.outer.clone();
     let (mut fast, map) = prepend_copy(function, &mut plan.outer, &region);

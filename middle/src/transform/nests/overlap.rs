@@ -6,8 +6,10 @@
 
 use super::edit::guard_with_copy;
 use super::planner::Refusal;
+use crate::Target;
 use crate::analysis::{Access, CountedLoop, Dependences, Level, Polynomial};
-use crate::ir::{BinaryOp, Builder, Function, Predicate, Value};
+use crate::ir::{BinaryOp, Builder, Function, Predicate, Type, UnaryOp, Value};
+use crate::transform::support::is_narrow;
 use crate::transform::support::{expand_widened, widened};
 
 /// More comparisons than this would cost a short nest more than it gains.
@@ -81,20 +83,25 @@ impl OverlapTest {
     }
 
     /// Makes `nest` run only if the test passes. That may give it a new preheader.
-    pub(super) fn guard(&self, function: &mut Function, nest: &mut CountedLoop) {
+    pub(super) fn guard(
+        &self,
+        function: &mut Function,
+        target: &dyn Target,
+        nest: &mut CountedLoop,
+    ) {
         let mut builder = Builder::at_end(function, nest.preheader);
         builder.at(nest.span);
         let mut conditions = Vec::new();
         for pair in &self.pairs {
             let [[a_start, a_end], [b_start, b_end]] = pair
                 .each_ref()
-                .map(|it| it.emit(&mut builder, &mut conditions));
+                .map(|it| it.emit(&mut builder, target, &mut conditions));
             let sides = [(a_end, b_start), (b_end, a_start)]
                 .map(|(end, start)| builder.compare(Predicate::Sle, end, start));
             conditions.push(builder.binary(BinaryOp::Or, sides[0], sides[1]));
         }
         for matrix in &self.matrices {
-            matrix.emit(&mut builder, &mut conditions);
+            matrix.emit(&mut builder, target, &mut conditions);
             conditions.push(matrix.emit_rows_apart(&mut builder));
         }
         if let Some(apart) = builder.all(conditions) {
@@ -187,7 +194,12 @@ impl Reach {
     }
 
     /// Emits its first address and the one after its last, and notes what they rest on.
-    fn emit(&self, builder: &mut Builder<'_>, conditions: &mut Vec<Value>) -> [Value; 2] {
+    fn emit(
+        &self,
+        builder: &mut Builder<'_>,
+        target: &dyn Target,
+        conditions: &mut Vec<Value>,
+    ) -> [Value; 2] {
         let first = expand_widened(builder, &self.first);
         let mut ends = [first, builder.binary_with(BinaryOp::Add, first, self.width)];
         for (counted, factor) in &self.moves {
@@ -208,7 +220,12 @@ impl Reach {
         conditions.push(builder.compare_with(Predicate::Sle, ends[1], i32::MAX.into()));
         ends.map(|index| {
             let bytes = builder.binary_with(BinaryOp::Mul, index, self.stride.into());
-            builder.ptr_add(self.root, bytes)
+            // An end may lie far outside the array, where a narrow address would wrap.
+            let root = match is_narrow(target) {
+                true => builder.unary(UnaryOp::PtrToInt, Type::I64, self.root),
+                false => self.root,
+            };
+            builder.add(root, bytes)
         })
     }
 

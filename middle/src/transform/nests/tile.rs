@@ -25,7 +25,7 @@ const MIN_ITERATIONS: i64 = 4 * STRIP;
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     for (mut nest, test) in plan_nests(function, context, "tiled", plan) {
         context.count("nests tiled", 1);
-        test.guard(function, &mut nest.outer);
+        test.guard(function, context.target(), &mut nest.outer);
         tile(function, &nest);
     }
     simplify_loops(function, context);

@@ -1,5 +1,6 @@
 //! Small tools for passes that rewrite instructions.
 
+use crate::Target;
 use crate::ir::{
     BinaryOp, Block, Branch, Builder, Function, Inst, InstData, Intrinsic, Module, Odds, Position,
     Type, UnaryOp, Value,
@@ -179,6 +180,11 @@ pub(crate) fn is_never_null(function: &Function, module: &Module, address: Value
     function.as_alloca(address).is_some()
         || function.as_symbol(address).is_some_and(is_there)
         || callee.is_some_and(|it| module.declaration(it).intrinsic == Some(Intrinsic::Allocate))
+}
+
+/// Whether the target's registers and addresses have only 32 bits.
+pub(crate) fn is_narrow(target: &dyn Target) -> bool {
+    target.address_bits() < Type::I64.bits()
 }
 
 /// Whether some value is a vector. None may be live across a call, and only so many at once.

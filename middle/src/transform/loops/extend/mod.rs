@@ -11,6 +11,7 @@ mod neighbours;
 
 use crate::ir::{BinaryOp, Block, Builder, Function, Predicate, Value};
 use crate::pass::Context;
+use crate::transform::support::is_narrow;
 use crate::transform::support::{Copies, LIKELY, Region, is_unlikely, remove_if_dead, set_odds_of};
 use family::Site;
 
@@ -20,6 +21,10 @@ const MAX_COPIED: u32 = 300;
 const GUARD_DEPTH: usize = 8;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
+    // A counter is then as wide as an address already.
+    if is_narrow(context.target()) {
+        return;
+    }
     if function
         .all_insts()
         .any(|it| Site::at(function, it).is_some())

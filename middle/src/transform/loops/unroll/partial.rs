@@ -17,7 +17,7 @@ use crate::ir::{BinaryOp, Builder, Function, Odds, Predicate, Span, Type, UnaryO
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
 use crate::transform::support::{
-    Copies, expand, loop_models, retarget, set_odds_of, simplify_loops,
+    Copies, expand, is_narrow, loop_models, retarget, set_odds_of, simplify_loops,
 };
 
 const ENTERS_FAST_LOOP: Odds = Odds::from_percent(85);
@@ -34,6 +34,10 @@ struct Plan {
     is_even: bool,
     /// Whether moving the bound may wrap it.
     may_wrap: bool,
+    /// Whether the counter is compared in 64 bits, where the limit cannot wrap.
+    is_widened: bool,
+    /// Whether it is a narrow address, whose limit may wrap where a wide one would not.
+    may_pass_zero: bool,
 }
 
 pub(super) fn run(function: &mut Function, context: &mut Context<'_>) {
@@ -98,11 +102,20 @@ fn plan(
     let is_walk = counted.counter == model.next(function, counted.phi)
         && counted.predicate == Predicate::Ne
         && model.insts(function).any(walks);
+    let ty = function.type_of(counted.counter);
+    let is_narrow = is_narrow(context.target());
+    let distance = counted.step.saturating_mul(factor.into());
+    if is_narrow && i32::try_from(distance).is_err() {
+        return Err(("its step is too large", None));
+    }
+    let is_widened = ty == Type::I32 && !is_narrow;
     Ok(Plan {
+        is_widened,
+        may_pass_zero: is_narrow && ty == Type::Ptr,
         before_first: evolution.start().clone() - &counted.step.into(),
         factor,
         is_even: iterations.is_some_and(|it| it.is_multiple_of(factor.into())),
-        may_wrap: function.type_of(counted.counter) != Type::I32 && !is_walk,
+        may_wrap: !is_widened && !is_walk,
         counted,
     })
 }
@@ -145,7 +158,11 @@ impl Plan {
         let entry_values = function.edge_values(preheader, header);
         let mut builder = Builder::at_end(function, preheader);
         let bound = self.comparable(&mut builder, self.counted.bound);
-        let back = builder.constant(-self.counted.step * i64::from(self.factor - 1));
+        let distance = -self.counted.step * i64::from(self.factor - 1);
+        let back = match builder.function().type_of(bound) {
+            Type::I32 => builder.constant(distance as i32),
+            _ => builder.constant(distance),
+        };
         let limit = builder.add(bound, back);
         let ty = builder.function().type_of(self.counted.bound);
         let first = expand(&mut builder, &self.before_first, ty);
@@ -153,6 +170,12 @@ impl Plan {
         if self.may_wrap {
             let has_moved_back = self.look_ahead(&mut builder, limit, bound);
             enters = builder.binary(BinaryOp::And, enters, has_moved_back);
+        }
+        if self.may_pass_zero {
+            let address = builder.unary(UnaryOp::PtrToInt, Type::I64, bound);
+            let exact = builder.binary_with(BinaryOp::Add, address, distance);
+            let fits = builder.compare_with(Predicate::Ule, exact, u32::MAX.into());
+            enters = builder.binary(BinaryOp::And, enters, fits);
         }
         builder.branch(enters, fast_header, header);
         set_odds_of(function, preheader, fast_header, ENTERS_FAST_LOOP);
@@ -176,10 +199,9 @@ impl Plan {
 
     /// Emits whether the counter at `at` has not reached `limit`.
     fn look_ahead(&self, builder: &mut Builder<'_>, at: Value, limit: Value) -> Value {
-        let is_widened = builder.function().type_of(self.counted.counter) == Type::I32;
         // What has not reached the bound is not equal to it.
         let predicate = match self.counted.predicate {
-            own if own != Predicate::Ne && !is_widened => own,
+            own if own != Predicate::Ne && !self.is_widened => own,
             _ => match (self.counted.step > 0, self.counted.is_strict()) {
                 (true, true) => Predicate::Slt,
                 (true, false) => Predicate::Sle,
@@ -196,6 +218,7 @@ impl Plan {
         let is_signed =
             self.counted.predicate.is_signed() || self.counted.predicate == Predicate::Ne;
         match builder.function().type_of(value) {
+            _ if !self.is_widened => value,
             Type::I32 if is_signed => builder.unary(UnaryOp::SExt, Type::I64, value),
             Type::I32 => builder.unary(UnaryOp::ZExt, Type::I64, value),
             _ => value,

@@ -66,7 +66,8 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     }
     context.count("loops vectorised", plans.len());
     for mut plan in plans {
-        plan.test.guard(function, &mut plan.shape.counted);
+        plan.test
+            .guard(function, context.target(), &mut plan.shape.counted);
         emit::replace_body(function, &plan.shape);
     }
     function.remove_unreachable_blocks();
