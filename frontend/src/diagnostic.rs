@@ -4,6 +4,7 @@ use std::fmt;
 
 use sysyc_middle::ir::Span;
 
+use crate::code::Code;
 use crate::limits::MAX_DIAGNOSTICS;
 
 /// How serious a diagnostic is.
@@ -44,6 +45,8 @@ pub struct Label {
 pub struct Diagnostic {
     /// How serious it is.
     pub severity: Severity,
+    /// Its kind. A remark has none, nor has a line about the other messages or about a crash.
+    pub code: Option<Code>,
     /// What is wrong, in one line.
     pub message: String,
     /// The first label is the place of the fault, and the others give context.
@@ -53,10 +56,27 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// An error or a warning of this kind, with no place yet.
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        let plain = match code.is_warning() {
+            true => Self::warning(message),
+            false => Self::error(message),
+        };
+        plain.or_code(code)
+    }
+
+    /// Gives it a kind, unless it has one.
+    #[must_use]
+    pub fn or_code(mut self, code: Code) -> Self {
+        self.code.get_or_insert(code);
+        self
+    }
+
     /// An error with no place yet.
     pub fn error(message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
+            code: None,
             message: message.into(),
             labels: Vec::new(),
             help: None,
@@ -194,7 +214,9 @@ impl Diagnostics {
     pub(crate) fn extension(&mut self, span: Span, what: impl std::fmt::Display) {
         if self.pedantic {
             let message = format!("SysY2022 does not allow {what}");
-            self.report(Diagnostic::error(message).label(span, "refused by `--pedantic`"));
+            self.report(
+                Diagnostic::new(Code::Pedantic, message).label(span, "refused by `--pedantic`"),
+            );
         }
     }
 

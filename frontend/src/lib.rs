@@ -21,9 +21,11 @@
 //! ```
 
 mod check;
+mod code;
 mod diagnostic;
 pub mod limits;
 mod lower;
+mod options;
 pub mod parsing;
 mod render;
 mod runtime;
@@ -32,13 +34,15 @@ mod syntax;
 mod typed;
 
 pub use check::check;
+pub use code::Code;
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity};
 pub use lower::lower;
+pub use options::{Dialect, Library, Options};
 pub use render::Renderer;
 pub use source::{Origin, Position, Source};
 pub use syntax::ast::Ast;
 pub use syntax::foreign::has_met_c;
-pub use syntax::lexer::lex;
+pub use syntax::lexer::{lex, lex_preprocessed, lex_with};
 pub use syntax::parser::parse;
 pub use syntax::token::Tokens;
 use sysyc_middle::ir::Module;
@@ -46,7 +50,13 @@ pub use typed::Program;
 
 /// Compiles a file to unoptimised IR. The result is `None` exactly if an error was reported.
 pub fn compile(source: &Source, diagnostics: &mut Diagnostics) -> Option<Module> {
-    let ast = parse(&lex(source, diagnostics), diagnostics)?;
+    compile_tokens(lex(source, diagnostics), diagnostics)
+}
+
+/// The same from the tokens on, in the dialect in which they were read.
+pub fn compile_tokens(tokens: Tokens<'_>, diagnostics: &mut Diagnostics) -> Option<Module> {
+    let ast = parse(&tokens, diagnostics)?;
+    drop(tokens);
     let program = check(&ast, diagnostics)?;
     drop(ast);
     Some(lower(&program))

@@ -147,11 +147,13 @@ impl<'a> Renderer<'a> {
     ) -> io::Result<()> {
         let color = self.color.then_some(color_of(diagnostic.severity));
         let heading = format!("{}:", diagnostic.severity).fg(color);
+        let code = diagnostic.code.map(|it| format!(" [{it}]"));
         writeln!(
             out,
-            "{}{heading} {}",
+            "{}{heading} {}{}",
             printable(place),
-            printable(&diagnostic.message)
+            printable(&diagnostic.message),
+            code.unwrap_or_default()
         )
     }
 }

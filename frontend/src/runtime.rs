@@ -1,5 +1,6 @@
 //! The functions that a SysY program can call without a declaration.
 
+use crate::options::Library;
 use crate::syntax::ast::Scalar::{self, Float, Int};
 
 #[derive(Debug)]
@@ -27,14 +28,35 @@ pub(crate) enum RuntimeParam {
 
 use RuntimeParam::{ArrayIn, ArrayOut, Format, Line, Number};
 
-pub(crate) static RUNTIME: [RuntimeFunction; 13] = [
-    function("getint", &[], Some(Int)),
+impl Library {
+    pub(crate) fn functions(self) -> &'static [RuntimeFunction] {
+        match self {
+            Self::Contest => &CONTEST,
+            Self::ReadWrite => &READ_WRITE,
+        }
+    }
+}
+
+const GETINT: RuntimeFunction = function("getint", &[], Some(Int));
+const PUTINT: RuntimeFunction = function("putint", &[Number(Int)], None);
+const PUTCH: RuntimeFunction = function("putch", &[Number(Int)], None);
+
+static READ_WRITE: [RuntimeFunction; 5] = [
+    function("read", &[], Some(Int)),
+    function("write", &[Number(Int)], None),
+    GETINT,
+    PUTINT,
+    PUTCH,
+];
+
+static CONTEST: [RuntimeFunction; 13] = [
+    GETINT,
     function("getch", &[], Some(Int)),
     function("getfloat", &[], Some(Float)),
     function("getarray", &[ArrayOut(Int)], Some(Int)),
     function("getfarray", &[ArrayOut(Float)], Some(Int)),
-    function("putint", &[Number(Int)], None),
-    function("putch", &[Number(Int)], None),
+    PUTINT,
+    PUTCH,
     function("putfloat", &[Number(Float)], None),
     function("putarray", &[Number(Int), ArrayIn(Int)], None),
     function("putfarray", &[Number(Int), ArrayIn(Float)], None),

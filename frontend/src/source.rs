@@ -15,6 +15,7 @@ use std::sync::OnceLock;
 
 use sysyc_middle::ir::Span;
 
+use crate::code::Code;
 use crate::diagnostic::Diagnostic;
 use crate::limits::MAX_SOURCE_BYTES;
 
@@ -71,10 +72,13 @@ impl Source {
     pub fn decode(name: impl Into<String>, bytes: &[u8]) -> Result<Self, Diagnostic> {
         let name = name.into();
         if bytes.len() > MAX_SOURCE_BYTES {
-            return Err(Diagnostic::error(format!(
-                "{name} is larger than the limit on source size, {} MiB",
-                MAX_SOURCE_BYTES >> 20
-            )));
+            return Err(Diagnostic::new(
+                Code::Limit,
+                format!(
+                    "{name} is larger than the limit on source size, {} MiB",
+                    MAX_SOURCE_BYTES >> 20
+                ),
+            ));
         }
         let (text, _, has_stray_bytes) = encoding_rs::UTF_8.decode(bytes);
         let text = if text.contains('\r') {
@@ -102,11 +106,14 @@ impl Source {
     /// If the whole would be more than [`MAX_SOURCE_BYTES`] bytes.
     pub fn append(&mut self, file: &Source) -> Result<Span, Diagnostic> {
         if self.text.len() + file.text.len() >= MAX_SOURCE_BYTES {
-            return Err(Diagnostic::error(format!(
-                "{} and what it includes are larger than the limit on source size, {} MiB",
-                self.name,
-                MAX_SOURCE_BYTES >> 20
-            )));
+            return Err(Diagnostic::new(
+                Code::Limit,
+                format!(
+                    "{} and what it includes are larger than the limit on source size, {} MiB",
+                    self.name,
+                    MAX_SOURCE_BYTES >> 20
+                ),
+            ));
         }
         // The line end keeps the end of one file apart from the start of the next.
         self.text.push('\n');

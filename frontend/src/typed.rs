@@ -53,6 +53,8 @@ pub(crate) struct Variable<'a> {
     /// Outermost first; empty for a scalar.
     pub(crate) dimensions: Vec<Dimension>,
     pub(crate) storage: Storage,
+    /// For a `static` local, which is stored as a global, the name of its function.
+    pub(crate) owner: Option<&'a str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +90,8 @@ pub(crate) struct Function<'a> {
     pub(crate) footprint: Footprint,
     /// Whether the body needs the first extent of a parameter. Then only its instances are lowered.
     pub(crate) is_generic: bool,
+    /// Whether more than a prototype has been seen.
+    pub(crate) has_body: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -107,7 +111,9 @@ pub(crate) struct Footprint {
     pub(crate) globals: FxHashSet<VariableId>,
     /// Whether it writes to an array that is not its own local.
     pub(crate) writes_arrays: bool,
-    /// Whether it calls itself, or another instance of its definition.
+    /// Its assignments to elements of arrays within expressions, in the order of evaluation.
+    pub(crate) updates: Vec<ExprId>,
+    /// Whether it may call itself or another instance of its definition, also by way of a prototype.
     pub(crate) is_recursive: bool,
 }
 
@@ -149,13 +155,40 @@ pub(crate) enum StmtKind {
         arms: Vec<(ExprId, Vec<StmtId>)>,
         otherwise: Vec<StmtId>,
     },
-    While {
-        condition: ExprId,
-        body: Vec<StmtId>,
-    },
+    Loop(Loop),
+    /// An `int`, and the statements after each label. `default` has no value.
+    Switch(ExprId, Vec<(Option<i32>, Vec<StmtId>)>),
     Break,
     Continue,
     Return(Option<ExprId>),
+}
+
+/// `while`, `do` or `for`.
+#[derive(Debug)]
+pub(crate) struct Loop {
+    pub(crate) condition: ExprId,
+    pub(crate) is_tested_first: bool,
+    pub(crate) body: Vec<StmtId>,
+    /// What follows the body, and `continue` too.
+    pub(crate) step: Vec<StmtId>,
+}
+
+/// An assignment within an expression. Its place is evaluated once, before its value.
+#[derive(Debug)]
+pub(crate) struct Update {
+    pub(crate) place: Place,
+    pub(crate) value: ExprId,
+    pub(crate) kind: UpdateKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum UpdateKind {
+    /// Gives the new value, and does not read the old.
+    Plain,
+    /// Gives the new value, which is computed from [`ExprKind::Previous`].
+    Compound,
+    /// The same, but gives the old value.
+    Postfix,
 }
 
 /// A variable, or a part of an array.
@@ -188,6 +221,11 @@ pub(crate) enum ExprKind {
     Not(ExprId),
     /// Two tests, of which the second may not run.
     Logical(Logical, ExprId, ExprId),
+    /// A test and two numbers, of which one is evaluated.
+    Choice([ExprId; 3]),
+    Update(Box<Update>),
+    /// What the place of the innermost enclosing [`Update`] held.
+    Previous,
     Tensor(Box<(Shape, TensorOp)>),
 }
 

@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, ValueEnum};
 use sysyc_backend_riscv::{Allocator, Core, Isa};
+use sysyc_frontend::Dialect;
 
 use crate::compilation::{Emit, Language};
 use crate::console::{Console, MessageFormat, WarningPolicy};
+use crate::course::{COURSES, Course};
 
 // The options that decide which code is made, and so matter to every command.
 #[derive(Debug, Args)]
@@ -15,6 +17,14 @@ pub(crate) struct Shared {
     /// The language; `c` allows several files, and -I, -D, -l and the other flags of `cc`
     #[arg(short = 'x', value_name = "LANGUAGE", value_parser = languages())]
     pub(crate) language: Option<Language>,
+
+    /// `extended` adds `for`, `switch`, `++`, bit operators, the preprocessor and more of C to SysY [default: strict]
+    #[arg(long, value_parser = dialects())]
+    pub(crate) dialect: Option<Dialect>,
+
+    /// Take the command line, target, runtime and exit statuses of this course's grader
+    #[arg(long, value_parser = courses())]
+    pub(crate) course: Option<&'static Course>,
 
     /// What a Cool program's collector does besides collecting
     #[arg(long, value_name = "MODES", value_delimiter = ',')]
@@ -25,6 +35,20 @@ pub(crate) struct Shared {
     pub(crate) linking: Linking,
     #[command(flatten)]
     pub(crate) messages: Messages,
+}
+
+fn dialects() -> impl TypedValueParser<Value = Dialect> {
+    PossibleValuesParser::new(["strict", "extended"]).map(|name| match name.as_str() {
+        "extended" => Dialect::Extended,
+        _ => Dialect::Strict,
+    })
+}
+
+fn courses() -> impl TypedValueParser<Value = &'static Course> {
+    let names = COURSES
+        .iter()
+        .map(|it| PossibleValue::new(it.name).help(it.university));
+    PossibleValuesParser::new(names).try_map(|name| Course::named(&name).ok_or("no such course"))
 }
 
 fn languages() -> impl TypedValueParser<Value = Language> {
@@ -162,7 +186,7 @@ pub(crate) struct Messages {
 }
 
 impl Messages {
-    pub(crate) fn console(&self) -> Console {
+    pub(crate) fn console(&self, course: Option<&'static Course>) -> Console {
         let mut flags = self.warning_flags.iter();
         let last = flags.rfind(|it| matches!(it, WarningFlag::Error | WarningFlag::NoError));
         let warnings = if self.no_warnings {
@@ -176,7 +200,8 @@ impl Messages {
             color: self.color,
             warnings,
             format: self.message_format,
-            kept: None,
+            course,
+            ..Console::default()
         }
     }
 }

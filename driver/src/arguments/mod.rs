@@ -3,12 +3,15 @@
 //! This file has the commands, and `read` reads them. Their options are in `compiling`, `looking` and
 //! `running`. `settings` turns them into those of a compilation, after `files` has made sure that no
 //! file would be lost. For C, `c` first takes out the words that are gcc's.
+//! For a course, `grader` first respells those of its grader.
 
 mod c;
 pub(crate) mod catalogue;
 mod compiling;
+mod explain;
 mod files;
 mod gcc;
+mod grader;
 mod looking;
 mod read;
 mod runner;
@@ -21,11 +24,13 @@ use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
+use sysyc_frontend::Code;
 
 pub(crate) use self::c::{
     Cc, CcInput, Flags, InputKind, Question, RuleRequest, RuleTarget, Stage, TRIPLES,
 };
 use self::compiling::{Output, Shared};
+pub(crate) use self::explain::explanation;
 pub(crate) use self::files::{Files, is_same_file, profile_of};
 use self::looking::Looking;
 pub(crate) use self::runner::{EXECUTABLE, Runner};
@@ -77,7 +82,7 @@ The long options in `sysyc --help` work too, such as --print-after, --remarks an
 #[command(override_usage = "sysyc [OPTIONS] FILE\n       sysyc COMMAND [OPTIONS] FILE|DIR...")]
 pub(crate) struct Arguments {
     /// A SysY program; one in Cool, `.cl`, and its other files; IR text, `.ir`; or `-` for standard input
-    #[arg(required_unless_present_any = ["list_passes", "print_pipeline", "completions"])]
+    #[arg(required_unless_present_any = ["list_passes", "print_pipeline", "completions", "explain"])]
     pub(crate) file: Option<PathBuf>,
 
     /// The other files of a program in C or Cool. In another language they are a mistake, which clap would take
@@ -88,6 +93,10 @@ pub(crate) struct Arguments {
     /// Print a script that completes this command in a shell
     #[arg(long, value_name = "SHELL")]
     pub(crate) completions: Option<Shell>,
+
+    /// Explain the code of an error or a warning, such as E0201, with examples
+    #[arg(long, value_name = "CODE", value_parser = explain::code)]
+    pub(crate) explain: Option<Code>,
 
     /// Compile a large program on at most N threads [default: one for each processor]
     #[arg(short, long, value_name = "N")]
@@ -114,7 +123,11 @@ pub(crate) struct Arguments {
     #[arg(skip)]
     program_arguments: Vec<OsString>,
 
-    /// Whether the program was started under the name that the contest's judge uses.
+    /// Whether a grader only wants to know if the program is accepted.
+    #[arg(skip)]
+    pub(crate) only_checks: bool,
+
+    /// Whether the program was started under the name that the contest's judge uses, or for a course.
     #[arg(skip)]
     pub(crate) is_run_by_judge: bool,
 

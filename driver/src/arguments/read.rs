@@ -9,7 +9,7 @@ use sysyc_middle::nearest_name;
 use super::c::{self, Flags};
 use super::compiling::OutputKind;
 use super::running::ProfileView;
-use super::{Arguments, Command, Task, gcc, program_name};
+use super::{Arguments, Command, Task, gcc, grader, program_name};
 use crate::compilation::{FrontEnd, Language};
 
 impl Arguments {
@@ -25,9 +25,9 @@ impl Arguments {
         } else if let Some((flags, others)) = c::read_flags(&words).map_err(Self::error)? {
             Self::read_own(&others, Some(flags))?
         } else {
-            Self::read_own(&words, None)?
+            Self::read_own(&grader::respell(&words)?, None)?
         };
-        arguments.is_run_by_judge = name == "compiler";
+        arguments.is_run_by_judge = name == "compiler" || arguments.shared.course.is_some();
         arguments.words = words;
         Ok(arguments)
     }
@@ -83,6 +83,7 @@ impl Arguments {
                     .more_files
                     .extend(operands.drain(..).map(PathBuf::from));
             }
+            arguments.adopt_operands();
             arguments.refuse_more_files()?;
         }
         arguments.program_arguments = operands;

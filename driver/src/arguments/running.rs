@@ -95,6 +95,10 @@ pub(crate) struct Test {
     #[arg(long, value_name = "COMMAND", value_parser = compiler)]
     pub(crate) compiler: Option<String>,
 
+    /// Write NAME.out for each case that has no expected result, from what it does
+    #[arg(long)]
+    pub(crate) bless: bool,
+
     /// Write a JUnit XML report
     #[arg(long, value_name = "FILE")]
     pub(crate) junit: Option<PathBuf>,

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use sysyc_backend_riscv as backend;
-use sysyc_frontend::Diagnostic;
+use sysyc_frontend::{Code, Diagnostic, Dialect};
 use sysyc_middle::export::ANALYSES;
 use sysyc_middle::nearest_name;
 use sysyc_middle::pass::{Jobs, OptLevel, Pipeline, Registry};
@@ -18,6 +18,7 @@ use crate::compilation::{
     Annotations, DumpRequests, FrontEnd, FunctionFilter, Language, Options, Selector,
 };
 use crate::console::Destination;
+use crate::course::Course;
 
 /// A compilation, with the files around it.
 #[derive(Clone)]
@@ -46,8 +47,10 @@ impl Settings {
     /// What to say before a timing model is used.
     pub(crate) fn timing_warning(&self) -> Option<Diagnostic> {
         let message = "the timing models have no vector unit, so their cycles are too few";
-        let warning =
-            || Diagnostic::warning(message).help("compare vector code by its instructions");
+        let warning = || {
+            Diagnostic::new(Code::RequestDoubt, message)
+                .help("compare vector code by its instructions")
+        };
         self.compilation.backend.isa.v.then(warning)
     }
 
@@ -121,7 +124,11 @@ impl Settings {
         let mut cool = sysyc_cool::Options::default();
         cool.stress = shared.gc.contains(&CollectorMode::Stress);
         cool.statistics = shared.gc.contains(&CollectorMode::Stats);
+        let mut sysy = sysyc_frontend::Options::default();
+        sysy.dialect = shared.dialect.unwrap_or_default();
+        sysy.library = shared.course.map(|it| it.library).unwrap_or_default();
         let compilation = Options {
+            sysy,
             cool,
             pedantic: shared.messages.pedantic,
             disabled: droppable(select(&shared.optimisation.disable_pass)?, &pipeline)?,
@@ -191,6 +198,14 @@ fn refuse_contradictions(arguments: &Arguments, emit: OutputKind) -> Result<(), 
         "`--runtime` is not for Cool, whose runtime is compiled with each program"
     } else if !is_cool && arguments.file.is_some() && !arguments.shared.gc.is_empty() {
         "`--gc` is only for a source in Cool"
+    } else if front_end.language != Language::SysY
+        && (arguments.shared.dialect.is_some() || arguments.shared.course.is_some())
+    {
+        "`--dialect` and `--course` are only for a source in SysY"
+    } else if arguments.shared.messages.pedantic
+        && arguments.shared.dialect == Some(Dialect::Extended)
+    {
+        "`--pedantic` refuses all that `--dialect=extended` adds"
     } else if !links && (linking.runtime.is_some() || linking.linker.is_some()) {
         "`--runtime` and `--linker` need `--emit=exe`"
     } else if !matches!(emit, OutputKind::Asm | OutputKind::Exe)
@@ -224,7 +239,10 @@ fn level(arguments: &Arguments) -> OptLevel {
 fn backend_options(arguments: &Arguments, level: OptLevel) -> backend::Options {
     let chosen = &arguments.shared.optimisation;
     let mut options = backend::Options::for_level(level);
-    options.isa = chosen.march.unwrap_or_default();
+    options.isa = chosen
+        .march
+        .or(arguments.shared.course.map(Course::isa))
+        .unwrap_or_default();
     options.core = chosen.mtune.or(chosen.mcpu).unwrap_or_default();
     options.allocator = chosen.regalloc.unwrap_or(options.allocator);
     options.position_independent = arguments

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use sysyc_c::preprocess::{self, Unit};
-use sysyc_frontend::{self as sysy, Diagnostic, Diagnostics, Source};
+use sysyc_frontend::{self as sysy, Code, Diagnostic, Diagnostics, Dialect, Source, Tokens};
 use sysyc_middle::ir::{self, Module};
 
 use super::options::{Language, Options};
@@ -17,11 +17,19 @@ static FRONT_ENDS: &[FrontEnd] = &[
         name: "SysY",
         extensions: &["sy", "sysy", "c"],
         phase: "front-end",
-        lower: |source, _, diagnostics| lower_sysy(source, diagnostics).map(alone),
+        lower: lower_sysy,
         syntax: Some(Syntax {
-            tokens: |source, diagnostics| Some(sysy::lex(source, diagnostics).to_string()),
-            tree: |source, diagnostics| {
-                Some(sysy::parse(&sysy::lex(source, diagnostics), diagnostics)?.to_string())
+            tokens: |source, options, diagnostics| {
+                read_sysy(source, options, diagnostics, |tokens, _| {
+                    Some(tokens.to_string())
+                })
+                .map(|it| it.output)
+            },
+            tree: |source, options, diagnostics| {
+                let tree = |tokens: Tokens<'_>, diagnostics: &mut _| {
+                    Some(sysy::parse(&tokens, diagnostics)?.to_string())
+                };
+                read_sysy(source, options, diagnostics, tree).map(|it| it.output)
             },
         }),
         is_intermediate: false,
@@ -47,8 +55,8 @@ static FRONT_ENDS: &[FrontEnd] = &[
             sysyc_cool::compile(source, &options.cool, diagnostics).map(alone)
         },
         syntax: Some(Syntax {
-            tokens: |source, diagnostics| Some(sysyc_cool::tokens(source, diagnostics)),
-            tree: sysyc_cool::tree,
+            tokens: |source, _, diagnostics| Some(sysyc_cool::tokens(source, diagnostics)),
+            tree: |source, _, diagnostics| sysyc_cool::tree(source, diagnostics),
         }),
         is_intermediate: false,
         joins_files: true,
@@ -66,7 +74,7 @@ static FRONT_ENDS: &[FrontEnd] = &[
 ];
 
 /// Reads a source. It gives `None` only after it has reported an error.
-pub(super) type Reader<T> = fn(&Source, &mut Diagnostics) -> Option<T>;
+pub(super) type Reader<T> = fn(&mut Source, &Options, &mut Diagnostics) -> Option<T>;
 
 /// How one language is read.
 pub(crate) struct FrontEnd {
@@ -77,7 +85,7 @@ pub(crate) struct FrontEnd {
     /// What the report of a crash calls it.
     pub(super) phase: &'static str,
     /// Gives the IR that the passes start from, and appends to the source what that includes.
-    pub(super) lower: fn(&mut Source, &Options, &mut Diagnostics) -> Option<Unit<Module>>,
+    pub(super) lower: Reader<Unit<Module>>,
     syntax: Option<Syntax>,
     /// Whether compilers write it. Such a file may be optimised already, and is no test case.
     pub(crate) is_intermediate: bool,
@@ -120,13 +128,38 @@ impl FrontEnd {
     }
 }
 
-fn alone(output: Module) -> Unit<Module> {
+fn alone<T>(output: T) -> Unit<T> {
     let headers = Vec::new();
     Unit { output, headers }
 }
 
-fn lower_sysy(source: &Source, diagnostics: &mut Diagnostics) -> Option<Module> {
-    let module = sysy::compile(source, diagnostics);
+/// Hands the tokens of SysY to `next`. In the extended dialect they come through C's preprocessor.
+fn read_sysy<T>(
+    source: &mut Source,
+    options: &Options,
+    diagnostics: &mut Diagnostics,
+    next: impl FnOnce(Tokens<'_>, &mut Diagnostics) -> Option<T>,
+) -> Option<Unit<T>> {
+    if options.sysy.dialect != Dialect::Extended {
+        return next(
+            sysy::lex_with(source, options.sysy, diagnostics),
+            diagnostics,
+        )
+        .map(alone);
+    }
+    let for_sysy = preprocess::Options::for_another_language("sylib.h");
+    let Unit { output, headers } = preprocess::tokens(source, &for_sysy, diagnostics)?;
+    let tokens = sysy::lex_preprocessed(source, output.words(), options.sysy, diagnostics);
+    let output = next(tokens, diagnostics)?;
+    Some(Unit { output, headers })
+}
+
+fn lower_sysy(
+    source: &mut Source,
+    options: &Options,
+    diagnostics: &mut Diagnostics,
+) -> Option<Unit<Module>> {
+    let module = read_sysy(source, options, diagnostics, sysy::compile_tokens);
     let is_named_as_c = Path::new(source.name())
         .extension()
         .is_some_and(|it| it == "c");
@@ -154,7 +187,7 @@ fn parse_ir(source: &Source, diagnostics: &mut Diagnostics) -> Option<Module> {
         Ok(module) => return Some(module),
         Err(error) => error,
     };
-    let mut diagnostic = Diagnostic::error(error.message);
+    let mut diagnostic = Diagnostic::new(Code::Ir, error.message);
     diagnostic.help = advice_on_joined_dumps(source.text());
     if error.span.is_known() {
         diagnostic = diagnostic.label(error.span, "here");

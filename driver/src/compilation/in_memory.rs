@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::time::Instant;
 
-use sysyc_frontend::{Diagnostic, Severity, Source};
+use sysyc_frontend::{Code, Diagnostic, Severity, Source};
 use sysyc_middle::pass::InternalError;
 
 use super::listener::{Halt, Listener};
@@ -31,7 +31,7 @@ impl Compiled {
     }
 }
 
-/// Compiles `text`, with no file read or written and nothing printed.
+/// Compiles `text`, with nothing printed, no file written, and none read but by an `#include`.
 ///
 /// `name` is what diagnostics call the program, and its extension chooses the language as on the
 /// command line: `.ir` is IR text, `.cl` is Cool, and any other is SysY.
@@ -74,7 +74,7 @@ pub fn compile(
         Ok(output) => Some(output),
         Err(Halt::Refused) => None,
         Err(Halt::Unsuited(error)) => {
-            diagnostics.push(error);
+            diagnostics.push(error.or_code(Code::Request));
             None
         }
         Err(Halt::Internal(error)) => return Err(error),

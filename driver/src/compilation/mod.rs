@@ -3,7 +3,7 @@
 //! `reading` takes the text to IR through one of the `front_ends`, and `phases` takes that as far as the [`Options`] ask, under the
 //! observer in `watch`, which feeds the `page`. `in_memory` is the public call of them.
 //!
-//! Nothing here prints or knows the command line, and only C's `#include` opens a file.
+//! Nothing here prints or knows the command line, and only `#include` opens a file.
 //! What a compilation has to say goes to
 //! its [`Listener`] at once, so that the dumps before a pass that hangs are not lost.
 

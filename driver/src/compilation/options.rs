@@ -22,6 +22,8 @@ pub struct Options {
     pub verify_each: bool,
     /// The machine, and how its code is made and checked. Its `jobs` are for the passes on the IR too.
     pub backend: backend::Options,
+    /// The dialect and the runtime of SysY.
+    pub sysy: sysyc_frontend::Options,
     /// What a program in Cool asks of its collector.
     pub cool: sysyc_cool::Options,
     /// What to read a source as, whatever its name.
@@ -51,6 +53,7 @@ impl Options {
             pipeline: Registry::default().pipeline(level),
             verify_each: false,
             backend: backend::Options::for_level(level),
+            sysy: sysyc_frontend::Options::default(),
             cool: sysyc_cool::Options::default(),
             language: None,
             c: preprocess::Options::default(),

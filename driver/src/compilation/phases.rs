@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use sysyc_backend_riscv::{self as backend, MachineModule};
-use sysyc_frontend::{Diagnostic, Source};
+use sysyc_frontend::{Code, Diagnostic, Source};
 use sysyc_middle::export;
 use sysyc_middle::ir::{FuncId, Function, InstData, Module};
 use sysyc_middle::nearest_name;
@@ -178,8 +178,10 @@ impl<'a> Compilation<'a> {
         let warnings = wanted
             .filter(|name| !defined().any(|it| FunctionFilter::covers(name, it)))
             .map(|name| {
-                let warning =
-                    Diagnostic::warning(format!("the program defines no function `{name}`"));
+                let warning = Diagnostic::new(
+                    Code::RequestDoubt,
+                    format!("the program defines no function `{name}`"),
+                );
                 match nearest_name(name, defined()) {
                     Some(nearest) => {
                         warning.help(format!("did you mean `--filter-func={nearest}`?"))

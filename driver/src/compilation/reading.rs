@@ -86,7 +86,7 @@ pub(crate) fn syntax(
         Emit::Tokens => syntax.tokens,
         _ => syntax.tree,
     };
-    let reader = |source: &mut Source, diagnostics: &mut _| view(source, diagnostics);
+    let reader = |source: &mut Source, diagnostics: &mut _| view(source, options, diagnostics);
     read(front_end.phase, reader, source, options, listener).map(Some)
 }
 

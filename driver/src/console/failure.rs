@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Mutex;
 
-use sysyc_frontend::Diagnostic;
+use sysyc_frontend::{Code, Diagnostic};
 use sysyc_middle::pass::InternalError;
 
 use super::messages::Console;
@@ -39,15 +39,22 @@ pub(crate) enum Failure {
     Internal(InternalError),
 }
 
+impl Console {
+    /// The exit status for a program that is refused with the errors that were reported here.
+    pub(crate) fn refusal_status(&self) -> u8 {
+        self.course_status.get().copied().unwrap_or(STATUS_ERROR)
+    }
+}
+
 impl Failure {
     pub(crate) fn report(self, console: &Console) -> ExitCode {
         ExitCode::from(match self {
-            Self::Refused => STATUS_ERROR,
+            Self::Refused => console.refusal_status(),
             Self::Miscompiled => STATUS_MISCOMPILED,
             Self::Regressed => STATUS_REGRESSED,
             Self::Stopped => STATUS_STOPPED,
             Self::Environment(error) => {
-                console.report(None, [error]);
+                console.report(None, [error.or_code(Code::Request)]);
                 STATUS_ERROR
             }
             Self::Usage(error) => {

@@ -8,9 +8,10 @@ use std::sync::OnceLock;
 
 use clap::{ColorChoice, ValueEnum};
 use serde_json::{Value, json};
-use sysyc_frontend::{Diagnostic, Renderer, Severity, Source};
+use sysyc_frontend::{Code, Diagnostic, Renderer, Severity, Source};
 
 use crate::compilation::{Listener, WordedRemark};
+use crate::course::Course;
 
 /// What becomes of warnings.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -36,13 +37,28 @@ pub(crate) struct Console {
     pub(crate) format: MessageFormat,
     /// If present, nothing is shown, and the first error is kept here as one line.
     pub(crate) kept: Option<OnceLock<String>>,
+    pub(crate) course: Option<&'static Course>,
+    /// The course's exit status for the errors that were reported.
+    pub(crate) course_status: OnceLock<u8>,
 }
 
 impl Console {
     /// A console for one of many cases.
     pub(crate) fn keeping_errors(&self) -> Self {
         let kept = Some(OnceLock::new());
-        Self { kept, ..*self }
+        Self {
+            kept,
+            ..self.showing()
+        }
+    }
+
+    /// A console like this one that shows everything, and has been told nothing yet.
+    pub(crate) fn showing(&self) -> Self {
+        Self {
+            kept: None,
+            course_status: OnceLock::new(),
+            ..*self
+        }
     }
 
     pub(crate) fn first_error(self) -> Option<String> {
@@ -115,6 +131,13 @@ impl Console {
 
 impl Listener for Console {
     fn diagnostics(&self, source: Option<&Source>, diagnostics: Vec<Diagnostic>) -> bool {
+        if let Some(status) = self
+            .course
+            .zip(source)
+            .and_then(|(course, source)| course.status(source, &diagnostics))
+        {
+            self.course_status.get_or_init(|| status);
+        }
         self.report(source, diagnostics)
     }
 
@@ -171,6 +194,7 @@ fn to_json(diagnostic: &Diagnostic, source: Option<&Source>) -> Value {
     });
     json!({
         "severity": diagnostic.severity.to_string(),
+        "code": diagnostic.code.map(Code::name),
         "message": diagnostic.message,
         "labels": labels.collect::<Vec<_>>(),
         "help": diagnostic.help,

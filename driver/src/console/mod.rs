@@ -8,5 +8,5 @@ mod table;
 
 pub(crate) use self::failure::{Failure, quieten_panics};
 pub(crate) use self::messages::{Console, MessageFormat, WarningPolicy};
-pub(crate) use self::output::Destination;
+pub(crate) use self::output::{Destination, create};
 pub(crate) use self::table::{Cell, Table};

@@ -73,7 +73,20 @@ fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     }
     // Nor must a symbolic link: its target is.
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
+    draft(&path, bytes, mode)?.persist(&path)?;
+    Ok(())
+}
+
+/// Makes a file in one step, and fails if anything is at `path` already.
+pub(crate) fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = std::path::absolute(path)?;
+    draft(&path, bytes, DATA_MODE)?.persist_noclobber(&path)?;
+    Ok(())
+}
+
+/// A temporary file beside the absolute `path`.
+fn draft(path: &Path, bytes: &[u8], mode: u32) -> io::Result<tempfile::NamedTempFile> {
+    let folder = path.parent().unwrap_or(path);
     let mut options = fs::File::options();
     options.write(true).create_new(true);
     #[cfg(unix)]
@@ -82,6 +95,5 @@ fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
         .prefix(".sysyc")
         .make_in(folder, |it| options.open(it))?;
     draft.as_file_mut().write_all(bytes)?;
-    draft.persist(&path)?;
-    Ok(())
+    Ok(draft)
 }

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use sysyc_frontend::{Diagnostic, Source};
+use sysyc_frontend::{Code, Diagnostic, Source};
 use sysyc_middle::ir::{CaseCounts, FuncId, Function, Inst, InstData, Module, Odds, Symbol};
 
 use super::stored::Stored;
@@ -252,11 +252,14 @@ impl BranchProfile {
             ""
         };
         stale.truncate(MAX_NAMED);
-        let warning = Diagnostic::warning(format!(
-            "the profile of {} is stale, and is not used for {}{more}",
-            source.name(),
-            stale.join(", ")
-        ));
+        let warning = Diagnostic::new(
+            Code::RequestDoubt,
+            format!(
+                "the profile of {} is stale, and is not used for {}{more}",
+                source.name(),
+                stale.join(", ")
+            ),
+        );
         (!stale.is_empty()).then(|| warning.help("`sysyc profile --save` makes a new one"))
     }
 }

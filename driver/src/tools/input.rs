@@ -52,7 +52,7 @@ impl<'a> Input<'a> {
             output: mut module,
             headers,
         } = unit;
-        if settings.c.is_some() {
+        if settings.c.is_some() || !headers.is_empty() {
             let read = headers.iter().map(|it| it.path.clone()).chain(files);
             settings.files.check(&[], &read.collect::<Vec<_>>())?;
         }
@@ -62,11 +62,7 @@ impl<'a> Input<'a> {
             let is_part = settings.c.is_some();
             let warning = BranchProfile::open(&path)?.apply(&mut module, &source, is_part);
             // It is shown even among many cases, whose own warnings are not.
-            let console = Console {
-                kept: None,
-                ..*console
-            };
-            if console.report(None, warning) {
+            if console.showing().report(None, warning) {
                 return Err(Failure::Refused);
             }
         }

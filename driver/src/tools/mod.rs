@@ -24,7 +24,7 @@ mod toolchain;
 use sysyc_middle::pass::Registry;
 
 pub use self::suite::Case;
-use crate::arguments::{Arguments, Settings, Task, catalogue};
+use crate::arguments::{Arguments, Settings, Task, catalogue, explanation};
 use crate::compilation::Schedule;
 use crate::console::{Console, Destination, Failure};
 
@@ -38,6 +38,9 @@ pub(crate) fn run(
     if let Some(shell) = arguments.completions {
         return print(&catalogue::completions(shell, registry));
     }
+    if let Some(code) = arguments.explain {
+        return print(&explanation(code));
+    }
     if arguments.looking.list_passes {
         return print(&catalogue::pass_list(registry));
     }
@@ -49,6 +52,7 @@ pub(crate) fn run(
         ));
     }
     match &arguments.task {
+        Task::Compile if arguments.only_checks => drop(input::Input::read(&settings, console)?),
         Task::Compile => compile::run(&settings, console)?,
         Task::Cc(options) => cc::run(options, &settings, console)?,
         Task::Run(options) => return run::run(&settings, options, console),

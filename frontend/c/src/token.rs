@@ -94,3 +94,12 @@ pub struct Tokens {
     pub(crate) tokens: Vec<Token>,
     pub(crate) spellings: Spellings,
 }
+
+impl Tokens {
+    /// The text of each token and the place to blame for it, for the parser of another language.
+    pub fn words(&self) -> impl Iterator<Item = (&str, Span)> {
+        let tokens = (self.tokens.iter())
+            .filter(|it| !matches!(it.kind, TokenKind::Pragma | TokenKind::End));
+        tokens.map(|it| (self.spellings.text(it.spelling), it.span))
+    }
+}

@@ -5,6 +5,7 @@ use sysyc_middle::ir::{Span, Type};
 use super::place::describe;
 use super::scope::{Meaning, Usage};
 use super::{Checker, counted};
+use crate::code::Code;
 use crate::diagnostic::Diagnostic;
 use crate::runtime::RuntimeParam;
 use crate::syntax::ast::{self, Name, Scalar};
@@ -28,9 +29,10 @@ impl Checker<'_, '_> {
         let meaning = self.resolve(name, Usage::Call);
         let values: Vec<_> = arguments
             .iter()
-            .map(|&argument| self.expr(argument))
+            .map(|&argument| self.expr(argument, Code::ArgumentType))
             .collect();
         let callee = self.callee(name, meaning?)?;
+        self.note_call(callee, span);
 
         let mut params: Vec<_> = match callee {
             Callee::Defined(id) => {
@@ -56,7 +58,7 @@ impl Checker<'_, '_> {
                 "`{text}` takes {least}{wanted}, but is given {}",
                 values.len()
             );
-            let error = Diagnostic::error(message).label(span, "in this call");
+            let error = Diagnostic::new(Code::ArgumentCount, message).label(span, "in this call");
             return self.fail(self.with_definition(error, callee, "defined here"));
         }
 
@@ -103,17 +105,22 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub(super) fn void_as_number(&self, callee: Callee, span: Span) -> Diagnostic {
+    pub(super) fn void_as_number(&self, callee: Callee, span: Span, code: Code) -> Diagnostic {
         let name = match callee {
             Callee::Defined(id) => self.program.functions[id].name,
             Callee::Runtime(function) => function.name,
         };
-        let error = Diagnostic::error(format!("`{name}` returns no value"))
+        let error = Diagnostic::new(code, format!("`{name}` returns no value"))
             .label(span, "a number is needed here");
         self.with_definition(error, callee, "defined as `void`")
     }
 
-    fn with_definition(&self, error: Diagnostic, callee: Callee, label: &str) -> Diagnostic {
+    pub(super) fn with_definition(
+        &self,
+        error: Diagnostic,
+        callee: Callee,
+        label: &str,
+    ) -> Diagnostic {
         match self.definition_span(Meaning::Function(callee)) {
             Some(span) => error.label(span, label),
             None => error,
@@ -124,17 +131,17 @@ impl Checker<'_, '_> {
         if let Meaning::Function(callee) = meaning {
             return Some(callee);
         }
-        let error = Diagnostic::error(format!(
-            "`{}` is not a function",
-            self.ast.names[name.symbol]
-        ))
+        let error = Diagnostic::new(
+            Code::NotFunction,
+            format!("`{}` is not a function", self.ast.names[name.symbol]),
+        )
         .label(name.span, "called here")
         .label(self.definition_span(meaning)?, "defined as a variable");
         self.fail(error)
     }
 
     fn variadic_argument(&mut self, value: ExprId) -> Option<ExprId> {
-        let value = self.require_number(value)?;
+        let value = self.require_number(value, Code::ArgumentType)?;
         Some(if self.is_float(value) {
             value
         } else {
@@ -148,7 +155,10 @@ impl Checker<'_, '_> {
         match (kind, param) {
             (ExprKind::String(_), Param::Runtime(RuntimeParam::Format)) => return Some(value),
             (_, Param::Runtime(RuntimeParam::Format)) => {
-                let error = Diagnostic::error("the first argument of `putf` must be a string");
+                let error = Diagnostic::new(
+                    Code::ArgumentType,
+                    "the first argument of `putf` must be a string",
+                );
                 return self.fail(
                     error
                         .label(span, "not a string")
@@ -174,7 +184,7 @@ impl Checker<'_, '_> {
             ExprKind::Tensor(tensor) => tensor.0.to_string(),
             ExprKind::Address(place) => self.describe_place(place),
             _ if dimensions.is_empty() || matches!(ty, None | Some(Type::Ptr)) => {
-                let value = self.require_number(value)?;
+                let value = self.require_number(value, Code::ArgumentType)?;
                 return Some(self.convert(value, base.ty()));
             }
             _ => describe(
@@ -187,9 +197,10 @@ impl Checker<'_, '_> {
             ),
         };
         let wanted = describe(base, dimensions);
-        let mut error = Diagnostic::error(format!(
-            "expected an argument of type {wanted}, found {found}"
-        ))
+        let mut error = Diagnostic::new(
+            Code::ArgumentType,
+            format!("expected an argument of type {wanted}, found {found}"),
+        )
         .label(span, format!("this is {found}"));
         if let Param::Defined(param) = param {
             error = error.label(
@@ -250,10 +261,13 @@ impl Checker<'_, '_> {
         let variable = &self.program.variables[array];
         if matches!(variable.storage, Storage::Constant(_)) {
             self.diagnostics.report(
-                Diagnostic::warning(format!(
-                    "the constant `{}` is passed to a function that may assign to it",
-                    variable.name
-                ))
+                Diagnostic::new(
+                    Code::ConstantPassed,
+                    format!(
+                        "the constant `{}` is passed to a function that may assign to it",
+                        variable.name
+                    ),
+                )
                 .label(span, "passed here")
                 .label(variable.span, "defined as `const`"),
             );

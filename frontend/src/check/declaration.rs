@@ -4,6 +4,7 @@ use sysyc_middle::ir::{Constant, Span};
 
 use super::Checker;
 use super::scope::Meaning;
+use crate::code::Code;
 use crate::diagnostic::Diagnostic;
 use crate::limits::MAX_OBJECT_BYTES;
 use crate::syntax::ast::{self, Declaration, Definition, Init, Name, Scalar};
@@ -21,18 +22,25 @@ impl Checker<'_, '_> {
                 name, dimensions, ..
             } = definition;
             let dimensions = match dimensions[..] {
-                [] if declaration.is_tensor => self.fail(tensor_without_dimension(*name, "[3]")),
-                _ => self.dimensions(*name, dimensions),
+                [] if declaration.is_tensor => {
+                    self.fail(tensor_without_dimension(name.span, "[3]"))
+                }
+                _ => self.dimensions(name.span, dimensions),
             };
             let Some(dimensions) = dimensions else {
                 self.define(*name, Meaning::Poisoned);
                 continue;
             };
             match body.as_deref_mut() {
+                Some(_) if declaration.is_static && !declaration.is_const => {
+                    self.static_local(definition, declaration, dimensions)
+                }
                 Some(body) if !declaration.is_const => {
                     body.extend(self.local(definition, declaration, dimensions));
                 }
-                _ => self.global_or_constant(definition, declaration, dimensions),
+                _ => {
+                    self.global_or_constant(definition, declaration, dimensions);
+                }
             }
         }
     }
@@ -76,7 +84,7 @@ impl Checker<'_, '_> {
             return Some(self.program.stmts.push(Stmt { kind, span }));
         }
         let elements = self.initialiser(init, base, &dimensions, &mut |checker, expr| {
-            checker.converted(expr, base.ty())
+            checker.converted(expr, base.ty(), Code::ValueType)
         });
         self.function.uninitialised.assign(variable, name.span);
         let kind = match elements?.as_slice() {
@@ -92,12 +100,33 @@ impl Checker<'_, '_> {
         Some(self.program.stmts.push(Stmt { kind, span }))
     }
 
-    fn global_or_constant(
+    /// A global that only its block can name.
+    fn static_local(
         &mut self,
         definition: &Definition,
         declaration: &Declaration,
         dimensions: Vec<Dimension>,
     ) {
+        let key = std::ptr::from_ref(definition);
+        if let Some(&variable) = self.statics.get(&key) {
+            return self.define(definition.name, Meaning::Variable(variable));
+        }
+        // It stays even if this walk is thrown away.
+        let constant_bytes = self.function.constant_bytes;
+        if let Some(variable) = self.global_or_constant(definition, declaration, dimensions) {
+            self.program.variables[variable].owner =
+                self.function.id.map(|it| self.program.functions[it].name);
+            self.statics.insert(key, variable);
+        }
+        self.function.constant_bytes = constant_bytes;
+    }
+
+    fn global_or_constant(
+        &mut self,
+        definition: &Definition,
+        declaration: &Declaration,
+        dimensions: Vec<Dimension>,
+    ) -> Option<VariableId> {
         let (name, base) = (definition.name, declaration.base);
         self.function.constant_bytes += bytes_of(&dimensions);
         if passes_limit(&mut self.program.global_bytes, &dimensions) {
@@ -106,6 +135,8 @@ impl Checker<'_, '_> {
         }
         let what = if declaration.is_const {
             "the value of a `const`"
+        } else if declaration.is_static {
+            "the initial value of a `static`"
         } else {
             "the initial value of a global"
         };
@@ -118,13 +149,18 @@ impl Checker<'_, '_> {
                 value.and_then(|value| self.constant_tensor(value, what))
             }
             Some(init) => self.initialiser(init, base, &dimensions, &mut |checker, expr| {
-                checker.constant(expr, what, |checker| checker.converted(expr, base.ty()))
+                checker.constant(expr, what, |checker| {
+                    checker.converted(expr, base.ty(), Code::ValueType)
+                })
             }),
             None if declaration.is_const => self.fail(
-                Diagnostic::error(format!(
-                    "the constant `{}` has no value",
-                    self.ast.names[name.symbol]
-                ))
+                Diagnostic::new(
+                    Code::MissingValue,
+                    format!(
+                        "the constant `{}` has no value",
+                        self.ast.names[name.symbol]
+                    ),
+                )
                 .label(name.span, "needs an initialiser")
                 .help("write it as in `const int N = 10;`"),
             ),
@@ -132,10 +168,13 @@ impl Checker<'_, '_> {
         };
         let storage = match (declaration.is_const, elements) {
             (true, Some(elements)) => Storage::Constant(elements),
-            (true, None) => return self.define(name, Meaning::Poisoned),
+            (true, None) => {
+                self.define(name, Meaning::Poisoned);
+                return None;
+            }
             (false, elements) => Storage::Global(elements.unwrap_or_default()),
         };
-        self.add_variable(name, base, declaration.is_tensor, dimensions, storage);
+        Some(self.add_variable(name, base, declaration.is_tensor, dimensions, storage))
     }
 
     pub(super) fn add_variable(
@@ -153,6 +192,7 @@ impl Checker<'_, '_> {
             is_tensor,
             dimensions,
             storage,
+            owner: None,
         };
         let id = self.program.variables.push(variable);
         self.define(name, Meaning::Variable(id));
@@ -162,7 +202,7 @@ impl Checker<'_, '_> {
     /// Evaluates the extents of an array, and works out its strides.
     pub(super) fn dimensions(
         &mut self,
-        name: Name,
+        span: Span,
         extents: &[ast::ExprId],
     ) -> Option<Vec<Dimension>> {
         let extents: Vec<Option<u32>> = extents.iter().map(|&extent| self.extent(extent)).collect();
@@ -172,7 +212,7 @@ impl Checker<'_, '_> {
             dimensions.push(Dimension { extent, stride });
             let count = u64::from(stride) * u64::from(extent?);
             if count * u64::from(ELEMENT_BYTES) > MAX_OBJECT_BYTES {
-                return self.fail(too_large("one array", name.span));
+                return self.fail(too_large("one array", span));
             }
             stride = count as u32;
         }
@@ -183,17 +223,19 @@ impl Checker<'_, '_> {
     fn extent(&mut self, expr: ast::ExprId) -> Option<u32> {
         let what = "a dimension";
         let value = self
-            .constant(expr, what, |checker| checker.integer(expr, what))?
+            .constant(expr, what, |checker| {
+                checker.integer(expr, what, Code::Dimension)
+            })?
             .as_i32();
         if value <= 0 {
-            let error = Diagnostic::error("a dimension must be positive");
+            let error = Diagnostic::new(Code::Dimension, "a dimension must be positive");
             return self.fail(error.label(self.ast.exprs[expr].span, format!("this is {value}")));
         }
         Some(value.cast_unsigned())
     }
 
     /// The value of what `check` makes of `expr`, which must be constant.
-    fn constant(
+    pub(super) fn constant(
         &mut self,
         expr: ast::ExprId,
         what: &str,
@@ -220,19 +262,22 @@ fn passes_limit(total_bytes: &mut u64, dimensions: &[Dimension]) -> bool {
 }
 
 pub(super) fn not_constant(what: &str, span: Span) -> Diagnostic {
-    Diagnostic::error(format!("{what} must be a constant expression"))
-        .label(span, "this is not constant")
-        .help("a constant expression is made of numbers, operators and `const` names")
+    Diagnostic::new(
+        Code::NotConstant,
+        format!("{what} must be a constant expression"),
+    )
+    .label(span, "this is not constant")
+    .help("a constant expression is made of numbers, operators and `const` names")
 }
 
-pub(super) fn tensor_without_dimension(name: Name, example: &str) -> Diagnostic {
-    Diagnostic::error("a tensor needs at least one dimension")
-        .label(name.span, "this has none")
+pub(super) fn tensor_without_dimension(span: Span, example: &str) -> Diagnostic {
+    Diagnostic::new(Code::Dimension, "a tensor needs at least one dimension")
+        .label(span, "this has none")
         .help(format!("write it as in `tensor int a{example}`"))
 }
 
 pub(super) fn too_large(what: &str, span: Span) -> Diagnostic {
     let message =
         format!("this passes the limit on object size, {MAX_OBJECT_BYTES} bytes for {what}");
-    Diagnostic::error(message).label(span, "too large")
+    Diagnostic::new(Code::Limit, message).label(span, "too large")
 }

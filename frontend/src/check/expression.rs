@@ -1,8 +1,11 @@
 //! Expressions: which operands each operator takes, and the conversions between them.
+//!
+//! The kind of a fault of type depends on what the value is for, so checks take that as a `code`.
 
 use sysyc_middle::ir::{BinaryOp as Op, Constant, Predicate, Span, Type, UnaryOp as IrUnary};
 
 use super::Checker;
+use crate::code::Code;
 use crate::diagnostic::Diagnostic;
 use crate::limits::with_stack;
 use crate::syntax::ast::{self, Arithmetic, BinaryOp, Comparison, ExprKind as Syntax, UnaryOp};
@@ -21,10 +24,12 @@ pub(super) enum Allowed {
 }
 
 impl Checker<'_, '_> {
-    /// Checks the condition of an `if` or a `while`.
+    /// Checks the condition of an `if` or a loop.
     pub(super) fn condition(&mut self, expr: ast::ExprId) -> Option<ExprId> {
         self.syntax = Allowed::Tests;
-        let condition = self.operand(expr).and_then(|value| self.test(value));
+        let condition = self
+            .operand(expr, Code::Operand)
+            .and_then(|value| self.test(value));
         self.syntax = Allowed::Arithmetic;
         condition
     }
@@ -34,24 +39,24 @@ impl Checker<'_, '_> {
         if let Some(span) = self.increment(expr) {
             return self.fail(foreign::operator(self.ast.source.slice(span), span)?);
         }
-        let value = self.expr(expr)?;
+        let value = self.expr(expr, Code::Operand)?;
         match self.program.exprs[value].ty {
-            Some(Type::Ptr) => self.require_operand(value),
+            Some(Type::Ptr) => self.require_operand(value, Code::Operand),
             _ => Some(value),
         }
     }
 
-    pub(super) fn converted(&mut self, expr: ast::ExprId, ty: Type) -> Option<ExprId> {
-        let value = self.number(expr)?;
+    pub(super) fn converted(&mut self, expr: ast::ExprId, ty: Type, code: Code) -> Option<ExprId> {
+        let value = self.number(expr, code)?;
         Some(self.convert(value, ty))
     }
 
     /// Checks an expression that must be an `int`, and is not converted from a `float`.
-    pub(super) fn integer(&mut self, expr: ast::ExprId, what: &str) -> Option<ExprId> {
-        let value = self.number(expr)?;
+    pub(super) fn integer(&mut self, expr: ast::ExprId, what: &str, code: Code) -> Option<ExprId> {
+        let value = self.number(expr, code)?;
         if self.is_float(value) {
             return self.fail(
-                Diagnostic::error(format!("{what} must be an `int`"))
+                Diagnostic::new(code, format!("{what} must be an `int`"))
                     .label(self.ast.exprs[expr].span, "this is a `float`")
                     .help("assign it to an `int` first, which drops the fraction"),
             );
@@ -60,23 +65,25 @@ impl Checker<'_, '_> {
     }
 
     /// Checks an expression that must be a number or a test.
-    pub(super) fn number(&mut self, expr: ast::ExprId) -> Option<ExprId> {
-        let value = self.expr(expr)?;
-        self.require_number(value)
+    pub(super) fn number(&mut self, expr: ast::ExprId, code: Code) -> Option<ExprId> {
+        let value = self.expr(expr, code)?;
+        self.require_number(value, code)
     }
 
-    pub(super) fn require_number(&mut self, value: ExprId) -> Option<ExprId> {
+    pub(super) fn require_number(&mut self, value: ExprId, code: Code) -> Option<ExprId> {
         let expr = &self.program.exprs[value];
         let error = match &expr.kind {
             ExprKind::String(_) => {
-                Diagnostic::error("a string can only be the first argument of `putf`")
+                Diagnostic::new(code, "a string can only be the first argument of `putf`")
                     .label(expr.span, "a string")
             }
-            ExprKind::Address(place) => self.array_as_number(place, expr.span),
-            ExprKind::Tensor(tensor) => Diagnostic::error("a tensor cannot be used as a number")
-                .label(expr.span, format!("this is {}", tensor.0)),
+            ExprKind::Address(place) => self.array_as_number(place, expr.span, code),
+            ExprKind::Tensor(tensor) => {
+                Diagnostic::new(code, "a tensor cannot be used as a number")
+                    .label(expr.span, format!("this is {}", tensor.0))
+            }
             ExprKind::Call(callee, _) if expr.ty.is_none() => {
-                self.void_as_number(*callee, expr.span)
+                self.void_as_number(*callee, expr.span, code)
             }
             _ => return Some(value),
         };
@@ -93,7 +100,7 @@ impl Checker<'_, '_> {
     }
 
     /// Checks an expression of any type.
-    pub(super) fn expr(&mut self, id: ast::ExprId) -> Option<ExprId> {
+    pub(super) fn expr(&mut self, id: ast::ExprId, code: Code) -> Option<ExprId> {
         let ast::Expr { ref kind, span } = self.ast.exprs[id];
         with_stack(|| match *kind {
             Syntax::Int(value) => Some(self.add_constant(value, span)),
@@ -101,25 +108,50 @@ impl Checker<'_, '_> {
             Syntax::String(ref bytes) => {
                 Some(self.add(ExprKind::String(bytes.clone()), Type::Ptr, span))
             }
-            Syntax::Place(name, ref subscripts) => self.read(name, subscripts, span),
+            Syntax::Place(name, ref subscripts) => self.read(name, subscripts, span, code),
             Syntax::Call(name, ref arguments) => {
                 self.bracketed(|it| it.call(name, arguments, span))
             }
-            Syntax::Parenthesised(inner) => self.bracketed(|it| it.expr(inner)),
+            Syntax::Parenthesised(inner) => self.bracketed(|it| it.expr(inner, code)),
             Syntax::Unary(op, operand) => {
                 self.warn_of_increment(id);
                 self.unary(op, operand, span)
             }
             Syntax::Binary(_) => self.chain(id),
+            Syntax::Cast(base, operand) => self.converted(operand, base.ty(), Code::Operand),
+            Syntax::Choice(operands) => self.choice(operands, span),
+            Syntax::Assign { op, target, value } => {
+                self.assignment_expression(op, target, value, span)
+            }
+            Syntax::Step {
+                op,
+                target,
+                is_postfix,
+            } => self.step(op, target, is_postfix, span),
             Syntax::Error => None,
         })
+    }
+
+    fn choice(&mut self, [test, then, otherwise]: [ast::ExprId; 3], span: Span) -> Option<ExprId> {
+        let test = self
+            .operand(test, Code::Operand)
+            .and_then(|it| self.test(it));
+        let [then, otherwise] = [then, otherwise].map(|it| self.number(it, Code::Operand));
+        let (test, arms) = (test?, [then?, otherwise?]);
+        let is_float = arms.iter().any(|&it| self.is_float(it));
+        let ty = if is_float { Type::F32 } else { Type::I32 };
+        let [then, otherwise] = arms.map(|it| self.convert(it, ty));
+        Some(self.add(ExprKind::Choice([test, then, otherwise]), ty, span))
     }
 
     fn unary(&mut self, op: UnaryOp, operand: ast::ExprId, span: Span) -> Option<ExprId> {
         if op == UnaryOp::Not && self.syntax == Allowed::Arithmetic {
             self.diagnostics.extension(span, "`!` outside a condition");
         }
-        let operand = self.operand(operand)?;
+        let operand = match op {
+            UnaryOp::Complement => self.integer(operand, "the operand of `~`", Code::Operand)?,
+            _ => self.operand(operand, Code::Operand)?,
+        };
         if op != UnaryOp::Not && self.program.tensor(operand).is_some() {
             return Some(if op == UnaryOp::Minus {
                 self.negated_tensor(operand, span)
@@ -137,6 +169,10 @@ impl Checker<'_, '_> {
                     (self.add_constant(0, span), self.convert(operand, Type::I32));
                 self.add(ExprKind::Binary(Op::Sub, zero, operand), Type::I32, span)
             }
+            UnaryOp::Complement => {
+                let ones = self.add_constant(-1, span);
+                self.add(ExprKind::Binary(Op::Xor, operand, ones), Type::I32, span)
+            }
             UnaryOp::Not => {
                 let test = self.test(operand)?;
                 self.add(ExprKind::Not(test), Type::I1, span)
@@ -146,12 +182,12 @@ impl Checker<'_, '_> {
 
     fn chain(&mut self, id: ast::ExprId) -> Option<ExprId> {
         let (first, operations) = self.ast.chain(id);
-        let mut result = self.operand(first);
+        let mut result = self.operand(first, Code::Operand);
         for operation in operations {
             if !matches!(operation.op, BinaryOp::Arithmetic(_) | BinaryOp::Product)
                 && self.syntax != Allowed::Tests
             {
-                let symbol = self.ast.source.slice(operation.op_span);
+                let symbol = operation.op.symbol();
                 let place = match self.syntax {
                     Allowed::Negation => "within brackets",
                     _ => "outside a condition",
@@ -159,7 +195,7 @@ impl Checker<'_, '_> {
                 self.diagnostics
                     .extension(operation.op_span, format_args!("`{symbol}` {place}"));
             }
-            let rhs = self.operand(operation.rhs);
+            let rhs = self.operand(operation.rhs, Code::Operand);
             result = result
                 .zip(rhs)
                 .and_then(|(lhs, rhs)| self.binary(operation, lhs, rhs));
@@ -167,7 +203,12 @@ impl Checker<'_, '_> {
         result
     }
 
-    fn binary(&mut self, operation: ast::Binary, lhs: ExprId, rhs: ExprId) -> Option<ExprId> {
+    pub(super) fn binary(
+        &mut self,
+        operation: ast::Binary,
+        lhs: ExprId,
+        rhs: ExprId,
+    ) -> Option<ExprId> {
         let is_tensor = |expr| self.program.tensor(expr).is_some();
         if operation.op == BinaryOp::Product || is_tensor(lhs) || is_tensor(rhs) {
             return self.tensor_binary(operation, lhs, rhs);
@@ -219,12 +260,15 @@ impl Checker<'_, '_> {
                 .program
                 .tensor(float)
                 .map_or("a `float`".to_owned(), |it| it.0.to_string());
-            let error = Diagnostic::error("`%` needs two `int` operands");
+            let error = Diagnostic::new(
+                Code::Operand,
+                format!("`{}` needs two `int` operands", op.symbol()),
+            );
             return self.fail(error.label(span_of(syntax), format!("this is {found}")));
         };
         if op.is_division() && self.as_constant(rhs).is_some_and(Constant::is_zero) {
-            let warning =
-                Diagnostic::warning("division by zero").label(span_of(operation.rhs), "this is 0");
+            let warning = Diagnostic::new(Code::DivisionByZero, "division by zero")
+                .label(span_of(operation.rhs), "this is 0");
             self.diagnostics
                 .report(warning.help("`x / 0` gives -1 and `x % 0` gives `x`"));
         }
@@ -241,7 +285,8 @@ impl Checker<'_, '_> {
             return None;
         };
         let start = exprs[expr].span.start;
-        let is_increment = outer == inner
+        let is_increment = !self.ast.options.is_extended()
+            && outer == inner
             && outer != UnaryOp::Not
             && exprs[operand].span.start == start + 1
             && matches!(exprs[place].kind, Syntax::Place(..));
@@ -256,11 +301,12 @@ impl Checker<'_, '_> {
         if let Some(span) = self.increment(expr) {
             let signs = self.ast.source.slice(span);
             self.diagnostics.report(
-                Diagnostic::warning(format!("SysY has no `{signs}` operator"))
+                Diagnostic::new(Code::DoubleSign, format!("SysY has no `{signs}` operator"))
                     .label(span, "these are two signs, and change no variable")
                     .help(format!(
-                        "write `x = x {} 1;` as a statement before this one",
-                        &signs[..1]
+                        "write `x = x {} 1;` as a statement before this one{}",
+                        &signs[..1],
+                        foreign::OR_EXTENDED
                     )),
             );
         }
@@ -274,6 +320,11 @@ fn arithmetic(op: Arithmetic, is_float: bool) -> Option<Op> {
         Arithmetic::Mul => (Op::Mul, Some(Op::FMul)),
         Arithmetic::Div => (Op::SDiv, Some(Op::FDiv)),
         Arithmetic::Rem => (Op::SRem, None),
+        Arithmetic::And => (Op::And, None),
+        Arithmetic::Or => (Op::Or, None),
+        Arithmetic::Xor => (Op::Xor, None),
+        Arithmetic::ShiftLeft => (Op::Shl, None),
+        Arithmetic::ShiftRight => (Op::AShr, None),
     };
     if is_float { on_floats } else { Some(on_ints) }
 }

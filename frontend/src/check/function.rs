@@ -8,6 +8,7 @@ use super::instance::{Gaps, Instance};
 use super::scope::Meaning;
 use super::statement::Flow;
 use super::uninitialised::Uninitialised;
+use crate::code::Code;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{self, Scalar, Symbol};
 use crate::typed::*;
@@ -26,8 +27,10 @@ pub(super) struct FunctionState {
     pub(super) frame_bytes: u64,
     /// What its constants have added to the size of the globals.
     pub(super) constant_bytes: u64,
-    /// For each enclosing loop, whether it has a `break`.
-    pub(super) loops: Vec<bool>,
+    /// For each enclosing loop or `switch`, whether it has a `break`.
+    pub(super) breaks: Vec<bool>,
+    /// For each enclosing loop, whether it has a `continue`.
+    pub(super) continues: Vec<bool>,
     pub(super) uninitialised: Uninitialised,
     /// The undefined names that were reported here.
     pub(super) undefined: FxHashSet<Symbol>,
@@ -35,19 +38,39 @@ pub(super) struct FunctionState {
 
 impl<'c> Checker<'c, '_> {
     pub(super) fn function(&mut self, function: &'c ast::Function) {
-        let id = self.add_function(function);
+        let declared = self.declared(function.name);
+        let id = declared.unwrap_or_else(|| self.add_function(function));
+        let promise = declared.map(|it| self.take_promise(it, function));
+        for param in function
+            .params
+            .iter()
+            .flatten()
+            .filter(|it| it.name.is_none())
+        {
+            let error = Diagnostic::new(Code::Syntax, "a parameter of a definition needs a name");
+            self.diagnostics
+                .report(error.label(param.span, "this has none"));
+        }
         let has_params = function
             .params
             .as_ref()
             .is_ok_and(|params| !params.is_empty());
         let Function { name, result, .. } = &self.program.functions[id];
         if *name == "main" && (result.number() != Some(Scalar::Int) || has_params) {
-            let error = Diagnostic::error("`main` must return `int` and take no parameters");
+            let error = Diagnostic::new(
+                Code::Main,
+                "`main` must return `int` and take no parameters",
+            );
             self.diagnostics
                 .report(error.label(function.name.span, "write `int main()`"));
         }
-        self.define(function.name, Meaning::Function(Callee::Defined(id)));
+        if declared.is_none() {
+            self.define(function.name, Meaning::Function(Callee::Defined(id)));
+        }
         self.definition(function, id);
+        if let Some(promise) = promise {
+            self.keep_promise(id, function.name, &promise);
+        }
     }
 
     /// Adds a function that has no parameters or body yet.
@@ -56,16 +79,13 @@ impl<'c> Checker<'c, '_> {
             name: self.ast.names[function.name.symbol],
             span: function.name.span,
             params: Vec::new(),
-            result: match function.result {
-                None => Returns::Nothing,
-                Some(base) if function.returns_tensor => Returns::Tensor(base, None),
-                Some(base) => Returns::Number(base),
-            },
+            result: result_of(function),
             locals: Vec::new(),
             body: Vec::new(),
             end: function.end,
             footprint: Footprint::default(),
             is_generic: false,
+            has_body: true,
         })
     }
 
@@ -109,9 +129,12 @@ impl<'c> Checker<'c, '_> {
                 (flow, describe_result(result), *name == "main")
             {
                 self.diagnostics.report(
-                    Diagnostic::warning(format!("`{name}` can reach its end without a `return`"))
-                        .label(function.end, "the result is then any value")
-                        .label(function.name.span, format!("returns {result}")),
+                    Diagnostic::new(
+                        Code::MissingReturn,
+                        format!("`{name}` can reach its end without a `return`"),
+                    )
+                    .label(function.end, "the result is then any value")
+                    .label(function.name.span, format!("returns {result}")),
                 );
             }
         }
@@ -121,7 +144,7 @@ impl<'c> Checker<'c, '_> {
         state.gaps
     }
 
-    fn params(
+    pub(super) fn params(
         &mut self,
         params: &Result<Vec<ast::Param>, ast::Skipped>,
     ) -> Option<Vec<VariableId>> {
@@ -134,39 +157,58 @@ impl<'c> Checker<'c, '_> {
     }
 
     fn param(&mut self, param: &ast::Param) -> Option<VariableId> {
-        let mut dimensions = Vec::new();
-        if let Some(extents) = &param.inner_dimensions {
-            let Some(inner) = self.dimensions(param.name, extents) else {
-                self.define(param.name, Meaning::Poisoned);
-                return None;
-            };
-            dimensions.push(Dimension {
-                extent: None,
-                stride: element_count(&inner),
-            });
-            dimensions.extend(inner);
-        } else if param.is_tensor {
-            self.define(param.name, Meaning::Poisoned);
-            return self.fail(tensor_without_dimension(param.name, "[][3]"));
+        let id = self.param_dimensions(param).map(|dimensions| {
+            self.program.variables.push(Variable {
+                name: param.name.map_or("", |it| self.ast.names[it.symbol]),
+                span: param.span,
+                base: param.base,
+                is_tensor: param.is_tensor,
+                dimensions,
+                storage: Storage::Parameter,
+                owner: None,
+            })
+        });
+        if let Some(name) = param.name {
+            self.define(name, id.map_or(Meaning::Poisoned, Meaning::Variable));
         }
-        Some(self.add_variable(
-            param.name,
-            param.base,
-            param.is_tensor,
-            dimensions,
-            Storage::Parameter,
-        ))
+        id
+    }
+
+    fn param_dimensions(&mut self, param: &ast::Param) -> Option<Vec<Dimension>> {
+        match &param.inner_dimensions {
+            Some(extents) => {
+                let inner = self.dimensions(param.span, extents)?;
+                let first = Dimension {
+                    extent: None,
+                    stride: element_count(&inner),
+                };
+                Some([first].into_iter().chain(inner).collect())
+            }
+            None if param.is_tensor => self.fail(tensor_without_dimension(param.span, "[][3]")),
+            None => Some(Vec::new()),
+        }
     }
 
     fn warn_of_uninitialised(&mut self, uninitialised: Uninitialised) {
         for (variable, read) in uninitialised.into_reads() {
             let Variable { name, span, .. } = self.program.variables[variable];
             self.diagnostics.report(
-                Diagnostic::warning(format!("`{name}` is read before it has a value"))
-                    .label(read, "this gives any value")
-                    .label(span, "defined here without one"),
+                Diagnostic::new(
+                    Code::Uninitialised,
+                    format!("`{name}` is read before it has a value"),
+                )
+                .label(read, "this gives any value")
+                .label(span, "defined here without one"),
             );
         }
+    }
+}
+
+pub(super) fn result_of(function: &ast::Function) -> Returns {
+    match function.result {
+        None => Returns::Nothing,
+        Some(base) if function.returns_tensor => Returns::Tensor(base, None),
+        Some(base) => Returns::Number(base),
     }
 }
 

@@ -7,6 +7,7 @@
 use sysyc_middle::ir::Span;
 
 use super::{Checker, counted};
+use crate::code::Code;
 use crate::diagnostic::Diagnostic;
 use crate::limits::with_stack;
 use crate::syntax::ast::{ExprId, ExprKind, Init, InitId, Scalar};
@@ -33,10 +34,14 @@ impl<'c, 'a> Checker<'c, 'a> {
         check_element: CheckElement<'_, 'c, 'a, T>,
     ) -> Option<Elements<T>> {
         if let (Init::Expr(expr), [_, ..]) = (&self.ast.inits[init], dimensions) {
+            self.expr(*expr, Code::ValueType);
             return self.fail(
-                Diagnostic::error("an array's initialiser must be a list in braces")
-                    .label(self.ast.exprs[*expr].span, "this is a single value")
-                    .help("write `= {1, 2, 3}`, or `= {}` for all zeros"),
+                Diagnostic::new(
+                    Code::MissingBraces,
+                    "an array's initialiser must be a list in braces",
+                )
+                .label(self.ast.exprs[*expr].span, "this is a single value")
+                .help("write `= {1, 2, 3}`, or `= {}` for all zeros"),
             );
         }
         let elements = Vec::new();
@@ -82,9 +87,12 @@ impl<T> Flattener<'_, '_, '_, T> {
                     "this list has room for {}",
                     counted(count as usize, "number")
                 );
-                let error = Diagnostic::error("too many initialisers")
+                let error = Diagnostic::new(Code::TooManyInitialisers, "too many initialisers")
                     .label(ast.init_span(item), "no room is left for this")
                     .label(opening, room);
+                if let Init::Expr(surplus) = ast.inits[item] {
+                    self.checker.expr(surplus, Code::ValueType);
+                }
                 return self.fail(error);
             }
             let part = match ast.inits[item] {
@@ -119,7 +127,7 @@ impl<T> Flattener<'_, '_, '_, T> {
                 self.object(item, index, &[]);
             }
             _ => self.fail(
-                Diagnostic::error("these braces do not fit")
+                Diagnostic::new(Code::MisfitBraces, "these braces do not fit")
                     .label(span, "exactly one number belongs here")
                     .help("a list initialises an array, or a row of one from the row's start"),
             ),

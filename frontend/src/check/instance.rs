@@ -5,13 +5,14 @@
 //! faults that need no whole shape, and each new combination of extents at a call makes an *instance*.
 //!
 //! A walk passes in silence over a recursive call whose shape no `return` has given yet, and is
-//! repeated once one has. A name is defined before its use, so a cycle of calls never leaves the
-//! instances of one definition, and those are settled together.
+//! repeated once one has. No prototype has tensors, so a shape depends on no cycle of calls but one among
+//! the instances of one definition, and those are settled together.
 
 use rustc_hash::FxHashMap;
 use sysyc_middle::ir::Span;
 
 use super::Checker;
+use crate::code::Code;
 use crate::diagnostic::Diagnostic;
 use crate::limits::MAX_INSTANCES;
 use crate::syntax::ast;
@@ -87,7 +88,9 @@ impl<'c> Checker<'c, '_> {
             self.generics.get_mut(&definition)?.has_failed = true;
             let message =
                 format!("`{name}` passes the limit on shapes, {MAX_INSTANCES} for one function");
-            return self.fail(Diagnostic::error(message).label(call, "called with one more here"));
+            return self.fail(
+                Diagnostic::new(Code::Limit, message).label(call, "called with one more here"),
+            );
         }
 
         let id = self.add_function(syntax);
@@ -190,7 +193,7 @@ impl<'c> Checker<'c, '_> {
         if !unsettled.is_empty() && !self.diagnostics.has_errors() {
             let name = self.program.functions[definition].name;
             self.diagnostics.report(
-                Diagnostic::error(format!("the shape that `{name}` returns is unknown"))
+                Diagnostic::new(Code::UnknownShape, format!("the shape that `{name}` returns is unknown"))
                     .label(syntax.name.span, "no `return` gives it")
                     .help("it needs a `return` of a tensor whose shape does not depend on a recursive call"),
             );

@@ -6,6 +6,7 @@
 //! Only a function with tensors in its header may be walked again (`instance`).
 
 mod call;
+mod control;
 mod declaration;
 mod expression;
 mod function;
@@ -13,21 +14,25 @@ mod initialiser;
 mod instance;
 mod operation;
 mod place;
+mod prototype;
 mod scope;
 mod statement;
 mod tensor;
 mod tensor_constant;
 mod uninitialised;
+mod update;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sysyc_middle::ir::Span;
 
 use self::function::FunctionState;
 use self::instance::Generic;
+use self::prototype::Prototypes;
 use self::scope::{Meaning, Scopes};
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::syntax::ast::{Ast, Item};
-use crate::typed::{FunctionId, Program, VariableId};
+use crate::syntax::ast::{Ast, Definition, Item};
+use crate::typed::{Callee, FunctionId, Program, VariableId};
 
 struct Checker<'c, 'a> {
     ast: &'c Ast<'a>,
@@ -43,6 +48,9 @@ struct Checker<'c, 'a> {
     /// The arrays that are assigned to, directly or by a callee.
     written_arrays: FxHashSet<VariableId>,
     generics: FxHashMap<FunctionId, Generic<'c>>,
+    prototypes: Prototypes,
+    /// The `static` locals, which all walks of a function share.
+    statics: FxHashMap<*const Definition, VariableId>,
     /// The work that constant tensor expressions have taken.
     constant_operations: u64,
 }
@@ -60,15 +68,19 @@ pub fn check<'a>(ast: &Ast<'a>, diagnostics: &mut Diagnostics) -> Option<Program
         first_non_constant: None,
         written_arrays: FxHashSet::default(),
         generics: FxHashMap::default(),
+        prototypes: Prototypes::default(),
+        statics: FxHashMap::default(),
         constant_operations: 0,
     };
     for item in &ast.items {
         match item {
             Item::Declaration(declaration) => checker.declaration(declaration, None),
             Item::Function(function) => checker.function(function),
+            Item::Prototype(function) => checker.prototype(function),
             Item::Error(names) => checker.scopes.poison_all(names),
         }
     }
+    checker.require_bodies();
     checker.require_main();
     (!checker.diagnostics.has_errors()).then_some(checker.program)
 }
@@ -83,14 +95,21 @@ impl Checker<'_, '_> {
     fn require_main(&mut self) {
         let main = self.ast.names.iter().find(|&(_, &name)| name == "main");
         let error = match main.and_then(|(symbol, _)| self.scopes.get(symbol)) {
+            Some(Meaning::Function(Callee::Defined(id)))
+                if !self.program.functions[id].has_body =>
+            {
+                Diagnostic::new(Code::Main, "`main` has no body")
+                    .label(self.program.functions[id].span, "only declared")
+            }
             Some(Meaning::Function(_) | Meaning::Poisoned) => return,
-            Some(Meaning::Variable(variable)) => Diagnostic::error("`main` must be a function")
-                .label(
+            Some(Meaning::Variable(variable)) => {
+                Diagnostic::new(Code::Main, "`main` must be a function").label(
                     self.program.variables[variable].span,
                     "defined as a variable",
-                ),
+                )
+            }
             None => {
-                let error = Diagnostic::error("the program has no `main` function");
+                let error = Diagnostic::new(Code::Main, "the program has no `main` function");
                 let functions = &self.program.functions;
                 let near = sysyc_middle::nearest_name("main", functions.values().map(|it| it.name));
                 match functions

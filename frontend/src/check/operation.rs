@@ -77,6 +77,10 @@ impl Checker<'_, '_> {
             ExprKind::Not(test) => (!holds(test)?).into(),
             ExprKind::Logical(Logical::And, lhs, rhs) => (holds(lhs)? & holds(rhs)?).into(),
             ExprKind::Logical(Logical::Or, lhs, rhs) => (holds(lhs)? | holds(rhs)?).into(),
+            ExprKind::Choice([test, then, otherwise]) => {
+                let (then, otherwise) = (value(then)?, value(otherwise)?);
+                if holds(test)? { then } else { otherwise }
+            }
             _ => return None,
         })
     }

@@ -4,6 +4,7 @@ use sysyc_middle::ir::{Constant, Span, Type};
 
 use super::scope::{Meaning, Usage};
 use super::{Checker, counted};
+use crate::code::Code;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{self, Name, Scalar};
 use crate::typed::*;
@@ -15,8 +16,9 @@ impl Checker<'_, '_> {
         name: Name,
         subscripts: &[ast::ExprId],
         span: Span,
+        code: Code,
     ) -> Option<ExprId> {
-        let place = self.place(name, subscripts)?;
+        let place = self.place(name, subscripts, code)?;
         if !self.dimensions_of(&place).is_empty() {
             return Some(self.add(ExprKind::Address(place), Type::Ptr, span));
         }
@@ -30,24 +32,37 @@ impl Checker<'_, '_> {
     }
 
     /// The left side of an assignment.
-    pub(super) fn assignable(&mut self, target: ast::ExprId) -> Option<Place> {
+    pub(super) fn assignable(&mut self, mut target: ast::ExprId) -> Option<Place> {
+        // A macro puts its arguments in parentheses.
+        while let ast::ExprKind::Parenthesised(inner) = self.ast.exprs[target].kind
+            && self.ast.options.is_extended()
+        {
+            target = inner;
+        }
         let ast::Expr { ref kind, span } = self.ast.exprs[target];
         let place = match kind {
-            ast::ExprKind::Place(name, subscripts) => self.place(*name, subscripts)?,
+            ast::ExprKind::Place(name, subscripts) => {
+                self.place(*name, subscripts, Code::ValueType)?
+            }
             ast::ExprKind::Error => return None,
             _ => {
-                let error =
-                    Diagnostic::error("only a variable or an array element can be assigned to");
+                let error = Diagnostic::new(
+                    Code::NotAssignable,
+                    "only a variable or an array element can be assigned to",
+                );
                 return self.fail(error.label(span, "this is neither"));
             }
         };
         let variable = &self.program.variables[place.variable];
         let error = if matches!(variable.storage, Storage::Constant(_)) {
-            Diagnostic::error(format!("cannot assign to the constant `{}`", variable.name))
-                .label(span, "assigned here")
-                .label(variable.span, "defined as `const`")
+            Diagnostic::new(
+                Code::AssignedConstant,
+                format!("cannot assign to the constant `{}`", variable.name),
+            )
+            .label(span, "assigned here")
+            .label(variable.span, "defined as `const`")
         } else if !variable.is_tensor && !self.dimensions_of(&place).is_empty() {
-            Diagnostic::error("cannot assign to a whole array")
+            Diagnostic::new(Code::AssignedArray, "cannot assign to a whole array")
                 .label(span, format!("this is {}", self.describe_place(&place)))
                 .help("assign its elements one by one, in a loop")
         } else {
@@ -83,7 +98,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub(super) fn array_as_number(&self, place: &Place, span: Span) -> Diagnostic {
+    pub(super) fn array_as_number(&self, place: &Place, span: Span, code: Code) -> Diagnostic {
         let Variable {
             name,
             dimensions,
@@ -91,7 +106,7 @@ impl Checker<'_, '_> {
             ..
         } = &self.program.variables[place.variable];
         let what = if *is_tensor { "a tensor" } else { "an array" };
-        Diagnostic::error(format!("{what} cannot be used as a number"))
+        Diagnostic::new(code, format!("{what} cannot be used as a number"))
             .label(span, format!("this is {}", self.describe_place(place)))
             .help(format!(
                 "an element of `{name}` takes {}",
@@ -99,17 +114,22 @@ impl Checker<'_, '_> {
             ))
     }
 
-    fn place(&mut self, name: Name, subscripts: &[ast::ExprId]) -> Option<Place> {
+    fn place(&mut self, name: Name, subscripts: &[ast::ExprId], code: Code) -> Option<Place> {
         let meaning = self.resolve(name, Usage::Value);
         let indices: Vec<_> = self.bracketed(|it| {
             subscripts
                 .iter()
-                .map(|&index| it.integer(index, "a subscript"))
+                .map(|&index| it.integer(index, "a subscript", Code::Subscript))
                 .collect()
         });
         let text = self.ast.names[name.symbol];
         let Meaning::Variable(variable) = meaning? else {
-            let error = Diagnostic::error(format!("`{text}` is a function, not a variable"));
+            let code = if subscripts.is_empty() {
+                code
+            } else {
+                Code::NotArray
+            };
+            let error = Diagnostic::new(code, format!("`{text}` is a function, not a variable"));
             return self.fail(
                 error
                     .label(name.span, "used as a variable")
@@ -135,7 +155,7 @@ impl Checker<'_, '_> {
                     counted(rank, "dimension")
                 ),
             };
-            let error = Diagnostic::error(message)
+            let error = Diagnostic::new(Code::NotArray, message)
                 .label(self.ast.exprs[extra].span, "one subscript too many")
                 .label(*span, format!("defined as {}", describe(*base, dimensions)));
             return self.fail(error);
@@ -155,18 +175,21 @@ impl Checker<'_, '_> {
                 && index.unsigned() >= extent.into()
             {
                 self.diagnostics.report(
-                    Diagnostic::warning(format!("subscript {index} is out of range"))
-                        .label(
-                            self.program.exprs[subscript].span,
-                            format!("must be from 0 to {}", extent - 1),
-                        )
-                        .label(
-                            variable.span,
-                            format!(
-                                "defined as {}",
-                                describe(variable.base, &variable.dimensions)
-                            ),
+                    Diagnostic::new(
+                        Code::OutOfRange,
+                        format!("subscript {index} is out of range"),
+                    )
+                    .label(
+                        self.program.exprs[subscript].span,
+                        format!("must be from 0 to {}", extent - 1),
+                    )
+                    .label(
+                        variable.span,
+                        format!(
+                            "defined as {}",
+                            describe(variable.base, &variable.dimensions)
                         ),
+                    ),
                 );
             }
         }

@@ -8,8 +8,9 @@ use sysyc_middle::ir::Span;
 use sysyc_middle::nearest_name;
 
 use super::Checker;
+use crate::code::Code;
 use crate::diagnostic::Diagnostic;
-use crate::runtime::RUNTIME;
+
 use crate::syntax::ast::{Ast, Item, Name, Symbol};
 use crate::syntax::foreign;
 use crate::typed::{Callee, VariableId};
@@ -68,7 +69,13 @@ impl Scopes {
     pub(super) fn with_runtime(ast: &Ast<'_>) -> Self {
         let mut scopes = Self::default();
         for (symbol, &name) in &ast.names {
-            if let Some(function) = RUNTIME.iter().find(|function| function.name == name) {
+            if let Some(function) = ast
+                .options
+                .library
+                .functions()
+                .iter()
+                .find(|function| function.name == name)
+            {
                 scopes.bind(symbol, Meaning::Function(Callee::Runtime(function)));
             }
         }
@@ -133,16 +140,18 @@ impl Checker<'_, '_> {
         {
             self.diagnostics
                 .report(match self.definition_span(earlier) {
-                    Some(span) => {
-                        Diagnostic::error(format!("`{text}` is defined twice in one scope"))
-                            .label(name.span, "defined again here")
-                            .label(span, "first defined here")
-                    }
-                    None => {
-                        Diagnostic::error(format!("`{text}` is already a function of the runtime"))
-                            .label(name.span, "defined again here")
-                            .help("choose another name")
-                    }
+                    Some(span) => Diagnostic::new(
+                        Code::Redefined,
+                        format!("`{text}` is defined twice in one scope"),
+                    )
+                    .label(name.span, "defined again here")
+                    .label(span, "first defined here"),
+                    None => Diagnostic::new(
+                        Code::Redefined,
+                        format!("`{text}` is already a function of the runtime"),
+                    )
+                    .label(name.span, "defined again here")
+                    .help("choose another name"),
                 });
             // Later uses could mean either definition.
             meaning = Meaning::Poisoned;
@@ -181,7 +190,7 @@ impl Checker<'_, '_> {
         if let Some(error) = foreign::keyword(text, name.span) {
             return error;
         }
-        let error = Diagnostic::error(format!("`{text}` is not defined"))
+        let error = Diagnostic::new(Code::Undefined, format!("`{text}` is not defined"))
             .label(name.span, "not found in this scope");
         let mut locals = self
             .function
@@ -206,7 +215,7 @@ impl Checker<'_, '_> {
     fn global_definition(&self, symbol: Symbol) -> Option<Span> {
         let span_of = |name: Name| (name.symbol == symbol).then_some(name.span);
         self.ast.items.iter().find_map(|item| match item {
-            Item::Function(function) => span_of(function.name),
+            Item::Function(function) | Item::Prototype(function) => span_of(function.name),
             Item::Declaration(it) => it.definitions.iter().find_map(|it| span_of(it.name)),
             Item::Error(_) => None,
         })
@@ -220,7 +229,13 @@ impl Checker<'_, '_> {
                     | (Some(Meaning::Function(_)), Usage::Call)
             )
         });
-        let runtime = RUNTIME.iter().filter(move |_| usage == Usage::Call);
+        let runtime = self
+            .ast
+            .options
+            .library
+            .functions()
+            .iter()
+            .filter(move |_| usage == Usage::Call);
         defined
             .map(|(_, &name)| name)
             .chain(runtime.map(|function| function.name))

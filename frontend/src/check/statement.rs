@@ -3,7 +3,9 @@
 use sysyc_middle::ir::Span;
 
 use super::Checker;
+use super::control::{Header, stray_label};
 use super::function::describe_result;
+use crate::code::Code;
 use crate::diagnostic::Diagnostic;
 use crate::limits::with_stack;
 use crate::syntax::ast::{self, StmtKind as Syntax};
@@ -52,25 +54,35 @@ impl Checker<'_, '_> {
                 ref arms,
                 otherwise,
             } => self.if_statement(arms, otherwise),
-            Syntax::While { condition, body } => self.while_statement(condition, body, span),
-            Syntax::Break => {
-                let kind = self
-                    .enclosing_loop("break", span)
-                    .map(|has_break| *has_break = true);
-                (kind.map(|()| StmtKind::Break), Flow::Leaves)
+            Syntax::While { condition, body } => {
+                self.loop_statement(Header::Before(Some(condition), &[]), body, span)
             }
-            Syntax::Continue => (
-                self.enclosing_loop("continue", span)
-                    .map(|_| StmtKind::Continue),
-                Flow::Leaves,
-            ),
+            Syntax::DoWhile { body, condition } => {
+                self.loop_statement(Header::After(condition), body, span)
+            }
+            Syntax::For {
+                ref start,
+                condition,
+                ref step,
+                body,
+            } => {
+                self.scopes.open();
+                self.statements(start, out);
+                let checked = self.loop_statement(Header::Before(condition, step), body, span);
+                self.scopes.close();
+                checked
+            }
+            Syntax::Switch { value, ref body } => self.switch(value, body),
+            Syntax::Label(_) => (self.fail(stray_label(span)), Flow::GoesOn),
+            Syntax::Break => (self.break_statement(span), Flow::Leaves),
+            Syntax::Continue => (self.continue_statement(span), Flow::Leaves),
             Syntax::Return(value) => (self.return_statement(value, span), Flow::Leaves),
         };
         out.extend(kind.map(|kind| self.program.stmts.push(Stmt { kind, span })));
         flow
     }
 
-    fn body(&mut self, stmt: Option<ast::StmtId>) -> (Vec<StmtId>, Flow) {
+    pub(super) fn body(&mut self, stmt: Option<ast::StmtId>) -> (Vec<StmtId>, Flow) {
         let mut body = Vec::new();
         let flow = self.statements(stmt.as_slice(), &mut body);
         (body, flow)
@@ -78,7 +90,7 @@ impl Checker<'_, '_> {
 
     fn assignment(&mut self, target: ast::ExprId, value: ast::ExprId) -> Option<StmtKind> {
         let place = self.assignable(target);
-        let value = self.expr(value);
+        let value = self.expr(value, Code::ValueType);
         if let Some(place) = &place
             && !self.dimensions_of(place).is_empty()
         {
@@ -88,7 +100,7 @@ impl Checker<'_, '_> {
             return Some(StmtKind::Assign(place.clone(), value));
         }
         // After a wrong target, as in `row = other_row`, the value's type is no second fault.
-        let (place, value) = (place?, self.require_number(value?)?);
+        let (place, value) = (place?, self.require_number(value?, Code::ValueType)?);
         self.function
             .uninitialised
             .assign(place.variable, self.ast.exprs[target].span);
@@ -120,39 +132,6 @@ impl Checker<'_, '_> {
         )
     }
 
-    fn while_statement(
-        &mut self,
-        condition: ast::ExprId,
-        body: ast::StmtId,
-        span: Span,
-    ) -> (Option<StmtKind>, Flow) {
-        self.function.uninitialised.enter_loop(span);
-        self.function.loops.push(false);
-        let condition = self.condition(condition);
-        let (body, _) = self.body(Some(body));
-        let has_break = self.function.loops.pop() == Some(true);
-        self.function.uninitialised.leave_loop();
-
-        let always_holds = condition.and_then(|it| self.as_constant(it)) == Some(true.into());
-        let flow = if always_holds && !has_break {
-            Flow::Leaves
-        } else {
-            Flow::GoesOn
-        };
-        (
-            condition.map(|condition| StmtKind::While { condition, body }),
-            flow,
-        )
-    }
-
-    fn enclosing_loop(&mut self, keyword: &str, span: Span) -> Option<&mut bool> {
-        if self.function.loops.is_empty() {
-            let error = Diagnostic::error(format!("`{keyword}` outside a loop"));
-            return self.fail(error.label(span, "no `while` encloses this"));
-        }
-        self.function.loops.last_mut()
-    }
-
     fn return_statement(&mut self, value: Option<ast::ExprId>, span: Span) -> Option<StmtKind> {
         let function = &self.program.functions[self.function.id?];
         let (name, defined) = (function.name, function.span);
@@ -161,21 +140,24 @@ impl Checker<'_, '_> {
             (Some(value), Returns::Tensor(base, _)) => {
                 Some(StmtKind::Return(Some(self.returned_tensor(value, base)?)))
             }
-            (Some(value), Returns::Number(result)) => {
-                Some(StmtKind::Return(Some(self.converted(value, result.ty())?)))
-            }
+            (Some(value), Returns::Number(result)) => Some(StmtKind::Return(Some(
+                self.converted(value, result.ty(), Code::Return)?,
+            ))),
             (None, result) => self.fail(
-                Diagnostic::error(format!("`{name}` must return a value"))
+                Diagnostic::new(Code::Return, format!("`{name}` must return a value"))
                     .label(span, "no value is given")
                     .label(defined, format!("returns {}", describe_result(&result)?)),
             ),
             // The error for a `void main` says that it should return a value.
             (Some(_), Returns::Nothing) if name == "main" => None,
-            (Some(value), Returns::Nothing) => self.fail(
-                Diagnostic::error(format!("`{name}` cannot return a value"))
-                    .label(self.ast.exprs[value].span, "a value is given")
-                    .label(defined, "defined as `void`"),
-            ),
+            (Some(value), Returns::Nothing) => {
+                self.expr(value, Code::Return);
+                self.fail(
+                    Diagnostic::new(Code::Return, format!("`{name}` cannot return a value"))
+                        .label(self.ast.exprs[value].span, "a value is given")
+                        .label(defined, "defined as `void`"),
+                )
+            }
         }
     }
 }

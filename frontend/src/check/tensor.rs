@@ -4,6 +4,7 @@ use sysyc_middle::ir::{BinaryOp as Op, Span, Type, UnaryOp};
 
 use super::Checker;
 use super::declaration::too_large;
+use crate::code::Code;
 use crate::diagnostic::Diagnostic;
 use crate::limits::MAX_OBJECT_BYTES;
 use crate::syntax::ast::{self, BinaryOp, Name, Scalar};
@@ -11,13 +12,13 @@ use crate::typed::*;
 
 impl Checker<'_, '_> {
     /// Checks an expression that must be a number, a test or a tensor.
-    pub(super) fn operand(&mut self, expr: ast::ExprId) -> Option<ExprId> {
-        let value = self.expr(expr)?;
-        self.require_operand(value)
+    pub(super) fn operand(&mut self, expr: ast::ExprId, code: Code) -> Option<ExprId> {
+        let value = self.expr(expr, code)?;
+        self.require_operand(value, code)
     }
 
     /// The address of a tensor stands for its elements here.
-    pub(super) fn require_operand(&mut self, value: ExprId) -> Option<ExprId> {
+    pub(super) fn require_operand(&mut self, value: ExprId, code: Code) -> Option<ExprId> {
         let Expr { ref kind, span, .. } = self.program.exprs[value];
         match kind {
             ExprKind::Tensor(_) => Some(value),
@@ -26,7 +27,7 @@ impl Checker<'_, '_> {
                 let shape = self.shape_of(&place, span)?;
                 Some(self.add_tensor(shape, TensorOp::View(place), span))
             }
-            _ => self.require_number(value),
+            _ => self.require_number(value, code),
         }
     }
 
@@ -36,7 +37,7 @@ impl Checker<'_, '_> {
             return Some(self.convert(operand, Type::I1));
         };
         self.fail(
-            Diagnostic::error("a tensor cannot be used as a condition")
+            Diagnostic::new(Code::Operand, "a tensor cannot be used as a condition")
                 .label(self.program.exprs[operand].span, format!("this is {shape}"))
                 .help("test its elements one by one, in a loop"),
         )
@@ -51,9 +52,12 @@ impl Checker<'_, '_> {
         let Variable { name, base, .. } = self.program.variables[place.variable];
         let Some(first) = self.first_extent(place) else {
             return self.fail(
-                Diagnostic::error(format!("the first extent of `{name}` is unknown"))
-                    .label(span, format!("this is {}", self.describe_place(place)))
-                    .help("its argument is an array parameter: declare that as a `tensor` too"),
+                Diagnostic::new(
+                    Code::UnknownShape,
+                    format!("the first extent of `{name}` is unknown"),
+                )
+                .label(span, format!("this is {}", self.describe_place(place)))
+                .help("its argument is an array parameter: declare that as a `tensor` too"),
             );
         };
         let inner = self.dimensions_of(place)[1..]
@@ -91,15 +95,18 @@ impl Checker<'_, '_> {
             .to(self.ast.exprs[operation.rhs].span);
         let is_float = self.is_float(lhs) || self.is_float(rhs);
         let base = if is_float { Scalar::Float } else { Scalar::Int };
-        let symbol = self.ast.source.slice(operation.op_span);
+        let symbol = operation.op.symbol();
         let error = match (operation.op, self.shape(lhs), self.shape(rhs)) {
             (BinaryOp::Logical(_), ..) => return self.test(lhs).and_then(|_| self.test(rhs)),
-            (BinaryOp::Comparison(_), ..) => Diagnostic::error("tensors cannot be compared")
-                .help("compare their elements one by one, in a loop"),
+            (BinaryOp::Comparison(_), ..) => {
+                Diagnostic::new(Code::Operand, "tensors cannot be compared")
+                    .help("compare their elements one by one, in a loop")
+            }
             (BinaryOp::Arithmetic(_), Some(left), Some(right)) if left.extents != right.extents => {
-                Diagnostic::error(format!(
-                    "`{symbol}` needs equal shapes, but has {left} and {right}"
-                ))
+                Diagnostic::new(
+                    Code::Shape,
+                    format!("`{symbol}` needs equal shapes, but has {left} and {right}"),
+                )
             }
             (BinaryOp::Arithmetic(op), left, right) => {
                 let op = self.operator(op, operation, [lhs, rhs])?;
@@ -115,7 +122,7 @@ impl Checker<'_, '_> {
                     extents: [rows, columns].into(),
                 };
                 if inner != depth {
-                    Diagnostic::error(format!("`@` cannot multiply {left} by {right}"))
+                    Diagnostic::new(Code::Shape, format!("`@` cannot multiply {left} by {right}"))
                         .help(format!("the left side's number of columns, {inner}, must be the right side's number of rows, {depth}"))
                 } else if shape.bytes() > MAX_OBJECT_BYTES {
                     return self.fail(too_large(&shape.to_string(), span));
@@ -125,10 +132,11 @@ impl Checker<'_, '_> {
                     return Some(self.add_tensor(shape, TensorOp::Product(lhs, rhs), span));
                 }
             }
-            (BinaryOp::Product, ..) => Diagnostic::error("`@` needs two tensors of two dimensions")
-                .help(
+            (BinaryOp::Product, ..) => {
+                Diagnostic::new(Code::Product, "`@` needs two tensors of two dimensions").help(
                     "it multiplies M×K by K×N; a vector is 1×K or K×1, and `*` scales by a number",
-                ),
+                )
+            }
         };
         let sides = [(operation.lhs, lhs), (operation.rhs, rhs)];
         let error = sides.into_iter().fold(error, |error, (syntax, value)| {
@@ -147,10 +155,10 @@ impl Checker<'_, '_> {
         target: Span,
         value: ExprId,
     ) -> Option<ExprId> {
-        let value = self.require_operand(value)?;
+        let value = self.require_operand(value, Code::ValueType)?;
         match self.shape(value) {
             Some(found) if found.extents != shape.extents => self.fail(
-                Diagnostic::error(format!("cannot assign {found} to {shape}"))
+                Diagnostic::new(Code::Shape, format!("cannot assign {found} to {shape}"))
                     .label(self.program.exprs[value].span, format!("this is {found}"))
                     .label(target, format!("this is {shape}")),
             ),
@@ -165,14 +173,14 @@ impl Checker<'_, '_> {
         dimensions: &[Dimension],
         value: ast::ExprId,
     ) -> Option<ExprId> {
-        let value = self.expr(value)?;
+        let value = self.expr(value, Code::ValueType)?;
         let extents = dimensions.iter().flat_map(|it| it.extent).collect();
         self.assigned_tensor(&Shape { base, extents }, name.span, value)
     }
 
     /// Checks the value of a `return`. The first gives the function its shape.
     pub(super) fn returned_tensor(&mut self, expr: ast::ExprId, base: Scalar) -> Option<ExprId> {
-        let (value, span) = (self.operand(expr)?, self.ast.exprs[expr].span);
+        let (value, span) = (self.operand(expr, Code::Return)?, self.ast.exprs[expr].span);
         let found = self.shape(value);
         let Function {
             name,
@@ -181,15 +189,18 @@ impl Checker<'_, '_> {
             ..
         } = &mut self.program.functions[self.function.id?];
         let error = match (found, &*result) {
-            (None, _) => Diagnostic::error(format!("`{name}` must return a tensor"))
+            (None, _) => Diagnostic::new(Code::Return, format!("`{name}` must return a tensor"))
                 .label(span, "this is a number, which has no shape")
                 .label(*defined, format!("returns `tensor {base}`")),
             (Some(found), Returns::Tensor(_, Some((shape, first))))
                 if found.extents != shape.extents =>
             {
-                Diagnostic::error(format!("`{name}` returns both {shape} and {found}"))
-                    .label(span, format!("this is {found}"))
-                    .label(*first, format!("this gives {shape}"))
+                Diagnostic::new(
+                    Code::Shape,
+                    format!("`{name}` returns both {shape} and {found}"),
+                )
+                .label(span, format!("this is {found}"))
+                .label(*first, format!("this gives {shape}"))
             }
             (Some(found), _) => {
                 let shape = found.with_base(base);

@@ -4,6 +4,7 @@ use sysyc_middle::ir::{Constant, eval};
 
 use super::Checker;
 use super::declaration::not_constant;
+use crate::code::Code;
 use crate::diagnostic::Diagnostic;
 use crate::limits::{MAX_CONSTANT_OPERATIONS, with_stack};
 use crate::typed::*;
@@ -44,7 +45,7 @@ impl Checker<'_, '_> {
             let message = format!(
                 "this passes the limit on constant tensor expressions, {MAX_CONSTANT_OPERATIONS} operations in all"
             );
-            return Err(Diagnostic::error(message)
+            return Err(Diagnostic::new(Code::Limit, message)
                 .label(span, "too much work")
                 .help("assign it in a function"));
         }

@@ -59,8 +59,39 @@ impl Lowerer<'_, '_> {
             ExprKind::Call(..) => return self.call(id, None),
             ExprKind::Tensor(_) => self.in_temporary(id).address,
             ExprKind::Logical(op, lhs, rhs) => self.logical_value(op, lhs, rhs, span),
+            ExprKind::Choice(operands) => self.choice(operands, ty?, span),
+            ExprKind::Update(ref update) => self.update(update, ty?, span),
+            ExprKind::Previous => self.previous.pop().expect("an update has read its place"),
             _ => unreachable!("an operator is applied to its left operand"),
         })
+    }
+
+    fn choice(&mut self, [test, then, otherwise]: [ExprId; 3], ty: Type, span: Span) -> Value {
+        let [if_true, if_false, end] =
+            ["choice.then", "choice.else", "choice.end"].map(|name| self.add_block(name));
+        self.branch(test, if_true, if_false);
+        let mut inputs = Vec::new();
+        for (block, arm) in [(if_true, then), (if_false, otherwise)] {
+            self.enter(block);
+            if self.is_reachable {
+                let value = self.value(arm);
+                inputs.push((self.builder.block(), value));
+                self.jump(end, span);
+            }
+        }
+        self.enter(end);
+        self.builder.at(span).phi(ty, &inputs)
+    }
+
+    fn update(&mut self, update: &Update, ty: Type, span: Span) -> Value {
+        let address = self.address(&update.place, span);
+        let old =
+            (update.kind != UpdateKind::Plain).then(|| self.builder.at(span).load(ty, address));
+        self.previous.extend(old);
+        let new = self.value(update.value);
+        self.builder.at(span).store(new, address);
+        old.filter(|_| update.kind == UpdateKind::Postfix)
+            .unwrap_or(new)
     }
 
     /// Makes a call. A function that returns a tensor is told where to put it.

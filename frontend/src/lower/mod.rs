@@ -46,7 +46,12 @@ pub fn lower(program: &Program<'_>) -> Module {
     ] {
         symbols.module.assume(fact);
     }
-    let functions = || program.functions.iter().filter(|(_, it)| !it.is_generic);
+    let functions = || {
+        program
+            .functions
+            .iter()
+            .filter(|(_, it)| it.has_body && !it.is_generic)
+    };
     // Functions and globals come first, so that they keep their names.
     for (id, function) in functions() {
         let linkage = if function.name == "main" {
@@ -63,9 +68,10 @@ pub fn lower(program: &Program<'_>) -> Module {
         if let Storage::Global(elements) = &variable.storage {
             let count = element_count(&variable.dimensions);
             let global = Global::variable(variable.base.ty(), count, elements.clone());
-            symbols.homes[id] = Some(Home::Global(
-                symbols.module.add_global(variable.name, global),
-            ));
+            // A `static` local must not take the name of a function of the runtime.
+            let qualified = variable.owner.map(|it| format!("{it}.{}", variable.name));
+            let name = qualified.as_deref().unwrap_or(variable.name);
+            symbols.homes[id] = Some(Home::Global(symbols.module.add_global(name, global)));
         }
     }
     let overlap = Overlap::new(program);
@@ -106,7 +112,9 @@ fn lower_body<'a>(
         symbols,
         builder: Builder::at_end(&mut body, entry),
         is_reachable: true,
-        loops: Vec::new(),
+        breaks: Vec::new(),
+        continues: Vec::new(),
+        previous: Vec::new(),
         overlap,
         writing_calls: OnceCell::new(),
         source,
@@ -201,13 +209,6 @@ fn declare_runtime(module: &mut Module, function: &RuntimeFunction) -> FuncId {
     id
 }
 
-/// Where `continue` and `break` go.
-#[derive(Clone, Copy)]
-struct Loop {
-    condition: Block,
-    end: Block,
-}
-
 /// Lowers one function.
 struct Lowerer<'l, 'a> {
     program: &'l Program<'a>,
@@ -215,7 +216,11 @@ struct Lowerer<'l, 'a> {
     builder: Builder<'l>,
     /// Whether the builder is in an open block. If not, nothing may be added until `enter`.
     is_reachable: bool,
-    loops: Vec<Loop>,
+    /// Where `break` and `continue` go, the innermost last.
+    breaks: Vec<Block>,
+    continues: Vec<Block>,
+    /// What the places of the compound assignments under way held.
+    previous: Vec<Value>,
     overlap: &'l Overlap<'l, 'a>,
     /// The calls that may write to an array of this function, in the order of evaluation.
     writing_calls: OnceCell<Vec<ExprId>>,

@@ -1,8 +1,8 @@
 //! Statements and their control flow.
 
-use sysyc_middle::ir::Span;
+use sysyc_middle::ir::{Block, InstData, Span};
 
-use super::{Loop, Lowerer};
+use super::Lowerer;
 use crate::limits::with_stack;
 use crate::typed::*;
 
@@ -37,24 +37,15 @@ impl Lowerer<'_, '_> {
                 ref arms,
                 ref otherwise,
             } => self.if_statement(arms, otherwise),
-            StmtKind::While {
-                condition,
-                ref body,
-            } => self.while_statement(condition, body),
-            StmtKind::Break => self.jump(self.innermost_loop().end, span),
-            StmtKind::Continue => self.jump(self.innermost_loop().condition, span),
+            StmtKind::Loop(ref it) => self.loop_statement(it),
+            StmtKind::Switch(value, ref sections) => self.switch(value, sections),
+            StmtKind::Break => self.jump(innermost(&self.breaks), span),
+            StmtKind::Continue => self.jump(innermost(&self.continues), span),
             StmtKind::Return(value) => {
                 let value = value.map(|value| self.value(value));
                 self.leave(value, span);
             }
         }
-    }
-
-    fn innermost_loop(&self) -> Loop {
-        *self
-            .loops
-            .last()
-            .expect("the checker allows `break` and `continue` only in loops")
     }
 
     fn assign(&mut self, place: &Place, value: ExprId, span: Span) {
@@ -117,18 +108,78 @@ impl Lowerer<'_, '_> {
         self.enter(end);
     }
 
-    fn while_statement(&mut self, test: ExprId, statements: &[StmtId]) {
-        let span = self.program.exprs[test].span;
+    fn loop_statement(&mut self, source: &Loop) {
+        let span = self.program.exprs[source.condition].span;
         let [condition, body, end] =
             ["while.cond", "while.body", "while.end"].map(|name| self.add_block(name));
-        self.jump(condition, span);
-        self.enter(condition);
-        self.branch(test, body, end);
+        let step = (!source.step.is_empty()).then(|| self.add_block("while.step"));
+        if source.is_tested_first {
+            self.jump(condition, span);
+            self.enter(condition);
+            self.branch(source.condition, body, end);
+        } else {
+            self.jump(body, span);
+        }
         self.enter(body);
-        self.loops.push(Loop { condition, end });
-        self.statements(statements);
-        self.loops.pop();
+        self.breaks.push(end);
+        self.continues.push(step.unwrap_or(condition));
+        self.statements(&source.body);
+        self.breaks.pop();
+        self.continues.pop();
+        if let Some(step) = step {
+            self.jump(step, span);
+            self.enter(step);
+            self.statements(&source.step);
+        }
         self.jump(condition, span);
+        if !source.is_tested_first {
+            self.enter(condition);
+            if self.is_reachable {
+                self.branch(source.condition, body, end);
+            }
+        }
         self.enter(end);
     }
+
+    fn switch(&mut self, value: ExprId, sections: &[(Option<i32>, Vec<StmtId>)]) {
+        let (span, value) = (self.program.exprs[value].span, self.value(value));
+        let end = self.add_block("switch.end");
+        let blocks: Vec<Block> = sections
+            .iter()
+            .map(|_| self.add_block("switch.case"))
+            .collect();
+        let (mut default, mut cases) = (end, Vec::new());
+        for (&(label, _), &block) in sections.iter().zip(&blocks) {
+            match label {
+                Some(label) => cases.push((label, block)),
+                None => default = block,
+            }
+        }
+        cases.sort_unstable_by_key(|&(label, _)| label);
+        if cases.is_empty() {
+            self.jump(default, span);
+        } else {
+            self.builder.at(span).inst(InstData::Switch {
+                value,
+                default,
+                cases,
+            });
+            self.is_reachable = false;
+        }
+        self.breaks.push(end);
+        for ((_, statements), block) in sections.iter().zip(blocks) {
+            self.jump(block, span);
+            self.enter(block);
+            self.statements(statements);
+        }
+        self.breaks.pop();
+        self.jump(end, span);
+        self.enter(end);
+    }
+}
+
+fn innermost(targets: &[Block]) -> Block {
+    *targets
+        .last()
+        .expect("the checker refuses a jump with nothing to leave")
 }

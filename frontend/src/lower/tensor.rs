@@ -152,9 +152,14 @@ impl<'l> Lowerer<'l, '_> {
         }
     }
 
-    /// Whether a call in `root` that comes after `operand` may write to `array`.
+    /// Whether a call or an assignment in `root` that comes after `operand` may write to `array`.
     /// Expressions are numbered in the order of their evaluation.
     fn may_change(&self, array: VariableId, operand: ExprId, root: ExprId) -> bool {
+        let updates = &self.source.footprint.updates;
+        let next_update = updates.get(updates.partition_point(|&update| update < operand));
+        if next_update.is_some_and(|&update| update < root) {
+            return true;
+        }
         let calls = self.writing_calls.get_or_init(|| {
             let calls = self.source.footprint.calls.iter().copied();
             calls.filter(|&call| self.overlap.may_write(call)).collect()

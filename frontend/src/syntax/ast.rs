@@ -29,6 +29,7 @@ entity_impl!(InitId, "init");
 #[derive(Debug)]
 pub struct Ast<'a> {
     pub(crate) source: &'a crate::source::Source,
+    pub(crate) options: crate::options::Options,
     pub(crate) items: Vec<Item>,
     pub(crate) names: PrimaryMap<Symbol, &'a str>,
     pub(crate) exprs: PrimaryMap<ExprId, Expr>,
@@ -59,11 +60,14 @@ pub(crate) type Skipped = Vec<Symbol>;
 pub(crate) enum Item {
     Declaration(Declaration),
     Function(Function),
+    /// A function with no body.
+    Prototype(Function),
     Error(Skipped),
 }
 
 #[derive(Debug)]
 pub(crate) struct Declaration {
+    pub(crate) is_static: bool,
     pub(crate) is_const: bool,
     pub(crate) is_tensor: bool,
     pub(crate) base: Scalar,
@@ -99,7 +103,10 @@ pub(crate) struct Function {
 pub(crate) struct Param {
     pub(crate) is_tensor: bool,
     pub(crate) base: Scalar,
-    pub(crate) name: Name,
+    /// A prototype may leave it out.
+    pub(crate) name: Option<Name>,
+    /// That of the name, or else of the whole.
+    pub(crate) span: Span,
     /// For an array, the dimensions after the first.
     pub(crate) inner_dimensions: Option<Vec<ExprId>>,
 }
@@ -130,6 +137,22 @@ pub(crate) enum StmtKind {
         condition: ExprId,
         body: StmtId,
     },
+    DoWhile {
+        body: StmtId,
+        condition: ExprId,
+    },
+    For {
+        start: Vec<StmtId>,
+        condition: Option<ExprId>,
+        step: Vec<StmtId>,
+        body: StmtId,
+    },
+    Switch {
+        value: ExprId,
+        body: Vec<StmtId>,
+    },
+    /// `case` with its value, or `default`. The checker insists on a `switch` directly around it.
+    Label(Option<ExprId>),
     Break,
     Continue,
     Return(Option<ExprId>),
@@ -152,6 +175,21 @@ pub(crate) enum ExprKind {
     Parenthesised(ExprId),
     Unary(UnaryOp, ExprId),
     Binary(Binary),
+    Cast(Scalar, ExprId),
+    /// `?:`.
+    Choice([ExprId; 3]),
+    /// `=` or a compound assignment, within an expression.
+    Assign {
+        op: Option<Arithmetic>,
+        target: ExprId,
+        value: ExprId,
+    },
+    /// `++` or `--`.
+    Step {
+        op: Arithmetic,
+        target: ExprId,
+        is_postfix: bool,
+    },
     Error,
 }
 
@@ -168,6 +206,8 @@ pub(crate) enum UnaryOp {
     Plus,
     Minus,
     Not,
+    /// `~`.
+    Complement,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -186,6 +226,11 @@ pub(crate) enum Arithmetic {
     Mul,
     Div,
     Rem,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRight,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -202,6 +247,54 @@ pub(crate) enum Comparison {
 pub(crate) enum Logical {
     And,
     Or,
+}
+
+impl Arithmetic {
+    pub(crate) const ALL: [Self; 10] = [
+        Self::Add,
+        Self::Sub,
+        Self::Mul,
+        Self::Div,
+        Self::Rem,
+        Self::And,
+        Self::Or,
+        Self::Xor,
+        Self::ShiftLeft,
+        Self::ShiftRight,
+    ];
+
+    pub(crate) fn symbol(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Sub => "-",
+            Self::Mul => "*",
+            Self::Div => "/",
+            Self::Rem => "%",
+            Self::And => "&",
+            Self::Or => "|",
+            Self::Xor => "^",
+            Self::ShiftLeft => "<<",
+            Self::ShiftRight => ">>",
+        }
+    }
+}
+
+impl BinaryOp {
+    /// How it is written. The source may have only the name of a macro.
+    pub(crate) fn symbol(self) -> &'static str {
+        match self {
+            Self::Arithmetic(op) => op.symbol(),
+            Self::Comparison(Comparison::Equal) => "==",
+            Self::Comparison(Comparison::NotEqual) => "!=",
+            Self::Comparison(Comparison::Less) => "<",
+            Self::Comparison(Comparison::LessEqual) => "<=",
+            Self::Comparison(Comparison::Greater) => ">",
+            Self::Comparison(Comparison::GreaterEqual) => ">=",
+            Self::Logical(Logical::And) => "&&",
+            Self::Logical(Logical::Or) => "||",
+            Self::Product => "@",
+        }
+    }
 }
 
 impl Ast<'_> {

@@ -5,24 +5,46 @@
 
 use sysyc_middle::ir::Span;
 
+use super::token::TokenKind;
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
-const LACKS: &str = "SysY has no";
+/// How the help for a feature of the extended dialect ends.
+pub(crate) const OR_EXTENDED: &str = "; or compile with `--dialect=extended`";
 
 /// Whether any of the errors is for something that C has and SysY lacks.
 pub fn has_met_c(diagnostics: &Diagnostics) -> bool {
-    diagnostics.iter().any(|it| it.message.starts_with(LACKS))
+    let mut codes = diagnostics.iter().filter_map(|it| it.code);
+    codes.any(|it| matches!(it, Code::Foreign | Code::Extended | Code::DoubleSign))
 }
 
+/// The error for what no dialect has.
 pub(crate) fn lacks(what: &str, span: Span, help: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(format!("{LACKS} {what}"))
+    Diagnostic::new(Code::Foreign, format!("SysY has no {what}"))
         .label(span, "this is C, but not SysY")
         .help(help)
 }
 
+/// The error for what only the extended dialect has.
+pub(crate) fn extended(what: &str, span: Span, help: impl Into<String>) -> Diagnostic {
+    Diagnostic {
+        code: Some(Code::Extended),
+        ..lacks(what, span, help.into() + OR_EXTENDED)
+    }
+}
+
 /// The error for a keyword of C.
 pub(crate) fn keyword(word: &str, span: Span) -> Option<Diagnostic> {
-    keyword_help(word).map(|help| lacks(&format!("`{word}`"), span, help))
+    let help = keyword_help(word)?;
+    Some(spelling(word, &format!("`{word}`"), span, help.to_owned()))
+}
+
+/// The error for a word or a symbol, which the extended dialect may have.
+fn spelling(text: &str, what: &str, span: Span, help: String) -> Diagnostic {
+    match TokenKind::spelt_if_extended(text) {
+        Some(_) => extended(what, span, help),
+        None => lacks(what, span, help),
+    }
 }
 
 pub(crate) fn is_keyword(word: &str) -> bool {
@@ -67,14 +89,19 @@ pub(crate) fn operator(symbol: &str, span: Span) -> Option<Diagnostic> {
         "~" => "write `~x` as `-x - 1`".to_owned(),
         "?" => {
             let help = "write `x = c ? a : b;` as `if (c) x = a; else x = b;`";
-            return Some(lacks("`?:` operator", span, help));
+            return Some(extended("`?:` operator", span, help));
         }
         "." | "->" => {
             "there are no structures: use one variable or array for each field".to_owned()
         }
         _ => return None,
     };
-    Some(lacks(&format!("`{symbol}` operator"), span, help))
+    Some(spelling(
+        symbol,
+        &format!("`{symbol}` operator"),
+        span,
+        help,
+    ))
 }
 
 /// The error for a character literal such as `'a'`.
@@ -84,7 +111,7 @@ pub(crate) fn character(text: &str, span: Span) -> Diagnostic {
         Ok([code]) => format!("write its code, `{code}`"),
         _ => "write the character's code, such as `97` for `a`".to_owned(),
     };
-    lacks("character literals", span, help)
+    extended("character literals", span, help)
 }
 
 /// What to use in place of a name from C's library.

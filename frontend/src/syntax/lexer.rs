@@ -9,7 +9,9 @@ use sysyc_middle::ir::Span;
 
 use super::token::{TokenKind, Tokens};
 use super::{foreign, lookalike};
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::options::Options;
 use crate::source::Source;
 
 #[derive(Clone, Copy)]
@@ -27,41 +29,94 @@ enum Piece {
     UnclosedComment,
 }
 
-/// Splits a file into tokens.
+/// Splits a file into tokens, as the contest's SysY.
 pub fn lex<'a>(source: &'a Source, diagnostics: &mut Diagnostics) -> Tokens<'a> {
-    let pieces = pieces()
-        .parse(source.text())
-        .into_output()
-        .expect("any text is made of pieces");
-    let mut tokens = Tokens {
-        source,
-        kinds: Vec::with_capacity(pieces.len()),
-        spans: Vec::with_capacity(pieces.len()),
-        macros: Vec::new(),
-    };
+    lex_with(source, Options::default(), diagnostics)
+}
+
+/// The same with options, which the later phases take from the tokens. No directive is obeyed.
+pub fn lex_with<'a>(
+    source: &'a Source,
+    options: Options,
+    diagnostics: &mut Diagnostics,
+) -> Tokens<'a> {
+    let pieces = cut(&pieces(options), source.text());
+    let mut tokens = no_tokens(source, options, pieces.len());
     for (piece, span) in pieces {
-        if let Some(kind) = classify(piece, span, &mut tokens, diagnostics) {
-            if matches!(kind, TokenKind::Int | TokenKind::Float) {
-                recognise_tensor(&mut tokens, diagnostics);
-            }
-            tokens.kinds.push(kind);
-            tokens.spans.push(span);
+        add(piece, source.slice(span), span, &mut tokens, diagnostics);
+    }
+    tokens
+}
+
+/// The tokens of what a preprocessor made of `source`: `words`, each with the place to blame for it.
+pub fn lex_preprocessed<'a>(
+    source: &'a Source,
+    words: impl Iterator<Item = (&'a str, Span)>,
+    options: Options,
+    diagnostics: &mut Diagnostics,
+) -> Tokens<'a> {
+    let mut tokens = no_tokens(source, options, words.size_hint().0);
+    tokens.texts = Some(Vec::new());
+    let cutter = pieces(options);
+    for (word, span) in words {
+        // One word of C, such as `0xE+1`, may be several of SysY.
+        for (piece, part) in cut(&cutter, word) {
+            add(piece, &word[part.range()], span, &mut tokens, diagnostics);
         }
     }
     tokens
 }
 
-/// Makes the last token a keyword if it is the word `tensor`.
-fn recognise_tensor(tokens: &mut Tokens<'_>, diagnostics: &mut Diagnostics) {
-    if let (Some(kind), Some(&span)) = (tokens.kinds.last_mut(), tokens.spans.last())
-        && tokens.source.slice(span) == "tensor"
-    {
-        *kind = TokenKind::Tensor;
-        diagnostics.extension(span, "tensors");
+fn no_tokens(source: &Source, options: Options, room: usize) -> Tokens<'_> {
+    Tokens {
+        source,
+        kinds: Vec::with_capacity(room),
+        spans: Vec::with_capacity(room),
+        texts: None,
+        options,
+        macros: Vec::new(),
     }
 }
 
-fn pieces<'a>() -> impl Parser<'a, &'a str, Vec<(Piece, Span)>> {
+fn cut<'a>(
+    cutter: &impl Parser<'a, &'a str, Vec<(Piece, Span)>>,
+    text: &'a str,
+) -> Vec<(Piece, Span)> {
+    let pieces = cutter.parse(text).into_output();
+    pieces.expect("any text is made of pieces")
+}
+
+fn add<'a>(
+    piece: Piece,
+    text: &'a str,
+    span: Span,
+    tokens: &mut Tokens<'a>,
+    diagnostics: &mut Diagnostics,
+) {
+    let Some(kind) = classify(piece, text, span, tokens, diagnostics) else {
+        return;
+    };
+    if matches!(kind, TokenKind::Int | TokenKind::Float) {
+        recognise_tensor(tokens, diagnostics);
+    }
+    tokens.kinds.push(kind);
+    tokens.spans.push(span);
+    if let Some(texts) = &mut tokens.texts {
+        texts.push(text);
+    }
+}
+
+/// Makes the last token a keyword if it is the word `tensor`.
+fn recognise_tensor(tokens: &mut Tokens<'_>, diagnostics: &mut Diagnostics) {
+    if let Some(last) = tokens.kinds.len().checked_sub(1)
+        && tokens.text(last) == "tensor"
+    {
+        tokens.kinds[last] = TokenKind::Tensor;
+        diagnostics.extension(tokens.span(last), "tensors");
+    }
+}
+
+fn pieces<'a>(options: Options) -> impl Parser<'a, &'a str, Vec<(Piece, Span)>> {
     let class = |test: fn(&char) -> bool| any::<&str, extra::Default>().filter(test);
     let rest_of_line = class(|&c| c != '\n').repeated();
 
@@ -100,6 +155,10 @@ fn pieces<'a>() -> impl Parser<'a, &'a str, Vec<(Piece, Span)>> {
         .then(none_of(quotes).repeated())
         .then(one_of(['“', '”', '＂', '"']).or_not());
 
+    // In strict SysY, `a--b` is `a - (-b)`.
+    let extended = choice((just("++"), just("--"), just("<<="), just(">>=")))
+        .filter(move |_| options.is_extended())
+        .ignored();
     let operator = choice((just("&&"), just("||"), just("<<"), just(">>"), just("->"))).ignored();
     let with_equals = class(|&c| "=!<>+-*/%&|^".contains(c))
         .then(just('='))
@@ -110,7 +169,7 @@ fn pieces<'a>() -> impl Parser<'a, &'a str, Vec<(Piece, Span)>> {
         word.to(Piece::Word),
         number.to(Piece::Number),
         just("/*").then(any().repeated()).to(Piece::UnclosedComment),
-        operator.or(with_equals).to(Piece::Symbol),
+        extended.or(operator).or(with_equals).to(Piece::Symbol),
         string.map(|close| Piece::String {
             closed: close.is_some(),
         }),
@@ -139,24 +198,31 @@ fn pieces<'a>() -> impl Parser<'a, &'a str, Vec<(Piece, Span)>> {
 }
 
 /// The token that a piece stands for, if any.
-fn classify(
+fn classify<'a>(
     piece: Piece,
+    text: &'a str,
     span: Span,
-    tokens: &mut Tokens<'_>,
+    tokens: &mut Tokens<'a>,
     diagnostics: &mut Diagnostics,
 ) -> Option<TokenKind> {
-    let text = tokens.source.slice(span);
+    let is_extended = tokens.options.is_extended();
+    let spelt = || {
+        TokenKind::spelt(text)
+            .or_else(|| is_extended.then(|| TokenKind::spelt_if_extended(text))?)
+    };
     let opening = |length| Span {
         start: span.start,
         end: span.start + length,
     };
     let (fault, kind) = match piece {
-        Piece::Word if text.is_ascii() => return TokenKind::spelt(text).or(Some(TokenKind::Name)),
+        Piece::Word if text.is_ascii() => return spelt().or(Some(TokenKind::Name)),
         Piece::Symbol if text.is_ascii() => {
-            return TokenKind::spelt(text).or(Some(TokenKind::Foreign));
+            return spelt().or(Some(TokenKind::Foreign));
         }
         Piece::Number => return Some(TokenKind::Number),
         Piece::String { closed: true } => return Some(TokenKind::String),
+        Piece::Character if is_extended => return Some(TokenKind::Character),
+        Piece::Directive if tokens.texts.is_some() => return Some(TokenKind::Foreign),
         Piece::Directive => {
             directive(text.trim_end(), span, &mut tokens.macros, diagnostics);
             return None;
@@ -167,7 +233,7 @@ fn classify(
         Piece::Character => (foreign::character(text, span), Some(TokenKind::Invalid)),
         Piece::String { closed: false } => {
             let fault = lookalike::closer(text, span, "\"").unwrap_or_else(|| {
-                Diagnostic::error("this string is never closed")
+                Diagnostic::new(Code::Unclosed, "this string is never closed")
                     .label(opening(1), "it starts here")
                     .help("end it with `\"` on the same line")
             });
@@ -175,7 +241,7 @@ fn classify(
         }
         Piece::UnclosedComment => {
             let fault = lookalike::closer(text, span, "*/").unwrap_or_else(|| {
-                Diagnostic::error("this comment is never closed")
+                Diagnostic::new(Code::Unclosed, "this comment is never closed")
                     .label(opening(2), "it starts here")
                     .help("end it with `*/`")
             });
@@ -225,8 +291,9 @@ fn directive<'a>(
         }
         _ => "remove the line".to_owned(),
     };
-    let fault = Diagnostic::error("SysY has no preprocessor").label(span, "a directive of C");
-    diagnostics.report(fault.help(help));
+    let fault =
+        Diagnostic::new(Code::Extended, "SysY has no preprocessor").label(span, "a directive of C");
+    diagnostics.report(fault.help(help + foreign::OR_EXTENDED));
 }
 
 fn split_word(text: &str) -> (&str, &str) {

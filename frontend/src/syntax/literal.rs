@@ -1,10 +1,11 @@
-//! The values of number and string literals.
+//! The values of number, character and string literals.
 
 use rustc_apfloat::ieee::Single;
 use rustc_apfloat::{Float, Round};
 use sysyc_middle::ir::Span;
 
 use super::ast::ExprKind;
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::Source;
 
@@ -47,7 +48,7 @@ pub(super) fn number(text: &str, span: Span, diagnostics: &mut Diagnostics) -> E
     };
     value.unwrap_or_else(|reason| {
         let message = format!("`{text}` is not a valid number");
-        diagnostics.report(Diagnostic::error(message).label(span, reason));
+        diagnostics.report(Diagnostic::new(Code::Literal, message).label(span, reason));
         ExprKind::Error
     })
 }
@@ -94,21 +95,36 @@ fn hexadecimal_float(text: &str) -> Result<f32, Reason> {
     Ok(f32::from_bits(value.value.to_bits() as u32))
 }
 
+/// The expression for a character token: the value of its byte, from 0 to 255.
+pub(super) fn character(text: &str, span: Span, diagnostics: &mut Diagnostics) -> ExprKind {
+    let reason = match text[1..].strip_suffix('\'').map(unescape) {
+        Some(Ok(bytes)) if bytes.len() == 1 => return ExprKind::Int(bytes[0].into()),
+        Some(Ok(_)) => "it must hold exactly one byte".to_owned(),
+        Some(Err(reason)) => reason,
+        None => "it needs a closing `'`".to_owned(),
+    };
+    diagnostics
+        .report(Diagnostic::new(Code::Literal, "invalid character literal").label(span, reason));
+    ExprKind::Error
+}
+
 /// The bytes of a string token, or `None` after an error.
 pub(super) fn string(
     source: &Source,
+    text: &str,
     span: Span,
     diagnostics: &mut Diagnostics,
 ) -> Option<Vec<u8>> {
-    let text = source.slice(span);
     let fault = if source.has_stray_bytes() && text.contains(char::REPLACEMENT_CHARACTER) {
-        Diagnostic::error("this string holds bytes that are not UTF-8")
+        Diagnostic::new(Code::Literal, "this string holds bytes that are not UTF-8")
             .label(span, "unreadable")
             .help("save the file as UTF-8, or write the bytes as escapes such as `\\xd6`")
     } else {
         match unescape(&text[1..text.len() - 1]) {
             Ok(bytes) => return Some(bytes),
-            Err(reason) => Diagnostic::error("invalid escape in a string").label(span, reason),
+            Err(reason) => {
+                Diagnostic::new(Code::Literal, "invalid escape in a string").label(span, reason)
+            }
         }
     };
     diagnostics.report(fault);

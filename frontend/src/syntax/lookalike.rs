@@ -5,6 +5,7 @@
 use sysyc_middle::ir::Span;
 
 use super::token::TokenKind;
+use crate::code::Code;
 use crate::diagnostic::Diagnostic;
 
 /// The ASCII character that `c` is a variant of.
@@ -42,13 +43,17 @@ fn mistaken(found: char, meant: char, span: Span) -> Diagnostic {
             '\u{3000}' => "a full-width space",
             _ => "a special space",
         };
-        return Diagnostic::error(format!("{name} ({code}) is not white space in SysY"))
-            .label(span, "this looks like ` `")
-            .help("replace it with an ASCII space, ` `");
+        return Diagnostic::new(
+            Code::Character,
+            format!("{name} ({code}) is not white space in SysY"),
+        )
+        .label(span, "this looks like ` `")
+        .help("replace it with an ASCII space, ` `");
     }
-    Diagnostic::error(format!(
-        "`{found}` ({code}) is not the ASCII character `{meant}`"
-    ))
+    Diagnostic::new(
+        Code::Character,
+        format!("`{found}` ({code}) is not the ASCII character `{meant}`"),
+    )
     .label(span, format!("this looks like `{meant}`"))
     .help(format!("replace it with `{meant}`"))
 }
@@ -66,14 +71,17 @@ pub(super) fn symbol(text: &str, span: Span) -> (Diagnostic, Option<TokenKind>) 
         (None, '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}') => {
             let message = format!("invisible character U+{:04X}", found as u32);
             (
-                Diagnostic::error(message)
+                Diagnostic::new(Code::Character, message)
                     .label(span, "it is here")
                     .help("delete it"),
                 None,
             )
         }
         (None, char::REPLACEMENT_CHARACTER) => {
-            let fault = Diagnostic::error("bytes that are not UTF-8 outside a comment");
+            let fault = Diagnostic::new(
+                Code::Character,
+                "bytes that are not UTF-8 outside a comment",
+            );
             (
                 fault
                     .label(span, "unreadable")
@@ -84,7 +92,7 @@ pub(super) fn symbol(text: &str, span: Span) -> (Diagnostic, Option<TokenKind>) 
         (None, _) => {
             let message = format!("unexpected character `{found}` (U+{:04X})", found as u32);
             (
-                Diagnostic::error(message).label(span, "not part of SysY"),
+                Diagnostic::new(Code::Character, message).label(span, "not part of SysY"),
                 invalid,
             )
         }
@@ -98,10 +106,13 @@ pub(super) fn word(text: &str, span: Span) -> Diagnostic {
         .map(|c| if c.is_ascii() { Some(c) } else { ascii_for(c) })
         .collect();
     match meant {
-        Some(meant) => Diagnostic::error(format!("`{text}` has full-width characters"))
-            .label(span, format!("this looks like `{meant}`"))
-            .help(format!("replace it with `{meant}`")),
-        None => Diagnostic::error(format!("`{text}` is not a valid name"))
+        Some(meant) => Diagnostic::new(
+            Code::Character,
+            format!("`{text}` has full-width characters"),
+        )
+        .label(span, format!("this looks like `{meant}`"))
+        .help(format!("replace it with `{meant}`")),
+        None => Diagnostic::new(Code::Character, format!("`{text}` is not a valid name"))
             .label(span, "not ASCII")
             .help("a name is made of ASCII letters, digits and `_`"),
     }

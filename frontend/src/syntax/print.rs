@@ -26,17 +26,18 @@ struct Printer<'p, 'f> {
 
 impl Printer<'_, '_> {
     fn item(&mut self, item: &Item) -> fmt::Result {
-        let function = match item {
+        let (keyword, function) = match item {
             Item::Declaration(declaration) => return self.declaration(declaration, 0),
             Item::Error(_) => return self.line(0, "error", &[]),
-            Item::Function(function) => function,
+            Item::Function(function) => ("function", function),
+            Item::Prototype(function) => ("prototype", function),
         };
         let result = function.result.map_or("void".to_owned(), |base| {
             type_name(function.returns_tensor, base)
         });
         writeln!(
             self.out,
-            "function {result} {}",
+            "{keyword} {result} {}",
             self.ast.names[function.name.symbol]
         )?;
         for param in function.params.iter().flatten() {
@@ -44,7 +45,7 @@ impl Printer<'_, '_> {
                 self.out,
                 "  param {} {}",
                 type_name(param.is_tensor, param.base),
-                self.ast.names[param.name.symbol]
+                param.name.map_or("_", |it| self.ast.names[it.symbol])
             )?;
             if let Some(dimensions) = &param.inner_dimensions {
                 self.out.write_str("[]")?;
@@ -59,12 +60,13 @@ impl Printer<'_, '_> {
     }
 
     fn declaration(&mut self, declaration: &Declaration, depth: usize) -> fmt::Result {
+        let storage = if declaration.is_static { "static " } else { "" };
         let keyword = if declaration.is_const { "const" } else { "var" };
         for definition in &declaration.definitions {
             self.indent(depth)?;
             let name = self.ast.names[definition.name.symbol];
             let base = type_name(declaration.is_tensor, declaration.base);
-            write!(self.out, "{keyword} {base} {name}")?;
+            write!(self.out, "{storage}{keyword} {base} {name}")?;
             self.subscripts(&definition.dimensions)?;
             if let Some(init) = definition.init {
                 self.out.write_str(" = ")?;
@@ -95,10 +97,7 @@ impl Printer<'_, '_> {
             StmtKind::Assign { target, value } => self.line(depth, "assign", &[*target, *value]),
             StmtKind::Expr(expr) => self.line(depth, "evaluate", &[*expr]),
             StmtKind::Empty => self.line(depth, "empty", &[]),
-            StmtKind::Block(body) => {
-                self.line(depth, "block", &[])?;
-                body.iter().try_for_each(|&stmt| self.stmt(stmt, depth + 1))
-            }
+            StmtKind::Block(body) => self.part(depth, "block", &[], body),
             StmtKind::If { arms, otherwise } => {
                 for (index, &(condition, body)) in arms.iter().enumerate() {
                     self.line(
@@ -117,11 +116,40 @@ impl Printer<'_, '_> {
                 self.line(depth, "while", &[*condition])?;
                 self.stmt(*body, depth + 1)
             }
+            StmtKind::DoWhile { body, condition } => {
+                self.part(depth, "do while", &[*condition], &[*body])
+            }
+            StmtKind::For {
+                start,
+                condition,
+                step,
+                body,
+            } => {
+                self.line(depth, "for", condition.as_slice())?;
+                self.part(depth + 1, "start", &[], start)?;
+                self.part(depth + 1, "step", &[], step)?;
+                self.stmt(*body, depth + 1)
+            }
+            StmtKind::Switch { value, body } => self.part(depth, "switch", &[*value], body),
+            StmtKind::Label(Some(value)) => self.line(depth, "case", &[*value]),
+            StmtKind::Label(None) => self.line(depth, "default", &[]),
             StmtKind::Break => self.line(depth, "break", &[]),
             StmtKind::Continue => self.line(depth, "continue", &[]),
             StmtKind::Return(value) => self.line(depth, "return", value.as_slice()),
             StmtKind::Error(_) => self.line(depth, "error", &[]),
         })
+    }
+
+    /// A line, and statements below it.
+    fn part(
+        &mut self,
+        depth: usize,
+        head: &str,
+        operands: &[ExprId],
+        body: &[StmtId],
+    ) -> fmt::Result {
+        self.line(depth, head, operands)?;
+        body.iter().try_for_each(|&stmt| self.stmt(stmt, depth + 1))
     }
 
     fn expr(&mut self, id: ExprId) -> fmt::Result {
@@ -145,18 +173,40 @@ impl Printer<'_, '_> {
                     UnaryOp::Plus => "(+",
                     UnaryOp::Minus => "(-",
                     UnaryOp::Not => "(!",
+                    UnaryOp::Complement => "(~",
                 })?;
                 self.last_operands(&[*operand])
             }
             ExprKind::Binary(_) => {
                 let (first, operations) = self.ast.chain(id);
                 for operation in operations.iter().rev() {
-                    write!(self.out, "({} ", source.slice(operation.op_span))?;
+                    write!(self.out, "({} ", operation.op.symbol())?;
                 }
                 self.expr(first)?;
                 operations
                     .iter()
                     .try_for_each(|operation| self.last_operands(&[operation.rhs]))
+            }
+            ExprKind::Cast(base, operand) => {
+                write!(self.out, "({base}")?;
+                self.last_operands(&[*operand])
+            }
+            ExprKind::Choice(operands) => {
+                self.out.write_str("(?:")?;
+                self.last_operands(operands)
+            }
+            ExprKind::Assign { op, target, value } => {
+                write!(self.out, "({}=", op.map_or("", Arithmetic::symbol))?;
+                self.last_operands(&[*target, *value])
+            }
+            ExprKind::Step {
+                op,
+                target,
+                is_postfix,
+            } => {
+                let side = if *is_postfix { "post" } else { "pre" };
+                write!(self.out, "({side}{0}{0}", op.symbol())?;
+                self.last_operands(&[*target])
             }
             ExprKind::Error => write!(self.out, "(error {})", source.slice(*span)),
         })

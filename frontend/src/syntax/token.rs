@@ -1,9 +1,10 @@
-//! Tokens. A token is a kind and a span; its text stays in the source.
+//! Tokens. A token is a kind and a span; its text stays in the source, unless a preprocessor made it.
 
 use std::fmt;
 
 use sysyc_middle::ir::Span;
 
+use crate::options::Options;
 use crate::source::{Position, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +49,26 @@ pub(crate) enum TokenKind {
     NotEqual,
     And,
     Or,
+    // Only the extended dialect has these, up to `Colon`.
+    Character,
+    For,
+    Do,
+    Switch,
+    Case,
+    Default,
+    Static,
+    Increment,
+    Decrement,
+    /// Any of `+=`, `<<=` and the like.
+    CompoundAssign,
+    Ampersand,
+    Pipe,
+    Caret,
+    Tilde,
+    ShiftLeft,
+    ShiftRight,
+    Question,
+    Colon,
     /// An operator or a character that SysY lacks. The parser explains it in its context.
     Foreign,
     /// Text that the lexer has already reported.
@@ -102,13 +123,41 @@ impl TokenKind {
         })
     }
 
+    /// The same for what the extended dialect adds.
+    pub(crate) fn spelt_if_extended(text: &str) -> Option<Self> {
+        Some(match text {
+            "for" => Self::For,
+            "do" => Self::Do,
+            "switch" => Self::Switch,
+            "case" => Self::Case,
+            "default" => Self::Default,
+            "static" => Self::Static,
+            "++" => Self::Increment,
+            "--" => Self::Decrement,
+            "+=" | "-=" | "*=" | "/=" | "%=" | "&=" | "|=" | "^=" | "<<=" | ">>=" => {
+                Self::CompoundAssign
+            }
+            "&" => Self::Ampersand,
+            "|" => Self::Pipe,
+            "^" => Self::Caret,
+            "~" => Self::Tilde,
+            "<<" => Self::ShiftLeft,
+            ">>" => Self::ShiftRight,
+            "?" => Self::Question,
+            ":" => Self::Colon,
+            _ => return None,
+        })
+    }
+
     pub(crate) fn is_type(self) -> bool {
         matches!(self, Self::Tensor | Self::Int | Self::Float | Self::Void)
     }
 
     pub(crate) fn is_keyword(self) -> bool {
         use TokenKind::*;
-        self.is_type() || matches!(self, Const | If | Else | While | Break | Continue | Return)
+        self.is_type()
+            || matches!(self, Const | If | Else | While | Break | Continue | Return)
+            || matches!(self, For | Do | Switch | Case | Default | Static)
     }
 }
 
@@ -118,6 +167,9 @@ pub struct Tokens<'a> {
     pub(crate) source: &'a Source,
     pub(crate) kinds: Vec<TokenKind>,
     pub(crate) spans: Vec<Span>,
+    /// The text of each, if a preprocessor made them. A span may then be that of a macro's use.
+    pub(crate) texts: Option<Vec<&'a str>>,
+    pub(crate) options: Options,
     /// The names of refused `#define` lines, whose uses are no further errors.
     pub(crate) macros: Vec<&'a str>,
 }
@@ -140,6 +192,9 @@ impl<'a> Tokens<'a> {
     }
 
     pub(crate) fn text(&self, index: usize) -> &'a str {
+        if let Some(texts) = &self.texts {
+            return texts.get(index).copied().unwrap_or_default();
+        }
         self.spans
             .get(index)
             .map_or("", |&span| self.source.slice(span))
@@ -164,6 +219,10 @@ impl fmt::Display for Tokens<'_> {
         let mut position = Position { line: 1, column: 1 };
         let mut start = 0;
         for (index, (&kind, span)) in self.kinds.iter().zip(&self.spans).enumerate() {
+            // A header, or the argument of a macro, may lie anywhere in the source.
+            if span.start < start || self.source.stretch(span.start) != self.source.stretch(start) {
+                (position, start) = (self.source.position(span.start), span.start);
+            }
             for c in self
                 .source
                 .slice(Span {
@@ -186,7 +245,7 @@ impl fmt::Display for Tokens<'_> {
             start = span.start;
             let class = match kind {
                 TokenKind::Name => "name",
-                TokenKind::Number => "number",
+                TokenKind::Number | TokenKind::Character => "number",
                 TokenKind::String => "string",
                 TokenKind::Foreign | TokenKind::Invalid => "unknown",
                 _ if kind.is_keyword() => "keyword",

@@ -102,8 +102,11 @@ impl<'a> Watcher<'a> {
         idle.sort();
         idle.dedup();
         let warnings = idle.into_iter().map(|(pass, outcome)| {
-            Diagnostic::warning(format!("pass `{pass}` never ran, so {outcome}"))
-                .help("which passes run depends on `-O`, `--passes` and `--emit`")
+            Diagnostic::new(
+                sysyc_frontend::Code::RequestDoubt,
+                format!("pass `{pass}` never ran, so {outcome}"),
+            )
+            .help("which passes run depends on `-O`, `--passes` and `--emit`")
         });
         self.listener.diagnostics(None, warnings.collect())
     }

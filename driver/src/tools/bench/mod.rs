@@ -10,7 +10,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use sysyc_backend_riscv as backend;
-use sysyc_frontend::Diagnostic;
+use sysyc_frontend::{Code, Diagnostic};
 use sysyc_middle::pass::Registry;
 
 use self::measure::Stopwatch;
@@ -112,10 +112,13 @@ fn baseline(
         return Err(refuse(reason));
     }
     if saved.command != current.command {
-        let warning = Diagnostic::warning(format!(
-            "{} does not say which command it was measured with",
-            path.display()
-        ));
+        let warning = Diagnostic::new(
+            Code::RequestDoubt,
+            format!(
+                "{} does not say which command it was measured with",
+                path.display()
+            ),
+        );
         console.report(None, [warning.help("`--save` records the command")]);
     }
     let own = saved

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use sysyc_frontend::{Diagnostic, Source};
+use sysyc_frontend::{Code, Diagnostic, Source};
 use sysyc_middle::interpreter::{Fault, Interpreter, Trap};
 use sysyc_middle::ir::Module;
 
@@ -69,7 +69,10 @@ impl<'a> Reference<'a> {
             .and_then(|it| module.body(it))
             .is_none()
         {
-            return Err(refuse(Diagnostic::error("there is no `main` to run")));
+            return Err(refuse(Diagnostic::new(
+                Code::Request,
+                "there is no `main` to run",
+            )));
         }
         let (mut steps, mut check_reads) = (FIRST_STEP_LIMIT.min(options.max_steps), true);
         let runner = settings
@@ -107,7 +110,7 @@ impl<'a> Reference<'a> {
                         && FrontEnd::of(source.name(), settings.compilation.language)
                             .is_intermediate =>
                 {
-                    let warning = Diagnostic::warning(trap.to_string())
+                    let warning = Diagnostic::new(Code::RequestDoubt, trap.to_string())
                         .help("if the value is used, the fault is the program's and not a pass's");
                     if console.report(Some(source), [located(warning, &trap)]) {
                         return Err(Failure::Refused);
@@ -222,14 +225,18 @@ fn interpret(
 fn blame(trap: &Trap) -> Diagnostic {
     match trap.fault {
         Fault::Uninitialised | Fault::OutOfBounds | Fault::WriteToConstant => {
-            Diagnostic::error(format!("the program is at fault: {trap}"))
+            Diagnostic::new(Code::Stopped, format!("the program is at fault: {trap}"))
                 .help("what it does from here is not defined, so no pass can be blamed")
         }
-        Fault::StepLimit => {
-            Diagnostic::error(format!("cannot bisect: with no pass at all, {trap}"))
-                .help("give it a smaller `--input`, or raise `--max-steps`")
-        }
-        _ => Diagnostic::error(format!("cannot bisect: with no pass at all, {trap}")),
+        Fault::StepLimit => Diagnostic::new(
+            Code::Stopped,
+            format!("cannot bisect: with no pass at all, {trap}"),
+        )
+        .help("give it a smaller `--input`, or raise `--max-steps`"),
+        _ => Diagnostic::new(
+            Code::Stopped,
+            format!("cannot bisect: with no pass at all, {trap}"),
+        ),
     }
 }
 

@@ -11,7 +11,7 @@ mod whole_program;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use sysyc_frontend::Diagnostic;
+use sysyc_frontend::{Code, Diagnostic};
 
 use self::unit::Unit;
 use super::toolchain::{Toolchain, operand};
@@ -102,8 +102,8 @@ fn warn_of_idle_words(cc: &Cc, flags: &Flags, units: &[Unit], console: &Console)
             WarningPolicy::Hide => WarningPolicy::Hide,
             _ => WarningPolicy::Show,
         },
-        kept: None,
-        ..*console
+
+        ..console.showing()
     };
     let is_compiled = units.iter().any(|it| it.input.kind != InputKind::Linked);
     let unguarded = flags
@@ -119,7 +119,12 @@ fn warn_of_idle_words(cc: &Cc, flags: &Flags, units: &[Unit], console: &Console)
             it.input.path.display()
         )
     });
-    console.report(None, unguarded.chain(unused).map(Diagnostic::warning));
+    console.report(
+        None,
+        unguarded
+            .chain(unused)
+            .map(|it| Diagnostic::new(Code::RequestDoubt, it)),
+    );
 }
 
 /// `objects` come each with its position among the linker's other words.

@@ -16,7 +16,7 @@ use std::time::Instant;
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection, ObjectSymbol};
 use rustc_hash::FxHashSet;
-use sysyc_frontend::{Diagnostic, Source};
+use sysyc_frontend::{Code, Diagnostic, Source};
 use sysyc_middle::ir::{self, Fact};
 
 use crate::arguments::Settings;
@@ -65,7 +65,7 @@ pub(super) fn optimise(
     };
     let give_up = |reason: &str, words| {
         let warning = format!("the program is not optimised as a whole: {reason}");
-        match console.report(None, [Diagnostic::warning(warning)]) {
+        match console.report(None, [Diagnostic::new(Code::RequestDoubt, warning)]) {
             true => Err(Failure::Refused),
             false => Ok(words),
         }
@@ -116,7 +116,7 @@ pub(super) fn optimise(
     }
     let has_counts = |(id, _)| unit.output.declaration(id).attributes.entry_count.is_some();
     if settings.profile.is_some() && !unit.output.bodies().any(has_counts) {
-        let warning = Diagnostic::warning("no object has the counts of a profile");
+        let warning = Diagnostic::new(Code::RequestDoubt, "no object has the counts of a profile");
         let help = "give `--profile-use` when the files are compiled; the link does not read it";
         if console.report(None, [warning.help(help)]) {
             return Err(Failure::Refused);

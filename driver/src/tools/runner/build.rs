@@ -16,6 +16,7 @@ use crate::arguments::{Arguments, Files, Runner, Settings};
 use crate::compilation::outline::{self, Region};
 use crate::compilation::{needs_runtime, own_executable, with_runtime, with_span_table};
 use crate::console::{Console, Failure};
+use crate::course::Form;
 use crate::runtime;
 use crate::tools::input::{Input, source_files};
 use crate::tools::toolchain::Toolchain;
@@ -43,6 +44,15 @@ pub(crate) struct Compiler {
     /// For a rival, only how to link.
     settings: Settings,
     rival: Option<Rival>,
+    /// The rival, as it is run when no code is wanted.
+    checker: Option<Rival>,
+}
+
+/// A compiler's answer that a program is faulty.
+pub(crate) struct Refusal {
+    pub(crate) status: u8,
+    /// In one line.
+    pub(crate) reason: String,
 }
 
 impl Compiler {
@@ -61,6 +71,7 @@ impl Compiler {
             return Ok(Self {
                 settings,
                 rival: None,
+                checker: None,
             });
         }
         if launcher.runner == Runner::Interpreter {
@@ -69,8 +80,48 @@ impl Compiler {
             );
         }
         let settings = Settings::new(arguments, registry)?;
-        let rival = Some(Rival::new(words, &settings)?);
-        Ok(Self { settings, rival })
+        // A bare command gets the words that the course's grader would give it.
+        let is_bare =
+            !matches!(words[0].as_str(), "gcc" | "clang") && !command.contains("{source}");
+        let form = arguments
+            .shared
+            .course
+            .filter(|_| is_bare)
+            .map(|it| it.form);
+        let followed_by = |more: Option<&[&str]>| {
+            let more = more.unwrap_or_default().iter().map(|&it| it.to_owned());
+            Rival::new(words.iter().cloned().chain(more).collect(), &settings).map(Some)
+        };
+        let rival = followed_by(form.map(Form::compiling))?;
+        let checker = followed_by(form.map(Form::checking))?;
+        Ok(Self {
+            settings,
+            rival,
+            checker,
+        })
+    }
+
+    /// Whether it refuses the program at `path`. The error says why it gave no answer, as after a crash.
+    pub(crate) fn refusal(
+        &self,
+        path: &Path,
+        timeout: Option<Duration>,
+        console: &Console,
+    ) -> Result<Option<Refusal>, String> {
+        if let Some(checker) = &self.checker {
+            return checker
+                .compile(path, timeout)
+                .map_or_else(Refusal::of_rival, |_| Ok(None));
+        }
+        let console = console.keeping_errors();
+        match Input::read_from(&[path.to_owned()], &self.settings, &console).map(drop) {
+            Ok(()) => Ok(None),
+            Err(Failure::Refused) => Ok(Some(Refusal {
+                status: console.refusal_status(),
+                reason: console.first_error().unwrap_or_default(),
+            })),
+            Err(failure) => Err(failure.summary()),
+        }
     }
 
     /// Whether its programs are C.
@@ -110,6 +161,17 @@ impl Compiler {
             runner,
             console,
         )?))
+    }
+}
+
+impl Refusal {
+    /// The refusal that a rival's failure tells of, if the rival came to its exit.
+    fn of_rival(reason: String) -> Result<Option<Self>, String> {
+        let rest = reason.strip_prefix("the compiler exits with status ");
+        match rest.and_then(|it| it.split(':').next()?.parse().ok()) {
+            Some(status) => Ok(Some(Self { status, reason })),
+            None => Err(reason),
+        }
     }
 }
 

@@ -11,7 +11,7 @@ mod process;
 mod rival;
 mod spans;
 
-pub(crate) use self::build::{Built, Code, Compiler};
+pub(crate) use self::build::{Built, Code, Compiler, Refusal};
 pub(crate) use self::launcher::Launcher;
 pub(crate) use self::outcome::{Finished, Stopped};
 use crate::runtime::{Runtime, Streams};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sysyc_frontend::{Diagnostic, Source};
+use sysyc_frontend::{Code, Diagnostic, Source};
 use sysyc_middle::ir::Span;
 use sysyc_simulator::Counts;
 
@@ -45,9 +45,10 @@ impl Stopped {
     pub(crate) fn diagnostic(&self) -> Diagnostic {
         let labels = std::iter::once("here").chain(["within this call"; MAX_CALLERS]);
         let places = self.spans.iter().zip(labels);
-        places.fold(Diagnostic::error(&self.message), |it, (&span, label)| {
-            it.label(span, label)
-        })
+        places.fold(
+            Diagnostic::new(Code::Stopped, &self.message),
+            |it, (&span, label)| it.label(span, label),
+        )
     }
 
     /// All of it on one line.

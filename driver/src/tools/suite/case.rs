@@ -1,10 +1,12 @@
-//! One test case, in the contest's format.
+//! One test case, in the contest's format or with its input and output in comments.
 
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use super::header::Expectation;
 use crate::compilation::FrontEnd;
+use crate::console::create;
 use crate::tools::encoding::unmarked;
 
 /// The bytes shown on each side of a difference.
@@ -15,6 +17,9 @@ const EXCERPT: usize = 30;
 /// `NAME.out` is the standard output and then the exit status. If the output's last line is
 /// unfinished, a line end may come between them. Carriage returns and white space at the end of a
 /// line do not count. Either file may be UTF-8 or UTF-16 with a byte order mark.
+///
+/// With no `NAME.out`, the program may start with the comments `// Input: 1 2` and `// Output: 3`.
+/// White space in the output then does not count, and the status must be 0.
 #[derive(Clone, Debug)]
 pub struct Case {
     source: PathBuf,
@@ -29,7 +34,7 @@ impl Case {
 
     /// The cases in the folder `place` and below, in order of their paths; or the one at `place`.
     ///
-    /// A `.c` file in a folder counts only if it has an expected output.
+    /// A `.c` file in a folder counts only if it has an expected output, or comments that stand for one.
     pub fn find(place: &Path) -> io::Result<Vec<Self>> {
         if !place.metadata()?.is_dir() {
             return Ok(vec![Self::new(place)]);
@@ -66,8 +71,26 @@ impl Case {
         &self.source
     }
 
+    pub(crate) fn expectation(&self) -> Result<Expectation, String> {
+        Expectation::of(&self.source).map_err(|error| cannot_read(&self.source, &error))
+    }
+
+    /// Makes what a run did the expected output, unless there is one.
+    pub(crate) fn bless(&self, output: &[u8], status: u8) -> Result<(), String> {
+        let path = self.source.with_extension("out");
+        let is_finished = output.is_empty() || output.ends_with(b"\n");
+        let end = format!("{}{status}\n", if is_finished { "" } else { "\n" });
+        create(&path, &[output, end.as_bytes()].concat())
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))
+    }
+
     /// The program's standard input. The error says what cannot be read.
     pub fn input(&self) -> Result<Vec<u8>, String> {
+        if let Ok(Expectation::Output { input, .. }) = self.expectation()
+            && !input.is_empty()
+        {
+            return Ok(input.into_bytes());
+        }
         let path = self.source.with_extension("in");
         match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
@@ -78,6 +101,12 @@ impl Case {
 
     /// Judges a run. The error shows the first line that differs.
     pub fn check(&self, output: &[u8], status: u8) -> Result<(), String> {
+        if let Ok(Expectation::Output {
+            output: expected, ..
+        }) = self.expectation()
+        {
+            return compare_without_space(expected.as_bytes(), output, status);
+        }
         let path = self.source.with_extension("out");
         let expected = fs::read(&path).map_err(|error| cannot_read(&path, &error))?;
         // What looks like a mark may be the first bytes that the program prints.
@@ -103,7 +132,7 @@ fn is_program(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     // A suite often keeps its runtime in C beside its cases.
     FrontEnd::claiming(extension).is_some_and(|it| !it.is_intermediate)
-        && (extension != "c" || path.with_extension("out").exists())
+        && (extension != "c" || Expectation::of(path).is_ok_and(|it| it != Expectation::Unstated))
 }
 
 fn cannot_read(path: &Path, error: &io::Error) -> String {
@@ -146,6 +175,21 @@ fn compare(expected: &[u8], output: &[u8], status: u8) -> Result<(), String> {
         ));
     }
     Ok(())
+}
+
+fn compare_without_space(expected: &[u8], output: &[u8], status: u8) -> Result<(), String> {
+    let [wanted, got] = [expected, output].map(|text| {
+        text.iter()
+            .copied()
+            .filter(|it| !it.is_ascii_whitespace())
+            .collect::<Vec<u8>>()
+    });
+    if wanted != got {
+        let same = wanted.iter().zip(&got).take_while(|(a, b)| a == b).count();
+        let (wanted, got) = (excerpt(Some(&wanted), same), excerpt(Some(&got), same));
+        return Err(format!("white space aside, expected {wanted}, found {got}"));
+    }
+    compare(b"0", b"", status)
 }
 
 /// Parts the last line of an expected output into the output that it holds, if any, and the status.

@@ -1,6 +1,7 @@
 //! Runs many cases at once: what `sysyc test` and `sysyc bench` have in common.
 
 mod case;
+mod header;
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
@@ -13,6 +14,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use sysyc_frontend::Diagnostic;
 
 pub use self::case::Case;
+pub(crate) use self::header::Expectation;
 use crate::arguments::Suite;
 use crate::console::{Console, Failure};
 use crate::tools::runner::{Built, Compiler, Finished, Launcher};
@@ -105,10 +107,19 @@ pub(crate) fn build(
     })
 }
 
-/// Runs a case that has been built, and checks its output.
-pub(crate) fn judge(case: &Case, program: &Built, launcher: &Launcher) -> Result<Finished, String> {
+/// Runs a case that has been built.
+pub(crate) fn launch(
+    case: &Case,
+    program: &Built,
+    launcher: &Launcher,
+) -> Result<Finished, String> {
     let finished = launcher.run(program, Some(&case.input()?));
-    let finished = finished.map_err(|stopped| stopped.summary(program.source.as_ref()))?;
+    finished.map_err(|stopped| stopped.summary(program.source.as_ref()))
+}
+
+/// The same, and checks its output.
+pub(crate) fn judge(case: &Case, program: &Built, launcher: &Launcher) -> Result<Finished, String> {
+    let finished = launch(case, program, launcher)?;
     case.check(&finished.output, finished.status)?;
     Ok(finished)
 }

@@ -1,5 +1,6 @@
 //! `sysyc test`: runs cases and says which fail.
 
+mod examiner;
 mod junit;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -7,11 +8,13 @@ use std::time::{Duration, Instant};
 
 use sysyc_middle::pass::Registry;
 
+use self::examiner::{Examiner, Success, Unstated};
 use self::junit::Verdict;
 use crate::arguments::{Arguments, Test};
 use crate::console::{Console, Destination, Failure};
+use crate::course::Form;
 use crate::tools::runner::{Compiler, Launcher};
-use crate::tools::suite::{build, in_parallel, judge, named_cases};
+use crate::tools::suite::{in_parallel, named_cases};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -25,12 +28,22 @@ pub(crate) fn run(
     let command = options.compiler.as_deref().unwrap_or_default();
     let compiler = Compiler::new(command, arguments, registry, &launcher)?;
     let cases = named_cases(&options.suite, std::slice::from_ref(&compiler))?;
-    let failed = AtomicUsize::new(0);
+    let examiner = Examiner {
+        compiler: &compiler,
+        launcher: &launcher,
+        console,
+        unstated: match arguments.shared.course {
+            _ if options.bless => Unstated::Bless,
+            Some(course) if course.form == Form::Operands => Unstated::Accept,
+            _ => Unstated::Fail,
+        },
+    };
+    let (failed, blessed) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let verdicts = in_parallel(&cases, options.suite.jobs, |(name, case), bar| {
         bar.set_message(format!("{} failed; {name}", failed.load(Ordering::Relaxed)));
         let start = Instant::now();
-        let outcome =
-            build(case, &compiler, &launcher, console).and_then(|it| judge(case, &it, &launcher));
+        let outcome = examiner.examine(case);
+        blessed.fetch_add((outcome == Ok(Success::Blessed)).into(), Ordering::Relaxed);
         failed.fetch_add(outcome.is_err().into(), Ordering::Relaxed);
         Verdict {
             name: name.clone(),
@@ -50,9 +63,15 @@ pub(crate) fn run(
             ))
         });
     let (failures, failed): (String, _) = (failures.collect(), failed.into_inner());
+    let blessed = blessed.into_inner();
+    let written = if options.bless {
+        format!(", {blessed} blessed")
+    } else {
+        String::new()
+    };
     Destination::Stdout.write_text(&format!(
-        "{failures}{} passed, {failed} failed\n",
-        cases.len() - failed
+        "{failures}{} passed, {failed} failed{written}\n",
+        cases.len() - failed - blessed
     ))?;
     if let Some(path) = &options.junit {
         Destination::File(path.clone()).write_text(&junit::report(&verdicts))?;

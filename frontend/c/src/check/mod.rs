@@ -32,7 +32,7 @@ use std::rc::Rc;
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
-use sysyc_frontend::{Diagnostic, Diagnostics};
+use sysyc_frontend::{Code, Diagnostic, Diagnostics};
 
 pub(crate) use self::builtin::is_builtin;
 use self::function::Body;
@@ -187,7 +187,7 @@ impl<'a> Checker<'_, 'a> {
 
     fn warn(&mut self, message: impl Into<String>) {
         self.diagnostics
-            .report(self.placed(Diagnostic::warning(message)));
+            .report(self.placed(Diagnostic::new(Code::CDoubt, message)));
     }
 
     fn fail<T>(&mut self, message: impl Into<String>) -> Checked<T> {
@@ -205,7 +205,7 @@ impl<'a> Checker<'_, 'a> {
         other: Option<Site>,
         note: &str,
     ) -> Checked<T> {
-        let mut error = self.placed(Diagnostic::error(message));
+        let mut error = self.placed(Diagnostic::new(Code::CMeaning, message));
         if let Some(other) = other {
             error = error.label(self.tokens.tokens[other.index()].span, note);
         }

@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sysyc_frontend::{Diagnostic, Origin, Source};
+use sysyc_frontend::{Code, Diagnostic, Origin, Source};
 use sysyc_middle::ir::Span;
 
 use super::conditional::{Conditional, guard_of};
@@ -94,7 +94,7 @@ impl Preprocessor<'_> {
     pub(super) fn open_unit(&mut self) {
         let end = self.source.text().len() as u32;
         self.push_file(Found::at(self.source.name().into()), Span { start: 0, end });
-        if self.options.is_preprocessed {
+        if self.options.is_preprocessed || self.options.guest_header.is_some() {
             return;
         }
         for (name, text) in [
@@ -116,6 +116,7 @@ impl Preprocessor<'_> {
         let span = (operands.iter().map(|it| it.token.span)).reduce(Span::to);
         let span = span.unwrap_or(directive.token.span);
         let outcome = match self.includes.find(&request, is_next) {
+            _ if self.options.guest_header == Some(&request.name) => Ok(()),
             Some(found) if self.would_be_empty(&found.location) => Ok(()),
             Some(found) => self.open_header(found),
             None => Err(self.missing_header(&request)),
@@ -151,7 +152,10 @@ impl Preprocessor<'_> {
 
     fn missing_header(&self, request: &Request) -> Diagnostic {
         let name = request.name.clone();
-        let error = Diagnostic::error(format!("cannot find the header `{name}`"));
+        let error = Diagnostic::new(
+            Code::Preprocessor,
+            format!("cannot find the header `{name}`"),
+        );
         let quoted = Request {
             name,
             is_quoted: true,
@@ -159,6 +163,9 @@ impl Preprocessor<'_> {
         let search = &self.options.search;
         error.help(match self.includes.find(&quoted, false) {
             Some(_) if !request.is_quoted => "it would be found with `\"...\"` in place of `<...>`",
+            _ if self.options.guest_header.is_some() => {
+                "only files beside this one can be included; the runtime needs no header"
+            }
             _ if search.library.is_empty() && !search.omits_built_in => {
                 "no C library for RISC-V was found; on Debian or Ubuntu, run \
                  `apt install gcc-riscv64-linux-gnu libc6-dev-riscv64-cross`"
@@ -177,12 +184,13 @@ impl Preprocessor<'_> {
     fn open_header(&mut self, found: Found) -> Result<(), Diagnostic> {
         if self.includes.open.len() > MAX_INCLUDE_DEPTH {
             let message = format!("`#include` nests deeper than the limit, {MAX_INCLUDE_DEPTH}");
-            return Err(Diagnostic::error(message).help("a header may lack its include guard"));
+            return Err(Diagnostic::new(Code::Preprocessor, message)
+                .help("a header may lack its include guard"));
         }
         self.includes.opened += 1;
         if self.includes.opened > MAX_INCLUDES {
             let message = format!("more files are included than the limit, {MAX_INCLUDES}");
-            return Err(Diagnostic::error(message));
+            return Err(Diagnostic::new(Code::Preprocessor, message));
         }
         let (location, is_system) = (found.location.clone(), found.is_system);
         match &location {
@@ -191,8 +199,9 @@ impl Preprocessor<'_> {
             }
             Location::Disk(path) => {
                 let name = path.display().to_string();
-                let bytes = Source::read_bytes(path)
-                    .map_err(|error| Diagnostic::error(format!("cannot read {name}: {error}")))?;
+                let bytes = Source::read_bytes(path).map_err(|error| {
+                    Diagnostic::new(Code::Preprocessor, format!("cannot read {name}: {error}"))
+                })?;
                 self.open(found, &name, &bytes)?;
                 if !self.includes.guards.contains_key(&location) {
                     let path = path.clone();
@@ -228,7 +237,7 @@ impl Preprocessor<'_> {
             &mut self.spellings,
         );
         if let Some(span) = lexed.open_comment {
-            let error = Diagnostic::error("this comment is never closed");
+            let error = Diagnostic::new(Code::Preprocessor, "this comment is never closed");
             self.report(error.label(span, "it starts here").help("end it with `*/`"));
         }
         self.includes.open.push(OpenFile {

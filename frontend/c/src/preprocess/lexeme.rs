@@ -1,6 +1,6 @@
 //! A token with what only the preprocessor needs to know of it.
 
-use sysyc_frontend::Diagnostic;
+use sysyc_frontend::{Code, Diagnostic};
 use sysyc_middle::ir::Span;
 
 use crate::token::{Spelling, Spellings, Token, TokenKind};
@@ -90,12 +90,14 @@ impl Lexeme {
 
     /// An error that points here.
     pub(super) fn error(&self, message: impl Into<String>, label: &str) -> Diagnostic {
-        self.token.label(Diagnostic::error(message), label)
+        self.token
+            .label(Diagnostic::new(Code::Preprocessor, message), label)
     }
 
     /// A warning that points here.
     pub(super) fn warning(&self, message: impl Into<String>, label: &str) -> Diagnostic {
-        self.token.label(Diagnostic::warning(message), label)
+        self.token
+            .label(Diagnostic::new(Code::PreprocessorDoubt, message), label)
     }
 }
 

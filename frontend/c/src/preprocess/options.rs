@@ -26,6 +26,8 @@ pub struct Options {
     pub is_assembly: bool,
     /// What `__DATE__` and `__TIME__` tell, in seconds since 1970 began in UTC.
     pub time: u64,
+    /// If the text is in another language than C, the header whose contents that language has built in.
+    pub(super) guest_header: Option<&'static str>,
 }
 
 /// The folders of headers, in the order in which they are searched.
@@ -54,6 +56,19 @@ pub enum MacroOption {
 }
 
 impl Options {
+    /// For text in another language, which has none of C's headers and none of the macros that describe
+    /// C and the machine. An `#include` of `header` is ignored.
+    pub fn for_another_language(header: &'static str) -> Self {
+        Self {
+            search: SearchPath {
+                omits_built_in: true,
+                ..SearchPath::default()
+            },
+            guest_header: Some(header),
+            ..Self::default()
+        }
+    }
+
     pub(super) fn has_trigraphs(&self) -> bool {
         !self.is_preprocessed && (self.trigraphs || self.language.iso_keywords)
     }

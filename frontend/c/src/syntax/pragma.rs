@@ -4,7 +4,7 @@
 //! force is recorded for each position.
 
 use cranelift_entity::EntityRef;
-use sysyc_frontend::{Diagnostic, Diagnostics};
+use sysyc_frontend::{Code, Diagnostic, Diagnostics};
 
 use super::ast::Site;
 use crate::token::{Spelling, TokenKind, Tokens};
@@ -62,7 +62,7 @@ impl Pragmas {
                 pragmas.weak_names.push(tokens.spellings.intern(name));
             } else if pragmas.apply(&words, Site::new(kept)).is_none() {
                 let message = format!("this form of `#pragma {}` is not supported", words[0]);
-                diagnostics.report(token.label(Diagnostic::error(message), "here"));
+                diagnostics.report(token.label(Diagnostic::new(Code::CSyntax, message), "here"));
             }
             false
         });

@@ -1,7 +1,7 @@
 //! Puts the classes into one tree under `Object`, and numbers them in its preorder.
 
 use rustc_hash::FxHashMap;
-use sysyc_frontend::Diagnostic;
+use sysyc_frontend::{Code, Diagnostic};
 use sysyc_middle::ir::Span;
 
 use super::{Checker, SELF_TYPE};
@@ -115,10 +115,10 @@ impl<'c, 'a> Checker<'c, 'a> {
             while let Some((class, parent)) = next.and_then(|it| Some((it, it.parent?))) {
                 match walk_of.get(class.name.text) {
                     Some(&earlier) if earlier == walk => {
-                        let error = Diagnostic::error(format!(
-                            "`{}` inherits from itself",
-                            class.name.text
-                        ));
+                        let error = Diagnostic::new(
+                            Code::CoolMeaning,
+                            format!("`{}` inherits from itself", class.name.text),
+                        );
                         self.report(error.label(parent.span, "by way of this"));
                         break;
                     }

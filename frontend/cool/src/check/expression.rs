@@ -1,8 +1,8 @@
 //! Gives each expression its type.
 
 use rustc_hash::FxHashMap;
-use sysyc_frontend::Diagnostic;
 use sysyc_frontend::limits::with_stack;
+use sysyc_frontend::{Code, Diagnostic};
 use sysyc_middle::ir::Span;
 
 use super::{Checker, SELF, Type};
@@ -37,8 +37,10 @@ impl<'a> Checker<'_, 'a> {
             &self.ast.exprs[id],
             [found, wanted].map(|it| self.type_name(it)),
         );
-        let mut error =
-            Diagnostic::error(format!("expected `{wanted_name}`, found `{found_name}`"));
+        let mut error = Diagnostic::new(
+            Code::CoolMeaning,
+            format!("expected `{wanted_name}`, found `{found_name}`"),
+        );
         error = error.label(*span, format!("this is `{found_name}`"));
         if declared_at.is_known() {
             error = error.label(declared_at, "because of this");
@@ -185,7 +187,10 @@ impl<'a> Checker<'_, 'a> {
                 self.attribute_types[attribute],
             ));
         } else if self.methods.find(name.text, self.class).is_some() {
-            let error = Diagnostic::error(format!("`{}` is a method, not a variable", name.text));
+            let error = Diagnostic::new(
+                Code::CoolMeaning,
+                format!("`{}` is a method, not a variable", name.text),
+            );
             self.report(
                 error
                     .label(name.span, "here")
@@ -224,11 +229,14 @@ impl<'a> Checker<'_, 'a> {
         let [(left, a), (right, b)] = operands.map(|it| self.expression(it));
         let has_value = self.bound(a).is_value() || self.bound(b).is_value();
         if has_value && a != b && ![a, b].contains(&Type::Unknown) {
-            let error = Diagnostic::error(format!(
-                "`{}` cannot be compared with `{}`",
-                self.type_name(a),
-                self.type_name(b)
-            ));
+            let error = Diagnostic::new(
+                Code::CoolMeaning,
+                format!(
+                    "`{}` cannot be compared with `{}`",
+                    self.type_name(a),
+                    self.type_name(b)
+                ),
+            );
             self.report(
                 error
                     .label(span, "here")
@@ -280,7 +288,7 @@ impl<'a> Checker<'_, 'a> {
             );
             let help = format!("it is `{}`", self.signature(method));
             self.report(
-                Diagnostic::error(message)
+                Diagnostic::new(Code::CoolMeaning, message)
                     .label(name.span, "here")
                     .help(help),
             );

@@ -1,7 +1,7 @@
 //! Declares the attributes and methods of each class, parents first, and finds where the program starts.
 
 use rustc_hash::FxHashMap;
-use sysyc_frontend::Diagnostic;
+use sysyc_frontend::{Code, Diagnostic};
 use sysyc_middle::ir::Span;
 
 use super::{Checker, SELF, Type};
@@ -193,7 +193,7 @@ impl<'a> Checker<'_, 'a> {
         if own != theirs && !own.iter().chain(&theirs).any(|&it| it == Type::Unknown) {
             let Method { name, span, .. } = self.program.methods[id];
             let message = format!("`{name}` must keep the types of the method that it overrides");
-            let error = Diagnostic::error(message).label(span, "this has others");
+            let error = Diagnostic::new(Code::CoolMeaning, message).label(span, "this has others");
             self.report(error.help(format!("it inherits `{}`", self.signature(inherited))));
         }
     }
@@ -252,7 +252,7 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn find_start(&mut self) {
         let help = "a program starts with `(new Main).main()`";
         let Some(&class) = self.classes.get("Main") else {
-            let error = Diagnostic::error("there is no class `Main`");
+            let error = Diagnostic::new(Code::CoolMeaning, "there is no class `Main`");
             return self.report(
                 error
                     .label(Span { start: 0, end: 1 }, "in this program")
@@ -262,7 +262,7 @@ impl<'a> Checker<'_, 'a> {
         let span = self.program.classes[class].span;
         let Some(method) = self.methods.find("main", class) else {
             return self.report(
-                Diagnostic::error("`Main` has no method `main`")
+                Diagnostic::new(Code::CoolMeaning, "`Main` has no method `main`")
                     .label(span, "here")
                     .help(help),
             );
@@ -274,7 +274,7 @@ impl<'a> Checker<'_, 'a> {
             ..
         } = self.program.methods[method];
         if !formals.is_empty() {
-            let error = Diagnostic::error("`main` cannot have parameters");
+            let error = Diagnostic::new(Code::CoolMeaning, "`main` cannot have parameters");
             return self.report(error.label(defined_at, "here").help(help));
         }
         self.program.classes[class].is_made = true;

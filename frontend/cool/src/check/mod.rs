@@ -10,7 +10,7 @@ mod members;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use sysyc_frontend::{Diagnostic, Diagnostics};
+use sysyc_frontend::{Code, Diagnostic, Diagnostics};
 use sysyc_middle::ir::Span;
 use sysyc_middle::nearest_name;
 
@@ -80,12 +80,15 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn error(&mut self, span: Span, message: impl Into<String>) {
-        self.report(Diagnostic::error(message).label(span, "here"));
+        self.report(Diagnostic::new(Code::CoolMeaning, message).label(span, "here"));
     }
 
     /// Reports that `name` is `what` was defined before, at `first`.
     fn report_twice(&mut self, what: &str, name: Name<'_>, first: Span) {
-        let error = Diagnostic::error(format!("{what} `{}` is defined twice", name.text));
+        let error = Diagnostic::new(
+            Code::CoolMeaning,
+            format!("{what} `{}` is defined twice", name.text),
+        );
         self.report(
             error
                 .label(name.span, "again here")
@@ -100,7 +103,7 @@ impl<'a> Checker<'_, 'a> {
         name: Name<'_>,
         known: impl Fn(&Self) -> Vec<&'a str>,
     ) {
-        let mut error = Diagnostic::error(message).label(name.span, "here");
+        let mut error = Diagnostic::new(Code::CoolMeaning, message).label(name.span, "here");
         self.suggestions += 1;
         if self.suggestions <= MAX_SUGGESTIONS {
             let mut known = known(self);

@@ -2,7 +2,7 @@
 
 use sysyc_frontend::limits::MAX_NESTING;
 use sysyc_frontend::parsing::Unexpected;
-use sysyc_frontend::{Diagnostic, Diagnostics};
+use sysyc_frontend::{Code, Diagnostic, Diagnostics};
 
 use super::token::{KEYWORDS, Kind as K, PUNCTUATION, Tokens};
 
@@ -27,7 +27,7 @@ impl From<K> for u8 {
 
 pub(super) fn too_deep(tokens: &Tokens<'_>, at: usize) -> Diagnostic {
     let message = format!("the program passes the limit on nesting, {MAX_NESTING} levels");
-    Diagnostic::error(message).label(tokens.span(at), "too deep")
+    Diagnostic::new(Code::Limit, message).label(tokens.span(at), "too deep")
 }
 
 pub(super) fn report(
@@ -51,7 +51,10 @@ pub(super) fn report(
             Some(_) => format!("`{}`", tokens.text(at)),
         };
         let wanted = wanted(failure, tokens);
-        let error = Diagnostic::error(format!("expected {wanted}, found {found}"));
+        let error = Diagnostic::new(
+            Code::CoolSyntax,
+            format!("expected {wanted}, found {found}"),
+        );
         let mut error = match failure.expects(K::Semicolon) && starts_line(tokens, at) {
             true => error.label(tokens.span(at - 1), "after this"),
             false => error.label(tokens.span(at), "here"),

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use sysyc_frontend::{Diagnostic, Diagnostics, Source};
+use sysyc_frontend::{Code, Diagnostic, Diagnostics, Source};
 use sysyc_middle::ir::Span;
 
 use super::token::{KEYWORDS, Kind, PUNCTUATION, Tokens};
@@ -128,7 +128,7 @@ impl<'a, 'd> Lexer<'a, 'd> {
                 return Ok(());
             }
         }
-        let error = Diagnostic::error("a comment is never closed")
+        let error = Diagnostic::new(Code::CoolSyntax, "a comment is never closed")
             .label(span(start..start + 2), "it starts here");
         Err(error.help("comments nest, so each `(*` needs its own `*)`"))
     }
@@ -153,7 +153,8 @@ impl<'a, 'd> Lexer<'a, 'd> {
         };
         self.at = self.text.len() - characters.as_str().len();
         let error = |message: &str| {
-            Diagnostic::error(message).label(span(start..start + 1), "it starts here")
+            Diagnostic::new(Code::CoolSyntax, message)
+                .label(span(start..start + 1), "it starts here")
         };
         if !is_closed {
             return Err(
@@ -182,8 +183,10 @@ impl<'a, 'd> Lexer<'a, 'd> {
         // One more than the largest is allowed, for `~` to make the smallest.
         match self.take_while(|it| it.is_ascii_digit()).parse::<u32>() {
             Ok(number) if number <= i32::MIN.unsigned_abs() => Ok(Kind::Integer),
-            _ => Err(Diagnostic::error("a number is too large for `Int`")
-                .label(span(start..self.at), format!("the largest is {}", i32::MAX))),
+            _ => Err(
+                Diagnostic::new(Code::CoolSyntax, "a number is too large for `Int`")
+                    .label(span(start..self.at), format!("the largest is {}", i32::MAX)),
+            ),
         }
     }
 
@@ -213,8 +216,8 @@ impl<'a, 'd> Lexer<'a, 'd> {
             .escape_debug()
             .to_string()
             .replace("\\'", "'");
-        let mut error =
-            Diagnostic::error(format!("Cool has no `{text}`")).label(span(start..self.at), "here");
+        let mut error = Diagnostic::new(Code::CoolSyntax, format!("Cool has no `{text}`"))
+            .label(span(start..self.at), "here");
         error.help = foreign.map(|it| it.1.to_owned());
         // The rest of a comment or a name would only give more errors.
         match text.as_str() {

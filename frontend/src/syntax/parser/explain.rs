@@ -5,6 +5,7 @@
 
 use sysyc_middle::ir::Span;
 
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::parsing::Unexpected;
 use crate::syntax::foreign;
@@ -72,7 +73,8 @@ impl Site<'_> {
     }
 
     fn is_reported_by_lexer(&self) -> bool {
-        let is_mended = self.found() != Some(T::String) && !self.tokens.text(self.at).is_ascii();
+        let is_mended = !matches!(self.found(), Some(T::String | T::Character))
+            && !self.tokens.text(self.at).is_ascii();
         is_mended && self.found() != Some(T::Number)
             || self.found().or(self.tokens.previous(self.at)) == Some(T::Invalid)
     }
@@ -92,12 +94,14 @@ impl Site<'_> {
 
     fn foreign_keyword(&self) -> Option<Diagnostic> {
         (self.statement_start()..=self.at)
+            .filter(|&at| self.tokens.kind(at) == Some(T::Name))
             .find_map(|at| foreign::keyword(self.tokens.text(at), self.tokens.span(at)))
     }
 
     fn foreign_token(&self) -> Option<Diagnostic> {
         if let [.., first @ (T::Plus | T::Minus), second] = self.before()
             && first == second
+            && !self.tokens.options.is_extended()
         {
             let span = self
                 .tokens
@@ -112,9 +116,11 @@ impl Site<'_> {
         }
         let text = self.tokens.text(self.at);
         Some(foreign::operator(text, self.span()).unwrap_or_else(|| {
-            let error =
-                Diagnostic::error(format!("unexpected character `{}`", text.escape_debug()))
-                    .label(self.span(), "not part of SysY");
+            let error = Diagnostic::new(
+                Code::Character,
+                format!("unexpected character `{}`", text.escape_debug()),
+            )
+            .label(self.span(), "not part of SysY");
             match text {
                 "\0" => error.help("save the file as UTF-8, or as UTF-16 with a byte order mark"),
                 _ => error,
@@ -125,6 +131,15 @@ impl Site<'_> {
     fn foreign_syntax(&self) -> Option<Diagnostic> {
         let expects = |kind| self.failure.expects(kind);
         let (what, help) = match (self.before(), self.ahead()) {
+            ([.., base], [T::Star, ..]) if base.is_type() => {
+                let help = "pass an array instead, as in `int f(int a[])`";
+                return Some(foreign::lacks("pointers", self.span(), help));
+            }
+            ([.., T::Comma], [T::CloseBrace | T::CloseParen, ..]) => {
+                let span = self.tokens.span(self.at - 1);
+                return Some(self.expectation().label(span, "remove this comma"));
+            }
+            _ if self.tokens.options.is_extended() => return None,
             ([.., T::OpenParen], [T::Int | T::Float, T::CloseParen, ..]) => (
                 "casts",
                 "assign the value to a variable of that type, which converts it",
@@ -132,9 +147,7 @@ impl Site<'_> {
             ([.., T::OpenParen], [T::Void, T::CloseParen, ..]) if expects(T::Int) => {
                 ("`(void)`", "write an empty parameter list as `()`")
             }
-            ([.., base], [T::Star, ..]) if base.is_type() => {
-                ("pointers", "pass an array instead, as in `int f(int a[])`")
-            }
+
             ([.., T::CloseParen], [T::Semicolon, ..])
                 if expects(T::OpenBrace) && !expects(T::If) =>
             {
@@ -147,13 +160,9 @@ impl Site<'_> {
                 let help = "an assignment is a statement of its own; to compare, write `==`";
                 ("assignment inside an expression", help)
             }
-            ([.., T::Comma], [T::CloseBrace | T::CloseParen, ..]) => {
-                let span = self.tokens.span(self.at - 1);
-                return Some(self.expectation().label(span, "remove this comma"));
-            }
             _ => return None,
         };
-        Some(foreign::lacks(what, self.span(), help))
+        Some(foreign::extended(what, self.span(), help))
     }
 
     /// SysY that is out of place or incomplete in a well-known way.
@@ -231,7 +240,7 @@ impl Site<'_> {
             _ => return None,
         };
         Some(
-            Diagnostic::error(message)
+            Diagnostic::new(Code::Syntax, message)
                 .label(self.tokens.span(at), "here")
                 .help(help),
         )
@@ -243,10 +252,12 @@ impl Site<'_> {
         // Operators can follow almost anything, so only what would finish the construct is named.
         let wanted = [
             (T::Void, "a declaration or a function"),
-            (T::While, "a statement"),
+            (T::If, "a statement"),
+            (T::While, "`while`"),
             (T::Number, "an expression"),
             (T::Name, "a name"),
             (T::Int, "a type (`int` or `float`)"),
+            (T::Colon, "`:`"),
             (T::Semicolon, "`;`"),
             (T::CloseBracket, "`]`"),
             (T::CloseParen, "`)`"),
@@ -269,7 +280,7 @@ impl Site<'_> {
             Some(T::String) => "a string".to_owned(),
             Some(_) => format!("`{}`", self.tokens.text(self.at)),
         };
-        let error = Diagnostic::error(format!("expected {wanted}, found {found}"));
+        let error = Diagnostic::new(Code::Syntax, format!("expected {wanted}, found {found}"));
 
         // What is missing at the end of a line is shown there, not on the next line.
         let is_closer = matches!(kind, T::Semicolon | T::CloseBracket | T::CloseParen);
@@ -302,7 +313,7 @@ impl Site<'_> {
             }
         }
         match suspect.or(open.pop()) {
-            Some(opening) => Diagnostic::error("this `{` is never closed")
+            Some(opening) => Diagnostic::new(Code::Unclosed, "this `{` is never closed")
                 .label(self.tokens.span(opening), "it needs a `}`"),
             None => self.expectation(),
         }

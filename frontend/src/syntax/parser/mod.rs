@@ -6,6 +6,7 @@
 //! the failures that are left at the end are put into words (`explain`).
 
 mod explain;
+mod expression;
 mod grammar;
 mod recovery;
 
@@ -17,6 +18,7 @@ use sysyc_middle::ir::Span;
 
 use super::ast::{Ast, Expr, ExprId, ExprKind, Item, Name, Stmt, StmtId, StmtKind, Symbol};
 use super::token::{TokenKind, Tokens};
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::limits::MAX_NESTING;
 use crate::parsing::Unexpected;
@@ -30,6 +32,20 @@ type Extra<'t, 'a> = extra::Full<Unexpected, SimpleState<State<'t, 'a>>, usize>;
 /// A parser of one part of the grammar.
 trait Rule<'t, 'a: 't, T>: Parser<'t, Input<'t>, T, Extra<'t, 'a>> + Clone + 't {}
 impl<'t, 'a: 't, T, P: Parser<'t, Input<'t>, T, Extra<'t, 'a>> + Clone + 't> Rule<'t, 'a, T> for P {}
+
+/// What `map_with` knows of the tokens that a rule matched.
+type Matched<'t, 'm, 'a> = chumsky::input::MapExtra<'t, 'm, Input<'t>, Extra<'t, 'a>>;
+
+/// Maps a rule's output with access to the tree and to the range of tokens that it matched.
+fn build<'t, 'a: 't, A: 't, B: 't>(
+    rule: impl Rule<'t, 'a, A>,
+    make: impl Fn(&mut State<'t, 'a>, A, SimpleSpan) -> B + Clone + 't,
+) -> impl Rule<'t, 'a, B> {
+    rule.map_with(move |output, matched: &mut Matched<'t, '_, 'a>| {
+        let range = matched.span();
+        make(matched.state(), output, range)
+    })
+}
 
 /// The tree under construction.
 struct State<'t, 'a> {
@@ -50,6 +66,7 @@ pub fn parse<'a>(tokens: &Tokens<'a>, diagnostics: &mut Diagnostics) -> Option<A
         tokens,
         ast: Ast {
             source: tokens.source,
+            options: tokens.options,
             items: Vec::new(),
             names: PrimaryMap::new(),
             exprs: PrimaryMap::new(),
@@ -62,7 +79,7 @@ pub fn parse<'a>(tokens: &Tokens<'a>, diagnostics: &mut Diagnostics) -> Option<A
         unclosed_braces: count(TokenKind::OpenBrace) - count(TokenKind::CloseBrace),
         too_deep: None,
     });
-    let (items, failures) = grammar::file()
+    let (items, failures) = grammar::file(tokens.options)
         .parse_with_state(&tokens.kinds, &mut state)
         .into_output_errors();
     let SimpleState(mut state) = state;
@@ -70,7 +87,8 @@ pub fn parse<'a>(tokens: &Tokens<'a>, diagnostics: &mut Diagnostics) -> Option<A
 
     if let Some(at) = state.too_deep {
         let message = format!("the program passes the limit on nesting, {MAX_NESTING} levels");
-        diagnostics.report(Diagnostic::error(message).label(tokens.span(at), "too deep"));
+        diagnostics
+            .report(Diagnostic::new(Code::Limit, message).label(tokens.span(at), "too deep"));
         return None;
     }
     explain::report(failures, tokens, diagnostics);

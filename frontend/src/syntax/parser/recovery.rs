@@ -52,6 +52,14 @@ pub(super) fn nested<'t, 'a: 't, A: 't>(inner: impl Rule<'t, 'a, A>) -> impl Rul
     within_limit.ignore_then(deeper)
 }
 
+/// Takes these tokens, in the extended dialect. Where they are not, none of them counts as expected.
+pub(super) fn extended<'t, 'a: 't>(kinds: &'static [T]) -> impl Rule<'t, 'a, ()> {
+    advance(move |State { tokens, .. }, at| {
+        let is_here = tokens.options.is_extended() && tokens.kinds[at..].starts_with(kinds);
+        is_here.then_some((at + kinds.len(), ()))
+    })
+}
+
 /// Supplies a `;` before a `}`, or at the end of a line if the next can start a statement.
 pub(super) fn forgotten_semicolon<'t, 'a: 't>() -> impl Rule<'t, 'a, ()> {
     advance(|state, at| {
@@ -88,7 +96,7 @@ pub(super) fn skip_parentheses<'t, 'a: 't>() -> impl Rule<'t, 'a, Skipped> {
 pub(super) fn for_header<'t, 'a: 't>() -> impl Rule<'t, 'a, Skipped> {
     advance(|state, at| {
         let tokens = state.tokens;
-        if tokens.text(at) != "for" {
+        if tokens.kind(at)? != T::Name || tokens.text(at) != "for" {
             return None;
         }
         let end = end_of_parentheses(tokens, at + 1, 2)?;
@@ -100,6 +108,14 @@ pub(super) fn for_header<'t, 'a: 't>() -> impl Rule<'t, 'a, Skipped> {
             .diagnostics
             .report(foreign::keyword("for", tokens.span(at))?);
         Some((end, declared_names(state, at + 1..end)))
+    })
+}
+
+/// Skips the broken parentheses of a `for` in the extended dialect.
+pub(super) fn skip_for_clauses<'t, 'a: 't>() -> impl Rule<'t, 'a, Skipped> {
+    advance(|state, at| {
+        let end = end_of_parentheses(state.tokens, at, 2)?;
+        Some((end, declared_names(state, at..end)))
     })
 }
 

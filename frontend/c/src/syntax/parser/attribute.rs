@@ -3,7 +3,7 @@
 //! An attribute either has a meaning and is kept, or only advises and is dropped, or has a meaning
 //! that is not implemented and is refused.
 
-use sysyc_frontend::Diagnostic;
+use sysyc_frontend::{Code, Diagnostic};
 use sysyc_middle::ir::Inlining;
 
 use super::{Parsed, Parser};
@@ -120,7 +120,7 @@ impl Parser<'_> {
                         return self.fail(site, format!("the attribute `{name}` is not supported"));
                     }
                     let message = format!("the unknown attribute `{name}` is ignored");
-                    self.report(site, Diagnostic::warning(message));
+                    self.report(site, Diagnostic::new(Code::CDoubt, message));
                 }
                 self.position += self.after_parentheses(0);
                 return Ok(None);

@@ -14,7 +14,7 @@ mod statement;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use sysyc_frontend::limits::MAX_NESTING;
-use sysyc_frontend::{Diagnostic, Diagnostics};
+use sysyc_frontend::{Code, Diagnostic, Diagnostics};
 
 pub(crate) use self::attribute::has_attribute;
 use super::ast::{Ast, Name, PREDEFINED_TYPES, Site};
@@ -169,7 +169,7 @@ impl<'a> Parser<'a> {
     }
 
     fn fail<T>(&mut self, site: Site, message: impl Into<String>) -> Parsed<T> {
-        self.report(site, Diagnostic::error(message));
+        self.report(site, Diagnostic::new(Code::CSyntax, message));
         Err(Reported)
     }
 

@@ -1,0 +1,3 @@
+#pragma once
+#define SQUARE(x) ((x) * (x))
+void show(int x) { putint(x); putch(' '); }
