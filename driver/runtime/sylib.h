@@ -28,6 +28,10 @@ void putfarray(int count, const void *array);
 void putf(const char *format, ...);
 void _sysy_starttime(int line);
 void _sysy_stoptime(int line);
+#ifdef SYSY_READ_WRITE
+int read(void);
+void write(int value);
+#endif
 
 #ifdef __cplusplus
 }

@@ -6,7 +6,7 @@ use sysyc_backend_riscv::Isa;
 use sysyc_frontend::{Code, Diagnostic, Library, Severity, Source};
 
 /// The target of the courses that grade on 32 bits.
-const RV32: &str = "rv64gc";
+const RV32: &str = "rv32im";
 
 pub(crate) static COURSES: [Course; 3] = [
     Course {

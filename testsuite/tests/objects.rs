@@ -13,11 +13,12 @@ use sysyc_testsuite::{
 
 const ASSEMBLER: &str = "riscv64-linux-gnu-as";
 const OBJDUMP: &str = "riscv64-linux-gnu-objdump";
-const CONFIGURATIONS: [&str; 4] = [
+const CONFIGURATIONS: [&str; 5] = [
     "-O0",
     "-O2 -march=rv64gc_zba_zbb",
     "-O2 -march=rv64gcv",
     "-O2 -march=rv64g",
+    "-O2 -march=rv32gc",
 ];
 
 fn main() -> ExitCode {
@@ -96,6 +97,11 @@ fn compare(case: &Path, options: &str) -> Result<(), Failed> {
     compile(case, &format!("{options} -c -o ours.o"), folder.path())?;
     process::succeed(
         Command::new(ASSEMBLER)
+            .args(
+                options
+                    .split(' ')
+                    .filter(|it| it.starts_with("-march=rv32")),
+            )
             .args(["theirs.s", "-o", "theirs.o"])
             .current_dir(&folder),
     )?;

@@ -20,8 +20,11 @@ const SIMULATED: &[(&str, &str)] = &[
         "-O2 --regalloc=linear -mtune=u74 -march=rv64gc_zba_zbb",
     ),
     ("O2-vectors", "-O2 --verify-each -march=rv64gcv"),
+    ("O2-rv32", "-O2 --verify-each -march=rv32gc"),
 ];
-const INTERPRETED: &[(&str, &str)] = &[
+/// These are too slow for a benchmark.
+const FOR_QUICK: &[(&str, &str)] = &[
+    ("O0-rv32", "-O0 --verify-each -march=rv32imafc"),
     ("interpreter", "-O0 --verify-each --runner=interp"),
     ("interpreter-vectors", "-O2 -march=rv64gcv --runner=interp"),
 ];
@@ -67,11 +70,11 @@ fn main() -> ExitCode {
     compiler::main(|| {
         let lacks_qemu = tools::skips("whole programs under QEMU", &[GCC, QEMU]);
         let mut trials = Vec::new();
-        for (folder, is_interpreted) in folders() {
+        for (folder, is_quick) in folders() {
             for (name, case) in program_test::cases(&folder) {
                 for (configuration, options) in SIMULATED
                     .iter()
-                    .chain(INTERPRETED.iter().filter(|_| is_interpreted))
+                    .chain(FOR_QUICK.iter().filter(|_| is_quick))
                 {
                     let (name, case) = (format!("{name}@{configuration}"), case.clone());
                     trials.push(Trial::test(name, move || {

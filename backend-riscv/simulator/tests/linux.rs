@@ -25,10 +25,14 @@ impl Host for Output {
 }
 
 fn compile(folder: &Path, source: &str) -> (PathBuf, Program) {
+    compile_with(folder, source, "-march=rv64gc_zba_zbb -lm")
+}
+
+fn compile_with(folder: &Path, source: &str, flags: &str) -> (PathBuf, Program) {
     fs::write(folder.join("a.c"), source).unwrap();
     fs::write(folder.join("show.h"), include_str!("show.h")).unwrap();
     let mut gcc = Command::new(GCC);
-    gcc.args(["-static", "-O1", "-march=rv64gc_zba_zbb", "a.c", "-lm"]);
+    gcc.args(["-static", "-O1", "a.c"]).args(flags.split(' '));
     assert!(gcc.current_dir(folder).status().unwrap().success());
     let path = folder.join("a.out");
     let program = Program::from_elf(&fs::read(&path).unwrap()).unwrap();
@@ -37,13 +41,34 @@ fn compile(folder: &Path, source: &str) -> (PathBuf, Program) {
 
 #[test]
 fn every_instruction_agrees_with_qemu() {
-    if tools::skips("the simulator against QEMU", &[GCC, QEMU]) {
+    compare_instructions(
+        include_str!("instructions.c"),
+        "-march=rv64gc_zba_zbb -lm",
+        QEMU,
+        "the heap works\n",
+    );
+}
+
+#[test]
+fn every_instruction_of_rv32_agrees_with_qemu() {
+    let flags =
+        "-march=rv32gc -mabi=ilp32d -nostdlib -ffreestanding -fno-pic -mno-relax -Wl,--no-relax";
+    compare_instructions(
+        include_str!("instructions32.c"),
+        flags,
+        "qemu-riscv32",
+        "done 00000000\n",
+    );
+}
+
+fn compare_instructions(source: &str, flags: &str, qemu: &str, last_line: &str) {
+    if tools::skips("the simulator against QEMU", &[GCC, qemu]) {
         return;
     }
     let folder = tempfile::tempdir().unwrap();
-    let (path, program) = compile(folder.path(), include_str!("instructions.c"));
+    let (path, program) = compile_with(folder.path(), source, flags);
     let expected =
-        String::from_utf8(Command::new(QEMU).arg(path).output().unwrap().stdout).unwrap();
+        String::from_utf8(Command::new(qemu).arg(path).output().unwrap().stdout).unwrap();
     let mut found = Output::default();
     assert_eq!(Simulator::new(&program).run(&mut found).unwrap().status, 0);
     let pairs = expected.lines().zip(found.0.lines());
@@ -51,7 +76,7 @@ fn every_instruction_agrees_with_qemu() {
         .filter(|(expected, found)| expected != found)
         .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
-    assert!(found.0 == expected && expected.ends_with("the heap works\n"));
+    assert!(found.0 == expected && expected.ends_with(last_line));
 }
 
 #[test]

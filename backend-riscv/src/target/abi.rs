@@ -127,7 +127,7 @@ mod tests {
 
     #[test]
     fn floats_overflow_into_integer_registers_and_then_the_stack() {
-        let mut places = Places::default();
+        let mut places = Places::new(Isa::default());
         let all: Vec<_> = (0..18).map(|_| places.next(RegClass::Float)).collect();
         assert_eq!(all[7], Place::Register(Reg::physical(32 + 17)));
         assert_eq!(all[8], Place::Register(Reg::physical(10)));

@@ -132,6 +132,10 @@ pub(crate) struct Optimisation {
     #[arg(long, value_name = "ISA")]
     pub(crate) march: Option<Isa>,
 
+    /// Write a whole program for the simulator Venus, which runs rv32im
+    #[arg(long)]
+    pub(crate) venus: bool,
+
     /// The core to tune for, `boom` or `u74`; also -mtune= [default: boom]
     #[arg(long, value_name = "CORE")]
     pub(crate) mtune: Option<Core>,

@@ -207,6 +207,12 @@ fn refuse_contradictions(arguments: &Arguments, emit: OutputKind) -> Result<(), 
         && arguments.shared.dialect == Some(Dialect::Extended)
     {
         "`--pedantic` refuses all that `--dialect=extended` adds"
+    } else if arguments.shared.optimisation.venus
+        && (matches!(emit, OutputKind::Obj | OutputKind::Exe)
+            || output.debug
+            || linking.runtime.is_some())
+    {
+        "Venus reads only plain assembly, so `--venus` makes no object or executable, and takes no `-g` or `--runtime`"
     } else if !links && (linking.runtime.is_some() || linking.linker.is_some()) {
         "`--runtime` and `--linker` need `--emit=exe`"
     } else if !matches!(emit, OutputKind::Asm | OutputKind::Exe)
@@ -254,8 +260,11 @@ fn level(arguments: &Arguments) -> OptLevel {
 fn backend_options(arguments: &Arguments, level: OptLevel) -> backend::Options {
     let chosen = &arguments.shared.optimisation;
     let mut options = backend::Options::for_level(level);
+    options.venus = chosen.venus;
+    let of_venus = || "rv32im".parse().expect("it is an ISA");
     options.isa = chosen
         .march
+        .or(chosen.venus.then(of_venus))
         .or(arguments.shared.course.map(Course::isa))
         .unwrap_or_default();
     options.core = chosen.mtune.or(chosen.mcpu).unwrap_or_default();

@@ -9,7 +9,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use sysyc_frontend::Diagnostic;
+use sysyc_frontend::{Diagnostic, Library};
 use tempfile::TempDir;
 
 use crate::arguments::{Settings, TRIPLES};
@@ -17,6 +17,7 @@ use crate::compilation::{Listener, Product};
 use crate::console::{Console, Destination, Failure};
 
 const RUNTIME_SOURCE: &str = include_str!("../../runtime/sylib.c");
+const READ_WRITE_SOURCE: &str = include_str!("../../runtime/read_write.c");
 const RV32_RUNTIME_SOURCE: &str = include_str!("../../runtime/sylib32.c");
 /// That runtime defines `memset`, so its own loops must not become calls of it.
 const RV32_RUNTIME_FLAGS: [&str; 4] = ["-nostdlib", "-ffreestanding", "-fno-pic", "-O2"];
@@ -110,6 +111,14 @@ impl<'a> Toolchain<'a> {
             }
             (None, None) => words.push(self.write("sylib.c", RUNTIME_SOURCE.as_bytes())?.into()),
             (None, Some(_)) => {}
+        }
+        if self.settings.compilation.sysy.library == Library::ReadWrite
+            && self.settings.linking.runtime.is_none()
+        {
+            words.push(
+                self.write("read_write.c", READ_WRITE_SOURCE.as_bytes())?
+                    .into(),
+            );
         }
         if let Some(flags) = &self.settings.c {
             words.extend(flags.linker.iter().cloned().chain(["-lm".into()]));

@@ -15,6 +15,7 @@ mod large_modules;
 mod profile;
 mod recording;
 mod run;
+mod rv32;
 #[path = "../../../testsuite/src/tools.rs"]
 mod tools;
 mod whole_program;

@@ -42,7 +42,7 @@ __asm__(".globl _start\n"
         "    .endr\n"
         "    .irp r, ft0, ft1, ft2, ft3, ft4, ft5, ft6, ft7, ft8, ft9, ft10, ft11, "
         "            fa1, fa2, fa3, fa4, fa5, fa6, fa7\n"
-        "    fmv.d.x \\r, t0\n"
+        "    fmv.w.x \\r, t0\n"
         "    .endr\n"
         "    ret\n");
 /* These return their argument. */
@@ -57,10 +57,14 @@ static void put_text(const char *text) {
     while (*text) put(*text++);
 }
 
-static void put_number(long x) {
-    if (x < 0) put('-'), x = -x;
-    if (x > 9) put_number(x / 10);
+static void put_digits(unsigned long x) {
+    if (x > 9) put_digits(x / 10);
     put('0' + x % 10);
+}
+
+static void put_number(long x) {
+    if (x < 0) put('-');
+    put_digits(x < 0 ? -(unsigned long)x : x);
 }
 
 int getint(void) {
@@ -92,8 +96,8 @@ void putint(long x) { put_number(x), spoil(0); }
 
 /* As printf's %a. */
 static void put_real(double x) {
-    union { double value; unsigned long bits; } wide = {x};
-    unsigned long fraction = wide.bits << 12;
+    union { double value; unsigned long long bits; } wide = {x};
+    unsigned long long fraction = wide.bits << 12;
     long exponent = (long)(wide.bits >> 52 & 0x7ff) - 1023;
     if (wide.bits >> 63) put('-');
     if (exponent == 1024) put_text(fraction ? "nan" : "inf");

@@ -225,6 +225,11 @@ impl Code {
         if *runner == Runner::Simulator && !needs_linker {
             return Self::linked_by_us(machine);
         }
+        if settings.compilation.backend.venus {
+            return Err(error(
+                "a program for Venus runs only on the built-in simulator, with no linker",
+            ));
+        }
         if !needs_linker && let Some(file) = own_executable(machine) {
             return Ok(Self::File(file));
         }

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use sysyc_backend_riscv::Core;
-use sysyc_frontend::Diagnostic;
+use sysyc_frontend::{Diagnostic, Library};
 
 use super::process;
 use crate::arguments::Settings;
@@ -70,6 +70,9 @@ impl Rival {
             };
             let language = match &settings.c {
                 Some(c) => c.for_rival(),
+                None if settings.compilation.sysy.library == Library::ReadWrite => split(&format!(
+                    "{sysy_flags} -DSYSY_READ_WRITE {COMMON_SYSY_FLAGS}"
+                )),
                 None => split(&format!("{sysy_flags} {COMMON_SYSY_FLAGS}")),
             };
             words.splice(..1, [vec![program], split(&flags), language].concat());

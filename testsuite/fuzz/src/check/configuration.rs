@@ -17,6 +17,8 @@ const ARCHITECTURES: [&str; 6] = [
     "rv64gcv",
     "rv64gcv_zba_zbb",
 ];
+/// Nearly every generated program has floats.
+const NARROW_ARCHITECTURES: [&str; 2] = ["rv32imafc", "rv32gc"];
 const CORES: [&str; 2] = ["boom", "u74"];
 /// Long enough for most pairs of passes to meet, and short enough that unrolling stays in bounds.
 const MAX_RANDOM_PASSES: usize = 24;
@@ -85,6 +87,14 @@ impl Configuration {
             mix.linking = Linking::Unrelaxed;
         }
         mix.profile = (rng.u8(..3) == 0).then(|| rng.u64(..));
+        mix
+    }
+
+    /// The same on RV32.
+    pub(crate) fn random_rv32(rng: &mut Rng) -> Self {
+        let mut mix = Self::random_mix(rng);
+        let architecture = NARROW_ARCHITECTURES[rng.usize(..NARROW_ARCHITECTURES.len())];
+        mix.backend.isa = architecture.parse().expect("a known architecture");
         mix
     }
 

@@ -75,9 +75,12 @@ impl Trial {
         ]
     }
 
-    /// The usual trials, and for an even seed vector code too.
+    /// The usual trials, RV32, and for an even seed vector code too.
     pub(crate) fn for_seed(seed: u64) -> Vec<Trial> {
         let mut trials = Trial::usual(seed);
+        trials.push(Trial::Emulate(Configuration::random_rv32(
+            &mut Rng::with_seed(seed),
+        )));
         trials.extend(
             seed.is_multiple_of(2)
                 .then(|| Trial::Emulate(Configuration::vectorised())),
@@ -247,13 +250,7 @@ impl<'a> Subject<'a> {
     ) -> io::Result<Option<Symptom>> {
         let sizes = configuration.vector_bits();
         let outside = self.outside().map(|it| &*it.object);
-        let runs = tools.emulate(
-            &compiled.assembly,
-            outside,
-            configuration.linking,
-            sizes,
-            self.input,
-        )?;
+        let runs = tools.emulate(&compiled.assembly, outside, configuration, self.input)?;
         let with_size = |symptom, bits: u32| match symptom {
             Symptom::Difference(text) if configuration.backend.isa.v => {
                 Symptom::Difference(format!("{text}, with vectors of {bits} bits"))

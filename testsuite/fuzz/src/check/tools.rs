@@ -7,7 +7,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::Behaviour;
+use super::{Behaviour, Configuration};
 use crate::syntax::Program;
 use crate::twin;
 
@@ -32,10 +32,17 @@ impl Tools {
             folder: TempDir::new()?,
         };
         fs::write(tools.path("runtime.c"), RUNTIME)?;
-        let arguments = "-O1 -ffreestanding -fno-pie -fno-stack-protector -c runtime.c";
-        tools
-            .build("riscv64-linux-gnu-gcc", arguments)?
-            .map_err(io::Error::other)?;
+        for (march, abi) in [
+            ("rv64gc", "lp64d"),
+            ("rv32gc", "ilp32d"),
+            ("rv32gc", "ilp32f"),
+        ] {
+            let flags = "-O1 -ffreestanding -fno-pie -fno-stack-protector";
+            let arguments = format!("{flags} -march={march} -mabi={abi} -c runtime.c -o {abi}.o");
+            tools
+                .build("riscv64-linux-gnu-gcc", &arguments)?
+                .map_err(io::Error::other)?;
+        }
         Ok(tools)
     }
 
@@ -59,12 +66,16 @@ impl Tools {
         &self,
         assembly: &str,
         outside: Option<&[u8]>,
-        linking: Linking,
-        vector_bits: &[u32],
+        configuration: &Configuration,
         input: &str,
     ) -> io::Result<Vec<Behaviour>> {
-        let mut link = "program.o runtime.o -o program".to_owned();
-        if linking == Linking::Unrelaxed {
+        let (xlen, abi) = (
+            configuration.backend.isa.xlen(),
+            configuration.backend.isa.abi(),
+        );
+        let assemble = format!("-march=rv{xlen}gc -mabi={abi} program.s -o program.o");
+        let mut link = format!("-melf{xlen}lriscv program.o {abi}.o -o program");
+        if configuration.linking == Linking::Unrelaxed {
             link += " --no-relax";
         }
         if let Some(object) = outside {
@@ -73,22 +84,20 @@ impl Tools {
         }
         fs::write(self.path("program.s"), assembly)?;
         for (tool, arguments) in [
-            (
-                "riscv64-linux-gnu-as",
-                "-march=rv64gc program.s -o program.o",
-            ),
+            ("riscv64-linux-gnu-as", &assemble),
             ("riscv64-linux-gnu-ld", &link),
         ] {
             if let Err(complaint) = self.build(tool, arguments)? {
                 return Ok(vec![Behaviour::stopped(complaint)]);
             }
         }
-        const EXTENSIONS: &str = "rv64,zba=true,zbb=true,v=true,vext_spec=v1.0";
-        let runs = vector_bits.iter().map(|bits| {
+        const EXTENSIONS: &str = "zba=true,zbb=true,v=true,vext_spec=v1.0";
+        let runs = configuration.vector_bits().iter().map(|bits| {
             // Lanes that the code says it does not care about are spoilt.
-            let cpu = format!("{EXTENSIONS},vlen={bits},rvv_ta_all_1s=true,rvv_ma_all_1s=true");
+            let cpu =
+                format!("rv{xlen},{EXTENSIONS},vlen={bits},rvv_ta_all_1s=true,rvv_ma_all_1s=true");
             self.run(
-                Command::new("qemu-riscv64").args(["-cpu", &cpu, "program"]),
+                Command::new(format!("qemu-riscv{xlen}")).args(["-cpu", &cpu, "program"]),
                 input,
             )
         });
