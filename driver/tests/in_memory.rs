@@ -108,7 +108,7 @@ fn the_name_chooses_the_language() {
     only_error(&compile("a.ir", SUM, &options).unwrap());
     assert_eq!(
         only_error(&compile("a.ir", ir, &emitting(Emit::Ast, OptLevel::O0)).unwrap()),
-        "tokens and syntax trees are shown for SysY, not for IR text"
+        "tokens and syntax trees are shown for SysY and Cool, not for IR text"
     );
 }
 

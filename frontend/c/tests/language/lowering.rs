@@ -91,7 +91,10 @@ fn the_library_is_known_unless_it_is_said_not_to_be() {
 #[test]
 fn an_allocator_is_known_by_its_name_and_type_or_by_its_attribute() {
     let text = "void *malloc(unsigned long); void *f(void) { return malloc(4); }";
-    assert_lowers(text, &["nocallback nocapture ownstate fresh ptr @malloc"]);
+    assert_lowers(
+        text,
+        &["nocallback nocapture ownstate fresh allocates ptr @malloc"],
+    );
     let mut options = LanguageOptions::default();
     options.no_builtins = true;
     assert_lowers_with(&options, text, &["declare ptr @malloc"]);
