@@ -83,9 +83,10 @@ fn a_profile_of_version_1_opens_and_goes_stale() {
         .shows(0, &["odds 99"]);
     assert_eq!(ran.stderr, "");
     folder.write("changed.sy", &SUM.replace("seed > 1000", "seed < 5"));
-    folder
-        .sysyc("run changed.sy --profile-use=p")
-        .shows(0, &["500500", "stale, and is not used for `noise`\n"]);
+    folder.sysyc("run changed.sy --profile-use=p").shows(
+        0,
+        &["500500", "stale, and is not used for `noise` [W0801]\n"],
+    );
     folder.write("changed.out", "0\n0");
     folder
         .sysyc("test changed.sy --profile-use=p")

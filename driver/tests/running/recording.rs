@@ -77,7 +77,7 @@ fn only_a_function_that_has_changed_is_stale() {
     folder.write("kind.c", &KIND.replace("x > 50", "x > 60"));
     folder
         .sysyc("cc -c kind.c --profile-use=p")
-        .shows(0, &["is not used for `step`\n"]);
+        .shows(0, &["is not used for `step` [W0801]\n"]);
 }
 
 #[test]
