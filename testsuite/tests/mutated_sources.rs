@@ -45,6 +45,60 @@ fn any_bytes_give_a_module_or_an_error() {
     );
 }
 
+#[rustfmt::skip]
+const EXTENDED_DICTIONARY: &[&str] = &[
+    "for (", "do ", "switch (x) {", "case 1:", "default:", "static ", "break;", "continue;", "++", "--", " += ", " <<= ",
+    " = ", " ? ", " : ", "~", " & ", "(int)", "(float)", "(void)", "'", "'a'", "\"", "(", ")", "{", "}", ";", "tensor ",
+    "int f();", "\n#define x ", "\n#define show(a) ", "\n#if ", "\n#line 7\n", "#", "##", "\\\n", "；", "“", "中",
+];
+
+#[test]
+fn so_they_do_in_the_extended_dialect() {
+    let files = find_files(
+        &workspace_root().join("driver/tests/running/data/extended"),
+        &["sy"],
+    );
+    // With its header in place, no mutant needs a file.
+    let header = std::fs::read_to_string(files[0].with_file_name("macros.h")).unwrap();
+    let corpus: Vec<Vec<u8>> = (files.iter())
+        .map(|path| std::fs::read_to_string(path).unwrap())
+        .map(|text| {
+            text.replacen("#include \"macros.h\"", &header, 1)
+                .replace("#include", "//")
+                .into_bytes()
+        })
+        .collect();
+    let mut options = sysyc::Options::default();
+    (options.sysy.dialect, options.verify_each) = (sysyc::Dialect::Extended, true);
+
+    let (mut accepted, mut refused) = (0, 0);
+    mutation::for_each_mutant(&corpus, EXTENDED_DICTIONARY, |bytes| {
+        let emits = [
+            sysyc::Emit::Ir,
+            sysyc::Emit::Ir,
+            sysyc::Emit::Ast,
+            sysyc::Emit::Tokens,
+        ];
+        options.emit = emits[bytes.len() % emits.len()];
+        let compiled = sysyc::compile("mutant.sy", bytes, &options).unwrap();
+        let renderer = Renderer::new(compiled.source.as_ref(), false);
+        for diagnostic in &compiled.diagnostics {
+            renderer.render(diagnostic, &mut Vec::new()).unwrap();
+        }
+        let has_error = compiled
+            .diagnostics
+            .iter()
+            .any(|it| it.severity == Severity::Error);
+        assert_eq!(compiled.output.is_none(), has_error);
+        *(if has_error {
+            &mut refused
+        } else {
+            &mut accepted
+        }) += 1;
+    });
+    assert!(accepted > 0 && refused > 0, "{accepted} and {refused}");
+}
+
 fn is_accepted(bytes: &[u8]) -> bool {
     let source = Source::decode("mutant.sy", bytes).unwrap();
     let mut diagnostics = Diagnostics::default();

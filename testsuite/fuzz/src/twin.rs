@@ -1,12 +1,12 @@
 //! Writes a program's twin in C, with everything spelt out that C leaves open and SysY does not.
 //!
 //! Integer arithmetic goes through `runtime/twin.h`, conversions are explicit, and wherever a call
-//! could show the order of evaluation, operands go through temporaries from left to right. Only an
-//! array's initialiser is left to C, so it must hold no call.
+//! or an assignment could show the order of evaluation, operands go through temporaries from left to
+//! right. Only an array's initialiser is left to C, so it must hold neither.
 
 use std::collections::HashMap;
 
-use crate::syntax::{Expr, Function, Program, Statement, Type, Variable};
+use crate::syntax::{Expr, Fixity, Function, Program, Statement, Type, Variable};
 
 const PRELUDE: &str = include_str!("../runtime/twin.h");
 
@@ -46,7 +46,8 @@ impl<'a> Twin<'a> {
 
     fn statement(&mut self, statement: &'a Statement) -> String {
         match statement {
-            Statement::Define(function) => self.function(function),
+            Statement::Define(function) => self.header(function) + &self.block(&function.body),
+            Statement::Prototype(function) => self.header(function) + ";\n",
             Statement::Declare(variable, None) => format!("{};\n", self.declare(variable)),
             Statement::Declare(variable, Some(value)) => {
                 let value = self.converted(value, variable.ty);
@@ -55,7 +56,7 @@ impl<'a> Twin<'a> {
             Statement::Assign(place, value) => {
                 let Typed(target, ty) = self.expr(place);
                 let operands = vec![format!("&{target}"), self.converted(value, ty)];
-                let is_ordered = place.has_call() || value.has_call();
+                let is_ordered = place.has_effect() || value.has_effect();
                 self.apply(operands, is_ordered, |it| format!("*{} = {}", it[0], it[1])) + ";\n"
             }
             Statement::Evaluate(value) => self.expr(value).0 + ";\n",
@@ -67,6 +68,19 @@ impl<'a> Twin<'a> {
             Statement::While(test, body) => {
                 format!("while ({}) {}", self.expr(test).0, self.block(body))
             }
+            Statement::DoWhile(test, body) => {
+                format!("do {} while ({});\n", self.block(body), self.expr(test).0)
+            }
+            Statement::For(start, [test, step], body) => {
+                let (start, test, step) =
+                    (self.statement(start), self.expr(test).0, self.expr(step).0);
+                format!("for ({start} {test}; {step}) {}", self.block(body))
+            }
+            Statement::Switch(value, body) => {
+                format!("switch ({}) {}", self.expr(value).0, self.block(body))
+            }
+            Statement::Label(Some(value)) => format!("case {}:;\n", self.expr(value).0),
+            Statement::Label(None) => "default:;\n".to_owned(),
             Statement::Break => "break;\n".to_owned(),
             Statement::Continue => "continue;\n".to_owned(),
             Statement::Return(value) => match (value, self.result) {
@@ -76,7 +90,7 @@ impl<'a> Twin<'a> {
         }
     }
 
-    fn function(&mut self, function: &'a Function) -> String {
+    fn header(&mut self, function: &'a Function) -> String {
         self.functions.insert(&function.name, function);
         self.result = function.result;
         let result = function
@@ -87,9 +101,9 @@ impl<'a> Twin<'a> {
             .iter()
             .map(|it| self.declare(it))
             .collect();
-        let body = self.block(&function.body);
+
         format!(
-            "{result} {}{}({}) {body}",
+            "{result} {}{}({}) ",
             self.prefix,
             function.name,
             parameters.join(", ")
@@ -98,7 +112,8 @@ impl<'a> Twin<'a> {
 
     fn declare(&mut self, variable: &'a Variable) -> String {
         self.variables.insert(&variable.name, variable.ty);
-        let mut text = format!("{} {}{}", variable.ty, self.prefix, variable.name);
+        let storage = if variable.is_static { "static " } else { "" };
+        let mut text = format!("{storage}{} {}{}", variable.ty, self.prefix, variable.name);
         for dimension in &variable.dimensions {
             let extent = dimension.as_ref().map(|it| self.expr(it).0);
             text += &format!("[{}]", extent.unwrap_or_default());
@@ -115,11 +130,11 @@ impl<'a> Twin<'a> {
     }
 
     fn expr(&mut self, expr: &Expr) -> Typed {
-        let is_ordered = expr.operands().into_iter().any(Expr::has_call);
+        let is_ordered = expr.operands().into_iter().any(Expr::has_effect);
         match expr {
             Expr::Int(value) => Typed(format!("(int){value}u"), Type::Int),
             Expr::Float(text) => Typed(format!("{text}f"), Type::Float),
-            Expr::Text(text) => Typed(text.clone(), Type::Int),
+            Expr::Text(text) | Expr::Character(text) => Typed(text.clone(), Type::Int),
             Expr::List(_) => unreachable!("braces stand only in an initialiser"),
             Expr::Place(name, subscripts) => {
                 let subscripts = subscripts.iter().map(|it| self.expr(it).0).collect();
@@ -130,6 +145,30 @@ impl<'a> Twin<'a> {
                 Typed(format!("(*{address})"), self.variables[name.as_str()])
             }
             Expr::Call(name, arguments) => self.call(name, arguments, is_ordered),
+            Expr::Cast(ty, operand) => Typed(self.converted(operand, *ty), *ty),
+            Expr::Choice(parts) => {
+                let [test, then, otherwise] = parts.each_ref().map(|it| self.expr(it));
+                let ty = if then.1 == otherwise.1 {
+                    then.1
+                } else {
+                    Type::Float
+                };
+                Typed(
+                    format!(
+                        "({} ? {} : {})",
+                        test.0,
+                        convert(then, ty),
+                        convert(otherwise, ty)
+                    ),
+                    ty,
+                )
+            }
+            Expr::Update(operator, place, value) => {
+                self.update(operator.trim_end_matches('='), place, value, Fixity::Prefix)
+            }
+            Expr::Step(sign, fixity, place) => {
+                self.update(&sign.to_string(), place, &Expr::Int(1), *fixity)
+            }
             Expr::Unary(sign, operand) => match (sign, self.expr(operand)) {
                 ('!', Typed(text, _)) => Typed(format!("(!{text})"), Type::Int),
                 ('-', Typed(text, Type::Int)) => Typed(format!("WRAP(0, -, {text})"), Type::Int),
@@ -140,6 +179,32 @@ impl<'a> Twin<'a> {
                 self.binary(operator, left, right, is_ordered)
             }
         }
+    }
+
+    /// Takes the address, reads the old value unless `operator` is empty, and only then evaluates `value`.
+    fn update(&mut self, operator: &str, place: &Expr, value: &Expr, fixity: Fixity) -> Typed {
+        let (Typed(target, ty), mut value) = (self.expr(place), self.expr(value));
+        let [address, old] = [(); 2].map(|()| self.temporary());
+        let mut steps = format!("{ty} *{address} = &{target}; ");
+        if !operator.is_empty() {
+            steps += &format!("{ty} {old} = *{address}; ");
+            value = self.binary(operator, Typed(old.clone(), ty), value, false);
+        }
+        let (new, value) = (self.temporary(), convert(value, ty));
+        let result = if fixity == Fixity::Postfix {
+            &old
+        } else {
+            &new
+        };
+        Typed(
+            format!("({{ {steps}{ty} {new} = {value}; *{address} = {new}; {result}; }})"),
+            ty,
+        )
+    }
+
+    fn temporary(&mut self) -> String {
+        self.temporaries += 1;
+        format!("t{}", self.temporaries)
     }
 
     fn binary(&mut self, operator: &str, left: Typed, right: Typed, is_ordered: bool) -> Typed {
@@ -155,6 +220,8 @@ impl<'a> Twin<'a> {
         let text = self.apply(operands, is_ordered, |it| match (operator, ty) {
             ("+" | "-" | "*", Type::Int) => format!("WRAP({}, {operator}, {})", it[0], it[1]),
             ("/", Type::Int) => format!("quotient({}, {})", it[0], it[1]),
+            ("<<", _) => format!("WRAP({}, <<, {} & 31)", it[0], it[1]),
+            (">>", _) => format!("({} >> ({} & 31))", it[0], it[1]),
             ("%", _) => format!("modulo({}, {})", it[0], it[1]),
             _ => format!("({} {operator} {})", it[0], it[1]),
         });
@@ -209,8 +276,7 @@ impl<'a> Twin<'a> {
         }
         let mut steps = String::new();
         for operand in &mut operands {
-            self.temporaries += 1;
-            let temporary = format!("t{}", self.temporaries);
+            let temporary = self.temporary();
             steps += &format!("__auto_type {temporary} = {operand}; ");
             *operand = temporary;
         }

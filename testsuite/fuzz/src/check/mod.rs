@@ -14,7 +14,7 @@ use std::{fmt, io};
 use fastrand::Rng;
 use sysyc::runtime::Runtime;
 use sysyc_backend_riscv::MachineModule;
-use sysyc_frontend::{Diagnostics, Severity, Source};
+use sysyc_frontend::{Diagnostics, Dialect, Options, Severity, Source};
 use sysyc_middle::interpreter::Interpreter;
 use sysyc_middle::ir::{self, Module};
 use sysyc_middle::pass::{InternalError, OptLevel, PassManager, guard};
@@ -26,7 +26,7 @@ use self::outside::Outside;
 pub(crate) use self::outside::join;
 use self::tools::Linking;
 pub(crate) use self::tools::Tools;
-use crate::syntax::Program;
+use crate::syntax::{EXTENDED, Program};
 
 /// Several times what the generator's budget allows. Shrinking makes endless loops, which end here.
 const MAX_STEPS: u64 = 5_000_000;
@@ -361,7 +361,12 @@ fn lower(text: &str) -> Result<Module, String> {
     let source =
         Source::decode("generated.sy", text.as_bytes()).map_err(|refusal| refusal.message)?;
     let mut diagnostics = Diagnostics::default();
-    let Some(module) = sysyc_frontend::compile(&source, &mut diagnostics) else {
+    let mut options = Options::default();
+    if text.starts_with(EXTENDED) {
+        options.dialect = Dialect::Extended;
+    }
+    let tokens = sysyc_frontend::lex_with(&source, options, &mut diagnostics);
+    let Some(module) = sysyc_frontend::compile_tokens(tokens, &mut diagnostics) else {
         let errors = diagnostics.into_sorted().into_iter();
         let errors = errors.filter(|it| it.severity == Severity::Error);
         return Err(errors.map(|it| it.message).collect::<Vec<_>>().join("; "));

@@ -99,6 +99,9 @@ impl Generator {
         if depth == 0 || self.chance(10) {
             return self.leaf(ty);
         }
+        if self.draws_extended() {
+            return self.extended_expression(ty, depth - 1);
+        }
         if ty == Type::Float {
             return self.float_operation(depth - 1);
         }

@@ -7,8 +7,10 @@
 //! Free-form code (`statement`, `expression`, `loops`) finds the cases that nobody thought of.
 //! It is mixed with idioms (`idiom`): templates of the shapes that passes look for, and of their
 //! near misses. Values come from the input, and results flow into a checksum that `main` prints.
+//! One seed in three also draws on the `extended` dialect.
 
 mod expression;
+mod extended;
 mod function;
 mod idiom;
 mod loops;
@@ -40,7 +42,11 @@ impl Case for FreeForm {
     fn generate(seed: u64) -> Result<Self, String> {
         let mut generator = Generator::new(seed);
         generator.program();
-        let program = syntax::parse(&generator.text).map_err(|it| format!("seed {seed}: {it}"))?;
+        let mut program =
+            syntax::parse(&generator.text).map_err(|it| format!("seed {seed}: {it}"))?;
+        if program.is_extended {
+            generator.defer_definitions(&mut program);
+        }
         let input = generator.input.iter().map(|it| format!("{it}\n")).collect();
         Ok(Self { program, input })
     }
@@ -91,6 +97,8 @@ struct Style {
     idioms: u8,
     calls: u8,
     extremes: u8,
+    /// 0 for strict SysY.
+    extended: u8,
 }
 
 struct Generator {
@@ -119,6 +127,11 @@ impl Generator {
             idioms: one_of([10, 30, 50, 80]),
             calls: one_of([0, 3, 6, 15]),
             extremes: one_of([2, 8, 15, 35]),
+            extended: if seed % 3 == 2 {
+                one_of([10, 20, 30, 50])
+            } else {
+                0
+            },
         };
         Self {
             style,
@@ -135,6 +148,9 @@ impl Generator {
     }
 
     fn program(&mut self) {
+        if self.style.extended > 0 {
+            self.text += syntax::EXTENDED;
+        }
         let start = self.declare_globals();
         for _ in 0..self.rng.u8(..=4) {
             self.function();

@@ -63,6 +63,9 @@ impl Generator {
         if self.chance(self.style.idioms) && self.idiom() {
             return;
         }
+        if self.draws_extended() && self.extended_statement() {
+            return;
+        }
         let ty = self.any_type();
         match self.rng.u8(..32) {
             0..=7 if self.counted_loop() => {}

@@ -1,19 +1,24 @@
 //! Reads the SysY that the generator writes: no comments, no escaped quotes, and one name to a declaration.
 
-use super::{Expr, Function, OPERATORS, Program, Statement, Type, Variable};
+use super::{
+    ASSIGNMENTS, EXTENDED, Expr, Fixity, Function, OPERATORS, Program, Statement, Type, Variable,
+};
 
 /// Parses generated text. An error shows where the generator went wrong.
 pub(crate) fn parse(text: &str) -> Result<Program, String> {
-    let mut parser = Parser { rest: text };
+    let is_extended = text.starts_with(EXTENDED);
+    let rest = text.strip_prefix(EXTENDED).unwrap_or(text);
+    let mut parser = Parser { rest, is_extended };
     let mut items = Vec::new();
     while !parser.peek().is_empty() {
         items.push(parser.statement()?);
     }
-    Ok(Program { items })
+    Ok(Program { items, is_extended })
 }
 
 struct Parser<'a> {
     rest: &'a str,
+    is_extended: bool,
 }
 
 type Parsed<T> = Result<T, String>;
@@ -30,6 +35,20 @@ impl<'a> Parser<'a> {
         let length = match bytes {
             [] => 0,
             [b'"', ..] => self.rest[1..].find('"').map_or(1, |end| end + 2),
+            [b'\'', ..] => self.rest[1..].find('\'').map_or(1, |end| end + 2),
+            [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => 3,
+            [b'<', b'<', ..] | [b'>', b'>', ..] => 2,
+            [
+                b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^',
+                b'=',
+                ..,
+            ] => 2,
+            // The generator puts a sign directly before a negative number.
+            [b'+', b'+', next, ..] | [b'-', b'-', next, ..]
+                if self.is_extended && !next.is_ascii_digit() =>
+            {
+                2
+            }
             [b'<' | b'>' | b'=' | b'!', b'=', ..] | [b'&', b'&', ..] | [b'|', b'|', ..] => 2,
             _ => (0..bytes.len())
                 .take_while(|&at| continues_word(at))
@@ -74,7 +93,7 @@ impl<'a> Parser<'a> {
 
     fn statement(&mut self) -> Parsed<Statement> {
         let statement = if self.eat("if") {
-            let (test, then) = (self.operand()?, self.body()?);
+            let (test, then) = (self.condition()?, self.body()?);
             let otherwise = if self.eat("else") {
                 self.body()?
             } else {
@@ -82,13 +101,28 @@ impl<'a> Parser<'a> {
             };
             return Ok(Statement::If(test, then, otherwise));
         } else if self.eat("while") {
-            return Ok(Statement::While(self.operand()?, self.body()?));
+            return Ok(Statement::While(self.condition()?, self.body()?));
+        } else if self.eat("do") {
+            let body = self.body()?;
+            self.expect("while")?;
+            Statement::DoWhile(self.condition()?, body)
+        } else if self.eat("for") {
+            self.expect("(")?;
+            let (start, test) = (self.statement()?, self.expr_before(";")?);
+            let step = self.expr_before(")")?;
+            return Ok(Statement::For(start.into(), [test, step], self.body()?));
+        } else if self.eat("switch") {
+            return Ok(Statement::Switch(self.condition()?, self.body()?));
+        } else if self.eat("case") {
+            return Ok(Statement::Label(Some(self.expr_before(":")?)));
+        } else if self.eat("default") {
+            return self.expect(":").map(|()| Statement::Label(None));
         } else if self.peek() == "{" {
             return Ok(Statement::Block(self.body()?));
         } else if self.eat("void") {
             let name = self.next().to_owned();
             return self.function(None, name);
-        } else if matches!(self.peek(), "const" | "int" | "float") {
+        } else if matches!(self.peek(), "static" | "const" | "int" | "float") {
             let variable = self.variable()?;
             if self.peek() == "(" {
                 return self.function(Some(variable.ty), variable.name);
@@ -101,10 +135,9 @@ impl<'a> Parser<'a> {
         } else if self.eat("return") {
             Statement::Return((self.peek() != ";").then(|| self.expr()).transpose()?)
         } else {
-            let first = self.expr()?;
-            match self.eat("=") {
-                true => Statement::Assign(first, self.expr()?),
-                false => Statement::Evaluate(first),
+            match self.expr()? {
+                Expr::Update("=", place, value) => Statement::Assign(*place, *value),
+                other => Statement::Evaluate(other),
             }
         };
         self.expect(";")?;
@@ -124,15 +157,22 @@ impl<'a> Parser<'a> {
 
     fn function(&mut self, result: Option<Type>, name: String) -> Parsed<Statement> {
         self.expect("(")?;
-        Ok(Statement::Define(Function {
+        let parameters = self.list(")", Self::variable)?;
+        let mut function = Function {
             result,
             name,
-            parameters: self.list(")", Self::variable)?,
-            body: self.body()?,
-        }))
+            parameters,
+            body: Vec::new(),
+        };
+        if self.eat(";") {
+            return Ok(Statement::Prototype(function));
+        }
+        function.body = self.body()?;
+        Ok(Statement::Define(function))
     }
 
     fn variable(&mut self) -> Parsed<Variable> {
+        let is_static = self.eat("static");
         let is_constant = self.eat("const");
         let ty = match self.next() {
             "int" => Type::Int,
@@ -145,6 +185,7 @@ impl<'a> Parser<'a> {
             dimensions.push(self.list("]", Self::expr)?.pop());
         }
         Ok(Variable {
+            is_static,
             is_constant,
             ty,
             name,
@@ -153,7 +194,26 @@ impl<'a> Parser<'a> {
     }
 
     fn expr(&mut self) -> Parsed<Expr> {
-        self.binary(0)
+        let first = self.binary(0)?;
+        if self.eat("?") {
+            return Ok(Expr::Choice(
+                [first, self.expr_before(":")?, self.expr()?].into(),
+            ));
+        }
+        match ASSIGNMENTS.into_iter().find(|it| self.eat(it)) {
+            Some(operator) => Ok(Expr::Update(operator, first.into(), self.expr()?.into())),
+            None => Ok(first),
+        }
+    }
+
+    fn expr_before(&mut self, end: &str) -> Parsed<Expr> {
+        let expr = self.expr()?;
+        self.expect(end).map(|()| expr)
+    }
+
+    fn condition(&mut self) -> Parsed<Expr> {
+        self.expect("(")?;
+        self.expr_before(")")
     }
 
     fn binary(&mut self, level: usize) -> Parsed<Expr> {
@@ -174,14 +234,23 @@ impl<'a> Parser<'a> {
     fn operand(&mut self) -> Parsed<Expr> {
         let token = self.next();
         match token.chars().next() {
-            Some(sign @ ('-' | '+' | '!')) => Ok(Expr::Unary(sign, self.operand()?.into())),
+            Some(sign @ ('-' | '+')) if token.len() == 2 => {
+                Ok(Expr::Step(sign, Fixity::Prefix, self.operand()?.into()))
+            }
+            Some('\'') => Ok(Expr::Character(token.to_owned())),
+            Some('(') if matches!(self.peek(), "int" | "float") => {
+                let ty = if self.next() == "int" {
+                    Type::Int
+                } else {
+                    Type::Float
+                };
+                self.expect(")")?;
+                Ok(Expr::Cast(ty, self.operand()?.into()))
+            }
+            Some(sign @ ('-' | '+' | '!' | '~')) => Ok(Expr::Unary(sign, self.operand()?.into())),
             Some('{') => Ok(Expr::List(self.list("}", Self::expr)?)),
             Some('"') => Ok(Expr::Text(token.to_owned())),
-            Some('(') => {
-                let inner = self.expr()?;
-                self.expect(")")?;
-                Ok(inner)
-            }
+            Some('(') => self.expr_before(")"),
             Some('0'..='9') if token.contains(['.', 'e']) => Ok(Expr::Float(token.to_owned())),
             Some('0'..='9') => token
                 .parse()
@@ -196,7 +265,16 @@ impl<'a> Parser<'a> {
                     subscripts.push(self.expr()?);
                     self.expect("]")?;
                 }
-                Ok(Expr::Place(token.to_owned(), subscripts))
+                let place = Expr::Place(token.to_owned(), subscripts);
+                Ok(
+                    match [("++", '+'), ("--", '-')]
+                        .into_iter()
+                        .find(|it| self.eat(it.0))
+                    {
+                        Some((_, sign)) => Expr::Step(sign, Fixity::Postfix, place.into()),
+                        None => place,
+                    },
+                )
             }
             _ => Err(self.error(&format!("an operand, not `{token}`,"))),
         }

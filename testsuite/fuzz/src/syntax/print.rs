@@ -2,10 +2,13 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::{Expr, OPERATORS, Program, Statement, Type, Variable};
+use super::{EXTENDED, Expr, Fixity, OPERATORS, Program, Statement, Type, Variable};
 
 impl Display for Program {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        if self.is_extended {
+            out.write_str(EXTENDED)?;
+        }
         lines(out, &self.items, 0)
     }
 }
@@ -22,7 +25,8 @@ impl Display for Type {
 impl Display for Variable {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         let constant = if self.is_constant { "const " } else { "" };
-        write!(out, "{constant}{} {}", self.ty, self.name)?;
+        let storage = if self.is_static { "static " } else { "" };
+        write!(out, "{storage}{constant}{} {}", self.ty, self.name)?;
         self.dimensions
             .iter()
             .try_for_each(|it| write!(out, "[{}]", Commas(it.as_slice())))
@@ -33,13 +37,25 @@ impl Display for Expr {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         match self {
             Expr::Int(value) => write!(out, "{value}"),
-            Expr::Float(text) | Expr::Text(text) => out.write_str(text),
+            Expr::Float(text) | Expr::Text(text) | Expr::Character(text) => out.write_str(text),
             Expr::Place(name, subscripts) => {
                 out.write_str(name)?;
                 subscripts.iter().try_for_each(|it| write!(out, "[{it}]"))
             }
             Expr::Call(name, arguments) => write!(out, "{name}({})", Commas(arguments)),
             Expr::List(elements) => write!(out, "{{{}}}", Commas(elements)),
+            Expr::Cast(ty, inner) => {
+                write!(out, "({ty})")?;
+                operand(out, inner, binding(inner) < binding(self))
+            }
+            Expr::Choice(parts) => {
+                let [test, then, otherwise] = &**parts;
+                operand(out, test, binding(test) == binding(self))?;
+                write!(out, " ? {then} : {otherwise}")
+            }
+            Expr::Update(operator, place, value) => write!(out, "{place} {operator} {value}"),
+            Expr::Step(sign, Fixity::Prefix, place) => write!(out, "{sign}{sign}{place}"),
+            Expr::Step(sign, Fixity::Postfix, place) => write!(out, "{place}{sign}{sign}"),
             Expr::Unary(sign, inner) => {
                 write!(out, "{sign}")?;
                 operand(out, inner, binding(inner) <= binding(self))
@@ -56,12 +72,15 @@ impl Display for Expr {
 /// How tightly an expression holds together.
 fn binding(expr: &Expr) -> usize {
     match expr {
-        Expr::Binary(operator, ..) => OPERATORS
-            .iter()
-            .take_while(|it| !it.contains(operator))
-            .count(),
-        Expr::Unary(..) => OPERATORS.len(),
-        _ => OPERATORS.len() + 1,
+        Expr::Choice(_) | Expr::Update(..) => 0,
+        Expr::Binary(operator, ..) => {
+            1 + OPERATORS
+                .iter()
+                .take_while(|it| !it.contains(operator))
+                .count()
+        }
+        Expr::Unary(..) | Expr::Cast(..) | Expr::Step(_, Fixity::Prefix, _) => OPERATORS.len() + 1,
+        _ => OPERATORS.len() + 2,
     }
 }
 
@@ -100,16 +119,20 @@ fn block(out: &mut Formatter<'_>, statements: &[Statement], indent: usize) -> Re
 
 fn statement(out: &mut Formatter<'_>, it: &Statement, indent: usize) -> Result {
     match it {
-        Statement::Define(function) => {
+        Statement::Define(function) | Statement::Prototype(function) => {
             let result = function
                 .result
                 .map_or("void".to_owned(), |it| it.to_string());
             write!(
                 out,
-                "{result} {}({}) ",
+                "{result} {}({})",
                 function.name,
                 Commas(&function.parameters)
             )?;
+            if matches!(it, Statement::Prototype(_)) {
+                return out.write_str(";");
+            }
+            out.write_str(" ")?;
             block(out, &function.body, indent)
         }
         Statement::Declare(variable, None) => write!(out, "{variable};"),
@@ -133,6 +156,23 @@ fn statement(out: &mut Formatter<'_>, it: &Statement, indent: usize) -> Result {
             write!(out, "while ({test}) ")?;
             block(out, body, indent)
         }
+        Statement::DoWhile(test, body) => {
+            out.write_str("do ")?;
+            block(out, body, indent)?;
+            write!(out, " while ({test});")
+        }
+        Statement::For(start, [test, step], body) => {
+            out.write_str("for (")?;
+            statement(out, start, indent)?;
+            write!(out, " {test}; {step}) ")?;
+            block(out, body, indent)
+        }
+        Statement::Switch(value, body) => {
+            write!(out, "switch ({value}) ")?;
+            block(out, body, indent)
+        }
+        Statement::Label(Some(value)) => write!(out, "case {value}:"),
+        Statement::Label(None) => out.write_str("default:"),
         Statement::Break => out.write_str("break;"),
         Statement::Continue => out.write_str("continue;"),
         Statement::Return(None) => out.write_str("return;"),
