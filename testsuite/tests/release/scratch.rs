@@ -32,7 +32,10 @@ impl Scratch {
         {
             for entry in folder.read_dir()? {
                 let entry = entry?;
-                fs::copy(entry.path(), scratch.0.path().join(entry.file_name()))?;
+                // The runtime of Cool is a folder, and no release's command names it.
+                if entry.path().is_file() {
+                    fs::copy(entry.path(), scratch.0.path().join(entry.file_name()))?;
+                }
             }
         }
         Ok(scratch)
