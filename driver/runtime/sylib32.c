@@ -1,7 +1,8 @@
 /* The SysY runtime for RV32, where a distribution has no C library. It makes its own calls of Linux, and computes with
  * 32-bit integers only, so it needs no libgcc either.
  *
- * It agrees with sylib.c, but has no `putf`: a program that calls that is told so, and stops. */
+ * It agrees with sylib.c, except on a number in the input that is past 64 bits. And it has no `putf`: a program that calls that
+ * is told so, and stops. */
 
 typedef unsigned int word;
 

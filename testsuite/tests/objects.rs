@@ -18,7 +18,7 @@ const CONFIGURATIONS: [&str; 5] = [
     "-O2 -march=rv64gc_zba_zbb",
     "-O2 -march=rv64gcv",
     "-O2 -march=rv64g",
-    "-O2 -march=rv32gc",
+    "-O2 -march=rv32imafc",
 ];
 
 fn main() -> ExitCode {

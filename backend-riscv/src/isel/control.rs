@@ -68,7 +68,11 @@ impl Selector<'_> {
             let scalars = values
                 .into_iter()
                 .filter(|&it| !source.type_of(it).is_vector());
+            // An address may take an instruction, which must come before the jump.
+            self.current = from;
+            let terminator = self.function.blocks[from].insts.pop();
             let inputs = scalars.map(|value| self.reg(value)).collect();
+            self.function.blocks[from].insts.extend(terminator);
             self.function.blocks[from].edges[edge].phi_inputs = inputs;
         }
     }

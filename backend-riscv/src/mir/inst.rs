@@ -218,7 +218,7 @@ impl Inst {
     }
 
     pub(crate) fn is_copy(&self) -> bool {
-        matches!(self.op, Opcode::Mv | Opcode::Fmv)
+        matches!(self.op, Opcode::Mv | Opcode::Fmv | Opcode::FmvS)
     }
 
     pub(crate) fn is_self_copy(&self) -> bool {

@@ -172,6 +172,7 @@ opcodes! {
     Fneg        "fneg.s"    0x2000_1053 Unary(Float, Float),    FloatMove;
     /// Copies all 64 bits, so it serves for singles too.
     Fmv         "fmv.d"     0x2200_0053 Unary(Float, Float),    FloatMove;
+    FmvS        "fmv.s"     0x2000_0053 Unary(Float, Float),    FloatMove;
     FmvWX       "fmv.w.x"   0xf000_0053 Unary(Float, Int),      FloatMove;
     FmvXW       "fmv.x.w"   0xe000_0053 Unary(Int, Float),      FloatMove;
     FmvXD       "fmv.x.d"   0xe200_0053 Unary(Int, Float),      FloatMove;

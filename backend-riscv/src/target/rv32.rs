@@ -31,6 +31,7 @@ pub(crate) fn fitted(inst: Inst, isa: Isa) -> Inst {
         Sd => Sw,
         Fld if isa.float_bytes() == 4 => Flw,
         Fsd if isa.float_bytes() == 4 => Fsw,
+        Fmv if isa.float_bytes() == 4 => FmvS,
         other => other,
     };
     // Every bit from the 32nd on is the sign.

@@ -15,11 +15,11 @@ fn what_rv32_lacks_is_refused_with_its_cause() {
         ("-march=rv32i float.sy", 2, "lacks the `m` extension"),
         ("-march=rv32gc -mabi=ilp32 float.sy", 2, "`ilp32d`"),
         ("cc -march=rv32gc -S a.c", 2, "C is compiled for RV64 only"),
-        ("-march=rv32gc a.cl", 2, "Cool is compiled for RV64 only"),
+        ("-march=rv32gc a.cl", 1, "Cool is compiled for RV64 only"),
         ("--venus byte.sy", 1, "`getch`"),
         (
             "--venus -march=rv32gc cases/sum.sy",
-            2,
+            1,
             "Venus runs `rv32im`",
         ),
         ("--venus -c cases/sum.sy", 2, "only plain assembly"),
@@ -102,11 +102,12 @@ fn a_rival_and_a_course_are_linked_without_a_c_library() {
 #[test]
 fn venus_gets_only_what_it_reads() {
     let folder = Folder::new();
-    let program = "int a0[40] = {1, 2}, zero[3];
+    let program = "int a0[40] = {1, 2}, zero[3], late[30];
         int sp(int n) { if (n < 2) return n; return sp(n - 1) + zero[n % 3] + a0[n]; }
-        int main() { int n = read(); zero[n % 3] = 5; write(sp(n % 40 + 9) / 7); return 3; }";
+        int main() { int n = read(), i = 0; while (i < n % 30) { a0[i] = read() + i; late[i] = a0[i]; i = i + 1; } zero[n % 3] = 5 + late[n % 7]; write(sp(n % 40 + 9) / 7); return 3; }";
     folder.write("a.sy", program);
     const DIRECTIVES: [&str; 4] = [".text", ".data", ".globl", ".word"];
+    folder.write("cases/sum.in", "1000 4 5 6");
     let expected = folder.sysyc("run --course=zju a.sy").shows(3, &[]).stdout;
     for level in ["-O0", "-O2"] {
         folder
@@ -121,7 +122,9 @@ fn venus_gets_only_what_it_reads() {
             text.split_whitespace().all(is_known) && text.contains("ecall"),
             "{text}"
         );
-        let ran = folder.sysyc(&format!("run --course=zju --venus {level} a.sy"));
+        let ran = folder.sysyc(&format!(
+            "run --course=zju --venus --verify-each {level} a.sy"
+        ));
         assert_eq!(ran.shows(3, &[]).stdout, expected);
     }
 }

@@ -51,7 +51,9 @@ pub(crate) fn word(inst: &Inst) -> u32 {
     );
     let imm = |fields: &[_]| scatter(inst.imm, fields);
     let operands = match (inst.op, inst.op.format()) {
-        (Opcode::Fneg | Opcode::FnegD | Opcode::Fmv, _) => rd | rs1 | number(inst.rs1) << 20,
+        (Opcode::Fneg | Opcode::FnegD | Opcode::Fmv | Opcode::FmvS, _) => {
+            rd | rs1 | number(inst.rs1) << 20
+        }
         (Opcode::Lui, _) => rd | imm(&[bits(19, 0).at(12)]),
         (Opcode::Jump, _) => {
             rd | imm(&[

@@ -10,6 +10,7 @@ use sysyc_middle::pass::{Registry, guard};
 use sysyc_simulator::Program;
 
 use super::launcher::Launcher;
+use super::outcome::Refusal;
 use super::rival::Rival;
 use super::spans::SpanTable;
 use crate::arguments::{Arguments, Files, Runner, Settings};
@@ -46,13 +47,6 @@ pub(crate) struct Compiler {
     rival: Option<Rival>,
     /// The rival, as it is run when no code is wanted.
     checker: Option<Rival>,
-}
-
-/// A compiler's answer that a program is faulty.
-pub(crate) struct Refusal {
-    pub(crate) status: u8,
-    /// In one line.
-    pub(crate) reason: String,
 }
 
 impl Compiler {
@@ -109,9 +103,7 @@ impl Compiler {
         console: &Console,
     ) -> Result<Option<Refusal>, String> {
         if let Some(checker) = &self.checker {
-            return checker
-                .compile(path, timeout)
-                .map_or_else(Refusal::of_rival, |_| Ok(None));
+            return checker.compile(path, timeout).map(Result::err);
         }
         let console = console.keeping_errors();
         match Input::read_from(&[path.to_owned()], &self.settings, &console).map(drop) {
@@ -151,9 +143,12 @@ impl Compiler {
             );
         };
         let files = source_files(&paths, settings)?;
-        let assemblies = files
-            .iter()
-            .map(|it| rival.compile(it, timeout).map_err(error));
+        let assemblies = files.iter().map(|it| {
+            rival
+                .compile(it, timeout)
+                .map_err(error)?
+                .map_err(|refusal| error(refusal.reason))
+        });
         let assemblies = assemblies.collect::<Result<Vec<_>, _>>()?;
         Ok(Built::foreign(link(
             &assemblies,
@@ -161,17 +156,6 @@ impl Compiler {
             runner,
             console,
         )?))
-    }
-}
-
-impl Refusal {
-    /// The refusal that a rival's failure tells of, if the rival came to its exit.
-    fn of_rival(reason: String) -> Result<Option<Self>, String> {
-        let rest = reason.strip_prefix("the compiler exits with status ");
-        match rest.and_then(|it| it.split(':').next()?.parse().ok()) {
-            Some(status) => Ok(Some(Self { status, reason })),
-            None => Err(reason),
-        }
     }
 }
 

@@ -11,9 +11,9 @@ mod process;
 mod rival;
 mod spans;
 
-pub(crate) use self::build::{Built, Code, Compiler, Refusal};
+pub(crate) use self::build::{Built, Code, Compiler};
 pub(crate) use self::launcher::Launcher;
-pub(crate) use self::outcome::{Finished, Stopped};
+pub(crate) use self::outcome::{Finished, Refusal, Stopped};
 use crate::runtime::{Runtime, Streams};
 
 impl Launcher {

@@ -61,3 +61,10 @@ impl Stopped {
         }
     }
 }
+
+/// A compiler's answer that a program is faulty.
+pub(crate) struct Refusal {
+    pub(crate) status: u8,
+    /// In one line.
+    pub(crate) reason: String,
+}

@@ -9,6 +9,7 @@ use std::time::Duration;
 use sysyc_backend_riscv::Core;
 use sysyc_frontend::{Diagnostic, Library};
 
+use super::outcome::Refusal;
 use super::process;
 use crate::arguments::Settings;
 use crate::console::Failure;
@@ -83,12 +84,12 @@ impl Rival {
         Ok(Self { words, is_clang })
     }
 
-    /// The assembly of the program at `source`, or why there is none.
+    /// The assembly of the program at `source`, or the compiler's refusal. The outer error says why it gave neither.
     pub(super) fn compile(
         &self,
         source: &Path,
         timeout: Option<Duration>,
-    ) -> Result<String, String> {
+    ) -> Result<Result<String, Refusal>, String> {
         let cannot_prepare = |error| format!("cannot prepare to run the compiler: {error}");
         let folder = tempfile::tempdir().map_err(cannot_prepare)?;
         fs::write(folder.path().join("sylib.h"), HEADER).map_err(cannot_prepare)?;
@@ -119,10 +120,9 @@ impl Rival {
                 .find(|it| it.contains("error"))
                 .or(errors.lines().next());
             let reason = reason.map(|it| format!(": {it}")).unwrap_or_default();
-            return Err(format!(
-                "the compiler exits with status {}{reason}",
-                finished.status
-            ));
+            let status = finished.status;
+            let reason = format!("the compiler exits with status {status}{reason}");
+            return Ok(Err(Refusal { status, reason }));
         }
         let bytes = match self.words.iter().any(|word| word.contains(OUTPUT)) {
             true => fs::read(output)
@@ -132,7 +132,7 @@ impl Rival {
         let assembly = String::from_utf8_lossy(&bytes);
         // clang names extensions that an older assembler refuses.
         let is_kept = |line: &&str| !(self.is_clang && line.trim_start().starts_with(".attribute"));
-        Ok(assembly.split_inclusive('\n').filter(is_kept).collect())
+        Ok(Ok(assembly.split_inclusive('\n').filter(is_kept).collect()))
     }
 }
 
