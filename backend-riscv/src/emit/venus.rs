@@ -156,7 +156,10 @@ impl Writer<'_> {
                 .iter()
                 .flatten()
                 .try_for_each(|it| self.inst(it, out)),
-            (Opcode::La, _) => writeln!(out, "\tla {}, {symbol}", inst.rd),
+            (Opcode::La, _) => {
+                assert_eq!(inst.imm, 0, "nothing is added to a label");
+                writeln!(out, "\tla {}, {symbol}", inst.rd)
+            }
             // Control never gets here, and Venus has no `ebreak`.
             (Opcode::Stop, _) => Ok(()),
             _ => writeln!(out, "\t{}", InstText(inst, self)),

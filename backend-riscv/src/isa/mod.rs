@@ -190,7 +190,8 @@ mod tests {
 
     #[test]
     fn says_what_is_wrong() {
-        assert!(parse("rv32gc").starts_with("`rv32gc` is not 64-bit RISC-V"));
+        assert!(parse("rv128gc").starts_with("`rv128gc` is neither RV64 nor RV32"));
+        assert!(parse("rv32i").starts_with("`rv32i` lacks the `m` extension"));
         assert!(parse("rv64imac").starts_with("`rv64imac` lacks the `f` extension"));
         assert!(parse("rv64gc_zab").starts_with("unknown extension `zab`"));
         assert!(parse("rv64gcv0p7").starts_with("`v0p7` is not compatible with `v1p0`"));

@@ -1,4 +1,4 @@
-//! The LP64D calling convention: the role of each register, and where arguments go.
+//! The calling conventions, LP64D and those of RV32: the role of each register, and where arguments go.
 
 use crate::isa::Isa;
 use crate::mir::{Reg, RegClass, RegSet};

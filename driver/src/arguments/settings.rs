@@ -128,11 +128,14 @@ impl Settings {
         let mut sysy = sysyc_frontend::Options::default();
         sysy.dialect = shared.dialect.unwrap_or_default();
         sysy.library = shared.course.map(|it| it.library).unwrap_or_default();
+        let mut disabled = droppable(select(&shared.optimisation.disable_pass)?, &pipeline)?;
+        // Its tables would be written out as megabytes of zeros.
+        disabled.extend(backend.venus.then_some(Selector::Pass("memoize")));
         let compilation = Options {
             sysy,
             cool,
             pedantic: shared.messages.pedantic,
-            disabled: droppable(select(&shared.optimisation.disable_pass)?, &pipeline)?,
+            disabled,
             pipeline,
             bisect_limit: looking.opt_bisect_limit,
             verify_each: shared.optimisation.verify_each,

@@ -169,7 +169,7 @@ impl<'a> Compilation<'a> {
         let Err(lack) = backend.check(module) else {
             return Ok(());
         };
-        let error = Diagnostic::error(lack.message);
+        let error = Diagnostic::new(Code::Request, lack.message);
         if !lack.span.is_known() {
             return Err(Halt::Unsuited(error));
         }

@@ -180,3 +180,29 @@ fn blessing_writes_only_what_is_missing() {
         .sysyc("test cases --bless")
         .shows(1, &["2 passed, 1 failed, 0 blessed"]);
 }
+
+#[test]
+fn blessing_finds_sources_named_c_and_gives_them_their_input() {
+    let folder = Folder::new();
+    folder.write(
+        "cases/a.c",
+        "// Input: 6\nint main() { putint(7 * getint()); return 0; }",
+    );
+    folder.write("cases/sylib.c", "#include <stdio.h>");
+    folder
+        .sysyc("test --course=pku cases --bless")
+        .shows(0, &["1 blessed"]);
+    assert_eq!(folder.read("cases/a.out"), "42\n0\n");
+    folder
+        .sysyc("test --course=pku cases")
+        .shows(0, &["2 passed"]);
+}
+
+#[test]
+fn a_compiler_that_cannot_be_run_refuses_nothing() {
+    let folder = Folder::new();
+    folder.write("a.sy", "// Error\nint main() { return x; }");
+    folder
+        .sysyc("test a.sy --compiler=\"sh -c 'exit 127'\"")
+        .shows(1, &["status 127"]);
+}

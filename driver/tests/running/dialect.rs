@@ -73,3 +73,13 @@ fn it_is_only_for_sysy_that_is_not_pedantic() {
         .sysyc("--dialect=extended -x c cases/sum.sy")
         .shows(2, &["only for a source in SysY"]);
 }
+
+#[test]
+fn a_zero_in_an_initialiser_overwrites_an_earlier_assignment() {
+    let folder = Folder::new();
+    folder.write(
+        "a.sy",
+        "int main() { int b[3] = {b[1] = 5, 0}; return 10 * b[0] + b[1]; }",
+    );
+    folder.sysyc("run --dialect=extended a.sy").shows(50, &[]);
+}

@@ -61,14 +61,17 @@ impl Lowerer<'_, '_> {
     fn initialise(&mut self, array: VariableId, elements: &Elements<ExprId>, span: Span) {
         let count = element_count(&self.program.variables[array].dimensions);
         let base = self.base_address(array);
-        let is_cleared = elements.len() < count as usize;
-        if is_cleared {
+        let mut is_still_clear = elements.len() < count as usize;
+        if is_still_clear {
             self.builder.at(span).clear(base, count * ELEMENT_BYTES);
         }
         for &(index, element) in elements {
             let Expr { ref kind, span, .. } = self.program.exprs[element];
-            if is_cleared && matches!(kind, ExprKind::Constant(value) if value.is_zero()) {
-                continue;
+            match kind {
+                ExprKind::Constant(value) if is_still_clear && value.is_zero() => continue,
+                ExprKind::Constant(_) => {}
+                // Any other element may write to the array.
+                _ => is_still_clear = false,
             }
             let value = self.value(element);
             let index = self.builder.constant(index.cast_signed());

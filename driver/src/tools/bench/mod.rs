@@ -72,7 +72,7 @@ pub(crate) fn run(
         .map(|(_, command)| Compiler::new(command, arguments, registry, &launcher));
     let compilers = compilers.collect::<Result<Vec<_>, _>>()?;
 
-    let cases = named_cases(&options.suite, &compilers)?;
+    let cases = named_cases(&options.suite, &compilers, false)?;
     let runs: Vec<_> = compilers
         .iter()
         .flat_map(|compiler| cases.iter().map(move |case| (compiler, case)))

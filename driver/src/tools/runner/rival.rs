@@ -122,7 +122,11 @@ impl Rival {
             let reason = reason.map(|it| format!(": {it}")).unwrap_or_default();
             let status = finished.status;
             let reason = format!("the compiler exits with status {status}{reason}");
-            return Ok(Err(Refusal { status, reason }));
+            // With these a shell says that it could not run a command, or that a signal killed it.
+            return match status {
+                126.. if status != u8::MAX => Err(reason),
+                _ => Ok(Err(Refusal { status, reason })),
+            };
         }
         let bytes = match self.words.iter().any(|word| word.contains(OUTPUT)) {
             true => fs::read(output)

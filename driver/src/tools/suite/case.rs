@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::header::Expectation;
+use super::header::{Expectation, stated_input};
 use crate::compilation::FrontEnd;
 use crate::console::create;
 use crate::tools::encoding::unmarked;
@@ -36,13 +36,28 @@ impl Case {
     ///
     /// A `.c` file in a folder counts only if it has an expected output, or comments that stand for one.
     pub fn find(place: &Path) -> io::Result<Vec<Self>> {
+        Self::find_by(place, is_program)
+    }
+
+    /// The same for a suite whose expected outputs are yet to be written.
+    pub(crate) fn find_unblessed(place: &Path) -> io::Result<Vec<Self>> {
+        let has_main = |path: &Path| {
+            fs::read(path).is_ok_and(|it| String::from_utf8_lossy(&it).contains("main"))
+        };
+        // A runtime in C has no `main`.
+        Self::find_by(place, |path| {
+            is_program(path) || (path.extension().is_some_and(|it| it == "c") && has_main(path))
+        })
+    }
+
+    fn find_by(place: &Path, is_program: impl Fn(&Path) -> bool + Copy) -> io::Result<Vec<Self>> {
         if !place.metadata()?.is_dir() {
             return Ok(vec![Self::new(place)]);
         }
         let mut cases = Vec::new();
         for (path, is_folder) in entries(place)? {
             if is_folder {
-                cases.extend(Self::find(&path)?);
+                cases.extend(Self::find_by(&path, is_program)?);
             } else if is_program(&path) {
                 cases.push(Self::new(path));
             }
@@ -86,14 +101,11 @@ impl Case {
 
     /// The program's standard input. The error says what cannot be read.
     pub fn input(&self) -> Result<Vec<u8>, String> {
-        if let Ok(Expectation::Output { input, .. }) = self.expectation()
-            && !input.is_empty()
-        {
-            return Ok(input.into_bytes());
-        }
         let path = self.source.with_extension("in");
         match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                Ok(stated_input(&self.source).into_bytes())
+            }
             Err(error) => Err(cannot_read(&path, &error)),
             Ok(bytes) => Ok(unmarked(&bytes).into_owned()),
         }
@@ -101,10 +113,7 @@ impl Case {
 
     /// Judges a run. The error shows the first line that differs.
     pub fn check(&self, output: &[u8], status: u8) -> Result<(), String> {
-        if let Ok(Expectation::Output {
-            output: expected, ..
-        }) = self.expectation()
-        {
+        if let Ok(Expectation::Output(expected)) = self.expectation() {
             return compare_without_space(expected.as_bytes(), output, status);
         }
         let path = self.source.with_extension("out");

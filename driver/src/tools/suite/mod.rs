@@ -30,12 +30,14 @@ const STACK_BYTES: usize = 8 << 20;
 pub(crate) fn named_cases(
     suite: &Suite,
     compilers: &[Compiler],
+    blesses: bool,
 ) -> Result<Vec<(String, Case)>, Failure> {
     let mut cases: Vec<(String, Case)> = Vec::new();
     let mut seen = BTreeSet::new();
     for place in &suite.places {
         let found = match compilers.iter().any(Compiler::reads_c) {
             true => Case::find_c(place),
+            false if blesses => Case::find_unblessed(place),
             false => Case::find(place),
         };
         let found = found.map_err(|error| Failure::cannot_read(place, &error))?;

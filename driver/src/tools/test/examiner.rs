@@ -40,7 +40,9 @@ impl Examiner<'_> {
         let refusal = || compiler.refusal(case.source(), launcher.limits.timeout, console);
         match (case.expectation()?, unstated) {
             (Expectation::Refusal(wanted), _) => match (refusal()?, wanted) {
-                (None, _) => Err("the program must be refused, but is accepted".to_owned()),
+                (None, _) => Err(
+                    "by its first comment the program must be refused, but is accepted".to_owned(),
+                ),
                 (Some(Refusal { status, reason }), Some(wanted)) if status != wanted => Err(
                     format!("it must be refused with status {wanted}, not {status}: {reason}"),
                 ),

@@ -27,7 +27,11 @@ pub(crate) fn run(
     let launcher = Launcher::chosen(&options.running, Some(DEFAULT_TIMEOUT))?;
     let command = options.compiler.as_deref().unwrap_or_default();
     let compiler = Compiler::new(command, arguments, registry, &launcher)?;
-    let cases = named_cases(&options.suite, std::slice::from_ref(&compiler))?;
+    let cases = named_cases(
+        &options.suite,
+        std::slice::from_ref(&compiler),
+        options.bless,
+    )?;
     let examiner = Examiner {
         compiler: &compiler,
         launcher: &launcher,

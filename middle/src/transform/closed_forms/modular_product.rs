@@ -15,7 +15,7 @@ use crate::ir::{
 };
 use crate::pass::{Context, ModuleContext};
 use crate::transform::interprocedural::copies::{calls_of, copy_function, forward_to, set_front};
-use crate::transform::support::is_narrow;
+use crate::transform::support::has_narrow_addresses;
 use crate::transform::support::{LIKELY, is_unlikely, set_odds_of, simplify_loops};
 
 /// The largest recursive function that is examined, in instructions.
@@ -32,7 +32,7 @@ struct Product {
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
     // A remainder of 64 bits is then a longer loop than the one that it would replace.
-    if is_narrow(context.target()) {
+    if has_narrow_addresses(context.target()) {
         return;
     }
     let mut candidates: Vec<FuncId> = module.functions().collect();

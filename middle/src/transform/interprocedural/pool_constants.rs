@@ -4,7 +4,7 @@
 
 use crate::ir::{Builder, Constant, FuncId, Global, GlobalId, Module, Value};
 use crate::pass::ModuleContext;
-use crate::transform::support::is_narrow;
+use crate::transform::support::has_narrow_addresses;
 use rustc_hash::FxHashMap;
 
 /// A load takes about as long as this many instructions, and is shorter.
@@ -12,7 +12,7 @@ const MIN_COST: u32 = 5;
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
     // Each half of a constant is then built by itself.
-    if is_narrow(context.target()) {
+    if has_narrow_addresses(context.target()) {
         return;
     }
     let mut pool: FxHashMap<Constant, GlobalId> = FxHashMap::default();

@@ -10,7 +10,7 @@ use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Predicate, Type, UnaryOp, Value,
 };
 use crate::pass::Context;
-use crate::transform::support::is_narrow;
+use crate::transform::support::has_narrow_addresses;
 use crate::transform::support::simplify_loops;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -37,7 +37,7 @@ struct Reciprocal {
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     // A product of 128 bits then costs more than the division.
-    if is_narrow(context.target()) {
+    if has_narrow_addresses(context.target()) {
         return;
     }
     let loops = simplify_loops(function, context);

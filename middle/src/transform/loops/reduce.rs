@@ -11,8 +11,8 @@ use crate::ir::{
 };
 use crate::pass::Context;
 use crate::transform::support::{
-    converted, expand, expand_address, expand_count, expand_widened, is_narrow, loop_models,
-    plural, remove_if_dead, set_odds_of, trip_count,
+    converted, expand, expand_address, expand_count, expand_widened, has_narrow_addresses,
+    loop_models, plural, remove_if_dead, set_odds_of, trip_count,
 };
 use rustc_hash::FxHashSet;
 
@@ -168,7 +168,7 @@ fn plan_exit(
     let runs_to_the_end = is_only_way_out && streams[stream].in_every_iteration;
     // A pointer would wrap sooner than a counter of 64 bits, unless it is no faster, or is used all the way.
     // A narrow pointer may pass its far end early, by wrapping.
-    (runs_to_the_end || !is_narrow(context.target())).then_some(())?;
+    (runs_to_the_end || !has_narrow_addresses(context.target())).then_some(())?;
     let is_slow = streams[stream].step.constant_term().abs() == 1;
     (function.type_of(counted.counter) == Type::I32 || is_slow || runs_to_the_end).then_some(())?;
     Some(PointerExit {

@@ -11,7 +11,7 @@ use crate::ir::{
     BinaryOp, Block, Builder, Function, Inst, InstData, Odds, Predicate, Type, UnaryOp, Value,
 };
 use crate::pass::Context;
-use crate::transform::support::is_narrow;
+use crate::transform::support::has_narrow_addresses;
 use crate::transform::support::{
     expand, expand_address, expand_count, loop_models, set_odds_of, simplify_loops, trip_count,
 };
@@ -45,7 +45,7 @@ struct Plan {
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     // A wide access would be cut in two again.
-    if is_narrow(context.target()) {
+    if has_narrow_addresses(context.target()) {
         return;
     }
     let models = loop_models(function, context);

@@ -9,7 +9,7 @@ use super::planner::Refusal;
 use crate::Target;
 use crate::analysis::{Access, CountedLoop, Dependences, Level, Polynomial};
 use crate::ir::{BinaryOp, Builder, Function, Predicate, Type, UnaryOp, Value};
-use crate::transform::support::is_narrow;
+use crate::transform::support::has_narrow_addresses;
 use crate::transform::support::{expand_widened, widened};
 
 /// More comparisons than this would cost a short nest more than it gains.
@@ -221,7 +221,7 @@ impl Reach {
         ends.map(|index| {
             let bytes = builder.binary_with(BinaryOp::Mul, index, self.stride.into());
             // An end may lie far outside the array, where a narrow address would wrap.
-            let root = match is_narrow(target) {
+            let root = match has_narrow_addresses(target) {
                 true => builder.unary(UnaryOp::PtrToInt, Type::I64, self.root),
                 false => self.root,
             };

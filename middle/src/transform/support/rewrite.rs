@@ -183,7 +183,7 @@ pub(crate) fn is_never_null(function: &Function, module: &Module, address: Value
 }
 
 /// Whether the target's registers and addresses have only 32 bits.
-pub(crate) fn is_narrow(target: &dyn Target) -> bool {
+pub(crate) fn has_narrow_addresses(target: &dyn Target) -> bool {
     target.address_bits() < Type::I64.bits()
 }
 

@@ -11,7 +11,7 @@ mod neighbours;
 
 use crate::ir::{BinaryOp, Block, Builder, Function, Predicate, Value};
 use crate::pass::Context;
-use crate::transform::support::is_narrow;
+use crate::transform::support::has_narrow_addresses;
 use crate::transform::support::{Copies, LIKELY, Region, is_unlikely, remove_if_dead, set_odds_of};
 use family::Site;
 
@@ -22,7 +22,7 @@ const GUARD_DEPTH: usize = 8;
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     // A counter is then as wide as an address already.
-    if is_narrow(context.target()) {
+    if has_narrow_addresses(context.target()) {
         return;
     }
     if function

@@ -17,7 +17,7 @@ use crate::ir::{BinaryOp, Builder, Function, Odds, Predicate, Span, Type, UnaryO
 use crate::pass::Context;
 use crate::transform::scalar::simplifycfg;
 use crate::transform::support::{
-    Copies, expand, is_narrow, loop_models, retarget, set_odds_of, simplify_loops,
+    Copies, expand, has_narrow_addresses, loop_models, retarget, set_odds_of, simplify_loops,
 };
 
 const ENTERS_FAST_LOOP: Odds = Odds::from_percent(85);
@@ -103,7 +103,7 @@ fn plan(
         && counted.predicate == Predicate::Ne
         && model.insts(function).any(walks);
     let ty = function.type_of(counted.counter);
-    let is_narrow = is_narrow(context.target());
+    let is_narrow = has_narrow_addresses(context.target());
     let distance = counted.step.saturating_mul(factor.into());
     if is_narrow && i32::try_from(distance).is_err() {
         return Err(("its step is too large", None));
