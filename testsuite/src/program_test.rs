@@ -21,7 +21,7 @@ pub fn further_folders() -> Vec<PathBuf> {
         .collect()
 }
 
-/// The name and the path of each program in `folder`.
+/// The name and the path of each program in `folder` but those in Cool, which has its own configurations.
 ///
 /// # Panics
 /// If there is none.
@@ -32,7 +32,10 @@ pub fn cases(folder: &Path) -> Vec<(String, PathBuf)> {
         "there is no case in {}",
         folder.display()
     );
-    let paths = cases.iter().map(Case::source);
+    let paths = cases
+        .iter()
+        .map(Case::source)
+        .filter(|it| it.extension().is_none_or(|it| it != "cl"));
     let name = |path: &Path| {
         path.strip_prefix(workspace_root())
             .unwrap_or(path)

@@ -24,6 +24,8 @@ pub(super) fn declare(module: &mut Module) -> Vec<(Intrinsic, Signature, FuncId)
         matches!(
             it,
             Intrinsic::Call | Intrinsic::Assembly | Intrinsic::Trap | Intrinsic::Unreachable
+// These have no meaning without a heap or a system. Cool's programs test them.
+| Intrinsic::Allocate | Intrinsic::StackPointer | Intrinsic::SpillRegisters | Intrinsic::SystemCall
         )
     };
     let mut found = Vec::new();

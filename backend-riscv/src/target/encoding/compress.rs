@@ -8,7 +8,7 @@ pub(crate) const COMPACT: RegSet = RegSet::from_masks(0xff00, 0xff00);
 
 pub(crate) const SHORT_NOP: u16 = 0x0001;
 
-/// The two-byte form of `inst`, if it has one. A branch or a jump has its distance in `imm`.
+/// The two-byte form of `inst`, if it has one on RV64 or on RV32. A branch or a jump has its distance in `imm`.
 pub(crate) fn compress(inst: &Inst) -> Option<u16> {
     use Opcode::*;
     if inst.symbol != Symbol::None && inst.op != JumpTable {
@@ -68,7 +68,8 @@ pub(crate) fn compress(inst: &Inst) -> Option<u16> {
         _ if is_tied && is_compact(rd) && is_compact(rs2) => {
             on_compact_registers(op)? | compact_high(rd) | compact_low(rs2)
         }
-        Lw | Ld | Fld | Sw | Sd | Fsd => access(inst)?,
+        // RV32 gives the encodings of `ld` and `sd` to `flw` and `fsw`.
+        Lw | Ld | Flw | Fld | Sw | Sd | Fsw | Fsd => access(inst)?,
         Beq | Bne if is_compact(rs1) && rs2 == Reg::ZERO && (-256..256).contains(&imm) => {
             let distance = scatter(
                 imm,

@@ -56,14 +56,18 @@ pub(crate) fn compression(inst: &Inst) -> Option<Compression> {
     Some(Compression { tied, compact })
 }
 
-/// Whether `inst`, whose registers are physical, has a two-byte form.
+/// Whether `inst`, whose registers are physical, has a two-byte form on RV64.
 pub(crate) fn compresses(inst: &Inst) -> bool {
-    compress(inst).is_some()
+    !matches!(inst.op, Opcode::Flw | Opcode::Fsw) && compress(inst).is_some()
 }
 
 /// The bytes of `inst`, which is one instruction with all its operands.
 pub(crate) fn bytes(inst: &Inst, isa: Isa) -> u64 {
-    if isa.c && compresses(inst) { 2 } else { 4 }
+    let is_short = match isa.is_rv32() {
+        true => compress(inst).is_some(),
+        false => compresses(inst),
+    };
+    if isa.c && is_short { 2 } else { 4 }
 }
 
 /// The most that an alignment takes. An object holds this much, and the linker drops the excess.

@@ -8,8 +8,10 @@ use fastrand::Rng;
 use super::tree::*;
 
 const FUEL: &str = "fuel";
-/// The method that prints an object's attributes.
+/// The method that prints an object's attributes, and then changes some: so old objects come to hold young ones.
 const SHOW: &str = "show";
+/// How often `main` ends by calling it.
+const VISITS: i32 = 5;
 /// Few names, so that they hide each other.
 const LOCAL_NAMES: [&str; 4] = ["x", "y", "z", "a0"];
 /// One in so many of the operations that may fail goes without its guard.
@@ -239,7 +241,7 @@ impl Generator {
             let mut work: Vec<Expr> = (0..self.rng.u32(4..10))
                 .map(|_| self.statement(4))
                 .collect();
-            work.push(call(name("self"), SHOW, vec![Expr::Int(3)]));
+            work.push(repeat(VISITS, call(name("self"), SHOW, vec![Expr::Int(3)])));
             let signature = Signature {
                 name: "main".into(),
                 formals: Vec::new(),
@@ -265,6 +267,14 @@ impl Generator {
             call(name("self"), "type_name", Vec::new()),
         )];
         work.extend(some.map(|it| self.shown(name(&it.name), true)));
+        for attribute in attributes.iter().take(6) {
+            let value = self.fresh(attribute.ty);
+            work.extend(
+                self.rng
+                    .bool()
+                    .then(|| Expr::Assign(attribute.name.clone(), Box::new(value))),
+            );
+        }
         let signature = Signature {
             name: SHOW.into(),
             formals: vec![variable(FUEL, INT)],
@@ -277,6 +287,31 @@ impl Generator {
                 Expr::Block(work),
                 Expr::Int(0),
             ),
+        )
+    }
+
+    /// A new object, which is either young or has for a while been held by a variable alone.
+    fn fresh(&mut self, ty: Type) -> Expr {
+        let text = || {
+            call(
+                Expr::String("new ".into()),
+                "concat",
+                vec![Expr::String("text".into())],
+            )
+        };
+        let value = match ty {
+            Type::Class(STRING | OBJECT) => text(),
+            Type::Class(INT | BOOL) => self.leaf(ty),
+            _ => Expr::New(ty),
+        };
+        let waits = repeat(self.rng.i32(0..2) * 3, print("out_string", text()));
+        let_(
+            Variable {
+                name: "kept".into(),
+                ty,
+            },
+            value,
+            Expr::Block(vec![waits, name("kept")]),
         )
     }
 

@@ -28,18 +28,22 @@ impl<'a> Integers<'a> {
         [condition, old, new]: [Value; 3],
         hint: Option<Value>,
     ) -> String {
+        let compared = match function.def_data(old) {
+            Some(&InstData::Compare { lhs, .. }) => Some(lhs),
+            _ => None,
+        };
         let mut this = Integers {
             function,
-            limit: 1 << (function.type_of(old).bits() - 1),
+            limit: 1 << (function.type_of(compared.unwrap_or(old)).bits() - 1),
             text: String::new(),
             numbers: BTreeMap::new(),
             divisions: BTreeMap::new(),
         };
-        let (condition, old, new) = (
-            this.truth(condition),
-            this.polynomial(old),
-            this.polynomial(new),
-        );
+        let condition = this.truth(condition);
+        let [old, new] = [old, new].map(|it| match compared {
+            Some(_) => this.truth(it),
+            None => this.polynomial(it),
+        });
         if let Some(hint) = hint.map(|it| this.polynomial(it)) {
             // Two multiples of a number are equal or at least that far apart. This holds of any hint.
             for ([_, divisor], [quotient, _]) in &this.divisions {
