@@ -54,4 +54,4 @@ pub use mir::MachineModule;
 pub use option_error::ParseOptionError;
 pub use options::{Allocator, Options};
 pub use pipeline::{PASSES, compile};
-pub use target::Core;
+pub use target::{Core, Threads};

@@ -3,7 +3,7 @@
 use crate::isa::Isa;
 use crate::mir::RegSet;
 use crate::option_error::ParseOptionError;
-use crate::target::{Core, Machine, abi};
+use crate::target::{Core, Machine, Threads, abi};
 use std::fmt;
 use std::str::FromStr;
 use sysyc_middle::Target;
@@ -29,6 +29,8 @@ pub struct Options {
     pub jobs: Jobs,
     /// Whether the program is for the simulator Venus, and so brings its own runtime. That takes RV32IM.
     pub venus: bool,
+    /// How many threads the program may share its loops among. The default is one.
+    pub threads: Threads,
     /// The registers that allocation may use. Tests take most of them away.
     pub(crate) allocatable: RegSet,
 }
@@ -44,6 +46,7 @@ impl Default for Options {
             position_independent: false,
             jobs: Jobs::ONE,
             venus: false,
+            threads: Threads::ONE,
             allocatable: abi::ALLOCATABLE,
         }
     }
@@ -67,6 +70,7 @@ impl Options {
         Machine {
             isa: self.isa,
             model: self.core.model(),
+            threads: self.threads,
         }
     }
 }

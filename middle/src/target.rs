@@ -71,6 +71,11 @@ pub trait Target {
         MAX_LIVE_VECTORS
     }
 
+    /// How many threads the iterations of a loop may be shared among.
+    fn threads(&self) -> u32 {
+        1
+    }
+
     /// Whether one instruction counts the bits of an integer, and one swaps its bytes.
     fn has_bit_counts(&self) -> bool {
         false

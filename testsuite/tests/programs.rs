@@ -21,12 +21,16 @@ const SIMULATED: &[(&str, &str)] = &[
     ),
     ("O2-vectors", "-O2 --verify-each -march=rv64gcv"),
     ("O2-rv32", "-O2 --verify-each -march=rv32gc"),
+    ("O2-threads", "-O2 --verify-each --threads=4"),
 ];
 /// These are too slow for a benchmark.
 const FOR_QUICK: &[(&str, &str)] = &[
     ("O0-rv32", "-O0 --verify-each -march=rv32imafc"),
     ("interpreter", "-O0 --verify-each --runner=interp"),
-    ("interpreter-vectors", "-O2 -march=rv64gcv --runner=interp"),
+    (
+        "interpreter-vectors",
+        "-O2 -march=rv64gcv --threads=3 --runner=interp",
+    ),
 ];
 /// These go through the assembly, the GNU tools and the runtime in C.
 const EMULATED: &[(&str, &str)] = &[
@@ -34,7 +38,7 @@ const EMULATED: &[(&str, &str)] = &[
     ("O2-qemu", "-O2 --runner=qemu"),
     (
         "O2-vectors-qemu",
-        "-O2 -march=rv64gcv --regalloc=linear --runner=qemu",
+        "-O2 -march=rv64gcv --regalloc=linear --threads=2 --runner=qemu",
     ),
 ];
 const FOR_C: &[(&str, &str)] = &[
@@ -42,6 +46,7 @@ const FOR_C: &[(&str, &str)] = &[
     ("O1", "-O1"),
     ("O2-vector", "-O2 --verify-each -march=rv64gcv_zba_zbb"),
     ("O2-qemu", "-O2 --verify-each --runner=qemu"),
+    ("O2-threads", "-O2 --verify-each --threads=4"),
 ];
 
 const FOR_COOL: &[(&str, &str)] = &[
@@ -50,7 +55,7 @@ const FOR_COOL: &[(&str, &str)] = &[
     ("O2", "-O2 --verify-each"),
     (
         "O2-linear-u74",
-        "-O2 --regalloc=linear -mtune=u74 -march=rv64gcv_zba_zbb",
+        "-O2 --regalloc=linear -mtune=u74 -march=rv64gcv_zba_zbb --threads=2",
     ),
     ("O2-qemu", "-O2 --runner=qemu"),
 ];

@@ -144,6 +144,8 @@ pub struct Caches {
     pub memory_cycles: u64,
     /// What it costs if the core has a stride prefetcher, which saw it coming.
     pub prefetched_cycles: Option<u64>,
+    /// What an access costs if another core must give its line up, by way of the second level.
+    pub transfer_cycles: u64,
 }
 
 impl CoreModel {
@@ -220,6 +222,7 @@ pub static BOOM: CoreModel = CoreModel {
         second_level_cycles: 24,
         memory_cycles: 50,
         prefetched_cycles: None,
+        transfer_cycles: 48,
     },
 };
 
@@ -253,5 +256,6 @@ pub static U74: CoreModel = CoreModel {
         second_level_cycles: 25,
         memory_cycles: 150,
         prefetched_cycles: Some(8),
+        transfer_cycles: 50,
     },
 };

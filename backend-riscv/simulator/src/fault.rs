@@ -18,7 +18,7 @@ pub enum Fault {
     IllegalInstruction(u32),
     /// The program sent itself this signal, as `abort` does.
     Signal(u64),
-    /// The program starts a thread or a process.
+    /// The program starts a process, or a thread though it was given no [cores](crate::Simulator::cores).
     Threads,
     /// More instructions than allowed.
     StepLimit,
@@ -30,6 +30,8 @@ pub enum Fault {
     Host(String),
     /// The machine that runs the simulator refuses this many bytes of address space.
     OutOfMemory(u64),
+    /// Every thread waits for another.
+    Deadlock,
 }
 
 impl fmt::Display for Fault {
@@ -44,6 +46,7 @@ impl fmt::Display for Fault {
             Fault::IllegalInstruction(bits) => write!(out, "illegal instruction {bits:#010x}"),
             Fault::Signal(number) => write!(out, "the program raises signal {number}"),
             Fault::Threads => out.write_str("the program starts a thread, which is not simulated"),
+            Fault::Deadlock => out.write_str("every thread of the program waits for another"),
             Fault::StepLimit => out.write_str("the program runs past the step limit"),
             Fault::TimeLimit => out.write_str("the program runs past the time limit"),
             Fault::MemoryLimit => out.write_str("the program needs more than the memory limit"),

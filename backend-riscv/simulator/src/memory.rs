@@ -13,6 +13,7 @@ use crate::{Access, Fault, Program};
 pub(crate) const PAGE_BYTES: u64 = 4096;
 /// The contest's programs keep large arrays on the stack.
 const MAX_STACK_BYTES: u64 = 1 << 30;
+const MIN_THREAD_STACK_BYTES: u64 = 1 << 28;
 const MAX_HEAP_BYTES: u64 = 1 << 28;
 /// This bounds the table of pages, however high the limit is.
 const MAX_MAPPING_BYTES: u64 = 1 << 36;
@@ -40,8 +41,9 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
-    /// Loads `program`. Its segments and the rest together take at most `limit` bytes.
-    pub(crate) fn new(program: &Program, limit: u64) -> Result<Memory, Fault> {
+    /// Loads `program`. Its segments and the rest together take at most `limit` bytes, but for the stacks
+    /// of `more_threads`.
+    pub(crate) fn new(program: &Program, limit: u64, more_threads: usize) -> Result<Memory, Fault> {
         // Sign extension must not change an address.
         let limit = if program.is_rv32 {
             limit.min((1 << 31) - 2 * GUARD_BYTES - PAGE_BYTES)
@@ -64,7 +66,8 @@ impl Memory {
         }
         let left = spare_pages * PAGE_BYTES - (heap.end - heap.start) - stack_bytes;
         let area_start = stack.end.saturating_add(GUARD_BYTES);
-        let area_end = area_start.saturating_add(left.min(MAX_MAPPING_BYTES));
+        let stacks = more_threads as u64 * stack_bytes.max(MIN_THREAD_STACK_BYTES);
+        let area_end = area_start.saturating_add(left.min(MAX_MAPPING_BYTES) + stacks);
         // Without the area, the program is only refused memory sooner.
         let (bytes, pages) = (reserve(area_end).or_else(|| reserve(stack.end)))
             .ok_or(Fault::OutOfMemory(stack.end))?;

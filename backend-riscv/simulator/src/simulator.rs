@@ -15,6 +15,7 @@ use sysyc_cores::CoreModel;
 
 /// The steps between two looks at the clock.
 const SLICE: u64 = 1 << 20;
+const MAX_CORES: usize = 64;
 /// No block starts at an odd address.
 const NEVER: u64 = u64::MAX;
 
@@ -73,6 +74,13 @@ impl<'a> Simulator<'a> {
     /// would use. Neither a link nor `..` leads out of them. By default it can open no file.
     pub fn folders(mut self, folders: &'a [PathBuf]) -> Self {
         self.invocation.folders = folders;
+        self
+    }
+
+    /// Lets the program have up to `cores` threads, from 1 to 64, each on a core of its own and with room for a stack beyond
+    /// the limit on memory. Starting another then fails. By default, starting any stops the run.
+    pub fn cores(mut self, cores: usize) -> Self {
+        self.invocation.cores = Some(cores.clamp(1, MAX_CORES));
         self
     }
 
@@ -138,8 +146,8 @@ impl<'a> Simulator<'a> {
             }
             let last = last.unwrap_or(NEVER);
             (outcome.counts, outcome.profile) = match &core.window {
-                Some(window) => run.timed(last, core, OutOfOrder::new(core, window))?,
-                None => run.timed(last, core, InOrder::new(core))?,
+                Some(window) => run.timed(last, core, &|| OutOfOrder::new(core, window))?,
+                None => run.timed(last, core, &|| InOrder::new(core))?,
             };
         }
         while run.process.status.is_none() {
@@ -156,7 +164,7 @@ impl<'a> Simulator<'a> {
 struct Run<'a, 'h> {
     options: &'a Simulator<'a>,
     host: &'h mut dyn Host,
-    hart: Hart,
+    hart: Box<Hart>,
     memory: Memory,
     blocks: Blocks<'a>,
     process: Process,
@@ -166,8 +174,13 @@ struct Run<'a, 'h> {
 impl<'a, 'h> Run<'a, 'h> {
     fn start(options: &'a Simulator<'a>, host: &'h mut dyn Host) -> Result<Self, Fault> {
         let program = options.program;
-        let mut memory = Memory::new(program, options.max_bytes)?;
-        let mut hart = Hart::new(program.entry, options.vector_bits);
+        let more_threads = options
+            .invocation
+            .cores
+            .filter(|_| !program.is_rv32)
+            .map_or(0, |it| it - 1);
+        let mut memory = Memory::new(program, options.max_bytes, more_threads)?;
+        let mut hart = Box::new(Hart::new(program.entry, options.vector_bits));
         Ok(Run {
             process: Process::start(program, options.invocation, &mut hart, &mut memory)?,
             blocks: Blocks::new(program),
@@ -180,31 +193,42 @@ impl<'a, 'h> Run<'a, 'h> {
     }
 
     /// Times what runs from now until the function at `last` has returned.
-    fn timed(
+    fn timed<P: Pipeline>(
         &mut self,
         last: u64,
         core: &CoreModel,
-        pipeline: impl Pipeline,
+        pipeline: &dyn Fn() -> P,
     ) -> Result<(Counts, Vec<(u64, Counts)>), Trap> {
         let profiled = self
             .options
             .is_profiled
             .then(|| self.options.program.code());
         let mut timer = Timer::new(core, pipeline, profiled.unwrap_or_default());
+        self.process.threads.reset_clocks();
         self.until(last, &mut timer)?;
         self.until(self.hart.get(RA), &mut timer)?;
         Ok(timer.finish())
     }
 
-    /// Goes on until the program exits, or jumps to `stop`.
-    fn until(&mut self, stop: u64, observer: &mut impl Observer) -> Result<(), Trap> {
+    /// Goes on until the program exits, or its first thread jumps to `stop`.
+    fn until<O: Observer>(&mut self, stop: u64, observer: &mut O) -> Result<(), Trap> {
         let Simulator {
             max_steps,
             max_time,
             ..
         } = *self.options;
         let mut last_step = 0;
-        while self.process.status.is_none() && self.hart.pc != stop {
+        while self.process.status.is_none() {
+            if self.process.threads.is_contended() {
+                let threads = &mut self.process.threads;
+                let scheduled = threads.schedule(&mut self.hart);
+                observer.resume(threads.running(), *threads.clock());
+                scheduled.map_err(|fault| self.trap(fault, 1))?;
+            }
+            let is_first = self.process.threads.running() == 0;
+            if is_first && self.hart.pc == stop {
+                break;
+            }
             if self.hart.steps >= max_steps {
                 return Err(self.trap(Fault::StepLimit, 0));
             }
@@ -214,16 +238,32 @@ impl<'a, 'h> Run<'a, 'h> {
                 }
                 last_step = max_steps.min(self.hart.steps + SLICE);
             }
-            let bounds = (stop, last_step);
+            let first_step = self.hart.steps;
+            let bounds = (
+                if is_first { stop } else { NEVER },
+                match self.process.threads.is_contended() {
+                    true => last_step.min(first_step + O::TURN),
+                    false => last_step,
+                },
+            );
             let event = self
                 .hart
                 .run(&mut self.blocks, &mut self.memory, bounds, observer);
+            let clock = self.process.threads.clock();
+            *clock = observer
+                .cycle()
+                .unwrap_or(*clock + self.hart.steps - first_step);
             let event = match event {
                 Err(Fault::StrayJump(HANDLER_RETURN)) => (self.process.signals)
                     .resume(&mut self.hart, &mut self.memory)
                     .map(|()| Event::Paused),
                 other => other,
             };
+            // Only the first thread stops at this address.
+            let event = event.and_then(|it| match self.hart.pc {
+                NEVER => Err(Fault::StrayJump(NEVER)),
+                _ => Ok(it),
+            });
             let event = event.map_err(|fault| self.trap(fault, 0))?;
             // One call can move much memory, so the clock is looked at after each.
             if matches!(event, Event::SystemCall) {
@@ -263,16 +303,19 @@ impl<'a, 'h> Run<'a, 'h> {
 
     /// `fault`, placed this many bytes before `pc`.
     fn trap(&self, fault: Fault, distance: u64) -> Trap {
-        let stack = &self.memory.stack;
+        let (stack, pointer) = (&self.memory.stack, self.hart.get(SP));
+        let overflow = match self.process.threads.stack_top() {
+            Some(top) => {
+                (pointer < top && self.memory.load::<1>(pointer).is_err()).then(|| top - pointer)
+            }
+            None => (pointer.cast_signed() < stack.start.cast_signed())
+                .then_some(stack.end - stack.start),
+        };
         let is_stray = matches!(fault, Fault::StrayRead(_) | Fault::StrayWrite(_));
-        let has_overflowed =
-            is_stray && self.hart.get(SP).cast_signed() < stack.start.cast_signed();
         Trap {
-            fault: if has_overflowed {
-                Fault::StackOverflow(stack.end - stack.start)
-            } else {
-                fault
-            },
+            fault: overflow
+                .filter(|_| is_stray)
+                .map_or(fault, Fault::StackOverflow),
             address: self.hart.pc.wrapping_sub(distance),
         }
     }

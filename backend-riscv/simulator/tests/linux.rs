@@ -9,6 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use sysyc_simulator::cores::U74;
 use sysyc_simulator::{Fault, Host, Program, Simulator, Stream};
 
 const GCC: &str = "riscv64-linux-gnu-gcc";
@@ -126,7 +127,8 @@ fn agrees_with_qemu(source: &str) {
     let mut found = Output::default();
     let simulator = Simulator::new(&program)
         .arguments(&arguments)
-        .folders(&folders);
+        .folders(&folders)
+        .cores(4);
     let status = simulator.run(&mut found).map(|it| it.status);
     assert_eq!(found.0, String::from_utf8(expected.stdout).unwrap());
     assert_eq!(status, Ok(0));
@@ -145,6 +147,68 @@ fn files_are_as_under_qemu() {
 #[test]
 fn arguments_clocks_and_signals_are_as_under_qemu() {
     agrees_with_qemu(include_str!("process.c"));
+}
+
+#[test]
+fn threads_are_as_under_qemu() {
+    agrees_with_qemu(include_str!("threads.c"));
+}
+
+#[test]
+fn a_thread_needs_a_core_and_can_wait_in_vain() {
+    if tools::skips("the simulator on a C program", &[GCC]) {
+        return;
+    }
+    let source = "#include <pthread.h>\n#include <unistd.h>\n\
+                  pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;\n\
+                  void *take(void *it) { pthread_mutex_lock(&lock); return it; }\n\
+                  int main(void) { pthread_t other; take(0);\n\
+                  return pthread_create(&other, 0, take, 0) ?: pthread_join(other, 0); }";
+    let folder = tempfile::tempdir().unwrap();
+    let (_, program) = compile(folder.path(), source);
+    let run = |it: Simulator<'_>| it.run(&mut ()).map(|it| it.status).map_err(|it| it.fault);
+    const EAGAIN: u8 = 11;
+    assert_eq!(run(Simulator::new(&program)), Err(Fault::Threads));
+    assert_eq!(run(Simulator::new(&program).cores(1)), Ok(EAGAIN));
+    assert_eq!(run(Simulator::new(&program).cores(2)), Err(Fault::Deadlock));
+}
+
+#[test]
+fn cores_run_side_by_side_and_pay_for_a_line_that_moves() {
+    if tools::skips("the simulator on a C program", &[GCC]) {
+        return;
+    }
+    const STEPS: u64 = 200_000;
+    let folder = tempfile::tempdir().unwrap();
+    let counts = |other_place: usize| {
+        let source = format!(
+            "#include <pthread.h>\n_Alignas(64) volatile long words[16];\n\
+             void *count(void *at) {{ for (int i = 0; i < {STEPS}; i++) words[(long)at]++; return 0; }}\n\
+             int main(void) {{ pthread_t other; pthread_create(&other, 0, count, (void *){other_place});\n\
+             count(0); return pthread_join(other, 0); }}"
+        );
+        let (_, program) = compile(folder.path(), &source);
+        let run = || {
+            Simulator::new(&program)
+                .cores(2)
+                .timed_on(&U74)
+                .run(&mut ())
+                .unwrap()
+        };
+        assert_eq!(run(), run());
+        run().counts
+    };
+    let (apart, in_one_line) = (counts(8), counts(1));
+    // One core would take at least a cycle for each two instructions.
+    assert!(
+        apart.instructions > 10 * STEPS && apart.cycles < apart.instructions / 2,
+        "{apart:?}"
+    );
+    assert!(
+        apart.misses < 1000 && in_one_line.misses > STEPS / 10,
+        "{in_one_line:?}"
+    );
+    assert!(in_one_line.cycles > 2 * apart.cycles, "{in_one_line:?}");
 }
 
 #[test]

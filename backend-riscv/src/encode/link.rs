@@ -22,7 +22,7 @@ const GLOBAL_POINTER_OFFSET: i64 = 2048;
 const JUMP_REACH: u64 = 1 << 20;
 const GP: Reg = Reg::physical(3);
 const A7: Reg = Reg::physical(17);
-const EXIT: i64 = 93;
+const EXIT_GROUP: i64 = 94;
 
 /// A module that is ready to be simulated.
 pub struct Executable {
@@ -241,7 +241,7 @@ fn add_start(unit: &mut Unit) -> Result<Label, LinkError> {
             small,
         ),
         Item::Far(Inst::unary(Opcode::Call, Reg::RA, Reg::RA), main),
-        Item::Plain(Inst::li(A7, EXIT)),
+        Item::Plain(Inst::li(A7, EXIT_GROUP)),
         Item::Plain(Inst::new(Opcode::Ecall)),
     ];
     add_items(unit, items);

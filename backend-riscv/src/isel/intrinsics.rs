@@ -51,6 +51,13 @@ impl Selector<'_> {
             }
             (I::SystemCall, &[number, ref rest @ ..], _) => return self.system_call(number, rest),
             (I::StackPointer, ..) => return self.emit_immediate(Addi, Reg::SP, 0),
+            (I::ThreadPointer, ..) => {
+                return self.call_with(
+                    Callee::Sequence(Sequence::AddThreadPointer),
+                    &[Reg::ZERO],
+                    true,
+                );
+            }
             (I::SpillRegisters, ..) => {
                 // Such a function keeps its frame from its start to its end.
                 self.function.has_frame_pointer = true;

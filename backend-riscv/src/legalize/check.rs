@@ -66,6 +66,9 @@ impl Options {
             true if has_address() => {
                 "Venus takes no address in data, and no variable from outside".to_owned()
             }
+            _ if self.isa.is_rv32() && self.threads.count() > 1 => {
+                lacks("sharing loops among threads")
+            }
             _ if self.isa.is_rv32() && self.position_independent => {
                 lacks("position-independent code")
             }

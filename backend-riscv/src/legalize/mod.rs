@@ -1,4 +1,6 @@
-//! Makes IR fit a machine of 32 bits, before selection.
+//! Makes IR fit the machine, before selection.
+//!
+//! On RV64, `parts` gives a module that needs them its threads. The rest is for a machine of 32 bits.
 //!
 //! `check` says what such a machine cannot do. `split` then replaces each `i64` by two `i32`s, with the arithmetic of `halves`.
 //! A high half that nothing needs, as of an offset, is dead code afterwards. For Venus, `venus` first adds the runtime.
@@ -8,6 +10,7 @@
 
 mod check;
 mod halves;
+mod parts;
 mod split;
 mod venus;
 
@@ -27,7 +30,7 @@ pub(crate) fn run<'m>(
 ) -> Result<Cow<'m, Module>, Unsupported> {
     options.check(module)?;
     if !options.isa.is_rv32() {
-        return Ok(Cow::Borrowed(module));
+        return Ok(options.with_thread_pool(module));
     }
     let mut module = if options.venus {
         venus::with_runtime(module.clone())

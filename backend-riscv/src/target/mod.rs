@@ -4,9 +4,11 @@ pub(crate) mod abi;
 mod cores;
 pub(crate) mod encoding;
 pub(crate) mod rv32;
+mod threads;
 
 pub use cores::Core;
 pub(crate) use sysyc_cores::{CoreModel, FETCH_BYTES, Port};
+pub use threads::Threads;
 
 use crate::isa::Isa;
 use crate::mir::{RegClass, Unit};
@@ -20,6 +22,7 @@ const MAX_LIVE_VECTORS: usize = 20;
 pub(crate) struct Machine {
     pub(crate) isa: Isa,
     pub(crate) model: &'static CoreModel,
+    pub(crate) threads: Threads,
 }
 
 impl Target for Machine {
@@ -35,6 +38,10 @@ impl Target for Machine {
             _ if op.is_float() => Unit::FloatArithmetic,
             _ => Unit::Alu,
         })
+    }
+
+    fn threads(&self) -> u32 {
+        self.threads.count()
     }
 
     fn mispredict_penalty(&self) -> u32 {

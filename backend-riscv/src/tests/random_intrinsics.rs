@@ -21,12 +21,13 @@ pub(super) fn declare(module: &mut Module) -> Vec<(Intrinsic, Signature, FuncId)
         );
     }
     let is_excluded = |it| {
-        matches!(
-            it,
-            Intrinsic::Call | Intrinsic::Assembly | Intrinsic::Trap | Intrinsic::Unreachable
-// These have no meaning without a heap or a system. Cool's programs test them.
-| Intrinsic::Allocate | Intrinsic::StackPointer | Intrinsic::SpillRegisters | Intrinsic::SystemCall
-        )
+        use Intrinsic::*;
+        // The second lot has no meaning without a heap or a system. Cool's programs, and those with threads, test them.
+        matches!(it, Call | Assembly | Trap | Unreachable)
+            || matches!(
+                it,
+                Allocate | StackPointer | SpillRegisters | SystemCall | ThreadPointer | Part
+            )
     };
     let mut found = Vec::new();
     for &intrinsic in Intrinsic::ALL.iter().filter(|&&it| !is_excluded(it)) {

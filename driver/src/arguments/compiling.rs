@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, ValueEnum};
-use sysyc_backend_riscv::{Allocator, Core, Isa};
+use sysyc_backend_riscv::{Allocator, Core, Isa, Threads};
 use sysyc_frontend::Dialect;
 
 use crate::compilation::{Emit, Language};
@@ -143,6 +143,10 @@ pub(crate) struct Optimisation {
     /// The core to tune for, unless -mtune names one; also -mcpu=
     #[arg(long, value_name = "CORE")]
     pub(crate) mcpu: Option<Core>,
+
+    /// Share independent iterations of loops among this many threads, at -O2 [default: 1]
+    #[arg(long, value_name = "N")]
+    pub(crate) threads: Option<Threads>,
 
     /// The calling convention, which must be the one of the ISA; also -mabi=
     #[arg(long, value_name = "ABI", hide = true, value_parser = ["lp64d", "ilp32", "ilp32f", "ilp32d"])]

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use sysyc_backend_riscv::Core;
+use sysyc_backend_riscv::{Core, Threads};
 
 use super::runner::Runner;
 
@@ -36,12 +36,16 @@ pub(crate) struct Limits {
     /// Give a program this much memory, such as 256M (sim and interp) [default: 4G]
     #[arg(long, value_name = "BYTES", value_parser = bytes)]
     pub(crate) max_memory: Option<u64>,
+
+    /// Let a program have this many threads, each on a core (sim) [default: those of --threads, or 4]
+    #[arg(long, value_name = "N")]
+    pub(crate) cores: Option<Threads>,
 }
 
 #[derive(Debug, Args)]
 #[group(skip)]
 pub(crate) struct Run {
-    /// Stop at the first bad subscript, uninitialised read or division by zero
+    /// Stop at the first bad subscript, uninitialised read, division by zero or race
     #[arg(long, conflicts_with = "runner")]
     pub(crate) check: bool,
 

@@ -277,6 +277,7 @@ fn backend_options(arguments: &Arguments, level: OptLevel) -> backend::Options {
         .as_ref()
         .is_some_and(|it| it.is_position_independent);
     options.verify = chosen.verify_each;
+    options.threads = chosen.threads.unwrap_or(options.threads);
     options.jobs = match arguments.task {
         // These share their cases among the processors.
         Task::Test(_) | Task::Bench(_) => Jobs::ONE,

@@ -67,7 +67,10 @@ impl<'a> Compilation<'a> {
         Ok(Product::Text(match self.options.emit {
             Emit::Tokens | Emit::Ast => unreachable!("syntax is shown with no IR"),
             Emit::Ir => self.optimise(module)?.to_string(),
-            Emit::Llvm => export::llvm(&self.optimise(module)?).to_string(),
+            Emit::Llvm => {
+                let module = self.optimise(module)?;
+                export::llvm(&self.options.backend.with_thread_pool(&module)).to_string()
+            }
             Emit::Dot => {
                 let module = self.optimise(module)?;
                 export::dot(&module, &self.shown_functions(&module)).to_string()

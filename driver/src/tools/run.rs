@@ -4,12 +4,14 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-use sysyc_frontend::Diagnostic;
+use sysyc_backend_riscv::Threads;
+use sysyc_frontend::{Diagnostic, Source};
+use sysyc_middle::pass::guard;
 
 use super::branch_profile::BranchProfile;
 use super::input::Input;
 use super::probes::{Listing, Recorder};
-use super::runner::{Built, Code, Launcher};
+use super::runner::{Built, Code, Launcher, Stopped};
 use super::stored::Stored;
 use crate::arguments::{Arguments, Run, Runner, Settings};
 use crate::compilation::Listener;
@@ -50,13 +52,7 @@ pub(crate) fn run(settings: &Settings, options: &Run, console: &Console) -> Resu
         ))
         .into());
     } else if options.check {
-        // A pass may remove the very access that is wrong.
-        let (input, module) = Input::read(settings, console)?;
-        Built {
-            code: Code::interpreted(module, settings)?,
-            source: Some(input.source),
-            functions: Vec::new(),
-        }
+        return check(settings, launcher, console);
     } else {
         launcher.pass_arguments(settings);
         Built::own(Input::read(settings, console)?, &launcher.runner, console)?
@@ -64,10 +60,8 @@ pub(crate) fn run(settings: &Settings, options: &Run, console: &Console) -> Resu
     if let Some(path) = &options.record {
         return record(program, listing, path, &launcher, console);
     }
-    let finished = launcher.run(&program, None).map_err(|stopped| {
-        console.report(program.source.as_ref(), [stopped.diagnostic()]);
-        Failure::Stopped
-    })?;
+    let finished = (launcher.run(&program, None))
+        .map_err(|it| report(&it, program.source.as_ref(), console))?;
     if let Some(core) = options.core {
         let counts = finished.counts;
         console.show(&format_args!(
@@ -76,6 +70,37 @@ pub(crate) fn run(settings: &Settings, options: &Run, console: &Console) -> Resu
         ));
     }
     Ok(finished.status)
+}
+
+/// Interprets the program as it was written, since a pass may remove the very access that is wrong. Only passes
+/// share loops among threads, so to look for races it is then optimised and run again, on the same input and unheard.
+fn check(settings: &Settings, mut launcher: Launcher, console: &Console) -> Result<u8, Failure> {
+    let (input, module) = Input::read(settings, console)?;
+    let run = |launcher: &Launcher, module, runtime: &mut Runtime<'_>| {
+        let program = Built::foreign(Code::interpreted(module, settings)?);
+        (launcher.run_inside(&program, runtime))
+            .map_err(|it| report(&it, Some(&input.source), console))
+    };
+    let with_threads =
+        (settings.compilation.backend.threads != Threads::ONE).then(|| module.clone());
+    let mut runtime = Runtime::on(Streams::inherited());
+    let finished = run(&launcher, module, &mut runtime)?;
+    if let Some(module) = with_threads {
+        let module = guard("emit", None, || input.compilation().optimise(module))??;
+        // A pass may read or divide early, where the result is then not used.
+        launcher.is_checked = false;
+        run(
+            &launcher,
+            module,
+            &mut Runtime::on(Streams::in_memory(Some(&runtime.streams.input))),
+        )?;
+    }
+    Ok(finished.status)
+}
+
+fn report(stopped: &Stopped, source: Option<&Source>, console: &Console) -> Failure {
+    console.report(source, [stopped.diagnostic()]);
+    Failure::Stopped
 }
 
 /// Runs `program`, and adds its counts to the profile at `path`.
@@ -100,10 +125,7 @@ fn record(
     let (mut recorder, mut runtime) = (Recorder::new(listing), Runtime::on(Streams::inherited()));
     let finished = launcher
         .record(program, &mut runtime, &mut recorder)
-        .map_err(|stopped| {
-            console.report(None, [stopped.diagnostic()]);
-            Failure::Stopped
-        })?;
+        .map_err(|it| report(&it, None, console))?;
     recorder.added_to(so_far()?).save(path)?;
     Ok(finished.status)
 }

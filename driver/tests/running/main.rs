@@ -16,6 +16,7 @@ mod profile;
 mod recording;
 mod run;
 mod rv32;
+mod threads;
 #[path = "../../../testsuite/src/tools.rs"]
 mod tools;
 mod whole_program;

@@ -27,7 +27,9 @@ pub(super) fn execute(
         }
         (I::ThreadLocal, &[global], _) => return Ok(Some(global)),
         (I::Fence, ..) => {}
-        (I::StackPointer | I::SpillRegisters, _, Some(ty)) => return Ok(Some(Constant::zero(ty))),
+        (I::StackPointer | I::ThreadPointer | I::SpillRegisters, _, Some(ty)) => {
+            return Ok(Some(Constant::zero(ty)));
+        }
         (I::Trap, ..) => return Err(Fault::Host("the program traps".into())),
         (I::Unreachable, ..) => return Err(Fault::Host("unreachable code is reached".into())),
         (I::Assembly, ..) => return Err(Fault::Host("assembly cannot be interpreted".into())),

@@ -1,11 +1,12 @@
 //! Executes instructions one at a time, on a stack of its own so that any recursion fits.
 
+use super::parts::Divisions;
 use super::symbols::Symbols;
 use super::vector::{self, Lanes};
 use super::{Fault, Host, Interpreter, Memory, Trap, intrinsics};
 use crate::ir::{
-    Block, Constant, Fact, FuncId, Function, Inst, InstData, Intrinsic, MAX_OBJECT_BYTES, Symbol,
-    Type, UnaryOp, Value, eval,
+    Block, Constant, Fact, FuncId, Function, Inst, InstData, Intrinsic, MAX_OBJECT_BYTES, Promise,
+    Symbol, Type, UnaryOp, Value, eval,
 };
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -69,6 +70,7 @@ pub(super) struct Machine<'m, 'h> {
     /// Arguments or phi inputs on their way to their slots.
     in_transit: Vec<Cell>,
     callers: Vec<Frame<'m>>,
+    divisions: Divisions,
 }
 
 impl<'m, 'h> Machine<'m, 'h> {
@@ -94,6 +96,7 @@ impl<'m, 'h> Machine<'m, 'h> {
             vectors: FxHashMap::default(),
             in_transit: Vec::new(),
             callers: Vec::new(),
+            divisions: Divisions::default(),
         })
     }
 
@@ -138,8 +141,13 @@ impl<'m, 'h> Machine<'m, 'h> {
                     self.callers.push(std::mem::replace(frame, callee));
                 }
                 Step::Return(result) => {
-                    self.cells.truncate(frame.first_cell);
                     self.memory.truncate(frame.first_object);
+                    if self.divisions.repeats(self.callers.len(), &mut self.memory) {
+                        // The parameters are as they were, and all else is defined before it is used.
+                        frame.inst = first_inst(frame.function, frame.function.entry());
+                        continue;
+                    }
+                    self.cells.truncate(frame.first_cell);
                     let Some(caller) = self.callers.pop() else {
                         return Ok(result.map(|cell| cell.constant));
                     };
@@ -269,6 +277,19 @@ impl<'m, 'h> Machine<'m, 'h> {
         }
         let arguments: Vec<Constant> = self.in_transit.drain(..).map(|it| it.constant).collect();
         let result = match declaration.intrinsic {
+            None | Some(Intrinsic::SystemCall)
+                if !self.divisions.is_empty() && !declaration.promises(Promise::NoEffect) =>
+            {
+                return Err(Fault::Race);
+            }
+            Some(Intrinsic::Part) => match self.divisions.part_at(self.callers.len()) {
+                Some(part) => Some(part.cast_signed().into()),
+                None => {
+                    let count = arguments[0].as_i32().max(0).cast_unsigned();
+                    self.divisions.divide(self.callers.len(), count);
+                    return Ok(Step::Return(None));
+                }
+            },
             None => (self.host).call(&declaration.name, &arguments, &mut self.memory)?,
             Some(Intrinsic::VaStart) => frame.further,
             Some(Intrinsic::StackAllocate) => {
@@ -365,9 +386,7 @@ impl<'m, 'h> Machine<'m, 'h> {
             .try_reserve(vectors.len())
             .or(Err(Fault::OutOfMemory))?;
         self.vectors.extend(vectors);
-        frame.inst = function
-            .first_inst(block)
-            .expect("a block has a terminator");
+        frame.inst = first_inst(function, block);
         for (cell, (_, result)) in self.in_transit.drain(..).zip(function.phis(block)) {
             self.cells[frame.slot(result)] = cell;
             frame.advance();
@@ -396,7 +415,7 @@ impl<'m, 'h> Machine<'m, 'h> {
             first_cell: self.cells.len(),
             first_object,
             further,
-            inst: (function.first_inst(function.entry())).expect("a block has a terminator"),
+            inst: first_inst(function, function.entry()),
         };
         self.check_room(0)?;
         (self.cells.try_reserve(frame.layout.initial.len()))
@@ -427,6 +446,12 @@ impl Frame<'_> {
         let next = self.function.next_inst(self.inst);
         self.inst = next.expect("a block ends with a terminator");
     }
+}
+
+fn first_inst(function: &Function, block: Block) -> Inst {
+    function
+        .first_inst(block)
+        .expect("a block has a terminator")
 }
 
 fn displaced(base: Cell, offset: i64) -> Cell {

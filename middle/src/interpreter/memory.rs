@@ -5,9 +5,12 @@
 //! program's appetite is allocated fallibly, so a machine that refuses it gives a fault and no abort.
 
 use super::Fault;
+use super::races::{Races, Touch};
 use crate::ir::{Constant, Contents, Global, Type};
 use bytemuck::Zeroable;
+
 use std::ops::Range;
+use std::sync::Mutex;
 
 const FIRST_LASTING: usize = 1 << 29;
 
@@ -19,6 +22,8 @@ pub struct Memory {
     /// Those of the heap, which last until the end. They are numbered from [`FIRST_LASTING`].
     lasting: Vec<Object>,
     bytes_in_use: u64,
+    /// Who has touched what, while the parts of a call run.  A load notes that too, through a shared reference.
+    races: Option<Mutex<Races>>,
 }
 
 struct Object {
@@ -32,6 +37,7 @@ impl Memory {
     /// Reads a value of type `ty` from `offset` bytes after `address`.
     pub fn load(&self, ty: Type, address: Constant, offset: i64) -> Result<Constant, Fault> {
         let (index, range) = self.locate(address, offset, ty.bytes())?;
+        self.note(index, &range, Touch::Read)?;
         let object = self.object(index);
         if let Some(written) = &object.written
             && written[range.clone()].contains(&false)
@@ -66,6 +72,7 @@ impl Memory {
     /// Copying is no read: a struct may have padding that was never written.
     pub(super) fn copy(&mut self, to: Constant, from: Constant, bytes: u32) -> Result<(), Fault> {
         let (index, range) = self.locate(from, 0, bytes)?;
+        self.note(index, &range, Touch::Read)?;
         let mut moved = zeros(range.len())?;
         moved.copy_from_slice(&self.object(index).bytes[range]);
         self.writable(to, 0, bytes)?.copy_from_slice(&moved);
@@ -127,6 +134,23 @@ impl Memory {
         Ok(Constant::new(Type::Ptr, (number as i64) << 32))
     }
 
+    /// Says which part runs from now, if any. The objects from the number `first_own` up are its locals.
+    pub(super) fn set_part(&mut self, part: Option<u32>, first_own: usize) {
+        let so_far = self.races.take().and_then(|it| it.into_inner().ok());
+        self.races = part.map(|part| {
+            let mut races = so_far.unwrap_or_else(|| Races::new(first_own..FIRST_LASTING));
+            races.part = part;
+            Mutex::new(races)
+        });
+    }
+
+    fn note(&self, object: usize, bytes: &Range<usize>, touch: Touch) -> Result<(), Fault> {
+        match self.races.as_ref().and_then(|it| it.lock().ok()) {
+            Some(mut races) => races.note(object, bytes.clone(), touch),
+            None => Ok(()),
+        }
+    }
+
     fn object(&self, index: usize) -> &Object {
         match index.checked_sub(FIRST_LASTING) {
             Some(index) => &self.lasting[index],
@@ -166,6 +190,7 @@ impl Memory {
 
     fn writable(&mut self, address: Constant, offset: i64, size: u32) -> Result<&mut [u8], Fault> {
         let (index, range) = self.locate(address, offset, size)?;
+        self.note(index, &range, Touch::Write)?;
         let object = self.object_mut(index);
         if object.constant {
             return Err(Fault::WriteToConstant);

@@ -6,6 +6,8 @@
 mod intrinsics;
 mod machine;
 mod memory;
+mod parts;
+mod races;
 mod symbols;
 mod vector;
 
@@ -61,6 +63,8 @@ pub enum Fault {
     OutOfMemory,
     /// The host ends the program with this status. That is no trap: the run gives it as its result.
     Exit(i32),
+    /// Two [parts](crate::ir::Intrinsic::Part) of one call touch a byte that one of them writes, or one does input or output.
+    Race,
 }
 
 impl fmt::Display for Fault {
@@ -74,6 +78,7 @@ impl fmt::Display for Fault {
             Fault::StepLimit => "the program runs past the step limit",
             Fault::MemoryLimit => "the program needs more than the memory limit",
             Fault::Host(message) => message,
+            Fault::Race => "a race: the result depends on which of two threads comes first",
             Fault::Exit(_) => "the program has ended",
             Fault::OutOfMemory => "this machine refuses the memory that the program needs",
         })

@@ -68,6 +68,12 @@ keyword_enum! {
         SpillRegisters = "spill_registers",
         /// `i64 (i64 number, ...)`: calls the operating system, with up to six more `i64`s.
         SystemCall = "system_call",
+        /// `i64 ()`: a number that tells threads apart, on which the addresses of thread-local globals depend.
+        ThreadPointer = "thread_pointer",
+        /// `i32 (i32 count)`: divides the work of the function that calls it, which has no result. The call of that function
+        /// is given up, and made again `count` times, in any order or at once. In those calls this gives a different number
+        /// each, from zero up. It is undefined if one of them writes a byte that another touches, or does input or output.
+        Part = "part",
     }
 }
 
@@ -104,7 +110,8 @@ impl Intrinsic {
             (Self::Fence | Self::Trap | Self::Unreachable, [], None) => true,
             (Self::Assembly, params, _) => params.len() <= MAX_ASSEMBLY_OPERANDS,
             (Self::Allocate, [I64, Ptr, Ptr, I32], Some(Ptr)) => true,
-            (Self::StackPointer, [], Some(I64)) | (Self::SpillRegisters, [], Some(Ptr)) => true,
+            (Self::StackPointer | Self::ThreadPointer, [], Some(I64)) => true,
+            (Self::SpillRegisters, [], Some(Ptr)) | (Self::Part, [I32], Some(I32)) => true,
             (Self::SystemCall, [I64, rest @ ..], Some(I64)) => {
                 rest.len() <= MAX_SYSTEM_ARGUMENTS && rest.iter().all(|&it| it == I64)
             }
@@ -122,6 +129,7 @@ impl Intrinsic {
                 | Self::StackSave
                 | Self::StackRestore
                 | Self::SpillRegisters
+                | Self::Part
         )
     }
 }

@@ -75,6 +75,7 @@ const NESTS: Stage = &[
     "loop-distribute",
     "loop-interchange",
     "array-layout",
+    "loop-parallelize",
     "loop-vectorize",
     "loop-tile",
     "loop-jam",

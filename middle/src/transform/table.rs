@@ -108,6 +108,8 @@ pub(crate) const PASSES: &[Pass] = passes! {
         "Cut an outer loop apart, to leave a nest that can be interchanged";
     function("loop-interchange", nests::interchange::run):
         "Swap nested loops, so that the inner one walks along rows";
+    module("loop-parallelize", nests::parallelize::run):
+        "Share independent iterations among threads".with_options(&[nests::parallelize::WORK]);
     function("loop-vectorize", nests::vectorize::run):
         "Run many iterations side by side, on a machine with vectors";
     function("loop-tile", nests::tile::run):

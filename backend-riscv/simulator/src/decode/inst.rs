@@ -8,6 +8,7 @@ pub(crate) const FLOAT_REGS: u8 = 32;
 pub(crate) const NOWHERE: u8 = 64;
 pub(crate) const RA: u8 = 1;
 pub(crate) const SP: u8 = 2;
+pub(crate) const TP: u8 = 4;
 pub(crate) const A0: u8 = 10;
 pub(crate) const A7: u8 = 17;
 pub(crate) const FA0: u8 = FLOAT_REGS + 10;

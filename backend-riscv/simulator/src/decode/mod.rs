@@ -5,7 +5,7 @@ mod inst;
 mod integer;
 mod rv32;
 
-pub(crate) use inst::{A0, A7, FA0, FLOAT_REGS, Inst, NOWHERE, Op, RA, SP, Transfer};
+pub(crate) use inst::{A0, A7, FA0, FLOAT_REGS, Inst, NOWHERE, Op, RA, SP, TP, Transfer};
 
 use sysyc_cores::Unit;
 
@@ -126,7 +126,10 @@ fn full(bits: u32) -> Option<Inst> {
         FENCE if funct3 <= 1 => make(Add, 0, 0, 0, 0),
         SYSTEM if bits == SYSTEM => make(Ecall, 0, 0, 0, 0),
         SYSTEM if funct3 & 3 != 0 => make(Csr, rd, if funct3 < 4 { rs1 } else { 0 }, 0, whole),
-        ATOMIC if matches!(funct3, 2 | 3) => make(Atomic, rd, rs1, rs2, whole),
+        ATOMIC if matches!(funct3, 2 | 3) => Inst {
+            unit: Unit::Load,
+            ..make(Atomic, rd, rs1, rs2, whole)
+        },
         FMADD | FMSUB | FNMSUB | FNMADD => Inst {
             rs3: FLOAT_REGS + at(31, 27) as u8,
             unit: Unit::FloatArithmetic,

@@ -22,6 +22,17 @@ use sysyc_cores::Unit;
 pub(crate) trait Observer {
     /// `accessed` is the address of a load or a store; `next` is that of the next instruction.
     fn retire(&mut self, inst: &Inst, accessed: u64, next: u64);
+
+    /// The most instructions in a thread's turn, while others can run too.
+    const TURN: u64 = 1024;
+
+    /// Says that what follows runs on `core`, and not before `cycle`.
+    fn resume(&mut self, _core: usize, _cycle: u64) {}
+
+    /// The cycle that the running core has come to, if there are cycles.
+    fn cycle(&self) -> Option<u64> {
+        None
+    }
 }
 
 impl Observer for () {
@@ -38,7 +49,8 @@ pub(crate) enum Event {
     HostCall(u64),
 }
 
-/// The state of the one hardware thread.
+/// The state of one hardware thread.
+#[derive(Clone)]
 pub(crate) struct Hart {
     regs: [u64; 256],
     pub(crate) pc: u64,
@@ -75,6 +87,13 @@ impl Hart {
     #[inline(always)]
     pub(crate) fn set(&mut self, reg: u8, value: u64) {
         self.regs[usize::from(reg)] = value;
+    }
+
+    /// Gets ready to run after `other`. All threads count their steps and their time together.
+    pub(crate) fn take_over_from(&mut self, other: &Hart) {
+        (self.steps, self.slept) = (other.steps, other.slept);
+        // The other may have written what was reserved.
+        self.reservation = None;
     }
 
     /// The nanoseconds since the start, of which an instruction takes one.
@@ -143,11 +162,12 @@ impl Hart {
             }
             (op, unit) => {
                 let fault = match unit {
+                    _ if op == Op::Atomic => match system::is_atomic(inst.bits()) {
+                        true => Fault::StrayWrite(self.get(inst.rs1)),
+                        false => Fault::IllegalInstruction(inst.bits()),
+                    },
                     Unit::Load | Unit::FloatLoad => Fault::StrayRead(accessed),
                     Unit::Store => Fault::StrayWrite(accessed),
-                    _ if op == Op::Atomic && system::is_atomic(inst.bits()) => {
-                        Fault::StrayWrite(self.get(inst.rs1))
-                    }
                     _ => self
                         .vectors
                         .fault

@@ -24,6 +24,7 @@ const CONFIGURE: u32 = 7;
 const SPARE: [u8; 2] = [NOWHERE + 1, NOWHERE + 2];
 
 /// The vector registers and their configuration.
+#[derive(Clone)]
 pub(crate) struct VectorUnit {
     words: Vec<u32>,
     words_per_register: usize,

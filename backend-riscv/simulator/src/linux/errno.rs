@@ -43,6 +43,7 @@ pub(super) enum Errno {
     NotEmpty = 39,
     IsALink = 40,
     Unsupported = 95,
+    TimedOut = 110,
 }
 
 impl From<Errno> for Refusal {

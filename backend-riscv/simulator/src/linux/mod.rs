@@ -1,4 +1,4 @@
-//! As much of Linux as a statically linked C program of one thread needs.
+//! As much of Linux as a statically linked C program needs.
 //!
 //! This file hands each call to the part of the [`Process`] that serves it. The
 //! numbers and the layouts are those of RV64. Nothing depends on the host but the streams and the
@@ -16,6 +16,7 @@ mod signals;
 mod start;
 mod status;
 mod system;
+mod threads;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -27,6 +28,7 @@ use self::mappings::Mappings;
 use self::open_file::OpenFile;
 pub(crate) use self::signals::HANDLER_RETURN;
 use self::signals::Signals;
+use self::threads::Threads;
 use crate::decode::{A0, A7};
 use crate::execute::Hart;
 use crate::memory::Memory;
@@ -47,6 +49,8 @@ const AT_EMPTY_PATH: u64 = 0x1000;
 pub(crate) struct Invocation<'a> {
     pub(crate) arguments: &'a [OsString],
     pub(crate) folders: &'a [PathBuf],
+    /// How many threads it can have, if starting one is not to stop it.
+    pub(crate) cores: Option<usize>,
 }
 
 /// What the kernel remembers of the process.
@@ -55,6 +59,7 @@ pub(crate) struct Process {
     descriptors: Descriptors,
     files: FileSystem,
     pub(crate) signals: Signals,
+    pub(crate) threads: Threads,
     random: fastrand::Rng,
     /// The exit status, once there is one.
     pub(crate) status: Option<u8>,
@@ -74,6 +79,7 @@ impl Process {
             descriptors: Descriptors::standard(),
             files: FileSystem::new(invocation.folders)?,
             signals: Signals::default(),
+            threads: Threads::new(invocation.cores),
             random: fastrand::Rng::with_seed(0),
             status: None,
         })
@@ -99,18 +105,21 @@ impl Process {
         use number::*;
         let [a, b, c, d, e, f] = [0, 1, 2, 3, 4, 5].map(|it| hart.get(A0 + it));
         match hart.get(A7) {
+            EXIT if !self.threads.end(memory)? => Ok(0),
             EXIT | EXIT_GROUP => {
                 self.status = Some(a as u8);
                 Ok(0)
             }
-            CLONE => Err(Fault::Threads.into()),
-            SET_TID_ADDRESS | GETPID | GETTID => Ok(PROCESS_ID),
+            CLONE => self.threads.start(hart, memory, [a, b, c, d, e]),
+            SET_TID_ADDRESS => Ok(self.threads.set_id_address(a)),
+            GETTID => Ok(self.threads.id()),
+            GETPID => Ok(PROCESS_ID),
             GETPPID => Ok(PARENT_ID),
             GETUID..=GETEGID => Ok(USER_ID),
-            // There is no other thread to make way for, or to tell.
+            // Each thread has a core, and none ends without the process while it holds a lock.
             SCHED_YIELD | SET_ROBUST_LIST => Ok(0),
-            FUTEX => system::futex(b),
-            SCHED_GETAFFINITY => put(memory, c, &[1]).and(Ok(8)),
+            FUTEX => self.threads.futex(memory, [a, b, c, d]),
+            SCHED_GETAFFINITY => put(memory, c, &[self.threads.processors()]).and(Ok(8)),
             UNAME => system::name(memory, a),
             SYSINFO => system::summary(hart, memory, a),
             GETRLIMIT => system::limit(memory, a, b),
@@ -142,6 +151,8 @@ impl Process {
             RT_SIGPROCMASK => self.signals.set_mask(memory, a, b, c),
             RT_SIGPENDING => put(memory, a, &[self.signals.pending]),
             KILL | TKILL => self.signals.send(a, b),
+            // The thread that sends a signal is the one that handles it.
+            TGKILL if self.threads.has(b) => self.signals.send(a, c),
             TGKILL => self.signals.send(b, c),
 
             number => self.answer_on_files(number, [a, b, c, d, e], memory, host),

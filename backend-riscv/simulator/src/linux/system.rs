@@ -1,8 +1,8 @@
-//! What a program can learn of the machine: one processor, and the memory that the run may use.
+//! What a program can learn of the machine: its name, and the memory that the run may use.
 
 use super::clock::NANOSECONDS;
 use super::descriptors::MAX_DESCRIPTORS;
-use super::errno::{Answer, Errno};
+use super::errno::Answer;
 use super::put;
 use crate::execute::Hart;
 use crate::memory::Memory;
@@ -40,14 +40,4 @@ pub(super) fn limit(memory: &mut Memory, resource: u64, address: u64) -> Answer 
         _ => u64::MAX,
     };
     put(memory, address, &[limit; 2])
-}
-
-/// With one thread there is nobody to wake, and nobody to wait for.
-pub(super) fn futex(operation: u64) -> Answer {
-    const FUTEX_WAKE: u64 = 1;
-    const COMMAND: u64 = 0x7f;
-    match operation & COMMAND {
-        FUTEX_WAKE => Ok(0),
-        _ => Err(Errno::TryAgain.into()),
-    }
 }

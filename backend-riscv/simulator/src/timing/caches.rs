@@ -1,4 +1,7 @@
-//! Which lines the caches hold: one cache for code, one for data, and a second level behind both.
+//! Which lines the caches hold: for each core one cache for code and one for data, and a second level behind all.
+//!
+//! A core that writes a line takes it out of the other cores' caches, and then owns it until another reads it. Either
+//! move has a price.
 
 use sysyc_cores::{CacheShape, Caches};
 
@@ -7,6 +10,8 @@ pub(super) const LINE_BYTES: u64 = 64;
 const STREAMS: usize = 8;
 /// and the longest stride that it can follow, in lines.
 const MAX_STRIDE: u64 = 4;
+/// How many owners are remembered, by the low bits of their lines.
+const OWNERS: usize = 1 << 16;
 
 /// A set-associative cache that evicts the least recently used line.
 struct Cache {
@@ -29,46 +34,81 @@ impl Cache {
     /// Brings `line` in, and tells whether it was there already.
     #[inline(always)]
     fn touch(&mut self, line: u64) -> bool {
-        let first = (line as usize & self.set_mask) * self.ways;
         let mut displaced = line;
-        self.lines[first..first + self.ways].iter_mut().any(|way| {
+        self.set(line).iter_mut().any(|way| {
             std::mem::swap(way, &mut displaced);
             displaced == line
         })
     }
+
+    #[inline(always)]
+    fn set(&mut self, line: u64) -> &mut [u64] {
+        let first = (line as usize & self.set_mask) * self.ways;
+        &mut self.lines[first..first + self.ways]
+    }
+
+    /// Takes `line` out, and tells whether it was there.
+    fn evict(&mut self, line: u64) -> bool {
+        let set = self.set(line);
+        let Some(way) = set.iter().position(|&it| it == line) else {
+            return false;
+        };
+        set[way] = 0;
+        set[way..].rotate_left(1);
+        true
+    }
 }
 
-pub(super) struct Hierarchy {
+/// What one core has to itself.
+struct FirstLevel {
     code: Cache,
     data: Cache,
-    second_level: Cache,
-    second_level_cycles: u64,
-    memory_cycles: u64,
-    prefetched_cycles: Option<u64>,
     fetched_line: u64,
     /// The last line of each stream, the oldest stream first.
     streams: [u64; STREAMS],
 }
 
-impl Hierarchy {
-    pub(super) fn new(caches: &Caches) -> Hierarchy {
+pub(super) struct Hierarchy<'a> {
+    figures: &'a Caches,
+    own: FirstLevel,
+    running: usize,
+    /// Those of the other cores, by their numbers. There is none while only one core has run.
+    others: Vec<Option<FirstLevel>>,
+    /// Lines that were written, each with the core that did.
+    owners: Vec<(u64, usize)>,
+    second_level: Cache,
+}
+
+impl<'a> Hierarchy<'a> {
+    pub(super) fn new(figures: &'a Caches) -> Hierarchy<'a> {
         Hierarchy {
-            code: Cache::new(caches.code),
-            data: Cache::new(caches.data),
-            second_level: Cache::new(caches.second_level),
-            second_level_cycles: caches.second_level_cycles,
-            memory_cycles: caches.memory_cycles,
-            prefetched_cycles: caches.prefetched_cycles,
-            fetched_line: 0,
-            streams: [0; STREAMS],
+            figures,
+            own: FirstLevel::new(figures),
+            running: 0,
+            others: Vec::new(),
+            owners: Vec::new(),
+            second_level: Cache::new(figures.second_level),
         }
+    }
+
+    /// Makes the accesses that follow those of `core`, which is not the running one.
+    pub(super) fn switch_to(&mut self, core: usize) {
+        self.owners.resize(OWNERS, (0, 0));
+        self.others
+            .resize_with(self.others.len().max(core.max(self.running) + 1), || None);
+        let next = self.others[core]
+            .take()
+            .unwrap_or_else(|| FirstLevel::new(self.figures));
+        self.others[self.running] = Some(std::mem::replace(&mut self.own, next));
+        self.running = core;
     }
 
     /// The cycles that it takes to get the code at `address`, beyond those of a hit.
     #[inline(always)]
     pub(super) fn fetch(&mut self, address: u64) -> u64 {
         let line = address / LINE_BYTES;
-        if std::mem::replace(&mut self.fetched_line, line) == line || self.code.touch(line) {
+        if std::mem::replace(&mut self.own.fetched_line, line) == line || self.own.code.touch(line)
+        {
             return 0;
         }
         self.refill(line)
@@ -76,21 +116,56 @@ impl Hierarchy {
 
     /// The same for data.
     #[inline(always)]
-    pub(super) fn access(&mut self, address: u64) -> u64 {
+    pub(super) fn access(&mut self, address: u64, is_write: bool) -> u64 {
         let line = address / LINE_BYTES;
-        if self.data.touch(line) {
+        let is_hit = self.own.data.touch(line);
+        if !self.others.is_empty() && (is_write || !is_hit) && self.moves(line, is_write, is_hit) {
+            self.second_level.touch(line);
+            return self.figures.transfer_cycles;
+        }
+        if is_hit {
             return 0;
         }
         let cycles = self.refill(line);
-        self.prefetched_cycles
-            .filter(|_| self.continues_stream(line))
+        (self.figures.prefetched_cycles)
+            .filter(|_| self.own.continues_stream(line))
             .unwrap_or(cycles)
+    }
+
+    /// Whether another core must give up `line`, or hand over what it wrote there. No prefetcher hides that.
+    fn moves(&mut self, line: u64, is_write: bool, is_hit: bool) -> bool {
+        let owner = &mut self.owners[line as usize % OWNERS];
+        if is_write {
+            let is_owned = std::mem::replace(owner, (line, self.running)) == (line, self.running);
+            let others = self.others.iter_mut().flatten();
+            return !(is_owned && is_hit)
+                && others
+                    .filter_map(|it| it.data.evict(line).then_some(()))
+                    .count()
+                    > 0;
+        }
+        if owner.0 != line {
+            return false;
+        }
+        let (_, writer) = std::mem::take(owner);
+        (self.others[writer].as_mut()).is_some_and(|it| it.data.set(line).contains(&line))
     }
 
     fn refill(&mut self, line: u64) -> u64 {
         match self.second_level.touch(line) {
-            true => self.second_level_cycles,
-            false => self.memory_cycles,
+            true => self.figures.second_level_cycles,
+            false => self.figures.memory_cycles,
+        }
+    }
+}
+
+impl FirstLevel {
+    fn new(figures: &Caches) -> FirstLevel {
+        FirstLevel {
+            code: Cache::new(figures.code),
+            data: Cache::new(figures.data),
+            fetched_line: 0,
+            streams: [0; STREAMS],
         }
     }
 

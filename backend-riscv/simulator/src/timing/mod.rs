@@ -16,7 +16,7 @@ pub(crate) use self::out_of_order::OutOfOrder;
 pub use self::predictor::BranchPredictor;
 
 use self::caches::Hierarchy;
-use crate::decode::Inst;
+use crate::decode::{Inst, Op};
 use crate::execute::Observer;
 use sysyc_cores::{CoreModel, Unit};
 
@@ -62,40 +62,95 @@ pub(crate) trait Pipeline {
     fn pass(&mut self, inst: &Inst, luck: &Luck) -> u64;
 }
 
-/// A whole core.
-pub(crate) struct Timer<P> {
+/// What a core has besides its caches.
+struct Core<P> {
     pipeline: P,
-    caches: Hierarchy,
     predictor: BranchPredictor,
+    /// When its last instruction was done with.
+    cycle: u64,
+    /// The cycles that pass before its next, as while its thread sleeps.
+    idle: u64,
+}
+
+/// Whole cores, of which one runs at a time.
+pub(crate) struct Timer<'a, P> {
+    new_pipeline: &'a dyn Fn() -> P,
+    core: Box<Core<P>>,
+    running: usize,
+    /// The other cores that have run, by their numbers.
+    others: Vec<Option<Box<Core<P>>>>,
+    caches: Hierarchy<'a>,
+    /// The sum over all cores.
     total: Counts,
     first_address: u64,
     /// For each two bytes of the code that is profiled.
     shares: Vec<Counts>,
 }
 
-impl<P: Pipeline> Timer<P> {
-    pub(crate) fn new(core: &CoreModel, pipeline: P, profiled: Range<u64>) -> Timer<P> {
-        Timer {
+impl<P> Core<P> {
+    fn new(pipeline: P) -> Box<Core<P>> {
+        Box::new(Core {
             pipeline,
-            caches: Hierarchy::new(&core.caches),
             predictor: BranchPredictor::default(),
+            cycle: 0,
+            idle: 0,
+        })
+    }
+}
+
+impl<'a, P: Pipeline> Timer<'a, P> {
+    pub(crate) fn new(
+        core: &'a CoreModel,
+        new_pipeline: &'a dyn Fn() -> P,
+        profiled: Range<u64>,
+    ) -> Self {
+        Timer {
+            new_pipeline,
+            core: Core::new(new_pipeline()),
+            running: 0,
+            others: Vec::new(),
+            caches: Hierarchy::new(&core.caches),
             total: Counts::default(),
             first_address: profiled.start,
             shares: vec![Counts::default(); ((profiled.end - profiled.start) / 2) as usize],
         }
     }
 
-    /// The total, and the share of each instruction that ran.
+    /// The total, in which the cycles are those of the running core, and the share of each instruction that ran.
     pub(crate) fn finish(self) -> (Counts, Vec<(u64, Counts)>) {
         let shares = (self.first_address..).step_by(2).zip(self.shares);
         (
-            self.total,
+            Counts {
+                cycles: self.core.cycle,
+                ..self.total
+            },
             shares.filter(|(_, it)| it.instructions > 0).collect(),
         )
     }
 }
 
-impl<P: Pipeline> Observer for Timer<P> {
+impl<P: Pipeline> Observer for Timer<'_, P> {
+    /// Cores then get at most some tens of cycles apart, unless they miss.
+    const TURN: u64 = 32;
+
+    fn resume(&mut self, core: usize, cycle: u64) {
+        if core != self.running {
+            self.others
+                .resize_with(self.others.len().max(core.max(self.running) + 1), || None);
+            let next = self.others[core]
+                .take()
+                .unwrap_or_else(|| Core::new((self.new_pipeline)()));
+            self.others[self.running] = Some(std::mem::replace(&mut self.core, next));
+            self.caches.switch_to(core);
+            self.running = core;
+        }
+        self.core.idle = cycle.saturating_sub(self.core.cycle);
+    }
+
+    fn cycle(&self) -> Option<u64> {
+        Some(self.core.cycle + self.core.idle)
+    }
+
     /// Each common unit gets a copy of the model, from which the compiler drops what only the others
     /// need. That also leaves the host one branch to mispredict in place of several.
     #[inline(always)]
@@ -115,24 +170,33 @@ impl<P: Pipeline> Observer for Timer<P> {
     }
 }
 
-impl<P: Pipeline> Timer<P> {
+impl<P: Pipeline> Timer<'_, P> {
     #[inline(always)]
     fn time(&mut self, inst: &Inst, accessed: u64, next: u64) {
         let is_access = matches!(inst.unit, Unit::Load | Unit::FloatLoad | Unit::Store);
         let is_transfer = inst.unit == Unit::Branch;
+        // An atomic takes no offset, and needs its line as a store does.
+        let is_atomic = inst.unit == Unit::Load && inst.op == Op::Atomic;
+        let accessed = if is_atomic {
+            accessed.wrapping_sub(inst.imm as u64)
+        } else {
+            accessed
+        };
         let luck = Luck {
-            fetch_delay: self.caches.fetch(inst.address.into()),
+            fetch_delay: self.fetch(inst),
             accessed,
             miss_delay: if is_access {
-                self.caches.access(accessed)
+                self.caches
+                    .access(accessed, is_atomic || inst.unit == Unit::Store)
             } else {
                 0
             },
             jumps: is_transfer && next != inst.next_address(),
-            is_mispredicted: is_transfer && self.predictor.misses(inst, next),
+            is_mispredicted: is_transfer && self.core.predictor.misses(inst, next),
         };
+        let done = self.core.pipeline.pass(inst, &luck);
         let share = Counts {
-            cycles: self.pipeline.pass(inst, &luck) - self.total.cycles,
+            cycles: done - std::mem::replace(&mut self.core.cycle, done),
             instructions: 1,
             mispredictions: luck.is_mispredicted.into(),
             misses: (luck.miss_delay > 0).into(),
@@ -141,6 +205,12 @@ impl<P: Pipeline> Timer<P> {
         if !self.shares.is_empty() {
             self.charge(inst.address, share);
         }
+    }
+
+    /// The cycles that the core waits before it has `inst`.
+    #[inline(always)]
+    fn fetch(&mut self, inst: &Inst) -> u64 {
+        self.caches.fetch(inst.address.into()) + std::mem::take(&mut self.core.idle)
     }
 
     #[cold]

@@ -169,6 +169,9 @@ impl Flags {
             ("-mtune" | "-mcpu", core) if core.parse::<Core>().is_ok() => word,
             // Code that is tuned for one core is right on any other.
             ("-mtune", _) => return true,
+            // To gcc, 0 is as 1.
+            ("-ftree-parallelize-loops", "0") => "--threads=1",
+            ("-ftree-parallelize-loops", count) => &format!("--threads={count}"),
             ("-fdiagnostics-color", "" | "always") => "--color=always",
             ("-fdiagnostics-color", "never") | ("-fno-diagnostics-color", "") => "--color=never",
             _ => return false,

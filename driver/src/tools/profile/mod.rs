@@ -32,6 +32,7 @@ pub(crate) fn run(
     let machine = guard("emit", None, || compilation.machine_code(module.clone()))??;
     let program = Built {
         functions: outline::functions(&module),
+        threads: settings.compilation.backend.threads,
         ..Built::foreign(Code::of(&machine, settings, &Runner::Simulator, console)?)
     };
 

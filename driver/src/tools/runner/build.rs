@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use sysyc_backend_riscv::{Executable, MachineModule};
+use sysyc_backend_riscv::{Executable, MachineModule, Threads};
 use sysyc_frontend::{Diagnostic, Source};
 use sysyc_middle::ir::{Module, Span, Symbol};
 use sysyc_middle::pass::{Registry, guard};
@@ -28,6 +28,8 @@ pub(crate) struct Built {
     /// What it was made from, if by us.
     pub(crate) source: Option<Source>,
     pub(crate) functions: Vec<Region>,
+    /// How many it was compiled for, if by us.
+    pub(crate) threads: Threads,
 }
 
 pub(crate) enum Code {
@@ -181,6 +183,7 @@ impl Built {
         })??;
         Ok(Self {
             code,
+            threads: input.settings.compilation.backend.threads,
             source: Some(input.source),
             functions,
         })
@@ -191,6 +194,7 @@ impl Built {
             code,
             source: None,
             functions: Vec::new(),
+            threads: Threads::ONE,
         }
     }
 }

@@ -12,6 +12,9 @@ use super::outcome::{Finished, MAX_CALLERS, Stopped};
 use crate::runtime::Runtime;
 use crate::tools::probes::{PROBE, Recorder};
 
+/// For an executable, which may start threads that we know nothing of.
+const USUAL_CORES: u32 = 4;
+
 impl Launcher {
     /// Runs a program that was built for the simulator or the interpreter.
     pub(crate) fn run_inside(
@@ -62,12 +65,18 @@ impl Launcher {
         })
     }
 
-    pub(crate) fn simulator<'a>(&'a self, program: &'a Program) -> Simulator<'a> {
+    fn simulator<'a>(&'a self, built: &Built, program: &'a Program) -> Simulator<'a> {
         let mut simulator = Simulator::new(program)
             .arguments(&self.arguments)
             .folders(&self.folders)
             .profiled(self.is_profiled)
             .counting_startup(self.counts_startup);
+        let cores = match (self.limits.cores, &built.code) {
+            (Some(cores), _) => cores.count(),
+            (None, Code::Loaded(..)) => built.threads.count().max(USUAL_CORES),
+            (None, _) => built.threads.count(),
+        };
+        simulator = simulator.cores(cores as usize);
         if let Some(steps) = self.limits.max_steps {
             simulator = simulator.max_steps(steps);
         }
@@ -92,9 +101,9 @@ impl Launcher {
     ) -> Result<Finished, Stopped> {
         let outcome = match recorder {
             Some(recorder) => self
-                .simulator(program)
+                .simulator(built, program)
                 .run(&mut Recording { runtime, recorder }),
-            None => self.simulator(program).run(runtime),
+            None => self.simulator(built, program).run(runtime),
         };
         let outcome = outcome.map_err(|trap| locate(&trap, built, program))?;
         runtime.report_timers();

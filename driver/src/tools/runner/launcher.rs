@@ -61,6 +61,9 @@ impl Launcher {
                 "`--max-steps` and `--max-memory` need the runner `sim` or `interp`",
             ));
         }
+        if runner != Runner::Simulator && limits.cores.is_some() {
+            return Err(Arguments::error("`--cores` needs the runner `sim`"));
+        }
         limits.timeout = limits.timeout.or(timeout);
         Ok(Self::new(runner, limits))
     }

@@ -16,7 +16,7 @@ mod summary;
 mod trip_count;
 
 pub use access::{Access, Dimension, Scope};
-pub use accumulation::Accumulation;
+pub use accumulation::{Accumulation, Combiner, choice};
 pub use dependence::{Dependences, Level};
 pub use evolution::{Evolution, ScalarEvolution};
 pub use model::LoopModel;

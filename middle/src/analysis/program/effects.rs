@@ -86,12 +86,12 @@ impl Effects {
         let (reads, writes, does_io): (&[Object], &[Object], bool) = match declaration.intrinsic {
             Some(I::Copy | I::CopyApart) => (&[Param(1)], &[Param(0)], false),
             Some(I::Fill) => (&[], &[Param(0)], false),
-            Some(I::ThreadLocal | I::StackPointer) => (&[], &[], false),
+            Some(I::ThreadLocal | I::StackPointer | I::ThreadPointer) => (&[], &[], false),
             // The collector reads each object, so none may be left unwritten until later.
             Some(I::Allocate) => (&[Escaped], &[], true),
             Some(I::VolatileLoad) => (&[Param(0)], &[], true),
             Some(I::VolatileStore) => (&[], &[Param(1)], true),
-            Some(I::VaStart | I::Trap | I::Unreachable) => (&[], &[], true),
+            Some(I::VaStart | I::Trap | I::Unreachable | I::Part) => (&[], &[], true),
             _ if is_read_only => (&[Escaped, AnyParam], &[Escaped], true),
             _ => (&[Escaped, AnyParam], &[Escaped, AnyParam], true),
         };

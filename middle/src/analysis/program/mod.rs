@@ -16,9 +16,12 @@ pub use effects::Effects;
 pub use points_to::{Object, PointsTo, address_uses};
 pub(crate) use summary::Summary;
 
-use crate::ir::{Effect, FuncId, Function, Inst, InstData, MAX_OBJECT_BYTES, Module, Type};
+use crate::ir::{
+    Effect, FuncId, Function, Inst, InstData, Intrinsic, MAX_OBJECT_BYTES, Module, Type,
+};
 use cranelift_entity::SecondaryMap;
 use escape::Escapes;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// The summary of each body. An external function has an empty one.
@@ -33,6 +36,8 @@ pub struct ProgramFacts {
     /// For each parameter: what it is passed, and the earlier parameters that it can overlap.
     params: Arc<SecondaryMap<FuncId, Vec<PointsTo>>>,
     largest_object: u64,
+    /// The functions that may run in a [part](Intrinsic::Part).
+    concurrent: Arc<BTreeSet<FuncId>>,
 }
 
 impl ProgramFacts {
@@ -77,6 +82,7 @@ impl ProgramFacts {
             escapes: Escapes::new(module, summaries).into(),
             effects: effects::infer(module, summaries, &call_graph).into(),
             params: Arc::default(),
+            concurrent: concurrent(module, &call_graph).into(),
             call_graph: call_graph.into(),
             largest_object: sizes.max().unwrap_or(0).min(MAX_OBJECT_BYTES),
         };
@@ -89,11 +95,18 @@ impl ProgramFacts {
         self.effects == other.effects
             && self.params == other.params
             && self.escapes == other.escapes
+            && self.concurrent == other.concurrent
     }
 
     /// Who calls whom.
     pub fn call_graph(&self) -> &CallGraph {
         &self.call_graph
+    }
+
+    /// Whether `id` may run in several [parts](Intrinsic::Part) at once, even in a closed world. A pass
+    /// must then not make it write what it did not.
+    pub fn is_concurrent(&self, id: FuncId) -> bool {
+        self.concurrent.contains(&id)
     }
 
     /// What a call of `id` may do, with all that it calls in turn.
@@ -133,4 +146,24 @@ impl ProgramFacts {
     pub fn largest_object(&self) -> u64 {
         self.largest_object
     }
+}
+
+/// The functions that are divided into parts, and all that they may call.
+fn concurrent(module: &Module, graph: &CallGraph) -> BTreeSet<FuncId> {
+    let is = |id, intrinsic| module.declaration(id).intrinsic == Some(intrinsic);
+    let dividers = module.functions().filter(|&it| is(it, Intrinsic::Part));
+    let callers = dividers.flat_map(|it| graph.callers(it));
+    let mut open: Vec<FuncId> = callers.map(|it| it.0).collect();
+    let mut found = BTreeSet::new();
+    while let Some(id) = open.pop() {
+        if !found.insert(id) {
+            continue;
+        }
+        open.extend(graph.calls(id).iter().map(|it| it.1));
+        if is(id, Intrinsic::Call) {
+            let may_be_called = |&it: &FuncId| module.declaration(it).linkage.has_unknown_callers();
+            open.extend(module.functions().filter(may_be_called));
+        }
+    }
+    found
 }

@@ -134,6 +134,12 @@ impl Writer<'_> {
                 format!("{result} = call ptr {refill}({}, {})", typed[0], typed[3])
             }
             I::StackPointer => format!("{result} = call i64 asm \"mv $0, sp\", \"=r\"()"),
+            I::ThreadPointer => format!("{result} = call i64 asm \"mv $0, tp\", \"=r\"()"),
+            // LLVM has nothing like it, so it stays for the linker to miss.
+            I::Part => {
+                declare("i32 @sysyc.part(i32)");
+                format!("{result} = call i32 @sysyc.part({all})")
+            }
             I::SpillRegisters => {
                 declare("void @llvm.eh.unwind.init()");
                 declare("ptr @llvm.stacksave()");

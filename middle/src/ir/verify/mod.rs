@@ -307,6 +307,12 @@ impl Verifier<'_> {
                     Some(Intrinsic::VaStart) => {
                         require!(self.is_variadic, "the function is not variadic")
                     }
+                    Some(Intrinsic::Part) => {
+                        require!(
+                            function.result_type().is_none() && !self.is_variadic,
+                            "a function in parts has a result, or is variadic"
+                        )
+                    }
                     _ => {}
                 }
                 self.check_operand_types(inst, &signature.params)

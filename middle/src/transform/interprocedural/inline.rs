@@ -46,6 +46,8 @@ const MAX_CALLER_SIZE: usize = 2500;
 const MAX_RECURSIVE_FRAME: u64 = 64;
 /// The locals that any other caller may take on: they then stay while its other callees run.
 const MAX_FRAME: u64 = 16 << 10;
+/// With threads, the locals of a function with no effects: so few are likely to become scalars.
+const MAX_SHARED_FRAME: u64 = 64;
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
     remove_unused(module, context);
@@ -249,6 +251,17 @@ fn inline_if_frame_allows(
         context.missed(
             span,
             format_args!("`{name}` not inlined: its arrays would grow the caller's frame"),
+        );
+        return None;
+    }
+    // Each call has arrays of its own. Inlined in a loop, they would be shared by its iterations.
+    if context.target().threads() > 1
+        && callee.frame_bytes > MAX_SHARED_FRAME
+        && context.program(function).effects(id).is_removable()
+    {
+        context.missed(
+            span,
+            format_args!("`{name}` not inlined: its arrays would be shared among threads"),
         );
         return None;
     }

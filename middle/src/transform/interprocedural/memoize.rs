@@ -110,7 +110,7 @@ fn plan(
     {
         return Err("it has effects");
     }
-    if !body.assumes(Fact::ClosedWorld) {
+    if !body.assumes(Fact::ClosedWorld) || program.is_concurrent(id) {
         return Err("several threads may call it, and would share its table");
     }
     if graph
@@ -127,10 +127,7 @@ fn plan(
     if body.size() > MAX_SIZE {
         return Err("it is too large to copy");
     }
-    if !calls
-        .iter()
-        .any(|&call| leads_to_another(body, call, calls))
-    {
+    if !branches(body, calls) {
         return Err("it calls itself at most once, so no call repeats");
     }
     let is_word = |ty| matches!(ty, Type::I32 | Type::F32);
@@ -169,6 +166,11 @@ fn plan(
         needs_stamp: !is_self_contained,
         recursive_case,
     })
+}
+
+/// Whether one call of `body` can make several of `calls`, as a recursion must to repeat itself.
+pub(crate) fn branches(body: &Function, calls: &[Inst]) -> bool {
+    calls.iter().any(|&it| leads_to_another(body, it, calls))
 }
 
 fn leads_to_another(body: &Function, call: Inst, calls: &[Inst]) -> bool {

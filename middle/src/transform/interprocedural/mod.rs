@@ -16,6 +16,6 @@ pub(crate) mod null_checks;
 pub(crate) mod pool_constants;
 pub(crate) mod program_ranges;
 pub(crate) mod specialize;
-mod splice;
+pub(crate) mod splice;
 pub(crate) mod tail_recursion;
 mod unused;

@@ -103,7 +103,7 @@ impl Callee {
 }
 
 /// The value in `function` of a constant or a symbol of another function.
-pub(super) fn import(function: &mut Function, def: ValueDef) -> Option<Value> {
+pub(crate) fn import(function: &mut Function, def: ValueDef) -> Option<Value> {
     match def {
         ValueDef::Constant(constant) => Some(function.constant(constant)),
         ValueDef::Global(id) => Some(function.global_address(id)),

@@ -14,10 +14,10 @@ use rustc_hash::FxHashMap;
 const MAX_WRITES: usize = 32;
 
 #[derive(Default)]
-pub(super) struct CarriedMemory {
+pub(crate) struct CarriedMemory {
     /// The stores, the clears, and the calls that write.
     pub(super) writes: Vec<Inst>,
-    pub(super) fresh_reads: Vec<Inst>,
+    pub(crate) fresh_reads: Vec<Inst>,
     /// The scalar globals that carry a value from one iteration to the next.
     pub(super) scalars: Vec<(GlobalId, Type)>,
     /// The loads and calls through which arrays may.
@@ -25,7 +25,7 @@ pub(super) struct CarriedMemory {
 }
 
 impl CarriedMemory {
-    pub(super) fn new(
+    pub(crate) fn new(
         function: &Function,
         context: &mut Context<'_>,
         aliasing: &Aliasing,

@@ -2,6 +2,6 @@
 
 pub(crate) mod hoist;
 pub(crate) mod last_iteration;
-mod memory;
+pub(crate) mod memory;
 
 pub(crate) mod steady;

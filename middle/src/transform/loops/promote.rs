@@ -70,7 +70,9 @@ fn plan(
     let module = context.module();
     let is_certain = |inst| summary.is_certain(&tree, function.block_of(inst));
     // An object that has escaped may be a constant, and another thread may be using a global.
+    let is_concurrent = aliasing.program().is_concurrent(context.id());
     let is_writable = |object| match object {
+        _ if is_concurrent => false,
         Object::Global(id) => {
             !module.global(id).constant
                 && module.assumes(Fact::ClosedWorld)

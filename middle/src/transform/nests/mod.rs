@@ -12,6 +12,7 @@ pub(crate) mod jam;
 mod locality;
 pub(crate) mod normalize;
 mod overlap;
+pub(crate) mod parallelize;
 mod part;
 mod perfect;
 mod planner;

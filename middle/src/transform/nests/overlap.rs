@@ -90,24 +90,28 @@ impl OverlapTest {
         nest: &mut CountedLoop,
     ) {
         let mut builder = Builder::at_end(function, nest.preheader);
-        builder.at(nest.span);
+        if let Some(apart) = self.emit(builder.at(nest.span), target) {
+            let after = (nest.exit, nest.span);
+            nest.exit = guard_with_copy(function, nest, after, apart);
+        }
+    }
+
+    /// Emits whether all is apart, if there is anything to test.
+    pub(super) fn emit(&self, builder: &mut Builder<'_>, target: &dyn Target) -> Option<Value> {
         let mut conditions = Vec::new();
         for pair in &self.pairs {
             let [[a_start, a_end], [b_start, b_end]] = pair
                 .each_ref()
-                .map(|it| it.emit(&mut builder, target, &mut conditions));
+                .map(|it| it.emit(builder, target, &mut conditions));
             let sides = [(a_end, b_start), (b_end, a_start)]
                 .map(|(end, start)| builder.compare(Predicate::Sle, end, start));
             conditions.push(builder.binary(BinaryOp::Or, sides[0], sides[1]));
         }
         for matrix in &self.matrices {
-            matrix.emit(&mut builder, target, &mut conditions);
-            conditions.push(matrix.emit_rows_apart(&mut builder));
+            matrix.emit(builder, target, &mut conditions);
+            conditions.push(matrix.emit_rows_apart(builder));
         }
-        if let Some(apart) = builder.all(conditions) {
-            let after = (nest.exit, nest.span);
-            nest.exit = guard_with_copy(function, nest, after, apart);
-        }
+        builder.all(conditions)
     }
 }
 
@@ -248,7 +252,7 @@ fn emit_magnitude(builder: &mut Builder<'_>, factor: &Polynomial) -> Value {
 }
 
 /// A loop that does not run gives a negative number, but then its accesses are not made.
-fn emit_last_iteration(builder: &mut Builder<'_>, counted: &CountedLoop) -> Value {
+pub(super) fn emit_last_iteration(builder: &mut Builder<'_>, counted: &CountedLoop) -> Value {
     let [start, bound] = [counted.start, counted.bound].map(|it| widened(builder, it));
     let (low, high) = if counted.step > 0 {
         (start, bound)

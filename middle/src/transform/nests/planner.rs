@@ -46,7 +46,32 @@ pub(super) struct Planner<'a, 'c> {
     facts: &'a OnceCell<(Rc<Ranges>, Aliasing)>,
 }
 
-impl<'a> Planner<'a, '_> {
+impl<'a, 'c> Planner<'a, 'c> {
+    /// `facts` is where it keeps what it computes only if asked.
+    pub(super) fn new(
+        function: &'a Function,
+        nests: &'a Nests,
+        context: &'a mut Context<'c>,
+        facts: &'a OnceCell<(Rc<Ranges>, Aliasing)>,
+    ) -> Self {
+        Planner {
+            function,
+            nests,
+            context,
+            facts,
+        }
+    }
+
+    /// Tells the user why the loop at `span` was not `what`.
+    pub(super) fn report(&mut self, span: Span, what: &str, Refusal { reason, cause }: Refusal) {
+        let message = format_args!("not {what}: {reason}");
+        self.context.missed_because(span, message, cause);
+    }
+
+    pub(super) fn aliasing(&mut self) -> &'a Aliasing {
+        &self.facts().1
+    }
+
     pub(super) fn ranges(&mut self) -> &'a Ranges {
         &self.facts().0
     }
@@ -104,12 +129,7 @@ pub(super) fn plan_nests<P>(
     mut plan: impl FnMut(&mut Planner<'_, '_>, &CountedLoop) -> Result<Option<P>, Refusal>,
 ) -> Vec<P> {
     let (nests, facts) = (&*simplified_nests(function, context), &OnceCell::new());
-    let mut planner = Planner {
-        function,
-        nests,
-        context,
-        facts,
-    };
+    let mut planner = Planner::new(function, nests, context, facts);
     let mut is_taken: SecondaryMap<Loop, bool> = SecondaryMap::new();
     let mut plans = Vec::new();
     for id in nests.loops.inner_first() {
@@ -117,9 +137,8 @@ pub(super) fn plan_nests<P>(
             .counted(id)
             .filter(|it| !is_taken[id] && !is_cold(function, it))
         {
-            let found = plan(&mut planner, counted).unwrap_or_else(|Refusal { reason, cause }| {
-                let message = format_args!("not {what}: {reason}");
-                planner.context.missed_because(counted.span, message, cause);
+            let found = plan(&mut planner, counted).unwrap_or_else(|refusal| {
+                planner.report(counted.span, what, refusal);
                 None
             });
             is_taken[id] = found.is_some();

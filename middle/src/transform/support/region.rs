@@ -48,6 +48,11 @@ impl CloneMap {
         self.values.get(&original).copied().unwrap_or(original)
     }
 
+    /// Makes the copy go to `replacement` where the original went to `exit`, which is not copied.
+    pub(crate) fn redirect(&mut self, exit: Block, replacement: Block) {
+        self.blocks.insert(exit, replacement);
+    }
+
     /// Makes the copy read `replacement` where the original read `value`.
     pub fn substitute(&mut self, value: Value, replacement: Value) {
         self.values.insert(value, replacement);

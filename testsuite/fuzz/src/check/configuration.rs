@@ -3,7 +3,7 @@
 use std::fmt;
 
 use fastrand::Rng;
-use sysyc_backend_riscv::{Allocator, Options};
+use sysyc_backend_riscv::{Allocator, Options, Threads};
 use sysyc_middle::ir::{InstData, Module, Odds};
 use sysyc_middle::pass::{OptLevel, Pass, Pipeline, Registry};
 
@@ -56,6 +56,29 @@ impl Configuration {
         configuration
     }
 
+    /// `-O2` with a few threads, which share every loop that they can, and perhaps with vectors.
+    pub(crate) fn threaded(rng: &mut Rng) -> Self {
+        let mut configuration = Self::at(OptLevel::O2);
+        configuration.backend.isa.v = rng.u8(..4) == 0;
+        configuration.with_threads(rng)
+    }
+
+    fn with_threads(mut self, rng: &mut Rng) -> Self {
+        self.backend.threads = rng
+            .u8(2..=4)
+            .to_string()
+            .parse()
+            .expect("a number of threads");
+        let pipeline = self.pipeline();
+        self.with_passes(
+            pipeline
+                .passes()
+                .iter()
+                .map(|&it| it.set("work", 0).unwrap_or(it))
+                .collect(),
+        )
+    }
+
     /// The sizes of vector register that its code is run with.
     pub(super) fn vector_bits(&self) -> &'static [u32] {
         if self.backend.isa.v {
@@ -95,6 +118,7 @@ impl Configuration {
         let mut mix = Self::random_mix(rng);
         let architecture = NARROW_ARCHITECTURES[rng.usize(..NARROW_ARCHITECTURES.len())];
         mix.backend.isa = architecture.parse().expect("a known architecture");
+        mix.backend.threads = Threads::ONE;
         mix
     }
 
@@ -139,7 +163,10 @@ impl Configuration {
         }
         let mut configuration = Self::at(OptLevel::O2).with_passes(passes);
         configuration.backend.isa.v = rng.bool();
-        configuration
+        match rng.u8(..3) {
+            0 => configuration.with_threads(rng),
+            _ => configuration,
+        }
     }
 
     pub(crate) fn with_passes(&self, passes: Vec<Pass>) -> Self {
@@ -160,6 +187,7 @@ impl fmt::Display for Configuration {
             isa,
             core,
             allocator,
+            threads,
             ..
         } = &self.backend;
         if self.profile.is_some() {
@@ -171,6 +199,9 @@ impl fmt::Display for Configuration {
             self.level
         )?;
         write!(out, " -march={isa} -mtune={core}")?;
+        if *threads != Threads::ONE {
+            write!(out, " --threads={threads}")?;
+        }
         self.passes
             .iter()
             .try_for_each(|passes| write!(out, " --passes={passes}"))

@@ -35,6 +35,9 @@ const MAX_OPTIMISED_STEPS: u64 = 4 * MAX_STEPS;
 /// An instruction of the IR becomes several, and more if its values are spilled.
 const MAX_MACHINE_STEPS: u64 = 20 * MAX_OPTIMISED_STEPS;
 
+/// Fewer than some trials have threads, so that starting one can fail.
+const CORES: usize = 3;
+
 /// What a run showed.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Behaviour {
@@ -75,16 +78,19 @@ impl Trial {
         ]
     }
 
-    /// The usual trials, RV32, and for an even seed vector code too.
+    /// The usual trials, RV32, and threads in the interpreter, which looks for races. Then for an even seed
+    /// vector code, and for an odd one machine code with threads.
     pub(crate) fn for_seed(seed: u64) -> Vec<Trial> {
         let mut trials = Trial::usual(seed);
         trials.push(Trial::Emulate(Configuration::random_rv32(
             &mut Rng::with_seed(seed),
         )));
-        trials.extend(
-            seed.is_multiple_of(2)
-                .then(|| Trial::Emulate(Configuration::vectorised())),
-        );
+        let threaded = Configuration::threaded(&mut Rng::with_seed(seed));
+        trials.push(Trial::Interpret(threaded.clone()));
+        trials.push(Trial::Emulate(match seed.is_multiple_of(2) {
+            true => Configuration::vectorised(),
+            false => threaded,
+        }));
         trials
     }
 }
@@ -380,6 +386,7 @@ fn simulate(machine: &MachineModule, vector_bits: u32, input: &str) -> Behaviour
         .and_then(|executable| {
             let simulator = Simulator::new(executable.program())
                 .vector_bits(vector_bits)
+                .cores(CORES)
                 .max_steps(MAX_MACHINE_STEPS);
             let outcome = simulator
                 .run(&mut runtime)

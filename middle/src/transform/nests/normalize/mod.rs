@@ -8,8 +8,8 @@
 //! Each loop of a rectangular [nest] comes to count from zero in an `i32`, whatever it counted in. Its other
 //! induction variables become functions of that, and its affine addresses become subscripts with extents,
 //! in [windows]. Nothing is assumed about wrapping, rows or the size of objects: one [test] before the nest
-//! checks what cannot be proved. A nest that needs a test is doubled, so it must look worth reordering or
-//! vectorising.
+//! checks what cannot be proved. A nest that needs a test is doubled, so it must look worth reordering,
+//! vectorising or sharing among threads.
 
 mod nest;
 mod rewrite;
@@ -131,7 +131,8 @@ fn plan(function: &Function, context: &mut Context<'_>, top: &LoopModel) -> Opti
     let target = context.target();
     let repays_copy = || {
         others.iter().copied().all(is_subscript)
-            && (may_be_vectorised(function, target, &nest)
+            && (target.threads() > 1
+                || may_be_vectorised(function, target, &nest)
                 || may_be_reordered(function, target, &nest, &walks))
     };
     (!is_normal && (test.is_empty() || repays_copy())).then_some(Plan {

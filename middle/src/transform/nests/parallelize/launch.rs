@@ -1,0 +1,282 @@
+//! Puts the call of the [outlined](super::outline) function beside its loop, behind the test.
+//!
+//! ```text
+//! if (there is enough work, and the arrays are apart)
+//!     do {
+//!         f.parts(the next iterations)
+//!         fold their terms, in a copy of the loop that does nothing else
+//!         combine the results of the parts
+//!     } while (iterations are left)
+//! else the loop as it was
+//! ```
+//!
+//! Only a loop with a fold goes by *strips*, so that its buffers have a fixed size. Any other has one call.
+
+use super::Plan;
+use super::carried::{Fold, Operand, Role};
+use super::outline::{Outlined, advanced, carrier, iteration_of, packed, slot, unpacked};
+use crate::Target;
+use crate::analysis::Combiner;
+use crate::ir::{BinaryOp, Block, Builder, Function, Inst, Predicate, Type, Value};
+use crate::transform::nests::edit::extreme;
+use crate::transform::nests::overlap::emit_last_iteration;
+use crate::transform::support::CloneMap;
+use rustc_hash::FxHashMap;
+
+/// The iterations of a strip.
+const STRIP: u32 = 2048;
+/// Uneven work is cut into 2 to this power times as many parts as there are threads.
+const FINENESS: i32 = 3;
+
+/// The value of each phi of the loop's header, at one place.
+type State = FxHashMap<Inst, Value>;
+
+pub(super) fn add_call(
+    function: &mut Function,
+    target: &dyn Target,
+    plan: &Plan,
+    outlined: &Outlined,
+) {
+    let counted = &plan.counted;
+    let phis: Vec<(Inst, Value)> = function.phis(counted.header).collect();
+    let later_uses: Vec<_> = phis
+        .iter()
+        .map(|it| counted.later_uses(function, it.1))
+        .collect();
+    let initial: State = phis
+        .iter()
+        .map(|it| (it.0, counted.initial(function, it.0)))
+        .collect();
+
+    let alone = function.split_edge(counted.preheader, counted.header, "alone");
+    let shared = function.add_block_before(alone, "shared");
+    let mut builder = Builder::at_end(function, counted.preheader);
+    let last = emit_last_iteration(builder.at(counted.span), counted);
+    let count = builder.binary_with(BinaryOp::Add, last, 1);
+    let [pays, is_fine] = plan.work.emit_tests(&mut builder, count);
+    let enough = builder.function_mut().add_block_before(shared, "enough");
+    builder.branch(pays, enough, alone);
+    builder.switch_to(enough);
+    // Each part replays all before it, so then there are few.
+    let is_divisible = plan.work.is_uneven && !plan.carried.is_replay_dear;
+    let [fine, coarse] = [FINENESS * i32::from(is_divisible), 0].map(|it| builder.constant(it));
+    let fineness = builder.select(is_fine, fine, coarse);
+    match plan.test.emit(&mut builder, target) {
+        Some(apart) => builder.branch(apart, shared, alone),
+        None => builder.jump(shared),
+    };
+    builder.switch_to(shared);
+
+    let mut launcher = Launcher {
+        builder,
+        plan,
+        outlined,
+        phis: &phis,
+        threads: target.threads(),
+        fineness,
+    };
+    let after = match plan.carried.fold {
+        Some(_) => launcher.emit_strips(&initial, count),
+        None => launcher.emit_call(&initial, count),
+    };
+    let end = launcher.builder.block();
+    let exit = function.split_edge(counted.header, counted.exit, "loop.exit");
+    Builder::at_end(function, end)
+        .at(counted.span)
+        .jump(counted.exit);
+    for (&(phi, value), uses) in phis.iter().zip(later_uses).filter(|it| !it.1.is_empty()) {
+        let ty = function.type_of(value);
+        let merged =
+            Builder::at_end(function, counted.exit).phi(ty, &[(exit, value), (end, after[&phi])]);
+        function.set_uses(&uses, merged);
+    }
+    function.remove_unreachable_blocks();
+}
+
+struct Launcher<'a> {
+    builder: Builder<'a>,
+    plan: &'a Plan,
+    outlined: &'a Outlined,
+    phis: &'a [(Inst, Value)],
+    threads: u32,
+    fineness: Value,
+}
+
+impl Launcher<'_> {
+    fn emit_strips(&mut self, initial: &State, count: Value) -> State {
+        let mut starts: Vec<Value> = self.phis.iter().map(|it| initial[&it.0]).collect();
+        starts.push(count);
+        let (header, mut values) = self.open_loop("strip", &starts);
+        let left = values.pop().expect("the count is last");
+        let before = self.phis.iter().map(|it| it.0).zip(values).collect();
+        let most = self.builder.constant(i64::from(STRIP));
+        let length = extreme(&mut self.builder, Predicate::Slt, left, most);
+        let after = self.emit_call(&before, length);
+
+        let mut next: Vec<Value> = self.phis.iter().map(|it| after[&it.0]).collect();
+        let left = self.builder.binary(BinaryOp::Sub, left, length);
+        next.push(left);
+        let goes_on = self.builder.compare_with(Predicate::Sgt, left, 0);
+        self.close_loop(header, goes_on, &next);
+        after
+    }
+
+    /// Emits the next `count` iterations, of which there is at least one.
+    fn emit_call(&mut self, before: &State, count: Value) -> State {
+        let Plan {
+            counted, carried, ..
+        } = self.plan;
+        let first = before[&counted.phi];
+        let results: Vec<Value> = carried
+            .of_parts()
+            .map(|it| self.add_buffer(before[&it.0], self.threads << FINENESS))
+            .collect();
+        let terms = carried.fold.iter().flat_map(|it| &it.terms);
+        let terms: Vec<Value> = terms.map(|it| self.add_buffer(it.0, STRIP)).collect();
+
+        let mut arguments = [&[count, self.fineness, first][..], &results, &terms].concat();
+        for &input in &self.outlined.inputs {
+            let phi = self.phis.iter().find(|it| it.1 == input);
+            arguments.push(packed(
+                &mut self.builder,
+                phi.map_or(input, |it| before[&it.0]),
+            ));
+        }
+        self.builder.call(self.outlined.id, None, &arguments);
+
+        let end = advanced(&mut self.builder, first, count, counted.step);
+        let mut after = match &carried.fold {
+            Some(fold) => self.emit_fold(fold, &terms, before, end),
+            None => State::default(),
+        };
+        after.insert(counted.phi, end);
+        let least = self.builder.constant(self.threads as i32);
+        let parts = self.builder.binary(BinaryOp::Shl, least, self.fineness);
+        for ((phi, role), buffer) in carried.of_parts().zip(results) {
+            let value = match role {
+                Role::Reduced(combiner) => {
+                    self.emit_combination(combiner, before[&phi], buffer, parts)
+                }
+                // The last part has the last iteration.
+                _ => {
+                    let last = self.builder.binary_with(BinaryOp::Sub, parts, 1);
+                    let ty = self.builder.function().type_of(before[&phi]);
+                    load_slot(&mut self.builder, buffer, last, ty)
+                }
+            };
+            after.insert(phi, value);
+        }
+        after
+    }
+
+    /// Gives the folded values as they are when the counter is at `end`.
+    fn emit_fold(&mut self, fold: &Fold, terms: &[Value], before: &State, end: Value) -> State {
+        let Plan {
+            counted, carried, ..
+        } = self.plan;
+        let template = &self.outlined.template;
+        let copy = template.emit(
+            &mut self.builder,
+            counted,
+            CloneMap::default(),
+            |it| before[&it],
+            end,
+        );
+        let copies: FxHashMap<Inst, Inst> = copy.insts.iter().copied().collect();
+        let function = self.builder.function_mut();
+        // The parts stored a term exactly where the copy now loads it.
+        let loaded: Vec<Value> = (fold.terms.iter().zip(terms))
+            .map(|(&(value, block), &buffer)| {
+                let (ty, block) = (function.type_of(value), copy.map.block(block));
+                let place = function.after_phis(block);
+                let builder = &mut Builder::new(function, place);
+                let index = iteration_of(
+                    builder.at(counted.span),
+                    copy.counted.counter,
+                    before[&counted.phi],
+                    counted.step,
+                );
+                load_slot(builder, buffer, index, ty)
+            })
+            .collect();
+        for &(inst, operand, term) in &fold.uses {
+            match operand {
+                Operand::At(position) => {
+                    function.set_operand(copies[&inst], position, loaded[term])
+                }
+                Operand::From(block) => {
+                    function.set_phi_input(copies[&inst], copy.map.block(block), loaded[term])
+                }
+            }
+        }
+        copy.prune(function, &carried.control, |it| fold.slice.contains(&it));
+        let folded = self.phis.iter().filter(|it| fold.dependent.contains(&it.0));
+        folded
+            .map(|&(phi, value)| (phi, copy.map.value(value)))
+            .collect()
+    }
+
+    fn emit_combination(
+        &mut self,
+        combiner: Combiner,
+        start: Value,
+        buffer: Value,
+        parts: Value,
+    ) -> Value {
+        let zero = self.builder.constant(0);
+        let (header, values) = self.open_loop("combine", &[zero, start]);
+        let (builder, part, so_far) = (&mut self.builder, values[0], values[1]);
+        let term = load_slot(builder, buffer, part, builder.function().type_of(start));
+        let combined = match combiner {
+            Combiner::Binary(op) => builder.binary(op, so_far, term),
+            Combiner::Extreme(predicate) => extreme(builder, predicate, term, so_far),
+            _ => unreachable!("there is no other combiner"),
+        };
+        let next = builder.binary_with(BinaryOp::Add, part, 1);
+        let goes_on = builder.compare(Predicate::Slt, next, parts);
+        self.close_loop(header, goes_on, &[next, combined]);
+        combined
+    }
+
+    /// A local with room for `count` values such as `model`.
+    fn add_buffer(&mut self, model: Value, count: u32) -> Value {
+        let function = self.builder.function_mut();
+        let (ty, start) = (
+            carrier(function.type_of(model)),
+            function.after_phis(function.entry()),
+        );
+        Builder::new(function, start)
+            .at(self.plan.counted.span)
+            .alloca(ty, count)
+    }
+
+    /// Starts a loop that is tested at its end, and gives its header and its phis.
+    fn open_loop(&mut self, name: &str, starts: &[Value]) -> (Block, Vec<Value>) {
+        let (builder, span) = (&mut self.builder, self.plan.counted.span);
+        let before = builder.block();
+        let header = builder.function_mut().add_block_after(before, name);
+        builder.jump(header);
+        builder.switch_to(header);
+        let function = builder.function_mut();
+        let phis = starts
+            .iter()
+            .map(|&it| function.add_phi(header, function.type_of(it), span).1)
+            .collect();
+        function.set_edge_values(before, header, starts);
+        (header, phis)
+    }
+
+    fn close_loop(&mut self, header: Block, goes_on: Value, next: &[Value]) {
+        let (latch, builder) = (self.builder.block(), &mut self.builder);
+        let exit = builder.function_mut().add_block_after(latch, "loop.exit");
+        builder.branch(goes_on, header, exit);
+        builder.function_mut().set_edge_values(latch, header, next);
+        builder.switch_to(exit);
+    }
+}
+
+fn load_slot(builder: &mut Builder<'_>, buffer: Value, index: Value, ty: Type) -> Value {
+    let address = slot(builder, buffer, index, ty);
+    let value = builder.load(carrier(ty), address);
+    unpacked(builder, value, ty)
+}
