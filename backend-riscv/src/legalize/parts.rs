@@ -2,8 +2,8 @@
 //!
 //! ```text
 //! f(a, b):              data = {a, b};  f.one(data, WHOLE)
-//! f.one(data, part):    a, b = data;  the old body, in which `part(count)` is:
-//!                           if (part == WHOLE) { run(f.one, data, count, threads); return }  else `part`
+//! f.one(data, part):    a, b = data;  the old body, in which `part(count, work)` is:
+//!                           if (part == WHOLE) { run(f.one, data, count, work, threads); return }  else `part`
 //! ```
 
 use crate::Options;
@@ -156,10 +156,8 @@ fn append_body(function: &mut Function, old: &Function, mut map: CloneMap) {
 
 fn hand_out(function: &mut Function, call: Inst, (inner, run): (FuncId, FuncId), threads: u32) {
     let (before, span) = (function.block_of(call), function.span(call));
-    let (count, [data, part]) = (
-        function.data(call).operand(0),
-        [0, 1].map(|it| function.params()[it]),
-    );
+    let asked: Vec<Value> = function.data(call).operands().collect();
+    let [data, part] = [0, 1].map(|it| function.params()[it]);
     let rest = function.split_block(call, "part");
     function.replace_with_value(call, part);
     for inst in function.insts(rest).collect::<Vec<Inst>>() {
@@ -179,7 +177,7 @@ fn hand_out(function: &mut Function, call: Inst, (inner, run): (FuncId, FuncId),
     builder.call(
         run,
         None,
-        &[address, data, count.expect("it takes a count"), threads],
+        &[&[address, data], &asked[..], &[threads]].concat(),
     );
     builder.ret(None);
 }

@@ -82,11 +82,11 @@ fn check_reports_a_race_and_nothing_where_there_is_none() {
     let program = |read: i32, write: i32| {
         format!(
             "@a = global [8 x i32] {{}}
-             declare i32 @.part(i32) = part
+             declare i32 @.part(i32, i64) = part
              define internal void @f() {{
              entry:
                %own = alloca [1 x i32]
-               %p = call i32 @.part(i32 3)
+               %p = call i32 @.part(i32 3, i64 1000000)
                store i32 %p, %own
                %i = add i32 %p, {read}
                %from = elem @a, %i, stride 4

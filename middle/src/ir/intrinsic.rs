@@ -70,9 +70,10 @@ keyword_enum! {
         SystemCall = "system_call",
         /// `i64 ()`: a number that tells threads apart, on which the addresses of thread-local globals depend.
         ThreadPointer = "thread_pointer",
-        /// `i32 (i32 count)`: divides the work of the function that calls it, which has no result. The call of that function
+        /// `i32 (i32 count, i64 work)`: divides the work of the function that calls it, which has no result. The call of that function
         /// is given up, and made again `count` times, in any order or at once. In those calls this gives a different number
         /// each, from zero up. It is undefined if one of them writes a byte that another touches, or does input or output.
+        /// `work` is about how many instructions they run in all. That is only advice.
         Part = "part",
     }
 }
@@ -111,7 +112,7 @@ impl Intrinsic {
             (Self::Assembly, params, _) => params.len() <= MAX_ASSEMBLY_OPERANDS,
             (Self::Allocate, [I64, Ptr, Ptr, I32], Some(Ptr)) => true,
             (Self::StackPointer | Self::ThreadPointer, [], Some(I64)) => true,
-            (Self::SpillRegisters, [], Some(Ptr)) | (Self::Part, [I32], Some(I32)) => true,
+            (Self::SpillRegisters, [], Some(Ptr)) | (Self::Part, [I32, I64], Some(I32)) => true,
             (Self::SystemCall, [I64, rest @ ..], Some(I64)) => {
                 rest.len() <= MAX_SYSTEM_ARGUMENTS && rest.iter().all(|&it| it == I64)
             }

@@ -5,7 +5,7 @@
 //! The same holds with another [`Combiner`] in place of addition.
 
 use super::LoopModel;
-use crate::ir::{BinaryOp, Block, Function, Inst, InstData, Predicate, Type, Value};
+use crate::ir::{BinaryOp, Block, Builder, Function, Inst, InstData, Predicate, Type, Value};
 use rustc_hash::FxHashSet;
 
 /// The most values followed for one sum.
@@ -32,13 +32,24 @@ impl Combiner {
             Type::I32 | Type::I64 => {
                 [&binary[..], &[Slt, Sgt, Ult, Ugt].map(Combiner::Extreme)].concat()
             }
-            Type::F32 | Type::F64 => [Olt, Ogt].map(Combiner::Extreme).into(),
+            Type::F32 | Type::F64 => [FLt, FGt].map(Combiner::Extreme).into(),
             _ => return None,
         };
         candidates.into_iter().find(|&combiner| {
             Accumulation::by(function, model, phi, combiner)
                 .is_some_and(|it| it.is_blind(function, model))
         })
+    }
+
+    /// Emits `value` with `term` taken in.
+    pub fn emit(self, builder: &mut Builder<'_>, value: Value, term: Value) -> Value {
+        match self {
+            Combiner::Binary(op) => builder.binary(op, value, term),
+            Combiner::Extreme(predicate) => {
+                let replaces = builder.compare(predicate, term, value);
+                builder.select(replaces, term, value)
+            }
+        }
     }
 
     /// Whether an instruction with `op` can apply it.

@@ -137,7 +137,7 @@ impl Writer<'_> {
             I::ThreadPointer => format!("{result} = call i64 asm \"mv $0, tp\", \"=r\"()"),
             // LLVM has nothing like it, so it stays for the linker to miss.
             I::Part => {
-                declare("i32 @sysyc.part(i32)");
+                declare("i32 @sysyc.part(i32, i64)");
                 format!("{result} = call i32 @sysyc.part({all})")
             }
             I::SpillRegisters => {

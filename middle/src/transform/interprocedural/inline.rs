@@ -257,6 +257,10 @@ fn inline_if_frame_allows(
     // Each call has arrays of its own. Inlined in a loop, they would be shared by its iterations.
     if context.target().threads() > 1
         && callee.frame_bytes > MAX_SHARED_FRAME
+        && context
+            .loops(function)
+            .innermost(function.block_of(call))
+            .is_some()
         && context.program(function).effects(id).is_removable()
     {
         context.missed(

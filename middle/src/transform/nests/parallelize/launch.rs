@@ -17,7 +17,7 @@ use super::carried::{Fold, Operand, Role};
 use super::outline::{Outlined, advanced, carrier, iteration_of, packed, slot, unpacked};
 use crate::Target;
 use crate::analysis::Combiner;
-use crate::ir::{BinaryOp, Block, Builder, Function, Inst, Predicate, Type, Value};
+use crate::ir::{BinaryOp, Builder, Function, Inst, Predicate, Type, Value};
 use crate::transform::nests::edit::extreme;
 use crate::transform::nests::overlap::emit_last_iteration;
 use crate::transform::support::CloneMap;
@@ -53,14 +53,15 @@ pub(super) fn add_call(
     let mut builder = Builder::at_end(function, counted.preheader);
     let last = emit_last_iteration(builder.at(counted.span), counted);
     let count = builder.binary_with(BinaryOp::Add, last, 1);
-    let [pays, is_fine] = plan.work.emit_tests(&mut builder, count);
+    let (work, pays) = plan.work.emit_test(&mut builder, count);
     let enough = builder.function_mut().add_block_before(shared, "enough");
     builder.branch(pays, enough, alone);
     builder.switch_to(enough);
     // Each part replays all before it, so then there are few.
     let is_divisible = plan.work.is_uneven && !plan.carried.is_replay_dear;
     let [fine, coarse] = [FINENESS * i32::from(is_divisible), 0].map(|it| builder.constant(it));
-    let fineness = builder.select(is_fine, fine, coarse);
+    let is_large = plan.work.emit_is_large(&mut builder, work);
+    let fineness = builder.select(is_large, fine, coarse);
     match plan.test.emit(&mut builder, target) {
         Some(apart) => builder.branch(apart, shared, alone),
         None => builder.jump(shared),
@@ -74,6 +75,7 @@ pub(super) fn add_call(
         phis: &phis,
         threads: target.threads(),
         fineness,
+        work,
     };
     let after = match plan.carried.fold {
         Some(_) => launcher.emit_strips(&initial, count),
@@ -100,15 +102,21 @@ struct Launcher<'a> {
     phis: &'a [(Inst, Value)],
     threads: u32,
     fineness: Value,
+    work: Value,
 }
 
 impl Launcher<'_> {
     fn emit_strips(&mut self, initial: &State, count: Value) -> State {
         let mut starts: Vec<Value> = self.phis.iter().map(|it| initial[&it.0]).collect();
         starts.push(count);
-        let (header, mut values) = self.open_loop("strip", &starts);
-        let left = values.pop().expect("the count is last");
-        let before = self.phis.iter().map(|it| it.0).zip(values).collect();
+        let values = self.open_loop("strip", &starts);
+        let left = values[self.phis.len()];
+        let before = self
+            .phis
+            .iter()
+            .map(|it| it.0)
+            .zip(values.clone())
+            .collect();
         let most = self.builder.constant(i64::from(STRIP));
         let length = extreme(&mut self.builder, Predicate::Slt, left, most);
         let after = self.emit_call(&before, length);
@@ -117,7 +125,7 @@ impl Launcher<'_> {
         let left = self.builder.binary(BinaryOp::Sub, left, length);
         next.push(left);
         let goes_on = self.builder.compare_with(Predicate::Sgt, left, 0);
-        self.close_loop(header, goes_on, &next);
+        self.close_loop(&values, goes_on, &next);
         after
     }
 
@@ -134,7 +142,12 @@ impl Launcher<'_> {
         let terms = carried.fold.iter().flat_map(|it| &it.terms);
         let terms: Vec<Value> = terms.map(|it| self.add_buffer(it.0, STRIP)).collect();
 
-        let mut arguments = [&[count, self.fineness, first][..], &results, &terms].concat();
+        let mut arguments = [
+            &[self.work, self.fineness, count, first][..],
+            &results,
+            &terms,
+        ]
+        .concat();
         for &input in &self.outlined.inputs {
             let phi = self.phis.iter().find(|it| it.1 == input);
             arguments.push(packed(
@@ -224,17 +237,13 @@ impl Launcher<'_> {
         parts: Value,
     ) -> Value {
         let zero = self.builder.constant(0);
-        let (header, values) = self.open_loop("combine", &[zero, start]);
+        let values = self.open_loop("combine", &[zero, start]);
         let (builder, part, so_far) = (&mut self.builder, values[0], values[1]);
         let term = load_slot(builder, buffer, part, builder.function().type_of(start));
-        let combined = match combiner {
-            Combiner::Binary(op) => builder.binary(op, so_far, term),
-            Combiner::Extreme(predicate) => extreme(builder, predicate, term, so_far),
-            _ => unreachable!("there is no other combiner"),
-        };
+        let combined = combiner.emit(builder, so_far, term);
         let next = builder.binary_with(BinaryOp::Add, part, 1);
         let goes_on = builder.compare(Predicate::Slt, next, parts);
-        self.close_loop(header, goes_on, &[next, combined]);
+        self.close_loop(&values, goes_on, &[next, combined]);
         combined
     }
 
@@ -250,27 +259,30 @@ impl Launcher<'_> {
             .alloca(ty, count)
     }
 
-    /// Starts a loop that is tested at its end, and gives its header and its phis.
-    fn open_loop(&mut self, name: &str, starts: &[Value]) -> (Block, Vec<Value>) {
-        let (builder, span) = (&mut self.builder, self.plan.counted.span);
-        let before = builder.block();
+    /// Starts a loop that is tested at its end, and gives its phis.
+    fn open_loop(&mut self, name: &str, starts: &[Value]) -> Vec<Value> {
+        let (before, builder) = (self.builder.block(), &mut self.builder);
         let header = builder.function_mut().add_block_after(before, name);
         builder.jump(header);
         builder.switch_to(header);
-        let function = builder.function_mut();
-        let phis = starts
-            .iter()
-            .map(|&it| function.add_phi(header, function.type_of(it), span).1)
-            .collect();
-        function.set_edge_values(before, header, starts);
-        (header, phis)
+        let phi =
+            |&start: &Value| builder.phi(builder.function().type_of(start), &[(before, start)]);
+        starts.iter().map(phi).collect()
     }
 
-    fn close_loop(&mut self, header: Block, goes_on: Value, next: &[Value]) {
+    /// Ends the loop that has `phis`, which take the values `next` while it goes on.
+    fn close_loop(&mut self, phis: &[Value], goes_on: Value, next: &[Value]) {
         let (latch, builder) = (self.builder.block(), &mut self.builder);
+        let phis: Vec<Inst> = phis
+            .iter()
+            .filter_map(|&it| builder.function().def_inst(it))
+            .collect();
+        let header = builder.function().block_of(phis[0]);
         let exit = builder.function_mut().add_block_after(latch, "loop.exit");
         builder.branch(goes_on, header, exit);
-        builder.function_mut().set_edge_values(latch, header, next);
+        for (&phi, &value) in phis.iter().zip(next) {
+            builder.function_mut().set_phi_input(phi, latch, value);
+        }
         builder.switch_to(exit);
     }
 }

@@ -1,8 +1,8 @@
 //! Makes the function in which each part runs its share of a loop's iterations.
 //!
 //! ```text
-//! f.parts(count, fineness, first, results..., terms..., inputs...):
-//!     part = part(threads << fineness)
+//! f.parts(work, fineness, count, first, results..., terms..., inputs...):
+//!     part = part(threads << fineness, work)
 //!     replay what is carried, from `first` to the part's first iteration
 //!     the loop, for the part's iterations, without what is folded; it stores the terms of that
 //!     results[part] = what it carries
@@ -22,6 +22,13 @@ use crate::transform::interprocedural::splice::import;
 use crate::transform::nests::edit::extreme;
 use crate::transform::support::CloneMap;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+const FIRST_PARAMS: [(&str, Type); 4] = [
+    ("work", Type::I64),
+    ("fineness", Type::I32),
+    ("count", Type::I64),
+    ("first", Type::I32),
+];
 
 pub(super) struct Outlined {
     pub(super) id: FuncId,
@@ -180,7 +187,7 @@ pub(super) fn add_function(
 ) -> Outlined {
     let divide = module.intrinsic(
         Intrinsic::Part,
-        Signature::new([Type::I32], Some(Type::I32)),
+        Signature::new([Type::I32, Type::I64], Some(Type::I32)),
     );
     let source = module.body(caller).expect("it has a loop");
     let (outside, template) = (
@@ -195,7 +202,7 @@ pub(super) fn add_function(
     let buffers = inputs.len() + plan.carried.fold.as_ref().map_or(0, |it| it.terms.len());
     inputs.extend(&outside.passed);
 
-    let mut params = vec![Type::I64, Type::I32, Type::I32];
+    let mut params = FIRST_PARAMS.map(|it| it.1).to_vec();
     params.extend(vec![Type::Ptr; buffers]);
     params.extend(inputs.iter().map(|&it| carrier(source.type_of(it))));
     let signature = Signature::new(params, None);
@@ -256,8 +263,9 @@ impl Outliner<'_> {
             counted, carried, ..
         } = self.plan;
         let params = self.builder.function().params().to_vec();
-        let (first, buffers) = (params[2], &params[3..]);
-        let (part, [from, to]) = self.emit_share(divide, threads);
+        let (&leading, buffers) = params.split_first_chunk().expect("it has the first ones");
+        let (part, [from, to]) = self.emit_share(leading, divide, threads);
+        let [.., first] = leading;
 
         let mut initial = FxHashMap::from_iter([(counted.phi, first)]);
         for &(phi, role) in &carried.roles {
@@ -302,16 +310,21 @@ impl Outliner<'_> {
     }
 
     /// Emits the number of the part, and the values of the counter at its start and at its end.
-    fn emit_share(&mut self, divide: FuncId, threads: u32) -> (Value, [Value; 2]) {
+    fn emit_share(
+        &mut self,
+        params: [Value; FIRST_PARAMS.len()],
+        divide: FuncId,
+        threads: u32,
+    ) -> (Value, [Value; 2]) {
         let (builder, Plan { counted, range, .. }) = (&mut self.builder, self.plan);
-        let [count, fineness, first] = [0, 1, 2].map(|it| builder.function().params()[it]);
-        for (param, name) in [(count, "count"), (fineness, "fineness"), (first, "first")] {
+        let [work, fineness, count, first] = params;
+        for (param, (name, _)) in params.into_iter().zip(FIRST_PARAMS) {
             builder.function_mut().name_value(param, name);
         }
         let least = builder.constant(threads as i32);
         let parts = builder.binary(BinaryOp::Shl, least, fineness);
         let part = builder
-            .call(divide, Some(Type::I32), &[parts])
+            .call(divide, Some(Type::I32), &[parts, work])
             .expect("it has a result");
         builder.function_mut().name_value(part, "part");
         let shift = builder.unary(UnaryOp::ZExt, Type::I64, fineness);
@@ -325,8 +338,8 @@ impl Outliner<'_> {
             // These change nothing, but tell later passes what they knew of the counter.
             for (is_within, limit) in [(Predicate::Sgt, range.min()), (Predicate::Slt, range.max())]
             {
-                if let Ok(limit @ -0x7fff_ffff..i32::MAX) = i32::try_from(limit) {
-                    let limit = builder.constant(limit);
+                if limit.abs() < i32::MAX.into() {
+                    let limit = builder.constant(limit as i32);
                     counter = extreme(builder, is_within, counter, limit);
                 }
             }

@@ -72,7 +72,10 @@ impl Scratch {
             };
             // Only an address that is plainly derived from the array can be derived from a copy.
             let are_plain = accesses().all(|it| it.root == root);
-            let fresh = accesses().filter(|it| memory.fresh_reads.contains(&it.inst));
+            let fresh = accesses().filter(|read| {
+                let is_just_written = || accesses().any(|it| is_source(planner, it, read));
+                !read.is_write && (memory.fresh_reads.contains(&read.inst) || is_just_written())
+            });
             // A global that is defined elsewhere has no size, and may be read there.
             if are_plain && fresh.count() == readers && (1..=room).contains(&bytes) {
                 room -= bytes;
@@ -81,6 +84,28 @@ impl Scratch {
         }
         found
     }
+}
+
+/// Whether `write` comes before each execution of `read`, with the very same values as its subscripts.
+fn is_source(planner: &Planner<'_, '_>, write: &Access, read: &Access) -> bool {
+    let function = planner.function;
+    let steps = |access: &Access| {
+        let address = function.data(access.inst).accessed_address();
+        let steps = address
+            .into_iter()
+            .flat_map(|it| function.displacements(it));
+        Vec::from_iter(steps.map(|it| (it.index, it.stride)))
+    };
+    let comes_first = match write.block == read.block {
+        true => {
+            function
+                .insts(read.block)
+                .find(|&it| it == write.inst || it == read.inst)
+                == Some(write.inst)
+        }
+        false => planner.nests.tree.dominates(write.block, read.block),
+    };
+    write.is_write && comes_first && write.size >= read.size && steps(write) == steps(read)
 }
 
 /// The uses of `array`, and of addresses in it, that are not writes.

@@ -173,21 +173,29 @@ impl Work {
         self.top.most * self.top.iteration(&|it| it.most) >= self.least
     }
 
-    /// Emits whether `count` iterations pay for threads, and whether they pay for many small parts.
-    pub(super) fn emit_tests(&self, builder: &mut Builder<'_>, count: Value) -> [Value; 2] {
-        let limits = [self.least, self.least * FINE_WORK];
-        let iteration = self.top.emit_iteration(builder);
-        if let Some(each) = builder.function().as_integer(iteration) {
-            return limits.map(|it| {
-                builder.compare_with(Predicate::Sge, count, (it as i64 / each.max(1)).max(2))
-            });
+    /// Emits the work of `count` iterations, and whether it pays for threads.
+    pub(super) fn emit_test(&self, builder: &mut Builder<'_>, count: Value) -> (Value, Value) {
+        if self.least == 0.0 {
+            return (
+                builder.constant(MAX_COST as i64),
+                builder.compare_with(Predicate::Sgt, count, 1),
+            );
         }
+        let iteration = self.top.emit_iteration(builder);
         let total = builder.binary(BinaryOp::Mul, count, iteration);
-        let [pays, is_fine] =
-            limits.map(|it| builder.compare_with(Predicate::Sge, total, it as i64));
+        if let Some(each) = builder.function().as_integer(iteration) {
+            let fewest = (self.least as i64 / each.max(1)).max(2);
+            return (total, builder.compare_with(Predicate::Sge, count, fewest));
+        }
+        let pays = builder.compare_with(Predicate::Sge, total, self.least as i64);
         // The product of two negative counts is positive.
         let has_several = builder.compare_with(Predicate::Sgt, count, 1);
-        [builder.binary(BinaryOp::And, pays, has_several), is_fine]
+        (total, builder.binary(BinaryOp::And, pays, has_several))
+    }
+
+    /// Emits whether `total` work pays for many small parts.
+    pub(super) fn emit_is_large(&self, builder: &mut Builder<'_>, total: Value) -> Value {
+        builder.compare_with(Predicate::Sge, total, (self.least * FINE_WORK) as i64)
     }
 }
 
