@@ -1,8 +1,14 @@
 //! The figures of each core. The simulator times code by them, and the back end tunes code by them.
 //!
 //! A core is data: adding one adds no code. BOOM's figures are those of its stock Medium
-//! configuration, and the U74's are those that LLVM and GCC tune by. Penalties and the costs of
-//! misses are estimates.
+//! configuration, the U74's are those that LLVM and GCC tune by, and the X60's are LLVM's.
+//! Penalties and the costs of misses are estimates.
+
+mod vectors;
+mod x60;
+
+pub use vectors::{Grouping, VectorClass, VectorPipe, VectorTiming, VectorUnit};
+pub use x60::X60;
 
 /// The bytes of code that a core fetches in a cycle, from an address that they divide.
 pub const FETCH_BYTES: u64 = 8;
@@ -100,6 +106,8 @@ pub struct CoreModel {
     pub window: Option<Window>,
     /// What lies between it and memory.
     pub caches: Caches,
+    /// Its vector unit, if it has one.
+    pub vectors: Option<VectorUnit>,
 }
 
 /// How many instructions an out-of-order core holds at each stage.
@@ -221,6 +229,7 @@ pub static BOOM: CoreModel = CoreModel {
         memory_cycles: 50,
         prefetched_cycles: None,
     },
+    vectors: None,
 };
 
 /// SiFive U74: two wide, in order.
@@ -254,4 +263,5 @@ pub static U74: CoreModel = CoreModel {
         memory_cycles: 150,
         prefetched_cycles: Some(8),
     },
+    vectors: None,
 };

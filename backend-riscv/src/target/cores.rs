@@ -3,7 +3,7 @@
 use crate::option_error::ParseOptionError;
 use std::fmt;
 use std::str::FromStr;
-use sysyc_cores::{BOOM, CoreModel, U74};
+use sysyc_cores::{BOOM, CoreModel, U74, X60};
 
 /// The core that code is tuned for. It parses from what `-mtune=` takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub enum Core {
     Boom,
     /// SiFive U74: two wide, in order.
     U74,
+    /// SpacemiT X60: two wide, in order, with vector registers of 256 bits.
+    X60,
 }
 
 impl Core {
@@ -22,6 +24,7 @@ impl Core {
         match self {
             Core::Boom => &BOOM,
             Core::U74 => &U74,
+            Core::X60 => &X60,
         }
     }
 }
@@ -33,8 +36,9 @@ impl FromStr for Core {
         match text {
             "boom" => Ok(Core::Boom),
             "u74" | "sifive-u74" | "sifive-7-series" => Ok(Core::U74),
+            "x60" | "spacemit-x60" => Ok(Core::X60),
             _ => Err(ParseOptionError(format!(
-                "unknown core `{text}`; expected `boom` or `u74`"
+                "unknown core `{text}`; expected `boom`, `u74` or `x60`"
             ))),
         }
     }
@@ -45,6 +49,7 @@ impl fmt::Display for Core {
         out.write_str(match self {
             Core::Boom => "boom",
             Core::U74 => "u74",
+            Core::X60 => "x60",
         })
     }
 }

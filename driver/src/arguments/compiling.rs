@@ -136,7 +136,7 @@ pub(crate) struct Optimisation {
     #[arg(long)]
     pub(crate) venus: bool,
 
-    /// The core to tune for, `boom` or `u74`; also -mtune= [default: boom]
+    /// The core to tune for, `boom`, `u74` or `x60`; also -mtune= [default: boom]
     #[arg(long, value_name = "CORE")]
     pub(crate) mtune: Option<Core>,
 

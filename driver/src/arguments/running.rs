@@ -54,7 +54,7 @@ pub(crate) struct Run {
     #[arg(long, value_name = "FILE", conflicts_with = "check")]
     pub(crate) record: Option<PathBuf>,
 
-    /// Time the run on the model of `boom` or `u74`, and write the counts to standard error (sim)
+    /// Time the run on the model of `boom`, `u74` or `x60`, and write the counts to standard error (sim)
     #[arg(long, conflicts_with_all = ["check", "record"])]
     pub(crate) core: Option<Core>,
 
@@ -121,7 +121,7 @@ pub(crate) struct Bench {
     #[arg(long)]
     pub(crate) ablate: bool,
 
-    /// The core to model, `boom` or `u74` [default: that of -mtune]
+    /// The core to model, `boom`, `u74` or `x60` [default: that of -mtune]
     #[arg(long)]
     pub(crate) core: Option<Core>,
 
@@ -160,7 +160,7 @@ pub(crate) struct Profile {
     #[arg(long, value_name = "FILE")]
     pub(crate) input: Option<PathBuf>,
 
-    /// The core to model, `boom` or `u74` [default: that of -mtune]
+    /// The core to model, `boom`, `u74` or `x60` [default: that of -mtune]
     #[arg(long)]
     pub(crate) core: Option<Core>,
 
