@@ -19,7 +19,7 @@ pub const FETCH_BYTES: u64 = 8;
 pub enum Unit {
     /// Integer arithmetic and logic that takes one cycle.
     Alu,
-    /// Integer multiplication.
+    /// Multiplication of 32-bit integers.
     Multiply,
     /// Division of 32-bit integers, which is not pipelined.
     Divide,
@@ -31,13 +31,13 @@ pub enum Unit {
     Store,
     /// Sums and products of singles.
     FloatArithmetic,
-    /// Moves, conversions and comparisons of floats.
+    /// Moves and conversions into a float register.
     FloatMove,
     /// Quotients and roots of singles, which are not pipelined.
     FloatDivide,
     /// Branches, jumps, calls and returns.
     Branch,
-    /// What Zba and Zbb add that needs more than a plain ALU: `sh2add`, `min`, rotations and counts.
+    /// What Zbb adds that needs more than a plain ALU: `min`, rotations and counts.
     BitManipulation,
     /// Division of 64-bit integers.
     LongDivide,
@@ -45,13 +45,19 @@ pub enum Unit {
     DoubleArithmetic,
     /// Quotients and roots of doubles.
     DoubleDivide,
+    /// Multiplication of 64-bit integers, and their high halves.
+    LongMultiply,
+    /// Moves, conversions and comparisons from float registers into an integer one.
+    FloatToInteger,
+    /// `sh1add` and its kin.
+    ShiftAdd,
 }
 
 impl Unit {
-    /// Whether it is integer work of one cycle, which can [run late](CoreModel::late_operand_cycles).
+    /// Whether it is simple integer work, which can [run late](CoreModel::late_operand_cycles).
     #[inline]
     pub fn is_alu(self) -> bool {
-        matches!(self, Unit::Alu | Unit::BitManipulation)
+        matches!(self, Unit::Alu | Unit::BitManipulation | Unit::ShiftAdd)
     }
 
     /// Which of a core's [`DIVIDERS`] does this work, if any.
@@ -99,7 +105,7 @@ pub struct CoreModel {
     /// and stores their data, by running in a later stage of the pipeline.
     pub late_operand_cycles: u32,
     /// In the order of the variants of [`Unit`].
-    timings: [Timing; 14],
+    timings: [Timing; 17],
     /// A divider takes its next operands this many cycles before its result is out.
     pub divider_overlap: u64,
     /// What lets it run instructions out of order, if it does.
@@ -212,6 +218,9 @@ pub static BOOM: CoreModel = CoreModel {
         anywhere(22),          // LongDivide
         on(Port::Complex, 7),  // DoubleArithmetic
         on(Port::Complex, 24), // DoubleDivide
+        anywhere(6),           // LongMultiply
+        on(Port::Complex, 7),  // FloatToInteger
+        anywhere(1),           // ShiftAdd
     ],
     divider_overlap: 3,
     window: Some(Window {
@@ -252,6 +261,9 @@ pub static U74: CoreModel = CoreModel {
         on(Port::Complex, 66), // LongDivide
         on(Port::Complex, 7),  // DoubleArithmetic
         on(Port::Complex, 56), // DoubleDivide
+        on(Port::Complex, 3),  // LongMultiply
+        on(Port::Complex, 3),  // FloatToInteger
+        on(Port::Complex, 1),  // ShiftAdd
     ],
     divider_overlap: 1,
     window: None,

@@ -27,6 +27,9 @@ pub static X60: CoreModel = CoreModel {
         anywhere(20),          // LongDivide
         on(Port::Complex, 5),  // DoubleArithmetic
         on(Port::Complex, 22), // DoubleDivide
+        anywhere(6),           // LongMultiply
+        on(Port::Complex, 6),  // FloatToInteger
+        anywhere(2),           // ShiftAdd
     ],
     divider_overlap: 0,
     window: None,
@@ -89,6 +92,7 @@ fn vector_cycles(class: VectorClass, element_bits: u32, group: Grouping) -> (u32
         FloatDivideScalar if !is_double => blocking(12 * registers),
         FloatDivide | FloatDivideScalar => blocking(40 * registers),
 
+        Reduce if group < Grouping::Half => (5, 1),
         Reduce => (3 + 2 * beats, row([2, 2, 4, 10, 35])),
         FloatReduce => (9 + 3 * beats, row([8, 8, 14, 20, 57])),
         FloatReduceOrdered => in_order(3 * elements, group),

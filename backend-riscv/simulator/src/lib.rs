@@ -19,7 +19,7 @@
 //!
 //! Inside, `decode` turns each instruction into a fixed-size record, once; `blocks` keeps those in
 //! straight runs; `execute` interprets them; `linux` serves their calls; and `timing` watches each one
-//! retire. The instruction set is RV64GC with Zba and Zbb.
+//! retire. The instruction set is RV64GC with Zba, Zbb and V.
 
 mod blocks;
 mod decode;

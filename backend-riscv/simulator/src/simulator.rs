@@ -102,10 +102,14 @@ impl<'a> Simulator<'a> {
     }
 
     /// Counts what `core` would do from the call of `main` to its return, or over the whole run if
-    /// there is no such function. A function of the host counts as one return instruction.
+    /// there is no such function. A function of the host counts as one return instruction. If
+    /// the core has a vector unit, this sets the [bits of a register](Self::vector_bits) to match.
     pub fn timed_on(self, core: &'a CoreModel) -> Self {
-        let core = Some(core);
-        Self { core, ..self }
+        Self {
+            core: Some(core),
+            vector_bits: (core.vectors.as_ref()).map_or(self.vector_bits, |it| it.register_bits),
+            ..self
+        }
     }
 
     /// Sets whether a timed run counts from the call of the first constructor to the return of the

@@ -1,6 +1,6 @@
 //! A few instructions at a time: their faults, and their cycles against the cores' figures.
 
-use sysyc_simulator::cores::{BOOM, CoreModel, U74};
+use sysyc_simulator::cores::{BOOM, CoreModel, U74, X60};
 use sysyc_simulator::{Access, Fault, Program, Simulator};
 
 const START: u64 = 0x1_0000;
@@ -104,6 +104,75 @@ fn faults_name_their_instruction() {
         (Fault::IllegalInstruction(u32::MAX), 4)
     );
     assert_eq!(trap(&[0x6f]), (Fault::StepLimit, 0));
+}
+
+const E32_M2: u32 = 0x0d10_72d7; // vsetvli t0, x0, e32, m2, ta, ma
+
+#[test]
+fn vector_instructions_with_reserved_registers_are_illegal() {
+    let fault = |words: &[u32]| {
+        Simulator::new(&program(words))
+            .run(&mut ())
+            .err()
+            .map(|it| it.fault)
+    };
+    // Each pair is an instruction that is legal, and its neighbour that is not.
+    let pairs = [
+        (0x030c_0457, 0x030c_04d7), // vadd.vv v8, v16, v24; and into v9
+        (0x010c_0457, 0x010c_0057), // vadd.vv v8, v16, v24, v0.t; and into v0
+        (0xc6ac_2457, 0xc68c_2457), // vwadd.vv v8, v10, v24; and of v8
+        (0xb280_b457, 0xb280_b557), // vnsrl.wi v8, v8, 1; and into v10
+        (0x630c_0857, 0x630c_08d7), // vmseq.vv v16, v16, v24; and into v17
+        (0x3b00_b457, 0x3b00_b857), // vslideup.vi v8, v16, 1; and into v16
+        (0x330c_0457, 0x330c_0c57), // vrgather.vv v8, v16, v24; and into v24
+        (0x5318_2457, 0x5318_2857), // viota.m v8, v17; and into v16
+        (0x2201_0f07, 0x2201_0f87), // vlseg2e8.v v30, (sp); and into v31
+        (0x9f00_b457, 0x9f10_b457), // vmv2r.v v8, v16; and of v17
+    ];
+    for (legal, illegal) in pairs {
+        assert_eq!(fault(&[E32_M2, legal]), None, "{legal:#x}");
+        assert_eq!(
+            fault(&[E32_M2, illegal]),
+            Some(Fault::IllegalInstruction(illegal))
+        );
+        // There is no valid `vtype` at the start.
+        assert_eq!(fault(&[legal]), Some(Fault::IllegalInstruction(legal)));
+    }
+}
+
+#[test]
+fn a_vector_load_faults_at_its_first_stray_element_or_stops_there() {
+    // The page of the code is the last that is mapped: lui a0, 0x11; addi a0, a0, -12
+    let run = |load| {
+        const READ_LENGTH: u32 = 0xc200_2573; // csrr a0, vl
+        let program = program(&[0x0001_1537, 0xff45_0513, E32_M2, load, READ_LENGTH]);
+        let outcome = Simulator::new(&program).run(&mut ());
+        outcome.map(|it| it.status).map_err(|it| it.fault)
+    };
+    assert_eq!(run(0x0205_6407), Err(Fault::StrayRead(0x1_1000))); // vle32.v v8, (a0)
+    assert_eq!(run(0x0305_6407), Ok(3)); // vle32ff.v v8, (a0)
+    assert_eq!(run(0x0005_6407), Ok(8)); // vle32.v v8, (a0), v0.t
+    assert_eq!(run(0x0300_6407), Err(Fault::StrayRead(0))); // vle32ff.v v8, (zero)
+    assert_eq!(run(0x0205_6427), Err(Fault::StrayWrite(0x1_0ff4))); // vse32.v v8, (a0)
+}
+
+#[test]
+fn no_vector_instruction_makes_the_simulator_panic() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let outcomes = (0..20_000).map(|_| {
+        let setting = 0x0000_72d7 | random.u32(..32) << 20;
+        // Registers are often aligned, and `rs1` is often `sp`.
+        let bits = random.u32(..) & [!0x7f, !0x0073_83ff][random.usize(..2)];
+        let from_stack = bits & !0x100f_8000 | 2 << 15;
+        let word = [bits | 0x57, from_stack | 0x07, from_stack | 0x27][random.usize(..3)];
+        let program = program(&[setting, word]);
+        Simulator::new(&program)
+            .max_bytes(1 << 20)
+            .timed_on(&X60)
+            .run(&mut ())
+    });
+    let ended = outcomes.filter(Result::is_ok).count();
+    assert!(ended > 1000 && ended < 19_000, "{ended}");
 }
 
 #[test]

@@ -31,6 +31,7 @@ fn compile(folder: &Path, source: &str) -> (PathBuf, Program) {
 fn compile_with(folder: &Path, source: &str, flags: &str) -> (PathBuf, Program) {
     fs::write(folder.join("a.c"), source).unwrap();
     fs::write(folder.join("show.h"), include_str!("show.h")).unwrap();
+    fs::write(folder.join("operands.h"), include_str!("operands.h")).unwrap();
     let mut gcc = Command::new(GCC);
     gcc.args(["-static", "-O1", "a.c"]).args(flags.split(' '));
     assert!(gcc.current_dir(folder).status().unwrap().success());
@@ -67,10 +68,36 @@ fn compare_instructions(source: &str, flags: &str, qemu: &str, last_line: &str) 
     }
     let folder = tempfile::tempdir().unwrap();
     let (path, program) = compile_with(folder.path(), source, flags);
-    let expected =
-        String::from_utf8(Command::new(qemu).arg(path).output().unwrap().stdout).unwrap();
+    compare_lines(
+        Command::new(qemu).arg(path),
+        &Simulator::new(&program),
+        last_line,
+    );
+}
+
+#[test]
+fn every_vector_instruction_agrees_with_qemu() {
+    if tools::skips("the simulator's vectors against QEMU", &[GCC, QEMU]) {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let (path, program) = compile_with(folder.path(), include_str!("vectors.c"), "-march=rv64gcv");
+    for bits in [128, 256] {
+        let mut qemu = Command::new(QEMU);
+        qemu.args(["-cpu", &format!("rv64,v=true,vlen={bits},vext_spec=v1.0")]);
+        qemu.arg(&path).arg("truncate by frm");
+        compare_lines(
+            &mut qemu,
+            &Simulator::new(&program).vector_bits(bits),
+            "done\n",
+        );
+    }
+}
+
+fn compare_lines(qemu: &mut Command, simulator: &Simulator<'_>, last_line: &str) {
+    let expected = String::from_utf8(qemu.output().unwrap().stdout).unwrap();
     let mut found = Output::default();
-    assert_eq!(Simulator::new(&program).run(&mut found).unwrap().status, 0);
+    assert_eq!(simulator.run(&mut found).unwrap().status, 0);
     let pairs = expected.lines().zip(found.0.lines());
     let wrong: Vec<_> = pairs
         .filter(|(expected, found)| expected != found)

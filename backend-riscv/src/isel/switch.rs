@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use sysyc_middle::analysis::KnownBits;
 use sysyc_middle::ir::{self, Value};
 
-/// Both cores predict a pattern of conditional branches far better than the target of an indirect
+/// The cores predict a pattern of conditional branches far better than the target of an indirect
 /// jump, so a table pays only where the tree would be deep.
 const MIN_TABLE_RANGES: usize = 32;
 /// The most table entries for each range, which keeps tables within a small multiple of the code.

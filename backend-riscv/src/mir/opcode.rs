@@ -102,8 +102,8 @@ opcodes! {
     Lui         "lui"       0x0000_0037 Constant(Int),          Alu;
     Mv          "mv"        0x0000_0013 Unary(Int, Int),        Alu;
 
-    Mul         "mul"       0x0200_0033 Binary(Int, Int),       Multiply;
-    Mulh        "mulh"      0x0200_1033 Binary(Int, Int),       Multiply;
+    Mul         "mul"       0x0200_0033 Binary(Int, Int),       LongMultiply;
+    Mulh        "mulh"      0x0200_1033 Binary(Int, Int),       LongMultiply;
     Mulw        "mulw"      0x0200_003b Binary(Int, Int),       Multiply;
     Div         "div"       0x0200_4033 Binary(Int, Int),       LongDivide;
     Divw        "divw"      0x0200_403b Binary(Int, Int),       Divide;
@@ -115,9 +115,9 @@ opcodes! {
     Remuw       "remuw"     0x0200_703b Binary(Int, Int),       Divide;
 
     // Zba.
-    Sh1add      "sh1add"    0x2000_2033 Binary(Int, Int),       BitManipulation;
-    Sh2add      "sh2add"    0x2000_4033 Binary(Int, Int),       BitManipulation;
-    Sh3add      "sh3add"    0x2000_6033 Binary(Int, Int),       BitManipulation;
+    Sh1add      "sh1add"    0x2000_2033 Binary(Int, Int),       ShiftAdd;
+    Sh2add      "sh2add"    0x2000_4033 Binary(Int, Int),       ShiftAdd;
+    Sh3add      "sh3add"    0x2000_6033 Binary(Int, Int),       ShiftAdd;
     AddUw       "add.uw"    0x0800_003b Binary(Int, Int),       Alu;
     SlliUw      "slli.uw"   0x0800_101b Shift(64),              Alu;
     // Zbb.
@@ -164,9 +164,9 @@ opcodes! {
     Fsub        "fsub.s"    0x0800_7053 Binary(Float, Float),   FloatArithmetic;
     Fmul        "fmul.s"    0x1000_7053 Binary(Float, Float),   FloatArithmetic;
     Fdiv        "fdiv.s"    0x1800_7053 Binary(Float, Float),   FloatDivide;
-    Feq         "feq.s"     0xa000_2053 Binary(Int, Float),     FloatMove;
-    Flt         "flt.s"     0xa000_1053 Binary(Int, Float),     FloatMove;
-    Fle         "fle.s"     0xa000_0053 Binary(Int, Float),     FloatMove;
+    Feq         "feq.s"     0xa000_2053 Binary(Int, Float),     FloatToInteger;
+    Flt         "flt.s"     0xa000_1053 Binary(Int, Float),     FloatToInteger;
+    Fle         "fle.s"     0xa000_0053 Binary(Int, Float),     FloatToInteger;
     /// `rs1`, negated if `rs2` has its sign bit set.
     Fsgnjx      "fsgnjx.s"  0x2000_2053 Binary(Float, Float),   FloatMove;
     Fneg        "fneg.s"    0x2000_1053 Unary(Float, Float),    FloatMove;
@@ -174,17 +174,17 @@ opcodes! {
     Fmv         "fmv.d"     0x2200_0053 Unary(Float, Float),    FloatMove;
     FmvS        "fmv.s"     0x2000_0053 Unary(Float, Float),    FloatMove;
     FmvWX       "fmv.w.x"   0xf000_0053 Unary(Float, Int),      FloatMove;
-    FmvXW       "fmv.x.w"   0xe000_0053 Unary(Int, Float),      FloatMove;
-    FmvXD       "fmv.x.d"   0xe200_0053 Unary(Int, Float),      FloatMove;
+    FmvXW       "fmv.x.w"   0xe000_0053 Unary(Int, Float),      FloatToInteger;
+    FmvXD       "fmv.x.d"   0xe200_0053 Unary(Int, Float),      FloatToInteger;
     FmvDX       "fmv.d.x"   0xf200_0053 Unary(Float, Int),      FloatMove;
 
     FaddD       "fadd.d"    0x0200_7053 Binary(Float, Float),   DoubleArithmetic;
     FsubD       "fsub.d"    0x0a00_7053 Binary(Float, Float),   DoubleArithmetic;
     FmulD       "fmul.d"    0x1200_7053 Binary(Float, Float),   DoubleArithmetic;
     FdivD       "fdiv.d"    0x1a00_7053 Binary(Float, Float),   DoubleDivide;
-    FeqD        "feq.d"     0xa200_2053 Binary(Int, Float),     FloatMove;
-    FltD        "flt.d"     0xa200_1053 Binary(Int, Float),     FloatMove;
-    FleD        "fle.d"     0xa200_0053 Binary(Int, Float),     FloatMove;
+    FeqD        "feq.d"     0xa200_2053 Binary(Int, Float),     FloatToInteger;
+    FltD        "flt.d"     0xa200_1053 Binary(Int, Float),     FloatToInteger;
+    FleD        "fle.d"     0xa200_0053 Binary(Int, Float),     FloatToInteger;
     FnegD       "fneg.d"    0x2200_1053 Unary(Float, Float),    FloatMove;
 
     // A conversion to an integer rounds toward zero.
@@ -196,14 +196,14 @@ opcodes! {
     FcvtDWu     "fcvt.d.wu" 0xd210_0053 Unary(Float, Int),      FloatMove;
     FcvtDL      "fcvt.d.l"  0xd220_7053 Unary(Float, Int),      FloatMove;
     FcvtDLu     "fcvt.d.lu" 0xd230_7053 Unary(Float, Int),      FloatMove;
-    FcvtWS      "fcvt.w.s"  0xc000_1053 Unary(Int, Float),      FloatMove;
-    FcvtWuS     "fcvt.wu.s" 0xc010_1053 Unary(Int, Float),      FloatMove;
-    FcvtLS      "fcvt.l.s"  0xc020_1053 Unary(Int, Float),      FloatMove;
-    FcvtLuS     "fcvt.lu.s" 0xc030_1053 Unary(Int, Float),      FloatMove;
-    FcvtWD      "fcvt.w.d"  0xc200_1053 Unary(Int, Float),      FloatMove;
-    FcvtWuD     "fcvt.wu.d" 0xc210_1053 Unary(Int, Float),      FloatMove;
-    FcvtLD      "fcvt.l.d"  0xc220_1053 Unary(Int, Float),      FloatMove;
-    FcvtLuD     "fcvt.lu.d" 0xc230_1053 Unary(Int, Float),      FloatMove;
+    FcvtWS      "fcvt.w.s"  0xc000_1053 Unary(Int, Float),      FloatToInteger;
+    FcvtWuS     "fcvt.wu.s" 0xc010_1053 Unary(Int, Float),      FloatToInteger;
+    FcvtLS      "fcvt.l.s"  0xc020_1053 Unary(Int, Float),      FloatToInteger;
+    FcvtLuS     "fcvt.lu.s" 0xc030_1053 Unary(Int, Float),      FloatToInteger;
+    FcvtWD      "fcvt.w.d"  0xc200_1053 Unary(Int, Float),      FloatToInteger;
+    FcvtWuD     "fcvt.wu.d" 0xc210_1053 Unary(Int, Float),      FloatToInteger;
+    FcvtLD      "fcvt.l.d"  0xc220_1053 Unary(Int, Float),      FloatToInteger;
+    FcvtLuD     "fcvt.lu.d" 0xc230_1053 Unary(Int, Float),      FloatToInteger;
     FcvtSD      "fcvt.s.d"  0x4010_7053 Unary(Float, Float),    FloatMove;
     FcvtDS      "fcvt.d.s"  0x4200_0053 Unary(Float, Float),    FloatMove;
 

@@ -5,7 +5,7 @@
 use crate::mir::{Form, Function, Inst, Reg, RegMap};
 use crate::target::{CoreModel, Port};
 
-/// The most instructions that are scheduled together: several times what either core can overlap.
+/// The most instructions that are scheduled together: several times what any core can overlap.
 pub(super) const MAX_WINDOW: usize = 128;
 
 /// A set of the instructions of a window.

@@ -1,49 +1,17 @@
 //! Takes instructions apart. The layouts are those of the RISC-V unprivileged specification.
 
 mod compressed;
+mod fields;
 mod inst;
 mod integer;
 mod rv32;
+pub(crate) mod vector;
 
+pub(crate) use fields::{DYNAMIC_ROUNDING, FMADD, FMSUB, FNMADD, FNMSUB, OP_FP, field};
 pub(crate) use inst::{A0, A7, FA0, FLOAT_REGS, Inst, NOWHERE, Op, RA, SP, Transfer};
 
+use self::fields::*;
 use sysyc_cores::Unit;
-
-// The major opcodes.
-const LOAD: u32 = 0x03;
-const LOAD_FP: u32 = 0x07;
-const FENCE: u32 = 0x0f;
-const OP_IMM: u32 = 0x13;
-const AUIPC: u32 = 0x17;
-const OP_IMM_32: u32 = 0x1b;
-const STORE: u32 = 0x23;
-const STORE_FP: u32 = 0x27;
-const ATOMIC: u32 = 0x2f;
-const OP: u32 = 0x33;
-const LUI: u32 = 0x37;
-const OP_32: u32 = 0x3b;
-pub(crate) const FMADD: u32 = 0x43;
-pub(crate) const FMSUB: u32 = 0x47;
-pub(crate) const FNMSUB: u32 = 0x4b;
-pub(crate) const FNMADD: u32 = 0x4f;
-pub(crate) const OP_FP: u32 = 0x53;
-const OP_V: u32 = 0x57;
-const BRANCH: u32 = 0x63;
-const JALR: u32 = 0x67;
-const JAL: u32 = 0x6f;
-const SYSTEM: u32 = 0x73;
-
-/// The rounding mode that defers to `frm`.
-pub(crate) const DYNAMIC_ROUNDING: u32 = 7;
-
-/// Bits `high` down to `low` of `bits`.
-pub(crate) fn field(bits: u32, high: u32, low: u32) -> u32 {
-    bits >> low & ((1 << (high - low + 1)) - 1)
-}
-
-fn sign_extend(value: u32, width: u32) -> i32 {
-    (value << (32 - width)).cast_signed() >> (32 - width)
-}
 
 /// The instruction that `bits` start with. What is none decodes as [`Op::Illegal`].
 pub(crate) fn decode(bits: u32, address: u32, is_rv32: bool) -> Inst {
@@ -100,10 +68,8 @@ fn full(bits: u32) -> Option<Inst> {
             immediate,
         ),
         STORE => make(*[Sb, Sh, Sw, Sd].get(funct3)?, 0, rs1, rs2, store_offset),
-        LOAD_FP | STORE_FP if funct3 == 6 => {
-            make(Vector, 0, rs1, if at(27, 26) == 2 { rs2 } else { 0 }, whole)
-        }
-        OP_V => vector(bits, rd, rs1),
+        LOAD_FP | STORE_FP if matches!(funct3, 0 | 5..) => vector::decode(bits)?,
+        OP_V => vector::decode(bits)?,
         LOAD_FP => {
             let op = *[Flw, Ld].get(funct3.checked_sub(2)?)?;
             make(op, FLOAT_REGS + rd, rs1, 0, immediate)
@@ -152,8 +118,8 @@ fn float(bits: u32, [rd, rs1, rs2]: [u8; 3]) -> Inst {
         0x03 => (Unit::FloatDivide, fd, fs1, fs2),
         0x0b => (Unit::FloatDivide, fd, fs1, 0),
         0x08 => (Unit::FloatMove, fd, fs1, 0),
-        0x14 => (Unit::FloatMove, rd, fs1, fs2),
-        0x18 | 0x1c => (Unit::FloatMove, rd, fs1, 0),
+        0x14 => (Unit::FloatToInteger, rd, fs1, fs2),
+        0x18 | 0x1c => (Unit::FloatToInteger, rd, fs1, 0),
         0x1a | 0x1e => (Unit::FloatMove, fd, rs1, 0),
         _ => (Unit::FloatMove, fd, fs1, fs2),
     };
@@ -164,19 +130,6 @@ fn float(bits: u32, [rd, rs1, rs2]: [u8; 3]) -> Inst {
         unit,
         ..make(op, rd, rs1, rs2, bits.cast_signed())
     }
-}
-
-/// Finds the scalar registers. To the timing models, a vector instruction is like an addition.
-fn vector(bits: u32, rd: u8, rs1: u8) -> Inst {
-    let (rd, rs1) = match (field(bits, 14, 12), field(bits, 31, 26)) {
-        (7, _) => (rd, rs1),
-        (2, 0x10) => (rd, 0),
-        (1, 0x10) => (FLOAT_REGS + rd, 0),
-        (4 | 6, _) => (0, rs1),
-        (5, _) => (0, FLOAT_REGS + rs1),
-        _ => (0, 0),
-    };
-    make(Op::Vector, rd, rs1, 0, bits.cast_signed())
 }
 
 /// Fills in what the timing models want to know.
@@ -193,13 +146,13 @@ fn classify(inst: &mut Inst) {
     let is_double = field(inst.bits(), 26, 25) == 1;
     inst.unit = match inst.op {
         _ if inst.transfer != Transfer::None => Unit::Branch,
-        Mul | Mulh | Mulhsu | Mulhu | Mulw | Mulhw | Mulhsuw | Mulhuw => Unit::Multiply,
+        Mulw | Mulhw | Mulhsuw | Mulhuw => Unit::Multiply,
+        Mul | Mulh | Mulhsu | Mulhu => Unit::LongMultiply,
         Divw | Divuw | Remw | Remuw => Unit::Divide,
         Div | Divu | Rem | Remu => Unit::LongDivide,
-        Sh1add | Sh2add | Sh3add | Sh1addUw | Sh2addUw | Sh3addUw | Min | Minu | Max | Maxu
-        | Rol | Ror | Rolw | Rorw | Clz | Ctz | Cpop | Clzw | Ctzw | Cpopw | OrcB => {
-            Unit::BitManipulation
-        }
+        Sh1add | Sh2add | Sh3add | Sh1addUw | Sh2addUw | Sh3addUw => Unit::ShiftAdd,
+        Min | Minu | Max | Maxu | Rol | Ror | Rolw | Rorw | Clz | Ctz | Cpop | Clzw | Ctzw
+        | Cpopw | OrcB => Unit::BitManipulation,
         Float if is_double && inst.unit == Unit::FloatArithmetic => Unit::DoubleArithmetic,
         Float if is_double && inst.unit == Unit::FloatDivide => Unit::DoubleDivide,
         Flw | Ld if (FLOAT_REGS..NOWHERE).contains(&inst.rd) => Unit::FloatLoad,

@@ -5,30 +5,18 @@
 
 use std::cmp::Ordering;
 
-use super::soft_float::{DOUBLE, Format, INEXACT, INVALID, Magnitude, Number, Rounding, SINGLE};
+use super::soft_float::{DOUBLE, Format, INEXACT, Number, Rounding, SINGLE};
 use super::{Hart, extend};
 use crate::decode::{DYNAMIC_ROUNDING, FMSUB, FNMADD, FNMSUB, Inst, OP_FP, field};
 
-/// A register holds a single below these bits. Anything else counts as a NaN.
-const BOX: u64 = 0xffff_ffff_0000_0000;
-
 #[inline(always)]
 pub(crate) fn box_single(value: f32) -> u64 {
-    BOX | u64::from(value.to_bits())
+    SINGLE.boxed(value.to_bits().into())
 }
 
 #[inline(always)]
 pub(crate) fn unbox_single(register: u64) -> f32 {
-    f32::from_bits(unbox(register, SINGLE) as u32)
-}
-
-#[inline(always)]
-fn unbox(register: u64, format: Format) -> u64 {
-    match format {
-        SINGLE if register >= BOX => register & !BOX,
-        SINGLE => SINGLE.canonical_nan(),
-        _ => register,
-    }
+    f32::from_bits(SINGLE.unboxed(register) as u32)
 }
 
 fn format_of(code: u32) -> Option<Format> {
@@ -68,14 +56,10 @@ impl Hart {
     }
 
     fn rounding_of(&self, bits: u32) -> Option<Rounding> {
-        use Rounding::*;
-        let code = match field(bits, 14, 12) {
+        Rounding::from_code(match field(bits, 14, 12) {
             DYNAMIC_ROUNDING => self.rounding,
             code => code,
-        };
-        [NearestEven, TowardZero, Down, Up, NearestAway]
-            .get(code as usize)
-            .copied()
+        })
     }
 
     /// The value for `rd`, unless the instruction is illegal.
@@ -83,33 +67,33 @@ impl Hart {
     pub(super) fn float(&mut self, inst: &Inst) -> Option<u64> {
         let bits = inst.bits();
         let format = format_of(field(bits, 26, 25))?;
-        let boxed = |value: u64| if format == SINGLE { BOX | value } else { value };
+        let boxed = |value: u64| format.boxed(value);
         let source = self.get(inst.rs1);
-        let [a, b] = [source, self.get(inst.rs2)].map(|it| unbox(it, format));
-        let sign = format.sign_bit();
+        let [a, b] = [source, self.get(inst.rs2)].map(|it| format.unboxed(it));
+        let (sign, flags) = (format.sign_bit(), &mut self.float_flags);
         let funct5 = (field(bits, 6, 0) == OP_FP).then_some(field(bits, 31, 27));
         Some(match (funct5, field(bits, 14, 12)) {
             (Some(0x04), 0) => boxed(a & !sign | b & sign),
             (Some(0x04), 1) => boxed(a & !sign | !b & sign),
             (Some(0x04), 2) => boxed(a ^ b & sign),
-            (Some(0x05), 0) => boxed(self.extreme(format, a, b, Ordering::Less)),
-            (Some(0x05), 1) => boxed(self.extreme(format, a, b, Ordering::Greater)),
-            (Some(0x14), 0) => self
-                .order(format, a, b, true)
+            (Some(0x05), 0) => boxed(format.extreme(a, b, Ordering::Less, flags)),
+            (Some(0x05), 1) => boxed(format.extreme(a, b, Ordering::Greater, flags)),
+            (Some(0x14), 0) => format
+                .order(a, b, true, flags)
                 .is_some_and(Ordering::is_le)
                 .into(),
-            (Some(0x14), 1) => self
-                .order(format, a, b, true)
+            (Some(0x14), 1) => format
+                .order(a, b, true, flags)
                 .is_some_and(Ordering::is_lt)
                 .into(),
-            (Some(0x14), 2) => self
-                .order(format, a, b, false)
+            (Some(0x14), 2) => format
+                .order(a, b, false, flags)
                 .is_some_and(Ordering::is_eq)
                 .into(),
             (Some(0x18), _) => self.convert_to_integer(bits, format.unpack(a))?,
             (Some(0x1c), 0) if format == SINGLE => extend(source as u32),
             (Some(0x1c), 0) => source,
-            (Some(0x1c), 1) => 1 << class(format, a),
+            (Some(0x1c), 1) => 1 << format.class(a),
             (Some(0x1e), 0) => boxed(source),
             _ => boxed(self.rounded(inst, format, funct5)?),
         })
@@ -119,7 +103,7 @@ impl Hart {
     fn rounded(&mut self, inst: &Inst, format: Format, funct5: Option<u32>) -> Option<u64> {
         let bits = inst.bits();
         let mode = self.rounding_of(bits)?;
-        let read = |reg, format: Format| format.unpack(unbox(self.get(reg), format));
+        let read = |reg, format: Format| format.unpack(format.unboxed(self.get(reg)));
         let (a, b) = (read(inst.rs1, format), read(inst.rs2, format));
         let integer = self.get(inst.rs1);
         let exact = match (funct5, field(bits, 24, 20)) {
@@ -158,45 +142,5 @@ impl Hart {
         } else {
             value as u64
         })
-    }
-
-    /// A signalling NaN is invalid, and so is any other if `is_strict`.
-    fn order(&mut self, format: Format, a: u64, b: u64, is_strict: bool) -> Option<Ordering> {
-        let order = format.compare(a, b);
-        let signals = |bits| format.unpack(bits).magnitude == Magnitude::SignallingNan;
-        if order.is_none() && (is_strict || signals(a) || signals(b)) {
-            self.float_flags |= INVALID;
-        }
-        order
-    }
-
-    /// The minimum or the maximum. It prefers a number to a NaN, and puts -0 below 0.
-    fn extreme(&mut self, format: Format, a: u64, b: u64, wanted: Ordering) -> u64 {
-        match self.order(format, a, b, false) {
-            Some(order) if order.then(b.cmp(&a)) == wanted => a,
-            Some(_) => b,
-            None => {
-                let number = [a, b].into_iter().find(|&it| !format.unpack(it).is_nan());
-                number.unwrap_or(format.canonical_nan())
-            }
-        }
-    }
-}
-
-/// The bit that `fclass` sets.
-fn class(format: Format, bits: u64) -> u32 {
-    let number = format.unpack(bits);
-    let rank = match number.magnitude {
-        Magnitude::SignallingNan => return 8,
-        Magnitude::QuietNan => return 9,
-        Magnitude::Zero => 0,
-        Magnitude::Finite(..) if bits & (format.sign_bit() - 1) < format.smallest_normal() => 1,
-        Magnitude::Finite(..) => 2,
-        Magnitude::Infinite => 3,
-    };
-    if number.is_negative {
-        3 - rank
-    } else {
-        4 + rank
     }
 }

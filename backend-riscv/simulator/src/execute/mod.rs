@@ -9,9 +9,10 @@ mod system;
 mod vector;
 
 pub(crate) use float::{box_single, unbox_single};
+pub(crate) use vector::{RegisterSet, VectorWork};
 
-use self::soft_float::Flags;
-use self::vector::VectorUnit;
+use self::soft_float::{Flags, Rounding};
+use self::vector::Vectors;
 use crate::Fault;
 use crate::blocks::Blocks;
 use crate::decode::{Inst, Op};
@@ -22,11 +23,17 @@ use sysyc_cores::Unit;
 pub(crate) trait Observer {
     /// `accessed` is the address of a load or a store; `next` is that of the next instruction.
     fn retire(&mut self, inst: &Inst, accessed: u64, next: u64);
+
+    /// This is called in its place for a vector instruction.
+    fn retire_vector(&mut self, inst: &Inst, work: &VectorWork<'_>);
 }
 
 impl Observer for () {
     #[inline(always)]
     fn retire(&mut self, _: &Inst, _: u64, _: u64) {}
+
+    #[inline(always)]
+    fn retire_vector(&mut self, _: &Inst, _: &VectorWork<'_>) {}
 }
 
 /// Why the loop gave up control.
@@ -50,7 +57,7 @@ pub(crate) struct Hart {
     rounding: u32,
     /// The address that the last `lr` reserved.
     reservation: Option<u64>,
-    vectors: VectorUnit,
+    vectors: Vectors,
 }
 
 impl Hart {
@@ -63,7 +70,7 @@ impl Hart {
             float_flags: 0,
             rounding: 0,
             reservation: None,
-            vectors: VectorUnit::new(vector_bits),
+            vectors: Vectors::new(vector_bits),
         }
     }
 
@@ -110,6 +117,11 @@ impl Hart {
                         observer.retire(inst, accessed, target);
                         (jump, pc) = (inst.address.into(), target);
                         break;
+                    }
+                    Step::Vector => {
+                        if let Some(work) = self.vectors.work() {
+                            observer.retire_vector(inst, &work);
+                        }
                     }
                     Step::EndOfBlock => {
                         (pc, steps) = (inst.address.into(), steps - 1);
@@ -281,7 +293,7 @@ impl Hart {
             Op::FmulS => self.multiply_singles(inst, unbox_single(a), unbox_single(second))?,
             Op::FdivS => self.divide_singles(inst, unbox_single(a), unbox_single(second))?,
             Op::Float => self.float(inst)?,
-            Op::Vector => self.vector(inst, memory)?,
+            Op::Vector => return self.vector(inst, memory).map(|()| Step::Vector),
             Op::Atomic => self.atomic(inst, memory)?,
             Op::Csr => self.control_register(inst)?,
             Op::EndOfBlock => return Some(Step::EndOfBlock),
@@ -289,6 +301,15 @@ impl Hart {
         };
         self.set(inst.rd, result);
         Some(Step::Next)
+    }
+
+    #[inline(never)]
+    fn vector(&mut self, inst: &Inst, memory: &mut Memory) -> Option<()> {
+        let scalars = [self.get(inst.rs1), self.get(inst.rs2)];
+        let floats = (Rounding::from_code(self.rounding), &mut self.float_flags);
+        let result = self.vectors.run(inst.bits(), scalars, floats, memory)?;
+        self.set(inst.rd, result);
+        Some(())
     }
 
     #[inline(always)]
@@ -301,6 +322,8 @@ impl Hart {
 /// Where control goes after one instruction.
 enum Step {
     Next,
+    /// The same, after a vector instruction.
+    Vector,
     Jump(u64),
     EndOfBlock,
     /// Out of the loop, for a call of the host, a counter or a fault. Nothing has changed.

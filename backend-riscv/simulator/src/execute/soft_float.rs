@@ -13,7 +13,10 @@ pub(super) const INEXACT: Flags = 1;
 const UNDERFLOW: Flags = 2;
 const OVERFLOW: Flags = 4;
 const DIVIDED_BY_ZERO: Flags = 8;
-pub(super) const INVALID: Flags = 16;
+const INVALID: Flags = 16;
+
+/// A register holds a single below these bits. Anything else counts as a NaN.
+const BOX: u64 = 0xffff_ffff_0000_0000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Rounding {
@@ -69,11 +72,11 @@ impl Format {
         1 << self.fraction_bits
     }
 
-    fn infinity(self) -> u64 {
+    pub(super) fn infinity(self) -> u64 {
         self.sign_bit() - self.smallest_normal()
     }
 
-    pub(super) fn canonical_nan(self) -> u64 {
+    fn canonical_nan(self) -> u64 {
         self.infinity() | (self.smallest_normal() / 2)
     }
 
@@ -136,7 +139,7 @@ impl Format {
     }
 
     /// The order of two values, in which the two zeros are equal and a NaN has no place.
-    pub(super) fn compare(self, a: u64, b: u64) -> Option<Ordering> {
+    fn compare(self, a: u64, b: u64) -> Option<Ordering> {
         let key = |bits: u64| {
             let unsigned = bits & (self.sign_bit() - 1);
             let sign = if bits == unsigned { 1 } else { -1 };
@@ -144,9 +147,79 @@ impl Format {
         };
         Some(key(a)?.cmp(&key(b)?))
     }
+
+    /// The same, where a signalling NaN is invalid, and so is any other if `is_strict`.
+    pub(super) fn order(
+        self,
+        a: u64,
+        b: u64,
+        is_strict: bool,
+        flags: &mut Flags,
+    ) -> Option<Ordering> {
+        let order = self.compare(a, b);
+        let signals = |bits| self.unpack(bits).magnitude == SignallingNan;
+        if order.is_none() && (is_strict || signals(a) || signals(b)) {
+            *flags |= INVALID;
+        }
+        order
+    }
+
+    /// The minimum or the maximum. It prefers a number to a NaN, and puts -0 below 0.
+    pub(super) fn extreme(self, a: u64, b: u64, wanted: Ordering, flags: &mut Flags) -> u64 {
+        match self.order(a, b, false, flags) {
+            Some(order) if order.then(b.cmp(&a)) == wanted => a,
+            Some(_) => b,
+            None => {
+                let number = [a, b].into_iter().find(|&it| !self.unpack(it).is_nan());
+                number.unwrap_or(self.canonical_nan())
+            }
+        }
+    }
+
+    /// The bit that `fclass` sets.
+    pub(super) fn class(self, bits: u64) -> u32 {
+        let number = self.unpack(bits);
+        let rank = match number.magnitude {
+            SignallingNan => return 8,
+            QuietNan => return 9,
+            Zero => 0,
+            Finite(..) if bits & (self.sign_bit() - 1) < self.smallest_normal() => 1,
+            Finite(..) => 2,
+            Infinite => 3,
+        };
+        if number.is_negative {
+            3 - rank
+        } else {
+            4 + rank
+        }
+    }
+
+    /// A value as a float register holds it.
+    #[inline(always)]
+    pub(super) fn boxed(self, bits: u64) -> u64 {
+        if self == SINGLE { BOX | bits } else { bits }
+    }
+
+    /// The value in a float register.
+    #[inline(always)]
+    pub(super) fn unboxed(self, register: u64) -> u64 {
+        match self {
+            SINGLE if register >= BOX => register & !BOX,
+            SINGLE => SINGLE.canonical_nan(),
+            _ => register,
+        }
+    }
 }
 
 impl Rounding {
+    /// The mode with this number in `frm`, or in an instruction.
+    pub(super) fn from_code(code: u32) -> Option<Rounding> {
+        use Rounding::*;
+        [NearestEven, TowardZero, Down, Up, NearestAway]
+            .get(code as usize)
+            .copied()
+    }
+
     /// `value` without its last `count` bits, and whether any of those was set.
     fn drop_bits(self, value: u128, count: i32, is_negative: bool) -> (u128, bool) {
         if count <= 0 {
@@ -199,7 +272,7 @@ impl Number {
         Number::new(value < 0, magnitude)
     }
 
-    pub(super) fn is_nan(self) -> bool {
+    fn is_nan(self) -> bool {
         matches!(self.magnitude, QuietNan | SignallingNan)
     }
 

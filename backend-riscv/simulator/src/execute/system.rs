@@ -1,4 +1,4 @@
-//! Atomic instructions, the control registers of floats, and the counters.
+//! Atomic instructions, the control registers of floats and vectors, and the counters.
 
 use super::{Hart, extend};
 use crate::decode::{Inst, field};
@@ -58,9 +58,8 @@ impl Hart {
         const CYCLE: u32 = 0xc00;
         const TIME: u32 = 0xc01;
         const INSTRET: u32 = 0xc02;
-        let bits = inst.bits();
-        let writes = field(bits, 13, 12) == 1 || field(bits, 19, 15) != 0;
-        match field(bits, 31, 20) {
+        let writes = self.written_control(inst, 0).is_some();
+        match field(inst.bits(), 31, 20) {
             CYCLE | INSTRET if !writes => Some(self.steps),
             TIME if !writes => Some(self.now()),
             _ => None,
@@ -70,26 +69,40 @@ impl Hart {
     /// `fflags` and `frm` are fields of `fcsr`.
     #[inline(never)]
     pub(super) fn control_register(&mut self, inst: &Inst) -> Option<u64> {
-        let bits = inst.bits();
-        let (shift, mask) = match field(bits, 31, 20) {
+        let number = field(inst.bits(), 31, 20);
+        let (shift, mask) = match number {
             1 => (0, 0x1f),
             2 => (5, 0x07),
             3 => (0, 0xff),
-            _ => return None,
+            _ => {
+                let old = self.vectors.control(number)?;
+                if let Some(new) = self.written_control(inst, old) {
+                    self.vectors.set_control(number, new)?;
+                }
+                return Some(old);
+            }
         };
         let whole = self.rounding << 5 | self.float_flags;
         let old = whole >> shift & mask;
-        let operand = match field(bits, 14, 14) {
-            0 => self.get(inst.rs1) as u32,
-            _ => field(bits, 19, 15),
-        };
-        let new = match field(bits, 13, 12) {
-            1 => operand,
-            2 => old | operand,
-            _ => old & !operand,
-        };
-        let whole = whole & !(mask << shift) | (new & mask) << shift;
-        (self.rounding, self.float_flags) = (whole >> 5, whole & 0x1f);
+        if let Some(new) = self.written_control(inst, old.into()) {
+            let whole = whole & !(mask << shift) | (new as u32 & mask) << shift;
+            (self.rounding, self.float_flags) = (whole >> 5, whole & 0x1f);
+        }
         Some(old.into())
+    }
+
+    /// What `inst` writes to a control register that holds `old`, unless it only reads.
+    fn written_control(&self, inst: &Inst, old: u64) -> Option<u64> {
+        let (bits, source) = (inst.bits(), field(inst.bits(), 19, 15));
+        let operand = match field(bits, 14, 14) {
+            0 => self.get(inst.rs1),
+            _ => source.into(),
+        };
+        match field(bits, 13, 12) {
+            1 => Some(operand),
+            _ if source == 0 => None,
+            2 => Some(old | operand),
+            _ => Some(old & !operand),
+        }
     }
 }

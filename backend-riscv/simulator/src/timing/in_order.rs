@@ -1,8 +1,10 @@
 //! A pipeline that issues in program order, and stands still during a miss.
 
+use super::vector::{self, Scoreboard};
 use super::{Luck, Pipeline};
 use crate::decode::Inst;
-use sysyc_cores::{CoreModel, DIVIDERS, Unit};
+use crate::execute::VectorWork;
+use sysyc_cores::{CoreModel, DIVIDERS, Unit, VectorPipe};
 
 pub(crate) struct InOrder<'a> {
     core: &'a CoreModel,
@@ -17,6 +19,9 @@ pub(crate) struct InOrder<'a> {
     ports: [u64; 2],
     /// and each divider.
     dividers: [u64; DIVIDERS],
+    /// The same for the one pipe that takes branches, and sets the length of vectors.
+    branch_pipe: u64,
+    vectors: Scoreboard,
 }
 
 impl<'a> InOrder<'a> {
@@ -29,7 +34,25 @@ impl<'a> InOrder<'a> {
             redirected: 0,
             ports: [0; 2],
             dividers: [0; DIVIDERS],
+            branch_pipe: 0,
+            vectors: Scoreboard::default(),
         }
+    }
+
+    /// Issues an instruction that could start in the cycle `earliest`, once it is fetched and has a
+    /// slot and its lines.
+    #[inline(always)]
+    fn issue(&mut self, earliest: u64, luck: &Luck) -> u64 {
+        let fetched = self.cycle.max(self.redirected) + luck.fetch_delay;
+        let has_slot = self.cycle + u64::from(self.issued == self.core.width);
+        let issue = fetched.max(has_slot).max(earliest) + luck.miss_delay;
+        self.issued = if issue == self.cycle {
+            self.issued + 1
+        } else {
+            1
+        };
+        self.cycle = issue;
+        issue
     }
 }
 
@@ -48,19 +71,17 @@ impl Pipeline for InOrder<'_> {
             Unit::Store => first.max(others.saturating_sub(slack)),
             _ => operands,
         };
-        let fetched = self.cycle.max(self.redirected) + luck.fetch_delay;
-        let has_slot = self.cycle + u64::from(self.issued == self.core.width);
         let has_port = timing.port.map_or(0, |port| self.ports[port as usize]);
-        let has_divider = inst.unit.divider().map_or(0, |it| self.dividers[it]);
-        let has_room = has_slot.max(has_port).max(has_divider);
-        let issue = fetched.max(can_start).max(has_room) + luck.miss_delay;
-
-        self.issued = if issue == self.cycle {
-            self.issued + 1
-        } else {
-            1
+        let has_pipe = match inst.unit.divider() {
+            Some(divider) => self.dividers[divider],
+            None if inst.unit == Unit::Branch => self.branch_pipe,
+            None => 0,
         };
-        self.cycle = issue;
+        let issue = self.issue(can_start.max(has_port).max(has_pipe), luck);
+
+        if inst.unit == Unit::Branch {
+            self.branch_pipe = issue + 1;
+        }
         if let Some(port) = timing.port {
             self.ports[port as usize] = issue + 1;
         }
@@ -77,5 +98,28 @@ impl Pipeline for InOrder<'_> {
             self.redirected = issue + 1;
         }
         issue
+    }
+
+    fn pass_vector(&mut self, inst: &Inst, work: &VectorWork<'_>, luck: &Luck) -> u64 {
+        let Some(unit) = &self.core.vectors else {
+            return self.pass(inst, luck);
+        };
+        let timing = vector::timing(unit, work);
+        let is_scalar = timing.pipe == VectorPipe::Scalar;
+        let operands = self.ready[usize::from(inst.rs1)].max(self.ready[usize::from(inst.rs2)]);
+        let has_pipe = if is_scalar { self.branch_pipe } else { 0 };
+        let has_unit = self.vectors.earliest(work, timing);
+        let issue = self.issue(operands.max(has_pipe).max(has_unit), luck);
+
+        self.vectors.issue(work, timing, issue);
+        self.ready[usize::from(inst.rd)] = issue + u64::from(timing.latency);
+        if is_scalar {
+            self.branch_pipe = issue + u64::from(timing.occupancy);
+        }
+        issue
+    }
+
+    fn has_vectors(&self) -> bool {
+        self.core.vectors.is_some()
     }
 }

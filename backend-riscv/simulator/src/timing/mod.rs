@@ -8,6 +8,7 @@ mod caches;
 mod in_order;
 mod out_of_order;
 mod predictor;
+mod vector;
 
 use std::ops::{AddAssign, Range};
 
@@ -17,7 +18,7 @@ pub use self::predictor::BranchPredictor;
 
 use self::caches::Hierarchy;
 use crate::decode::Inst;
-use crate::execute::Observer;
+use crate::execute::{Observer, VectorWork};
 use sysyc_cores::{CoreModel, Unit};
 
 /// What a core has done.
@@ -30,7 +31,7 @@ pub struct Counts {
     pub instructions: u64,
     /// The branches, jumps and returns that went another way than predicted.
     pub mispredictions: u64,
-    /// The loads and stores that missed the first-level cache.
+    /// The loads and stores that missed the first-level cache. One of a vector counts for each line.
     pub misses: u64,
 }
 
@@ -44,6 +45,7 @@ impl AddAssign for Counts {
 }
 
 /// What the caches and the predictor made of one instruction.
+#[derive(Default)]
 pub(crate) struct Luck {
     /// The cycles spent waiting for its code.
     fetch_delay: u64,
@@ -60,6 +62,16 @@ pub(crate) struct Luck {
 pub(crate) trait Pipeline {
     /// The cycle in which `inst` is done with. It never decreases.
     fn pass(&mut self, inst: &Inst, luck: &Luck) -> u64;
+
+    /// The same for a vector instruction. Without a vector unit, that is like an addition.
+    fn pass_vector(&mut self, inst: &Inst, _: &VectorWork<'_>, luck: &Luck) -> u64 {
+        self.pass(inst, luck)
+    }
+
+    /// Whether it has a vector unit.
+    fn has_vectors(&self) -> bool {
+        false
+    }
 }
 
 /// A whole core.
@@ -113,6 +125,24 @@ impl<P: Pipeline> Observer for Timer<P> {
             _ => self.time(inst, accessed, next),
         }
     }
+
+    #[inline(never)]
+    fn retire_vector(&mut self, inst: &Inst, work: &VectorWork<'_>) {
+        let mut luck = Luck {
+            fetch_delay: self.caches.fetch(inst.address.into()),
+            ..Luck::default()
+        };
+        let mut misses = 0;
+        if self.pipeline.has_vectors() {
+            for address in vector::lines(work.accessed) {
+                let delay = self.caches.access(address);
+                luck.miss_delay += delay;
+                misses += u64::from(delay > 0);
+            }
+        }
+        let done = self.pipeline.pass_vector(inst, work, &luck);
+        self.count(inst, done, &luck, misses);
+    }
 }
 
 impl<P: Pipeline> Timer<P> {
@@ -131,11 +161,18 @@ impl<P: Pipeline> Timer<P> {
             jumps: is_transfer && next != inst.next_address(),
             is_mispredicted: is_transfer && self.predictor.misses(inst, next),
         };
+        let done = self.pipeline.pass(inst, &luck);
+        self.count(inst, done, &luck, (luck.miss_delay > 0).into());
+    }
+
+    /// Counts an instruction that is done with in this cycle.
+    #[inline(always)]
+    fn count(&mut self, inst: &Inst, done: u64, luck: &Luck, misses: u64) {
         let share = Counts {
-            cycles: self.pipeline.pass(inst, &luck) - self.total.cycles,
+            cycles: done - self.total.cycles,
             instructions: 1,
             mispredictions: luck.is_mispredicted.into(),
-            misses: (luck.miss_delay > 0).into(),
+            misses,
         };
         self.total += share;
         if !self.shares.is_empty() {

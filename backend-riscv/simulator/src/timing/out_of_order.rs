@@ -206,7 +206,10 @@ impl Pipeline for OutOfOrder<'_> {
             [inst.rs1, inst.rs2, inst.rs3].map(|it| self.ready[usize::from(it)]);
         let operands = first.max(if is_store { 0 } else { second }).max(third);
         let earliest = operands.max(dispatched + 1).max(has_divider);
-        let issue = queue.issue(earliest, inst.unit == Unit::Multiply);
+        let issue = queue.issue(
+            earliest,
+            matches!(inst.unit, Unit::Multiply | Unit::LongMultiply),
+        );
         let mut done = issue + latency;
         let word = (luck.accessed / 4) as usize % RECENT;
         match inst.unit {

@@ -33,7 +33,7 @@ struct Branch {
     trusts_history: Counter<8>,
 }
 
-/// The branch predictor of both timing models.
+/// The branch predictor of every timing model.
 pub struct BranchPredictor {
     /// The latest outcomes, the newest in the lowest bit.
     history: u64,
