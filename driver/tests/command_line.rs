@@ -353,6 +353,7 @@ fn the_flags_of_gcc_mean_the_nearest_of_ours() {
             ],
         ),
         ("-O2 -mtune=u74", &["-O2 -mcpu=sifive-u74"]),
+        ("-O2 -mtune=x60", &["-O2 -mtune=spacemit-x60"]),
         ("-g", &["-g3", "-ggdb", "-g0 -g1"]),
     ];
     let mut seen = Vec::new();

@@ -20,6 +20,7 @@ const SIMULATED: &[(&str, &str)] = &[
         "-O2 --regalloc=linear -mtune=u74 -march=rv64gc_zba_zbb",
     ),
     ("O2-vectors", "-O2 --verify-each -march=rv64gcv"),
+    ("O2-x60", "-O2 -mtune=x60 -march=rv64gcv_zba_zbb"),
     ("O2-rv32", "-O2 --verify-each -march=rv32gc"),
 ];
 /// These are too slow for a benchmark.

@@ -44,14 +44,13 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// What to say before a timing model is used.
-    pub(crate) fn timing_warning(&self) -> Option<Diagnostic> {
-        let message = "the timing models have no vector unit, so their cycles are too few";
+    /// What to say before the timing model of `core` is used.
+    pub(crate) fn timing_warning(&self, core: backend::Core) -> Option<Diagnostic> {
         let warning = || {
-            Diagnostic::new(Code::RequestDoubt, message)
-                .help("compare vector code by its instructions")
+            let message = format!("`{core}` has no vector unit, so its cycles are too few");
+            Diagnostic::new(Code::RequestDoubt, message).help("time vector code on `x60`")
         };
-        self.compilation.backend.isa.v.then(warning)
+        (self.compilation.backend.isa.v && core.model().vectors.is_none()).then(warning)
     }
 
     /// Makes these the settings of an object for `-flto` or with probes, if that was asked for.

@@ -36,7 +36,10 @@ pub(crate) fn run(settings: &Settings, options: &Run, console: &Console) -> Resu
     }
     launcher.folders.clone_from(&options.folders);
     launcher.core = options.core;
-    console.report(None, options.core.and(settings.timing_warning()));
+    console.report(
+        None,
+        options.core.and_then(|it| settings.timing_warning(it)),
+    );
     let (first, mut listing) = (settings.inputs.first(), None);
     let program = if let Some(path) = first.filter(|it| is_executable(it)) {
         launcher.arguments = [&[path.into()], &settings.program_arguments[..]].concat();

@@ -182,15 +182,46 @@ fn constructors_and_destructors_count_only_with_startup() {
 }
 
 #[test]
-fn timing_vector_code_comes_with_a_warning() {
+fn timing_vector_code_without_a_vector_unit_comes_with_a_warning() {
     let folder = Folder::new();
     for command in ["bench cases", "profile cases/sum.sy"] {
         let warns = |options: &str| {
             let ran = folder.sysyc(&format!("{command} {options}")).shows(0, &[]);
-            ran.stderr.contains("the timing models have no vector unit")
+            ran.stderr.contains("has no vector unit")
         };
         assert!(warns("-march=rv64gcv") && !warns(""), "{command}");
+        assert!(warns("-march=rv64gcv -mtune=x60 --core=u74"), "{command}");
+        assert!(!warns("-march=rv64gcv --core=x60") && !warns("-march=rv64gcv -mtune=x60"));
     }
+}
+
+#[test]
+fn the_vector_code_of_rivals_is_timed_on_the_x60() {
+    let programs = [GCC, "riscv64-linux-gnu-g++", "clang-22"];
+    if tools::skips("bench against vector code", &programs) {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write(
+        "cases/squares.sy",
+        "int a[1000];\n\
+         int main() {\n\
+           int n = getint(), i = 0, sum = 0;\n\
+           while (i < n) { a[i] = i * i; i = i + 1; }\n\
+           while (i > 0) { i = i - 1; sum = sum + a[i] % 7; }\n\
+           putint(sum);\n\
+           return 0;\n\
+         }",
+    );
+    folder.write("cases/squares.in", "1000");
+    folder.write("cases/squares.out", "2001\n0");
+    let ran = folder.sysyc(
+        "bench cases/squares.sy -march=rv64gcv -mtune=x60 --against gcc --against clang \
+         --against 'clang -fno-vectorize'",
+    );
+    let ran = ran.shows(0, &["x60"]);
+    let [gcc, vectors, scalars] = [5, 6, 7].map(|it| number(ran.row("squares")[it]));
+    assert!(gcc > 0.0 && vectors < scalars, "{ran:?}");
 }
 
 #[test]

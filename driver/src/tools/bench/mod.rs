@@ -33,9 +33,10 @@ pub(crate) fn run(
 ) -> Result<(), Failure> {
     let mut launcher = Launcher::chosen(&options.running, Some(DEFAULT_TIMEOUT))?;
     if launcher.runner == Runner::Simulator {
-        launcher.core = Some(options.core.unwrap_or(settings.compilation.backend.core));
+        let core = options.core.unwrap_or(settings.compilation.backend.core);
+        launcher.core = Some(core);
         launcher.counts_startup = options.with_startup;
-        console.report(None, settings.timing_warning());
+        console.report(None, settings.timing_warning(core));
     } else if options.core.is_some() {
         return Err(Arguments::error("`--core` needs the runner `sim`").into());
     } else if options.with_startup {

@@ -38,7 +38,7 @@ pub(crate) fn run(
     let mut plain = Launcher::new(Runner::Simulator, options.limits);
     plain.pass_arguments(settings);
     let core = options.core.unwrap_or(settings.compilation.backend.core);
-    console.report(None, settings.timing_warning());
+    console.report(None, settings.timing_warning(core));
     let timed = Launcher {
         core: Some(core),
         is_profiled: true,

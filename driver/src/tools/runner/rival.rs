@@ -49,17 +49,13 @@ impl Rival {
             _ => None,
         };
         if let Some((program, flags, sysy_flags)) = preset {
-            let tuning = if settings.compilation.backend.core == Core::U74 {
-                "-mtune=sifive-u74"
-            } else {
-                ""
-            };
             let isa = settings.compilation.backend.isa;
             let triple = if is_clang {
                 format!("--target=riscv{}-linux-gnu", isa.xlen())
             } else {
                 String::new()
             };
+            let tuning = tuning(&program, &triple, settings.compilation.backend.core);
             let flags = format!(
                 "{triple} {flags} {COMMON_FLAGS} -march={isa} -mabi={} {tuning}",
                 isa.abi()
@@ -137,6 +133,27 @@ impl Rival {
         // clang names extensions that an older assembler refuses.
         let is_kept = |line: &&str| !(self.is_clang && line.trim_start().starts_with(".attribute"));
         Ok(Ok(assembly.split_inclusive('\n').filter(is_kept).collect()))
+    }
+}
+
+/// The flag that tunes `program` for `core`. Neither compiler knows BOOM.
+fn tuning(program: &str, triple: &str, core: Core) -> &'static str {
+    const U74: &str = "-mtune=sifive-u74";
+    const X60: &str = "-mtune=spacemit-x60";
+    let knows = |flag: &str| {
+        let mut command = Command::new(program);
+        command.args(triple.split_whitespace());
+        // `output` gives it no input, which is an empty program.
+        let output = command
+            .args([flag, "-fsyntax-only", "-x", "c", "-"])
+            .output();
+        output.is_ok_and(|it| it.status.success())
+    };
+    match core {
+        Core::X60 if knows(X60) => X60,
+        // To an older compiler, that is the nearest: two wide and in order.
+        Core::U74 | Core::X60 => U74,
+        _ => "",
     }
 }
 

@@ -19,7 +19,7 @@ const ARCHITECTURES: [&str; 6] = [
 ];
 /// Nearly every generated program has floats.
 const NARROW_ARCHITECTURES: [&str; 2] = ["rv32imafc", "rv32gc"];
-const CORES: [&str; 2] = ["boom", "u74"];
+const CORES: [&str; 3] = ["boom", "u74", "x60"];
 /// Long enough for most pairs of passes to meet, and short enough that unrolling stays in bounds.
 const MAX_RANDOM_PASSES: usize = 24;
 
