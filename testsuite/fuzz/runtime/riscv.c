@@ -3,7 +3,7 @@
 
    Each function ends by spoiling every register that a callee may change. */
 
-enum { READ = 63, WRITE = 64, EXIT = 93, SETITIMER = 103, ITIMER_VIRTUAL = 1 };
+enum { READ = 63, WRITE = 64, EXIT_GROUP = 94, SETITIMER = 103, ITIMER_VIRTUAL = 1 };
 /* A generated program runs for milliseconds, so this much processor time means that it never ends. */
 enum { SECONDS = 1 };
 
@@ -26,7 +26,7 @@ void start(void) {
     int status = main();
     for (long done = 0, step = 1; done < written && step > 0; done += step)
         step = system_call(WRITE, 1, output + done, written - done);
-    system_call(EXIT, status, 0, 0);
+    system_call(EXIT_GROUP, status, 0, 0);
 }
 
 __asm__(".globl _start\n"
