@@ -154,13 +154,14 @@ fn a_fault_in_a_worker_stops_the_program() {
     folder.write("stray.sy", &program("far[far[i]]"));
     folder.write("deep.sy", &program("deep(far[i])"));
     for (file, fault) in [("stray.sy", "stray read"), ("deep.sy", "stack overflow")] {
-        let ran = folder.sysyc(&format!(
-            "run --threads=4 --max-memory=64M --remarks=loop-parallelize {file}"
-        ));
-        assert!(
-            ran.stderr.contains(": shared among threads") && ran.stderr.contains(fault),
-            "{ran:?}"
-        );
+        folder
+            .sysyc(&format!(
+                "-O2 --threads=4 --remarks=loop-parallelize {file}"
+            ))
+            .shows(0, &["remark: shared among threads"]);
+        folder
+            .sysyc(&format!("run --threads=4 --max-memory=64M {file}"))
+            .shows(125, &[fault]);
     }
     if !tools::skips("a fault in a worker under QEMU", &[GCC, QEMU]) {
         let ran = folder.sysyc("run --threads=4 --runner=qemu stray.sy");
@@ -226,7 +227,7 @@ fn objects_share_one_pool_which_bears_forks_and_other_threads() {
         let flags = "-O2 -ftree-parallelize-loops=3 --remarks=loop-parallelize";
         folder
             .sysyc(&format!("cc {flags} -c {file}"))
-            .shows(0, &[": shared among threads"]);
+            .shows(0, &["remark: shared among threads"]);
     }
     folder
         .sysyc("cc -O2 -static one.o two.o main.c -o shared")

@@ -157,7 +157,7 @@ impl Access {
                 let travel = i128::from(factor) * i128::from(last);
                 (least, most) = (least + travel.min(0), most + travel.max(0));
             }
-            (least >= 0 && most <= i32::MAX.into()).then_some(most as u32 + 1)
+            (least >= 0 && most <= i32::MAX.into()).then(|| most as u32 + 1)
         })
     }
 
