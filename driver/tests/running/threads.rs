@@ -170,6 +170,21 @@ fn a_fault_in_a_worker_stops_the_program() {
 }
 
 #[test]
+fn a_library_keeps_its_workers_code_when_it_is_closed() {
+    if tools::skips("threads in a library", &[GCC]) {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write("a.c", "int f(void) { return 0; }");
+    for (threads, stays) in [(1, false), (2, true)] {
+        let link = format!("cc -O2 -fPIC -shared --threads={threads} a.c -o a.so");
+        folder.sysyc(&link).shows(0, &[]);
+        let dynamic = folder.run("riscv64-linux-gnu-readelf", "-d a.so").stdout;
+        assert_eq!(dynamic.contains("NODELETE"), stays, "{dynamic}");
+    }
+}
+
+#[test]
 fn objects_share_one_pool_which_bears_forks_and_other_threads() {
     if tools::skips("threads in C", &[GCC, QEMU]) {
         return;

@@ -145,6 +145,10 @@ fn link(
     }
     // Nothing names the listing of the probes, so the linker would take it for garbage.
     words.extend(flags.has_probes.then(|| "-Wl,--no-gc-sections".into()));
+    // The workers never end, so a library must keep their code after `dlclose`.
+    let has_workers = settings.compilation.backend.threads.count() > 1;
+    let is_library = flags.linker.iter().any(|it| it == "-shared");
+    words.extend((has_workers && is_library).then(|| "-Wl,-z,nodelete".into()));
     if flags.optimises_at_link {
         words = whole_program::optimise(words, settings, toolchain, console)?;
     }

@@ -168,8 +168,19 @@ fn plan(
     })
 }
 
+/// Whether `id` is of the kind that is memoised, whatever size and arguments other passes leave it with.
+pub(crate) fn may_apply(module: &Module, program: &ProgramFacts, id: FuncId) -> bool {
+    let effects = program.effects(id);
+    let repeats =
+        |body: &Function| body.result_type().is_some() && branches(body, &calls_of(body, id));
+    module.assumes(Fact::ClosedWorld)
+        && !effects.does_io()
+        && effects.writes.is_empty()
+        && module.body(id).is_some_and(repeats)
+}
+
 /// Whether one call of `body` can make several of `calls`, as a recursion must to repeat itself.
-pub(crate) fn branches(body: &Function, calls: &[Inst]) -> bool {
+fn branches(body: &Function, calls: &[Inst]) -> bool {
     calls.iter().any(|&it| leads_to_another(body, it, calls))
 }
 

@@ -15,6 +15,7 @@
 use super::Plan;
 use super::carried::{Fold, Operand, Role};
 use super::outline::{Outlined, advanced, carrier, iteration_of, packed, slot, unpacked};
+use super::work::MAX_FINENESS;
 use crate::Target;
 use crate::analysis::Combiner;
 use crate::ir::{BinaryOp, Builder, Function, Inst, Predicate, Type, Value};
@@ -25,8 +26,6 @@ use rustc_hash::FxHashMap;
 
 /// The iterations of a strip.
 const STRIP: u32 = 2048;
-/// Uneven work is cut into 2 to this power times as many parts as there are threads.
-const FINENESS: i32 = 3;
 
 /// The value of each phi of the loop's header, at one place.
 type State = FxHashMap<Inst, Value>;
@@ -58,10 +57,10 @@ pub(super) fn add_call(
     builder.branch(pays, enough, alone);
     builder.switch_to(enough);
     // Each part replays all before it, so then there are few.
-    let is_divisible = plan.work.is_uneven && !plan.carried.is_replay_dear;
-    let [fine, coarse] = [FINENESS * i32::from(is_divisible), 0].map(|it| builder.constant(it));
-    let is_large = plan.work.emit_is_large(&mut builder, work);
-    let fineness = builder.select(is_large, fine, coarse);
+    let fineness = match plan.carried.is_replay_dear {
+        true => builder.constant(0),
+        false => plan.work.emit_fineness(&mut builder, work),
+    };
     match plan.test.emit(&mut builder, target) {
         Some(apart) => builder.branch(apart, shared, alone),
         None => builder.jump(shared),
@@ -135,9 +134,11 @@ impl Launcher<'_> {
             counted, carried, ..
         } = self.plan;
         let first = before[&counted.phi];
+        let fineness = self.builder.function().as_integer(self.fineness);
+        let most_parts = self.threads << fineness.unwrap_or(MAX_FINENESS.into());
         let results: Vec<Value> = carried
             .of_parts()
-            .map(|it| self.add_buffer(before[&it.0], self.threads << FINENESS))
+            .map(|it| self.add_buffer(before[&it.0], most_parts))
             .collect();
         let terms = carried.fold.iter().flat_map(|it| &it.terms);
         let terms: Vec<Value> = terms.map(|it| self.add_buffer(it.0, STRIP)).collect();

@@ -20,13 +20,13 @@ mod work;
 use super::overlap::OverlapTest;
 use super::planner::{Planner, Refusal, is_cold};
 use crate::analysis::{Access, CallGraph, CountedLoop, Level, Loop, LoopModel, Range};
-use crate::ir::{Fact, FuncId, Function, Module, Value};
+use crate::ir::{FuncId, Function, Module, Value};
 use crate::pass::{Context, ModuleContext, PassOption};
-use crate::transform::interprocedural::{copies::calls_of, memoize};
+use crate::transform::interprocedural::memoize;
 use crate::transform::support::{has_vectors, is_never_called, simplify_loops};
 use carried::Carried;
 use cranelift_entity::SecondaryMap;
-use private::Scratch;
+use private::Readers;
 use slice::PostDominators;
 use std::cell::OnceCell;
 use work::{Costs, Work};
@@ -55,9 +55,12 @@ struct Plan {
 struct Survey {
     graph: CallGraph,
     costs: Costs,
-    scratch: Scratch,
-    /// Whether a function leads to a recursion that `memoize` may take, which gains far more than threads.
-    may_be_memoised: SecondaryMap<FuncId, bool>,
+    readers: Readers,
+    /// `memoize` gains far more than threads, but takes only a recursion that has no parts and is in none. These are
+    /// the functions that lead to such a recursion,
+    calls_memoised: SecondaryMap<FuncId, bool>,
+    /// and those that it leads to.
+    serves_memoised: SecondaryMap<FuncId, bool>,
 }
 
 pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
@@ -98,20 +101,24 @@ pub(crate) fn run(module: &mut Module, context: &mut ModuleContext<'_>) {
 impl Survey {
     fn new(module: &Module, context: &mut ModuleContext<'_>) -> Survey {
         let graph = CallGraph::new(module);
-        let mut may_be_memoised: SecondaryMap<FuncId, bool> = SecondaryMap::new();
+        let program = context.program(module);
+        let mut calls_memoised: SecondaryMap<FuncId, bool> = SecondaryMap::new();
+        for id in module.functions() {
+            calls_memoised[id] = memoize::may_apply(module, &program, id);
+        }
+        let mut serves_memoised = calls_memoised.clone();
         for id in graph.callees_first() {
-            let repeats = |it: &Function| {
-                it.result_type().is_some() && memoize::branches(it, &calls_of(it, id))
-            };
-            may_be_memoised[id] = (module.assumes(Fact::ClosedWorld)
-                && module.body(id).is_some_and(repeats))
-                || graph.calls(id).iter().any(|it| may_be_memoised[it.1]);
+            calls_memoised[id] |= graph.calls(id).iter().any(|it| calls_memoised[it.1]);
+        }
+        for id in graph.callees_first().rev() {
+            serves_memoised[id] |= graph.callers(id).iter().any(|it| serves_memoised[it.0]);
         }
         Survey {
             costs: Costs::new(module, &graph, context),
-            scratch: Scratch::new(module),
+            readers: Readers::new(module),
             graph,
-            may_be_memoised,
+            calls_memoised,
+            serves_memoised,
         }
     }
 }
@@ -163,13 +170,16 @@ fn plan(
     if counted.blocks().len() > MAX_BLOCKS {
         return Err("it is too large to copy".into());
     }
+    if survey.serves_memoised[planner.context.id()] {
+        return Err("a recursion that runs it may gain more from a table of results".into());
+    }
     let tops = [counted];
     let dependences = planner.dependences(&tops)?;
     for inst in counted.insts(function) {
         if function
             .data(inst)
             .callee()
-            .is_some_and(|it| survey.may_be_memoised[it])
+            .is_some_and(|it| survey.calls_memoised[it])
         {
             return Err(Refusal::at(
                 "a table of results may gain more for",
@@ -183,7 +193,7 @@ fn plan(
         return Err("a loop inside it may not end".into());
     }
     let private = survey
-        .scratch
+        .readers
         .private_arrays(planner, counted, &dependences);
     let is_shared = |it: &Access| private.iter().all(|array| array.0 != it.root);
     let mut test = OverlapTest::default();
@@ -201,10 +211,9 @@ fn plan(
         return Err("it does too little to pay for that".into());
     }
     let carried = Carried::new(&dependences, counted, &survey.costs, &work, post_dominators)?;
-    if carried.fold.is_some() && survey.graph.is_recursive(planner.context.id()) {
+    if !carried.roles.is_empty() && survey.graph.is_recursive(planner.context.id()) {
         return Err(
-            "each call of a recursion would need room for the terms that it combines in order"
-                .into(),
+            "each call of a recursion would need room on the stack for what it carries".into(),
         );
     }
     let [start, bound] =

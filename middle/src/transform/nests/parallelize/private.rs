@@ -3,19 +3,21 @@
 //! Each iteration must write whatever it reads of one, and nothing else in the program may read it.
 
 use crate::analysis::{Access, CountedLoop, Dependences, Level, address_uses};
-use crate::ir::{AddressUse, Function, GlobalId, Module, Symbol, Value};
+use crate::ir::{AddressUse, Fact, Function, GlobalId, Module, Symbol, Value};
 use crate::transform::iterations::memory::CarriedMemory;
 use crate::transform::nests::planner::Planner;
 use cranelift_entity::SecondaryMap;
 
-/// The most bytes of private arrays for one loop, as they lie on a stack.
+/// The most bytes of private arrays for one loop. They lie on a stack, and on that of its caller twice.
 const MAX_BYTES: u64 = 512 << 10;
+/// The same where the caller may be a thread of the program's own, whose stack can be small.
+const MAX_BYTES_IN_OPEN_WORLD: u64 = 8 << 10;
 
 /// For each global, how many places in the program may read it. One that lets its address out counts too.
-pub(super) struct Scratch(SecondaryMap<GlobalId, usize>);
+pub(super) struct Readers(SecondaryMap<GlobalId, usize>);
 
-impl Scratch {
-    pub(super) fn new(module: &Module) -> Scratch {
+impl Readers {
+    pub(super) fn new(module: &Module) -> Readers {
         let mut readers: SecondaryMap<GlobalId, usize> = SecondaryMap::new();
         let in_data = module.globals().flat_map(|it| it.1.references());
         for symbol in module.roots().chain(in_data) {
@@ -30,7 +32,7 @@ impl Scratch {
                 }
             }
         }
-        Scratch(readers)
+        Readers(readers)
     }
 
     /// The address and the size of each private array of `counted`.
@@ -54,7 +56,11 @@ impl Scratch {
         let Ok(memory) = CarriedMemory::new(function, planner.context, aliasing, counted) else {
             return Vec::new();
         };
-        let (mut found, mut room) = (Vec::new(), MAX_BYTES);
+        let mut room = match function.assumes(Fact::ClosedWorld) {
+            true => MAX_BYTES,
+            false => MAX_BYTES_IN_OPEN_WORLD,
+        };
+        let mut found = Vec::new();
         for &Access {
             root, ref objects, ..
         } in shared

@@ -14,8 +14,10 @@ use cranelift_entity::SecondaryMap;
 const STREAMING_WORK: f32 = 32.0;
 /// Such a loop does less than this for each load or store.
 const STREAMING_WORK_PER_ACCESS: f32 = 6.0;
-/// Uneven work is cut finer from this many times the least, when each part is still worth fetching.
-const FINE_WORK: f32 = 8.0;
+/// Uneven work is cut into up to 2 to this power times as many parts as there are threads,
+pub(super) const MAX_FINENESS: i32 = 5;
+/// in these steps. A step is taken if one part for each thread is still the least work.
+const FINENESSES: [i32; 2] = [3, MAX_FINENESS];
 /// The iterations of a loop whose count is not known, and the calls of a recursion.
 const GUESS: i64 = 16;
 /// A division that needs the divider, in instructions.
@@ -76,7 +78,7 @@ impl Costs {
 }
 
 /// One loop of a nest.
-struct Level {
+struct LoopWork {
     /// Its count is `distance >> shift`.
     distance: Polynomial,
     shift: u32,
@@ -85,11 +87,11 @@ struct Level {
     most: f32,
     /// What an iteration does outside the loops in it.
     own: f32,
-    inner: Vec<Level>,
+    inner: Vec<LoopWork>,
 }
 
-impl Level {
-    fn iteration(&self, count: &impl Fn(&Level) -> f32) -> f32 {
+impl LoopWork {
+    fn iteration(&self, count: &impl Fn(&LoopWork) -> f32) -> f32 {
         let inner = self.inner.iter().map(|it| count(it) * it.iteration(count));
         (self.own + inner.sum::<f32>()).min(MAX_COST)
     }
@@ -108,11 +110,11 @@ impl Level {
 }
 
 pub(super) struct Work {
-    top: Level,
+    top: LoopWork,
     /// The least that pays.
     least: f32,
     /// Whether some iterations may do much more than others.
-    pub(super) is_uneven: bool,
+    is_uneven: bool,
 }
 
 struct Estimator<'a> {
@@ -193,14 +195,21 @@ impl Work {
         (total, builder.binary(BinaryOp::And, pays, has_several))
     }
 
-    /// Emits whether `total` work pays for many small parts.
-    pub(super) fn emit_is_large(&self, builder: &mut Builder<'_>, total: Value) -> Value {
-        builder.compare_with(Predicate::Sge, total, (self.least * FINE_WORK) as i64)
+    /// Emits the power of two by which there are to be more parts than threads, for `total` work.
+    pub(super) fn emit_fineness(&self, builder: &mut Builder<'_>, total: Value) -> Value {
+        let mut fineness = builder.constant(0);
+        for finer in FINENESSES.into_iter().filter(|_| self.is_uneven) {
+            let is_large =
+                builder.compare_with(Predicate::Sge, total, (self.least as i64) << finer);
+            let finer = builder.constant(finer);
+            fineness = builder.select(is_large, finer, fineness);
+        }
+        fineness
     }
 }
 
 impl Estimator<'_> {
-    fn level(&mut self, id: Loop) -> Level {
+    fn level(&mut self, id: Loop) -> LoopWork {
         let (function, nests) = (self.function, self.nests);
         let latch = nests.loops.latch(function, id);
         let mut own = 0.0;
@@ -235,7 +244,7 @@ impl Estimator<'_> {
             (most.min(GUESS).into(), 0)
         });
         let known = distance.as_constant().map(|it| (it >> shift).max(0));
-        Level {
+        LoopWork {
             distance,
             shift,
             typical: known.unwrap_or(most.min(GUESS)) as f32,
