@@ -95,7 +95,7 @@ const ORDER_FUNCTIONS: PassInfo = PassInfo::optional(
 const PIPELINE: &[Pass] = &[
     Pass::required(
         "vector-regalloc",
-        "Allocates vector registers, in the largest groups that fit",
+        "Allocates vector registers, in groups of the advised size if they fit",
         |function, _| regalloc::vector::run(function),
     )
     .checked_by(|before, after, _| verify::check_vectors(before, after)),

@@ -126,7 +126,7 @@ pub mod transform;
 
 #[doc(hidden)]
 pub use spelling::nearest_name;
-pub use target::{GenericTarget, Target};
+pub use target::{GenericTarget, Spacing, Target, VectorCost, VectorWork};
 
 /// The built-in passes and levels.
 impl Default for pass::Registry {

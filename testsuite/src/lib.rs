@@ -10,6 +10,7 @@ pub mod mutation;
 pub mod process;
 pub mod program_test;
 pub mod tools;
+pub mod vector_forms;
 
 use std::path::{Path, PathBuf};
 

@@ -12,7 +12,7 @@ use libtest_mimic::{Failed, Trial};
 use sysyc::Case;
 use sysyc_middle::ir::{BinaryOp, Type};
 use sysyc_testsuite::{
-    GCC, QEMU, compiler, find_files, process, program_test, tools, workspace_root,
+    GCC, QEMU, compiler, find_files, process, program_test, tools, vector_forms, workspace_root,
 };
 
 /// Runs of `-O2` that leave IR of three kinds: fresh SSA, whole-program, and lowered.
@@ -65,6 +65,7 @@ fn main() -> ExitCode {
         }
         trials.extend([
             with_tools("every_operator@llvm".into(), &tools, every_operator),
+            with_tools("every_vector_form@llvm".into(), &tools, every_vector_form),
             with_tools("every_nan@llvm".into(), &tools, every_nan),
             with_tools("results_for_gcc@llvm".into(), &tools, results_for_gcc),
         ]);
@@ -222,6 +223,14 @@ fn results_for_gcc(tools: &Tools) -> Result<(), Failed> {
     let ir = write_llvm(&data.join("result_extension.ir"), "-O0", folder.path())?;
     let executable = link(&ir, &data.join("result_extension.c"), tools)?;
     Ok(process::succeed(Command::new(QEMU).arg(executable))?)
+}
+
+fn every_vector_form(tools: &Tools) -> Result<(), Failed> {
+    vector_forms::programs().try_for_each(|program| {
+        let folder = tempfile::tempdir()?;
+        let case = program_test::interpreted_case(&program, folder.path())?;
+        export(&case, "-O0", tools)
+    })
 }
 
 /// Machines differ in the NaNs that they make, and LLVM's folding differs from them all.

@@ -25,6 +25,7 @@ mod strips;
 mod switch;
 mod symbols;
 mod vector;
+mod vector_conversion;
 
 use crate::Options;
 use crate::mir::{
@@ -193,6 +194,7 @@ impl Selector<'_> {
         self.fill_edges();
         let entry_insts = &mut self.function.blocks[entry].insts;
         entry_insts.splice(after_parameters..after_parameters, self.constants);
+        self.function.strips = self.strips.settings;
         self.function.form = Form::Ssa;
         remove_dead_code(&mut self.function);
         self.function

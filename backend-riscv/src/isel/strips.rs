@@ -2,18 +2,26 @@
 //!
 //! The length is state of the machine. It is known at the start of a block if every path leaves the
 //! same one set, and a call forgets it. So `vsetvli` is emitted only where it may change something.
+//! The width of lanes is state too. A strip that has several sets it anew in each block.
 
-use crate::mir::{Block, Strip, VirtualVector};
-use cranelift_entity::{EntityRef, SecondaryMap};
+use crate::mir::{Block, Setting, Strip, VirtualVector, Width};
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use sysyc_middle::ir::{self, InstData, Value, VectorOp};
+
+/// Groups have at most two to this power registers, and that many unless a length advises otherwise.
+const LARGEST_SCALE: i64 = 3;
 
 #[derive(Default)]
 pub(super) struct Strips {
     /// The strip of each vector and of each length.
     strips: FxHashMap<Value, Strip>,
     at_start: SecondaryMap<ir::Block, Option<Value>>,
+    /// The widest lanes of each strip, and the groups that are advised for them.
+    pub(super) settings: PrimaryMap<Strip, Setting>,
+    has_several_widths: SecondaryMap<Strip, bool>,
     length: Option<Value>,
+    width: Option<Width>,
     pub(super) vectors: FxHashMap<Value, VirtualVector>,
     /// For each phi, the vector through which it gets its input.
     pub(super) entrances: FxHashMap<Value, VirtualVector>,
@@ -30,10 +38,14 @@ impl Strips {
             .filter_map(|it| length_of(function, it))
             .collect();
         if !lengths.is_empty() {
-            lengths
-                .iter()
-                .enumerate()
-                .for_each(|(number, &length)| this.spread(function, length, Strip::new(number)));
+            for length in lengths {
+                let (width, scale) = (Width::E8, LARGEST_SCALE);
+                if !this.strips.contains_key(&length) {
+                    let strip = this.settings.push(Setting { width, scale });
+                    this.spread(function, length, strip);
+                }
+            }
+            this.find_settings(function);
             this.find_lengths(function, order);
         }
         this
@@ -62,6 +74,30 @@ impl Strips {
                     ),
                     _ => {}
                 }
+            }
+        }
+    }
+
+    fn find_settings(&mut self, function: &ir::Function) {
+        let mut first_widths: SecondaryMap<Strip, Option<Width>> = SecondaryMap::new();
+        for inst in function.all_insts() {
+            let Some(strip) = length_of(function, inst).map(|it| self.strip_of(it)) else {
+                continue;
+            };
+            let setting = &mut self.settings[strip];
+            for width in function.lane_types(inst).map(Width::of) {
+                self.has_several_widths[strip] |=
+                    *first_widths[strip].get_or_insert(width) != width;
+                setting.width = setting.width.max(width);
+            }
+            if let InstData::Vector {
+                op: VectorOp::Length,
+                operands,
+                ..
+            } = function.data(inst)
+                && let Some(advice @ 1..) = operands.get(1).and_then(|&it| function.as_integer(it))
+            {
+                setting.scale = setting.scale.min(advice.ilog2().into());
             }
         }
     }
@@ -95,15 +131,23 @@ impl Strips {
 
     pub(super) fn start_block(&mut self, block: ir::Block) {
         self.length = self.at_start[block];
+        let strip = self.length.map(|it| self.strip_of(it));
+        self.width =
+            (strip.filter(|&it| !self.has_several_widths[it])).map(|it| self.settings[it].width);
     }
 
     pub(super) fn forget_length(&mut self) {
         self.length = None;
     }
 
-    /// Makes `length` the one that is set, and says whether it was not already.
-    pub(super) fn enter(&mut self, length: Value) -> bool {
-        self.length.replace(length) != Some(length)
+    /// Makes `length` the one that is set, with `width` if that matters. Gives the width to set,
+    /// unless nothing changes.
+    pub(super) fn enter(&mut self, length: Value, width: Option<Width>) -> Option<Width> {
+        if self.length.replace(length) == Some(length) && (width.is_none() || width == self.width) {
+            return None;
+        }
+        self.width = width.or(Some(self.settings[self.current()].width));
+        self.width
     }
 
     pub(super) fn current(&self) -> Strip {

@@ -1,12 +1,11 @@
 //! Vector instructions. A scalar operand is folded wherever RVV has a form that takes one.
 
 use super::Selector;
-use crate::mir::{Inst, Opcode, Operands, Reg, RegClass, Room, Second, Symbol, VirtualVector};
+use crate::mir::{
+    Inst, Opcode, Operands, Reg, RegClass, Room, Second, Setting, Symbol, VirtualVector, Width,
+};
+use crate::target::class_of;
 use sysyc_middle::ir::{self, BinaryOp, Predicate, Reduction, Type, UnaryOp, Value, VectorOp};
-
-/// The values of `frm`.
-const TO_NEAREST: i64 = 0;
-const TOWARD_ZERO: i64 = 1;
 
 impl Selector<'_> {
     /// Selects `op`, and gives the register of its result if that is a number.
@@ -19,34 +18,52 @@ impl Selector<'_> {
         if let (VectorOp::Length, Some(length)) = (op, result) {
             return self.set_length(length, operands[0]);
         }
-        self.require_length(operands[0]);
+        let (length, width) = (operands[0], self.width_for(op, result, operands));
+        self.require(length, width);
         let mask = op.mask_position().and_then(|at| operands.get(at)).copied();
         let ty = result.map(|it| self.source.type_of(it));
+        let room = ty.map_or(Room::Single, room_for);
 
         let vector = match (op, &operands[1..]) {
             (VectorOp::Splat, &[number]) => self.whole(number),
             (VectorOp::Index, _) => {
-                self.define_vector(Inst::new(Opcode::Vid), Room::Group, Operands::NONE)
+                self.define_vector(Inst::new(Opcode::Vid), room, Operands::NONE)
             }
             (VectorOp::Not, &[mask]) => self.on_vectors(Opcode::Vmnand, Room::Single, [mask; 2]),
             (VectorOp::Binary(op), &[a, b]) if ty == Some(Type::VI1) => {
                 self.on_vectors(mask_opcode(op), Room::Single, [a, b])
             }
-            (VectorOp::Binary(op), &[a, b]) => self.vector_binary(opcodes(op), Room::Group, [a, b]),
+            (VectorOp::Binary(op), &[a, b]) => self.vector_binary(opcodes(op), room, [a, b]),
+            (VectorOp::Lanewise(reduction), &[a, b]) => {
+                let op = extreme_opcode(reduction);
+                self.vector_binary((op, Some(op)), room, [a, b])
+            }
+            (VectorOp::Slide, &[vector, distance]) => {
+                self.vector_binary((Opcode::Vslidedown, None), room, [vector, distance])
+            }
+            (VectorOp::First, &[vector]) => {
+                let lanes = self.whole(vector);
+                return self.first_lane(lanes, self.source.type_of(vector).lane());
+            }
             (VectorOp::Compare(predicate), &[a, b]) => self.vector_compare(predicate, a, b),
-            (VectorOp::Unary(op), &[a]) => self.vector_unary(op, a),
+            (VectorOp::Unary(UnaryOp::FNeg), &[a]) => {
+                self.on_vectors(Opcode::Vfsgnjn, room, [a; 2])
+            }
+            (VectorOp::Unary(op), &[a]) if let Some(to) = ty => {
+                self.convert_lanes(length, op, a, Width::of(to))
+            }
             (VectorOp::Select, &[mask, if_true, if_false]) => {
                 let first = Some(self.whole(if_false));
                 // Between two vectors, the integer form serves floats too.
                 let op = match self.source.type_of(if_true) {
-                    Type::F32 => Opcode::Vfmerge,
+                    Type::F32 | Type::F64 => Opcode::Vfmerge,
                     _ => Opcode::Vmerge,
                 };
                 let (inst, second) = self.second(op, if_true);
                 let mask = Some(self.predicate(mask));
                 self.define_vector(
                     inst,
-                    Room::Group,
+                    room,
                     Operands {
                         first,
                         second,
@@ -55,19 +72,21 @@ impl Selector<'_> {
                     },
                 )
             }
-            (VectorOp::Load, &[address, places, ..]) => {
+            (VectorOp::Load, &[address, places, ..]) if let Some(ty) = ty => {
                 let (inst, operands) = self.vector_access(
                     [Opcode::Vle, Opcode::Vlse, Opcode::Vluxei],
+                    ty,
                     address,
                     places,
                     mask,
                 );
-                self.define_vector(inst, Room::Group, operands)
+                self.define_vector(inst, room, operands)
             }
             (VectorOp::Store, &[address, places, value, ..]) => {
                 let result = Some(self.whole(value));
                 let (inst, operands) = self.vector_access(
                     [Opcode::Vse, Opcode::Vsse, Opcode::Vsoxei],
+                    self.source.type_of(value),
                     address,
                     places,
                     mask,
@@ -84,21 +103,44 @@ impl Selector<'_> {
         Reg::ZERO
     }
 
+    /// The width that must be set for `op` and for spreading its numbers, if any must.
+    fn width_for(&self, op: VectorOp, result: Option<Value>, operands: &[Value]) -> Option<Width> {
+        let is_vector = |at: usize| self.source.type_of(operands[at]).is_vector();
+        let lanes = match op {
+            // An access names its own width, unless that is taken by its offsets.
+            VectorOp::Load => result.filter(|_| is_vector(2)),
+            VectorOp::Store => (is_vector(2) || !is_vector(3)).then(|| operands[3]),
+            // A conversion sets the width of each of its steps.
+            VectorOp::Unary(op) if op != UnaryOp::FNeg && is_vector(1) => None,
+            VectorOp::Compare(_) | VectorOp::Unary(_) => Some(operands[1]),
+            _ => result,
+        };
+        let ty = lanes.map(|it| self.source.type_of(it));
+        ty.filter(|&it| it != Type::VI1).map(Width::of)
+    }
+
     fn set_length(&mut self, length: Value, wanted: Value) -> Reg {
         let (wanted, result) = (self.reg(wanted), self.function.new_reg(RegClass::Int));
-        self.strips.enter(length);
-        self.emit_vector(Inst::unary(Opcode::Vsetvli, result, wanted), Operands::NONE);
+        self.strips.forget_length();
+        let width = self.strips.enter(length, None);
+        self.emit_setting(result, wanted, width.expect("no length was set"));
         result
     }
 
-    fn require_length(&mut self, length: Value) {
-        if self.strips.enter(length) {
+    pub(super) fn require(&mut self, length: Value, width: Option<Width>) {
+        if let Some(width) = self.strips.enter(length, width) {
             let length = self.reg(length);
-            self.emit_vector(
-                Inst::unary(Opcode::Vsetvli, Reg::ZERO, length),
-                Operands::NONE,
-            );
+            self.emit_setting(Reg::ZERO, length, width);
         }
+    }
+
+    /// The allocator fills in the size of groups.
+    fn emit_setting(&mut self, result: Reg, length: Reg, width: Width) {
+        let setting = Setting { width, scale: 0 }.code();
+        self.emit_vector(
+            Inst::immediate(Opcode::Vsetvli, result, length, setting),
+            Operands::NONE,
+        );
     }
 
     /// `reversed` is the same operation with its operands swapped, for a scalar on the left.
@@ -155,40 +197,25 @@ impl Selector<'_> {
         self.vector_binary((op, None), Room::Single, [a, b])
     }
 
-    fn vector_unary(&mut self, op: UnaryOp, operand: Value) -> VirtualVector {
-        if op == UnaryOp::FNeg {
-            return self.on_vectors(Opcode::Vfsgnjn, Room::Group, [operand; 2]);
-        }
-        let operands = Operands {
-            first: Some(self.whole(operand)),
-            ..Operands::NONE
-        };
-        if op == UnaryOp::IntToFloat {
-            return self.define_vector(Inst::new(Opcode::VfcvtFX), Room::Group, operands);
-        }
-        // QEMU 7.2 aborts on the conversion that always rounds toward zero.
-        let rounding = |mode| Inst::immediate(Opcode::Fsrmi, Reg::ZERO, Reg::ZERO, mode);
-        self.emit_vector(rounding(TOWARD_ZERO), Operands::NONE);
-        let result = self.define_vector(Inst::new(Opcode::VfcvtXF), Room::Group, operands);
-        self.emit_vector(rounding(TO_NEAREST), Operands::NONE);
-        result
-    }
-
     fn vector_access(
         &mut self,
         [adjacent, strided, indexed]: [Opcode; 3],
+        ty: Type,
         address: Value,
         places: Value,
         mask: Option<Value>,
     ) -> (Inst, Operands<VirtualVector>) {
         let (op, stride, first) = match self.source.type_of(places) {
             Type::VI32 => (indexed, Reg::ZERO, Some(self.whole(places))),
-            _ if self.number(places) == Some(4) => (adjacent, Reg::ZERO, None),
+            _ if self.number(places) == Some(ty.bytes().into()) => (adjacent, Reg::ZERO, None),
             _ => (strided, self.reg(places), None),
         };
         let (address, mask) = (self.reg(address), mask.map(|it| self.predicate(it)));
         (
-            Inst::binary(op, Reg::ZERO, address, stride),
+            Inst {
+                imm: Width::of(ty).code(),
+                ..Inst::binary(op, Reg::ZERO, address, stride)
+            },
             Operands {
                 first,
                 mask,
@@ -204,16 +231,11 @@ impl Selector<'_> {
         lanes: Value,
         mask: Option<Value>,
     ) -> Reg {
-        let (op, enter, leave, class) = match reduction {
-            Reduction::OrderedSum => (
-                Opcode::Vfredosum,
-                Opcode::VfmvSF,
-                Opcode::VfmvFS,
-                RegClass::Float,
-            ),
-            Reduction::Min => (Opcode::Vredmin, Opcode::VmvSX, Opcode::VmvXS, RegClass::Int),
-            Reduction::Max => (Opcode::Vredmax, Opcode::VmvSX, Opcode::VmvXS, RegClass::Int),
-            _ => (Opcode::Vredsum, Opcode::VmvSX, Opcode::VmvXS, RegClass::Int),
+        let ty = self.source.type_of(start);
+        let enter = if ty.is_float() {
+            Opcode::VfmvSF
+        } else {
+            Opcode::VmvSX
         };
         let (first, start) = (Some(self.whole(lanes)), self.reg(start));
         let start = self.define_vector(
@@ -226,7 +248,7 @@ impl Selector<'_> {
         );
         let mask = mask.map(|it| self.predicate(it));
         let total = self.define_vector(
-            Inst::new(op),
+            Inst::new(reduction_opcode(reduction)),
             Room::Single,
             Operands {
                 first,
@@ -235,11 +257,20 @@ impl Selector<'_> {
                 result: None,
             },
         );
-        let result = self.function.new_reg(class);
+        self.first_lane(total, ty)
+    }
+
+    fn first_lane(&mut self, vector: VirtualVector, ty: Type) -> Reg {
+        let leave = if ty.is_float() {
+            Opcode::VfmvFS
+        } else {
+            Opcode::VmvXS
+        };
+        let result = self.function.new_reg(class_of(ty));
         self.emit_vector(
             Inst::new(leave).with_result(result),
             Operands {
-                first: Some(total),
+                first: Some(vector),
                 ..Operands::NONE
             },
         );
@@ -263,7 +294,7 @@ impl Selector<'_> {
     fn second(&mut self, op: Opcode, value: Value) -> (Inst, Second<VirtualVector>) {
         use Opcode::*;
         let immediates = match op {
-            Vsll | Vsrl | Vsra => 0..32,
+            Vsll | Vsrl | Vsra | Vslidedown => 0..32,
             Vadd | Vrsub | Vand | Vor | Vxor | Vmerge | Vmv | Vmseq | Vmsne | Vmsle | Vmsleu
             | Vmsgt | Vmsgtu => -16..16,
             _ => 0..0,
@@ -281,16 +312,17 @@ impl Selector<'_> {
     }
 
     /// The vector that `value` is, or a new one that has it in every lane.
-    fn whole(&mut self, value: Value) -> VirtualVector {
-        let op = match self.source.type_of(value) {
-            Type::I32 => Opcode::Vmv,
-            Type::F32 => Opcode::Vfmv,
-            _ => return self.strips.vectors[&value],
+    pub(super) fn whole(&mut self, value: Value) -> VirtualVector {
+        let ty = self.source.type_of(value);
+        let op = match ty {
+            _ if ty.is_vector() => return self.strips.vectors[&value],
+            Type::F32 | Type::F64 => Opcode::Vfmv,
+            _ => Opcode::Vmv,
         };
         let (inst, second) = self.second(op, value);
         self.define_vector(
             inst,
-            Room::Group,
+            room_for(ty),
             Operands {
                 second,
                 ..Operands::NONE
@@ -343,11 +375,7 @@ impl Selector<'_> {
     }
 
     fn entrance(&mut self, phi: Value) -> VirtualVector {
-        let room = if self.source.type_of(phi) == Type::VI1 {
-            Room::Single
-        } else {
-            Room::Group
-        };
+        let room = room_for(self.source.type_of(phi));
         let needs = (self.strips.strip_of(phi), room);
         *self
             .strips
@@ -373,7 +401,7 @@ impl Selector<'_> {
         });
     }
 
-    fn define_vector(
+    pub(super) fn define_vector(
         &mut self,
         inst: Inst,
         room: Room,
@@ -390,7 +418,7 @@ impl Selector<'_> {
         result
     }
 
-    fn emit_vector(&mut self, inst: Inst, operands: Operands<VirtualVector>) {
+    pub(super) fn emit_vector(&mut self, inst: Inst, operands: Operands<VirtualVector>) {
         let id = self
             .function
             .vector_operands
@@ -399,6 +427,42 @@ impl Selector<'_> {
             symbol: Symbol::VirtualVectors(id),
             ..inst
         });
+    }
+}
+
+fn room_for(ty: Type) -> Room {
+    match ty {
+        Type::VI1 => Room::Single,
+        _ => Room::Group(Width::of(ty)),
+    }
+}
+
+fn extreme_opcode(reduction: Reduction) -> Opcode {
+    match reduction {
+        Reduction::Min => Opcode::Vmin,
+        Reduction::Max => Opcode::Vmax,
+        Reduction::UnsignedMin => Opcode::Vminu,
+        Reduction::UnsignedMax => Opcode::Vmaxu,
+        Reduction::FloatMin => Opcode::Vfmin,
+        Reduction::FloatMax => Opcode::Vfmax,
+        _ => unreachable!("no rule selects `vector lane{reduction}`"),
+    }
+}
+
+fn reduction_opcode(reduction: Reduction) -> Opcode {
+    match reduction {
+        Reduction::Sum => Opcode::Vredsum,
+        Reduction::OrderedSum => Opcode::Vfredosum,
+        Reduction::Min => Opcode::Vredmin,
+        Reduction::Max => Opcode::Vredmax,
+        Reduction::UnsignedMin => Opcode::Vredminu,
+        Reduction::UnsignedMax => Opcode::Vredmaxu,
+        Reduction::FloatMin => Opcode::Vfredmin,
+        Reduction::FloatMax => Opcode::Vfredmax,
+        Reduction::And => Opcode::Vredand,
+        Reduction::Or => Opcode::Vredor,
+        Reduction::Xor => Opcode::Vredxor,
+        _ => unreachable!("no rule selects `vector {reduction}`"),
     }
 }
 

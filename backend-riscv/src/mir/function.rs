@@ -1,8 +1,8 @@
 //! A machine function: its blocks, registers, stack slots, calls and jump tables.
 
 use super::{
-    CallSite, Inst, Opcode, Operands, OperandsId, Reg, RegClass, RegMap, RegSet, Room, Strip,
-    Symbol, VirtualVector,
+    CallSite, Inst, Opcode, Operands, OperandsId, Reg, RegClass, RegMap, RegSet, Room, Setting,
+    Strip, Symbol, VirtualVector,
 };
 use crate::isa::Isa;
 use cranelift_entity::{PrimaryMap, entity_impl};
@@ -182,6 +182,8 @@ pub(crate) struct Function {
     pub(crate) calls: PrimaryMap<CallId, CallSite>,
     pub(crate) tables: PrimaryMap<TableId, JumpTable>,
     pub(crate) vectors: PrimaryMap<VirtualVector, (Strip, Room)>,
+    /// For each strip, its widest lanes, with the largest groups that they should have.
+    pub(crate) strips: PrimaryMap<Strip, Setting>,
     pub(crate) vector_operands: PrimaryMap<OperandsId, (Strip, Operands<VirtualVector>)>,
     /// The physical registers that hold parameters at the start.
     pub(crate) parameters: RegSet,
@@ -206,6 +208,7 @@ impl Function {
             calls: PrimaryMap::new(),
             tables: PrimaryMap::new(),
             vectors: PrimaryMap::new(),
+            strips: PrimaryMap::new(),
             vector_operands: PrimaryMap::new(),
             parameters: RegSet::EMPTY,
             clobbers,

@@ -26,5 +26,6 @@ pub(crate) use print::{InstText, Labels};
 pub(crate) use reg::{Reg, RegClass, RegMap, RegSet};
 pub(crate) use sysyc_cores::Unit;
 pub(crate) use vector::{
-    Addressing, Operands, OperandsId, Room, Second, Strip, VectorFormat, VectorReg, VirtualVector,
+    Addressing, Operands, OperandsId, Room, Second, Setting, Strip, VectorFormat, VectorReg,
+    VirtualVector, Width,
 };

@@ -4,15 +4,17 @@ pub(crate) mod abi;
 mod cores;
 pub(crate) mod encoding;
 pub(crate) mod rv32;
+mod vector_costs;
 
 pub use cores::Core;
 pub(crate) use sysyc_cores::{CoreModel, FETCH_BYTES, Port};
 
 use crate::isa::Isa;
 use crate::mir::{RegClass, Unit};
-use sysyc_middle::Target;
 use sysyc_middle::ir::{BinaryOp, Constant, Type};
+use sysyc_middle::{Target, VectorCost, VectorWork};
 
+pub(crate) const VECTOR_REGISTERS: u32 = 32;
 /// The vectors that fit in the 32 registers, beside the mask and what one instruction expands to.
 const MAX_LIVE_VECTORS: usize = 20;
 
@@ -58,7 +60,10 @@ impl Target for Machine {
     }
 
     fn register_count(&self, ty: Type) -> u32 {
-        abi::ALLOCATABLE.in_class(class_of(ty)).len() as u32
+        match ty.is_vector() {
+            true => VECTOR_REGISTERS,
+            false => abi::ALLOCATABLE.in_class(class_of(ty)).len() as u32,
+        }
     }
 
     fn has_shift_add(&self, shift: u32) -> bool {
@@ -67,6 +72,14 @@ impl Target for Machine {
 
     fn has_vectors(&self) -> bool {
         self.isa.v
+    }
+
+    fn vector_bits(&self) -> u32 {
+        vector_costs::unit(self.model).register_bits
+    }
+
+    fn vector_cost(&self, work: VectorWork) -> VectorCost {
+        vector_costs::cost(vector_costs::unit(self.model), work)
     }
 
     fn has_bit_counts(&self) -> bool {

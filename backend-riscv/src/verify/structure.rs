@@ -121,7 +121,7 @@ fn vector_classes(format: VectorFormat) -> [Option<RegClass>; 3] {
         ToScalar(class) => [Some(class), None, None],
         Load(_) | Store(_) => [None, Some(Int), Some(Int)],
         SetLength => [Some(Int), Some(Int), None],
-        Plain | Copy | SetRounding => [None; 3],
+        Plain | Narrow | Copy | SetRounding => [None; 3],
     }
 }
 

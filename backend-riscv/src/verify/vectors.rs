@@ -6,7 +6,8 @@
 use super::paths::follow_paths;
 use super::{Verdict, require};
 use crate::mir::{
-    Block, Function, Inst, Opcode, Operands, Room, Symbol, VectorFormat, VectorReg, VirtualVector,
+    Addressing, Block, Function, Inst, Opcode, Operands, Room, Setting, Symbol, VectorFormat,
+    VectorReg, VirtualVector, Width,
 };
 
 /// `size` registers from `first` on hold `vector`.
@@ -26,7 +27,9 @@ impl Fact {
 #[derive(Clone, Default, PartialEq)]
 struct State {
     facts: Vec<Fact>,
-    group: Option<u32>,
+    /// What decides the size of each group: the setting, or its like for bytes.
+    ratio: Option<Setting>,
+    width: Option<Width>,
 }
 
 pub(crate) fn check_vectors(before: &Function, after: &Function) -> Verdict {
@@ -41,7 +44,8 @@ pub(crate) fn check_vectors(before: &Function, after: &Function) -> Verdict {
     };
     follow_paths(after, State::default(), run, |_, kept, arriving| {
         kept.facts.retain(|it| arriving.facts.contains(it));
-        kept.group = kept.group.filter(|_| kept.group == arriving.group);
+        kept.ratio = kept.ratio.filter(|_| kept.ratio == arriving.ratio);
+        kept.width = kept.width.filter(|_| kept.width == arriving.width);
         Ok(())
     })
 }
@@ -76,8 +80,12 @@ impl State {
                 .ok_or("an instruction has changed")?;
             match (new.op, new.symbol) {
                 (Opcode::Call, _) => *self = State::default(),
-                (Opcode::Vsetvli, _) => self.group = Some(1 << new.imm),
+                (Opcode::Vsetvli, _) => {
+                    let setting = Setting::from_code(new.imm);
+                    (self.ratio, self.width) = (Some(setting.at(Width::E8)), Some(setting.width));
+                }
                 (_, Symbol::Vectors(assigned)) => {
+                    self.check_width(function, new, operands)?;
                     self.execute(function, new.op, operands, assigned)?
                 }
                 _ => require!(
@@ -110,6 +118,35 @@ impl State {
         Ok(())
     }
 
+    /// The width that `inst` works at must be that of its lanes.
+    fn check_width(
+        &self,
+        function: &Function,
+        inst: &Inst,
+        operands: Operands<VirtualVector>,
+    ) -> Verdict {
+        use Addressing::{Adjacent, Strided};
+        let width = match inst.op.vector_format() {
+            Some(
+                VectorFormat::Load(Adjacent | Strided) | VectorFormat::Store(Adjacent | Strided),
+            ) => Some(Width::from_code(inst.imm)),
+            _ => self.width,
+        };
+        let vectors = operands.result.into_iter().chain(operands.read(inst.op));
+        let widths: Vec<Option<Width>> = vectors
+            .filter_map(|it| match function.vectors[it].1 {
+                Room::Group(width) => Some(Some(width)),
+                _ => None,
+            })
+            .collect();
+        require!(
+            widths.is_empty() || widths.contains(&width),
+            "`{}` works at another width",
+            inst.op.mnemonic()
+        );
+        Ok(())
+    }
+
     fn execute(
         &mut self,
         function: &Function,
@@ -117,18 +154,14 @@ impl State {
         operands: Operands<VirtualVector>,
         assigned: Operands<VectorReg>,
     ) -> Verdict {
-        let group = self.group.ok_or("no length is set")?;
+        let ratio = self.ratio.ok_or("no length is set")?;
         require!(
             operands.map(drop) == assigned.map(drop),
             "`{}` has other operands",
             op.mnemonic()
         );
         let fact = |(vector, reg): (VirtualVector, VectorReg)| {
-            let size = if function.vectors[vector].1 == Room::Group {
-                group
-            } else {
-                1
-            };
+            let size = ratio.registers(function.vectors[vector].1);
             Fact {
                 vector,
                 first: reg.number(),
@@ -152,7 +185,8 @@ impl State {
         if let Some(written) = operands.written(op).zip(assigned.written(op)).map(fact) {
             let is_compare = matches!(op.vector_format(), Some(VectorFormat::Compare(_)));
             let spoils = |it: &Fact| {
-                (is_compare || Some(it.vector) == operands.mask)
+                let [a, b] = [written.vector, it.vector].map(|it| function.vectors[it].1);
+                (is_compare || Some(it.vector) == operands.mask || a.clashes_with(b))
                     && it.meets(written.first, written.size)
             };
             require!(

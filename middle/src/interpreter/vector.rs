@@ -25,7 +25,7 @@ pub(super) fn execute(
     let mask = op.mask_position().and_then(|at| operands.get(at));
     let mut result = splat(match op {
         VectorOp::Length => Constant::from(length as i64),
-        VectorOp::Reduce(_) => operands[1][0],
+        VectorOp::Reduce(_) | VectorOp::First => operands[1][0],
         _ => Constant::zero(ty),
     });
     for lane in (0..length).filter(|&lane| mask.is_none_or(|it| !it[lane].is_zero())) {
@@ -35,10 +35,19 @@ pub(super) fn execute(
             _ => operand(2).unsigned() as i64,
         };
         match op {
-            VectorOp::Length => {}
+            VectorOp::Length | VectorOp::First => {}
             VectorOp::Splat => result[lane] = operand(1),
-            VectorOp::Index => result[lane] = (lane as i32).into(),
-            VectorOp::Binary(BinaryOp::MulHigh) => {
+            VectorOp::Index => result[lane] = Constant::new(ty, lane as i64),
+            VectorOp::Slide => {
+                let from = operand(2).unsigned().saturating_add(lane as u64);
+                if from < length as u64 {
+                    result[lane] = operands[1][from as usize];
+                }
+            }
+            VectorOp::Lanewise(reduction) => {
+                result[lane] = reduce(reduction, operand(1), operand(2))
+            }
+            VectorOp::Binary(BinaryOp::MulHigh) if ty == Type::I32 => {
                 result[lane] = Constant::new(ty, (operand(1).signed() * operand(2).signed()) >> 32)
             }
             VectorOp::Binary(op) => result[lane] = eval::binary(op, operand(1), operand(2)),
@@ -57,10 +66,20 @@ pub(super) fn execute(
 }
 
 fn reduce(reduction: Reduction, so_far: Constant, next: Constant) -> Constant {
-    match reduction {
-        Reduction::Sum => eval::binary(BinaryOp::Add, so_far, next),
-        Reduction::OrderedSum => eval::binary(BinaryOp::FAdd, so_far, next),
-        Reduction::Min => so_far.as_i32().min(next.as_i32()).into(),
-        Reduction::Max => so_far.as_i32().max(next.as_i32()).into(),
+    if let Some(op) = reduction.operator() {
+        return eval::binary(op, so_far, next);
     }
+    let (a, b) = (so_far.as_f64(), next.as_f64());
+    let takes_next = match reduction {
+        Reduction::Min => next.signed() < so_far.signed(),
+        Reduction::Max => next.signed() > so_far.signed(),
+        Reduction::UnsignedMin => next.unsigned() < so_far.unsigned(),
+        Reduction::UnsignedMax => next.unsigned() > so_far.unsigned(),
+        // Their sum is the canonical NaN.
+        _ if a.is_nan() && b.is_nan() => return eval::binary(BinaryOp::FAdd, so_far, next),
+        _ if a.is_nan() || b.is_nan() => a.is_nan(),
+        Reduction::FloatMin => b.total_cmp(&a).is_lt(),
+        _ => b.total_cmp(&a).is_gt(),
+    };
+    if takes_next { next } else { so_far }
 }

@@ -57,6 +57,7 @@ impl InstData {
                 V::Store => self.operand(1).map_or(Effect::Pinned, Effect::Writes),
                 V::Length | V::Splat | V::Index | V::Not | V::Select => Effect::Pinned,
                 V::Binary(_) | V::Unary(_) | V::Compare(_) | V::Reduce(_) => Effect::Pinned,
+                V::Lanewise(_) | V::Slide | V::First => Effect::Pinned,
             },
             Self::Jump { .. } | Self::Branch { .. } => Effect::Control,
             Self::Switch { .. } | Self::Return { .. } => Effect::Control,

@@ -68,6 +68,11 @@ impl BinaryOp {
         matches!(self, Self::SDiv | Self::SRem | Self::UDiv | Self::URem)
     }
 
+    /// Whether the low bits of the result depend only on those of the operands.
+    pub fn keeps_low_bits(self) -> bool {
+        self.is_bitwise() || matches!(self, Self::Add | Self::Sub | Self::Mul)
+    }
+
     /// Whether the operator works on floats.
     pub fn is_float(self) -> bool {
         matches!(self, Self::FAdd | Self::FSub | Self::FMul | Self::FDiv)
@@ -80,7 +85,7 @@ impl BinaryOp {
             Type::I32 => !self.is_float() && self != Self::MulHigh,
             Type::I64 => !self.is_float(),
             Type::F32 | Type::F64 => self.is_float(),
-            Type::I8 | Type::I16 | Type::Ptr | Type::VI1 | Type::VI32 | Type::VF32 => false,
+            _ => false,
         }
     }
 }
@@ -128,6 +133,21 @@ keyword_enum! {
 }
 
 impl UnaryOp {
+    /// Whether [vectors](super::VectorOp::Unary) have this operator.
+    pub fn has_lanes(self) -> bool {
+        use UnaryOp::*;
+        !matches!(
+            self,
+            CountOnes
+                | LeadingZeros
+                | TrailingZeros
+                | SwapBytes
+                | Misalignment
+                | PtrToInt
+                | IntToPtr
+        )
+    }
+
     /// Whether the operator turns a value of type `from` into one of type `to`.
     pub fn accepts(self, from: Type, to: Type) -> bool {
         let converts =
@@ -256,7 +276,7 @@ impl Predicate {
             Type::I1 => matches!(self, Self::Eq | Self::Ne),
             Type::I32 | Type::I64 | Type::Ptr => !self.is_float(),
             Type::F32 | Type::F64 => self.is_float(),
-            Type::I8 | Type::I16 | Type::VI1 | Type::VI32 | Type::VF32 => false,
+            _ => false,
         }
     }
 }

@@ -28,6 +28,14 @@ keyword_enum! {
         I16 = "i16",
         /// An IEEE double-precision float.
         F64 = "f64",
+        /// A vector of `i8`s.
+        VI8 = "vi8",
+        /// A vector of `i16`s.
+        VI16 = "vi16",
+        /// A vector of `i64`s.
+        VI64 = "vi64",
+        /// A vector of `f64`s.
+        VF64 = "vf64",
     }
 }
 
@@ -37,9 +45,9 @@ impl Type {
         match self {
             Type::I1 | Type::VI1 => 1,
             Type::I32 | Type::F32 | Type::VI32 | Type::VF32 => 32,
-            Type::I64 | Type::F64 | Type::Ptr => 64,
-            Type::I8 => 8,
-            Type::I16 => 16,
+            Type::I64 | Type::F64 | Type::Ptr | Type::VI64 | Type::VF64 => 64,
+            Type::I8 | Type::VI8 => 8,
+            Type::I16 | Type::VI16 => 16,
         }
     }
 
@@ -63,7 +71,7 @@ impl Type {
         matches!(self, Type::F32 | Type::F64)
     }
 
-    /// Whether this is `vi1`, `vi32` or `vf32`.
+    /// Whether this is a vector or a mask.
     pub fn is_vector(self) -> bool {
         self.lane() != self
     }
@@ -74,15 +82,18 @@ impl Type {
             Type::VI1 => Type::I1,
             Type::VI32 => Type::I32,
             Type::VF32 => Type::F32,
+            Type::VI8 => Type::I8,
+            Type::VI16 => Type::I16,
+            Type::VI64 => Type::I64,
+            Type::VF64 => Type::F64,
             _ => self,
         }
     }
 
     /// The type of a vector whose lanes are like this, if there is one.
     pub fn vector(self) -> Option<Type> {
-        [Type::VI1, Type::VI32, Type::VF32]
-            .into_iter()
-            .find(|it| it.lane() == self.lane())
+        let mut all = Type::ALL.iter().copied();
+        all.find(|it| it.is_vector() && it.lane() == self.lane())
     }
 
     /// Whether memory can hold a value of this type.
@@ -143,8 +154,8 @@ impl Constant {
             Type::I64 | Type::F64 | Type::Ptr => bits,
             Type::I8 => i64::from(bits as i8),
             Type::I16 => i64::from(bits as i16),
-            // The verifier refuses these.
-            Type::VI1 | Type::VI32 | Type::VF32 => 0,
+            // The verifier refuses a constant vector.
+            _ => 0,
         };
         Constant { ty, bits }
     }
@@ -235,7 +246,7 @@ impl fmt::Display for Constant {
             Type::F32 if self.as_f32().is_finite() => write!(out, "{:?}", self.as_f32()),
             Type::F64 if self.as_f64().is_finite() => write!(out, "{:?}", self.as_f64()),
             Type::F32 | Type::F64 => write!(out, "{:#x}", self.unsigned()),
-            Type::Ptr | Type::VI1 | Type::VI32 | Type::VF32 => out.write_str("null"),
+            _ => out.write_str("null"),
         }
     }
 }

@@ -48,9 +48,14 @@ impl Graph {
                         .collect();
                     let is_compare =
                         matches!(inst.op.vector_format(), Some(VectorFormat::Compare(_)));
+                    let clashes = |it: VirtualVector| {
+                        function.vectors[result]
+                            .1
+                            .clashes_with(function.vectors[it].1)
+                    };
                     let still_read = operands
                         .read(inst.op)
-                        .filter(|&it| is_compare || Some(it) == operands.mask);
+                        .filter(|&it| is_compare || Some(it) == operands.mask || clashes(it));
                     live.retain(|&it| it != result);
                     for other in live
                         .iter()

@@ -1,24 +1,22 @@
 //! Gives vectors their registers, before either allocator sees to the scalars.
 //!
-//! Code that asks for its length works with groups of any size, and larger groups mean fewer strips.
-//! So nothing is ever spilled: each strip tries groups of 8 registers, then 4, 2 and 1, until its
-//! vectors can be coloured. The IR's limit on live vectors leaves room for the last.
+//! Code that asks for its length works with groups of any size. So nothing is ever spilled: each strip
+//! tries the size that it was advised, and halves that until its vectors can be coloured. The IR's limit
+//! on live vectors leaves room for them all once the widest takes one register.
 
 mod interference;
 
-use crate::mir::{Function, Opcode, Room, Strip, Symbol, VectorReg, VirtualVector};
-use cranelift_entity::SecondaryMap;
+use crate::mir::{Function, Opcode, Room, Setting, Strip, Symbol, VectorReg, VirtualVector};
+use crate::target::VECTOR_REGISTERS;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use interference::Graph;
-
-const REGISTERS: u32 = 32;
-const LARGEST_GROUP: u32 = 8;
 
 struct Colouring<'a> {
     function: &'a Function,
     graph: Graph,
     /// The registers of each leader, as a set.
     taken: SecondaryMap<VirtualVector, u32>,
-    groups: SecondaryMap<Strip, u32>,
+    settings: PrimaryMap<Strip, Setting>,
 }
 
 pub(crate) fn run(function: &mut Function) {
@@ -29,7 +27,7 @@ pub(crate) fn run(function: &mut Function) {
         function,
         graph: Graph::new(function),
         taken: SecondaryMap::new(),
-        groups: SecondaryMap::with_default(LARGEST_GROUP),
+        settings: function.strips.clone(),
     };
     let mut leaders: Vec<VirtualVector> = function
         .vectors
@@ -55,7 +53,7 @@ pub(crate) fn run(function: &mut Function) {
     let Colouring {
         graph,
         taken,
-        groups,
+        settings,
         ..
     } = colouring;
     let (rooms, all_operands) = (function.vectors.clone(), function.vector_operands.clone());
@@ -68,10 +66,14 @@ pub(crate) fn run(function: &mut Function) {
             let assigned =
                 operands.map(|it| VectorReg::new(taken[graph.leader(it)].trailing_zeros()));
             inst.symbol = Symbol::Vectors(assigned);
-            match inst.op {
-                Opcode::Vsetvli => inst.imm = groups[strip].ilog2().into(),
-                Opcode::Vcopy if operands.result.is_some_and(|it| rooms[it].1 == Room::Group) => {
-                    inst.imm = (groups[strip] - 1).into()
+            match (inst.op, operands.result) {
+                (Opcode::Vsetvli, _) => {
+                    inst.imm = settings[strip]
+                        .at(Setting::from_code(inst.imm).width)
+                        .code()
+                }
+                (Opcode::Vcopy, Some(to)) => {
+                    inst.imm = (settings[strip].registers(rooms[to].1) - 1).into()
                 }
                 _ => {}
             }
@@ -96,30 +98,31 @@ impl Colouring<'_> {
                 .neighbours(it)
                 .any(|other| vectors[other].0 != strip)
         }) {
-            self.groups[strip] = 1;
+            self.settings[strip].scale = 0;
         }
         while !leaders
             .iter()
-            .all(|&it| self.colour(it, self.groups[strip]))
+            .all(|&it| self.colour(it, self.settings[strip]))
         {
             leaders.iter().for_each(|&it| self.taken[it] = 0);
             assert!(
-                self.groups[strip] > 1,
+                self.settings[strip].scale > 0,
                 "the vectors do not fit in the registers"
             );
-            self.groups[strip] /= 2;
+            self.settings[strip].scale -= 1;
         }
     }
 
     /// Groups are taken from the top, and single registers from beside `v0`.
-    fn colour(&mut self, leader: VirtualVector, group: u32) -> bool {
-        let blocked = self.blocked(leader);
-        let free = match self.function.vectors[leader].1 {
-            Room::Group => (0..REGISTERS / group)
+    fn colour(&mut self, leader: VirtualVector, setting: Setting) -> bool {
+        let (blocked, room) = (self.blocked(leader), self.function.vectors[leader].1);
+        let group = setting.registers(room);
+        let free = match room {
+            Room::Group(_) => (0..VECTOR_REGISTERS / group)
                 .rev()
                 .map(|at| ((1 << group) - 1) << (at * group))
                 .find(|it| it & blocked == 0),
-            _ => (1..REGISTERS)
+            _ => (1..VECTOR_REGISTERS)
                 .map(|at| 1 << at)
                 .find(|it| it & blocked == 0),
         };

@@ -1,6 +1,8 @@
 //! The four-byte form of an instruction: its opcode's fixed bits, with its operands filled in.
 
-use crate::mir::{Format, Inst, Opcode, Reg, Second, Symbol, VectorFormat, VectorReg};
+use crate::mir::{
+    Addressing, Format, Inst, Opcode, Reg, Second, Symbol, VectorFormat, VectorReg, Width,
+};
 
 pub(crate) const NOP: u32 = 0x13;
 const AUIPC: u32 = 0x17;
@@ -96,7 +98,7 @@ fn vector_fields(inst: &Inst, format: VectorFormat) -> u32 {
     let scalars = number(inst.rd) << 7 | number(inst.rs1) << 15 | number(inst.rs2) << 20;
     let (imm, operands) = match (format, inst.symbol) {
         (VectorFormat::SetRounding, _) => return scatter(inst.imm, &[bits(4, 0).at(15)]),
-        (VectorFormat::SetLength, _) => return scalars | scatter(inst.imm, &[bits(1, 0).at(20)]),
+        (VectorFormat::SetLength, _) => return scalars | scatter(inst.imm, &[bits(5, 0).at(20)]),
         (_, Symbol::Vectors(operands)) => (inst.imm, operands.map(VectorReg::number)),
         _ => unreachable!("a vector has no register"),
     };
@@ -108,7 +110,15 @@ fn vector_fields(inst: &Inst, format: VectorFormat) -> u32 {
         Second::Immediate => 3 << 12 | scatter(imm, &[bits(4, 0).at(15)]),
     };
     let [result, first] = [operands.result, operands.first].map(Option::unwrap_or_default);
-    scalars | second | result << 7 | first << 20 | u32::from(operands.mask.is_none()) << 25
+    let width = match format {
+        VectorFormat::Load(addressing) | VectorFormat::Store(addressing)
+            if addressing != Addressing::Indexed =>
+        {
+            [0, 5, 6, 7][Width::from_code(imm) as usize] << 12
+        }
+        _ => 0,
+    };
+    scalars | width | second | result << 7 | first << 20 | u32::from(operands.mask.is_none()) << 25
 }
 
 /// Adds `distance`, a multiple of 4,096, to the instruction's own address.

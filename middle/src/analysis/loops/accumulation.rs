@@ -21,16 +21,28 @@ pub struct Accumulation {
 impl Accumulation {
     /// The accumulation of an `i32` phi of the header of `model`.
     pub fn new(function: &Function, model: &LoopModel, phi: Inst) -> Option<Accumulation> {
-        let sum = function
-            .result(phi)
-            .filter(|&it| function.type_of(it) == Type::I32)?;
+        (function.type_of(function.result(phi)?) == Type::I32).then_some(())?;
+        Accumulation::by(function, model, phi, BinaryOp::Add, |_| false)
+    }
+
+    fn by(
+        function: &Function,
+        model: &LoopModel,
+        phi: Inst,
+        operator: BinaryOp,
+        is_cut: impl Fn(Inst) -> bool,
+    ) -> Option<Accumulation> {
+        let sum = function.result(phi)?;
         let users = |value| model.users(function, value).filter(move |&it| it != phi);
         let mut members = FxHashSet::from_iter([sum]);
         let mut found = vec![sum];
         let mut next = 0;
         while let Some(&value) = found.get(next).filter(|_| found.len() <= MAX_MEMBERS) {
             let passes_on = |&user: &Inst| match function.data(user) {
-                InstData::Binary { op, .. } => matches!(op, BinaryOp::Add | BinaryOp::Sub),
+                _ if is_cut(user) => true,
+                &InstData::Binary { op, .. } => {
+                    op == operator || (op, operator) == (BinaryOp::Sub, BinaryOp::Add)
+                }
                 data => matches!(data, InstData::Phi { .. } | InstData::Select { .. }),
             };
             let results = users(value)
@@ -43,7 +55,7 @@ impl Accumulation {
             Some(&InstData::Binary { op, lhs, rhs }) => {
                 match [lhs, rhs].map(|it| members.contains(&it)) {
                     [true, false] => true,
-                    [false, true] => op == BinaryOp::Add,
+                    [false, true] => op == operator,
                     _ => false,
                 }
             }
@@ -74,9 +86,29 @@ impl Accumulation {
         Accumulation::new(function, model, phi).filter(|it| !it.is_observed && it.contains(next))
     }
 
+    /// The like of [`blind`](Self::blind) for an integer of any width, with `operator` in place of addition.
+    /// That must be associative and commutative. It also passes through what `is_cut` accepts, which must
+    /// keep the low bits of its first operand.
+    pub fn blind_by(
+        function: &Function,
+        model: &LoopModel,
+        phi: Inst,
+        operator: BinaryOp,
+        is_cut: impl Fn(Inst) -> bool,
+    ) -> Option<Accumulation> {
+        let next = model.next(function, phi);
+        Accumulation::by(function, model, phi, operator, is_cut)
+            .filter(|it| !it.is_observed && it.contains(next))
+    }
+
     /// Whether `value` is the phi plus something.
     pub fn contains(&self, value: Value) -> bool {
         self.members.contains(&value)
+    }
+
+    /// The values that it [contains](Self::contains), in no particular order.
+    pub fn members(&self) -> impl Iterator<Item = Value> {
+        self.members.iter().copied()
     }
 
     /// What is added, and the conditions that choose what is.

@@ -88,6 +88,10 @@ fn type_name(ty: Type) -> &'static str {
         Type::VI1 => "<4 x i1>",
         Type::VI32 => "<4 x i32>",
         Type::VF32 => "<4 x float>",
+        Type::VI8 => "<4 x i8>",
+        Type::VI16 => "<4 x i16>",
+        Type::VI64 => "<4 x i64>",
+        Type::VF64 => "<4 x double>",
         _ => ty.keyword(),
     }
 }

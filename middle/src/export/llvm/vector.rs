@@ -27,6 +27,7 @@ impl Lowering<'_> {
         use BinaryOp::*;
         let ty = ty.unwrap_or_else(|| self.operands[3].0.vector().unwrap_or(Type::VI32));
         let (result, suffix) = (type_name(ty), format!("v{LANES}{}", ty.lane()));
+        let (lane, bits) = (ty.lane(), ty.bits());
         match op {
             VectorOp::Length => {
                 let wanted = self.operands[0].1.clone();
@@ -34,40 +35,60 @@ impl Lowering<'_> {
                 format!("select i1 {fits}, i64 {wanted}, i64 {LANES}")
             }
             VectorOp::Splat => format!("freeze {}", self.typed(1)),
-            VectorOp::Index => format!("freeze {result} {}", counting("i32")),
+            VectorOp::Index => format!("freeze {result} {}", counting(type_name(lane))),
+            VectorOp::First => format!("extractelement {}, i32 0", self.typed(1)),
+            VectorOp::Slide => {
+                let (vector, distance) = (self.typed(1), self.operands[2].1.clone());
+                self.lane_by_lane(ty, |this, at| {
+                    let from = this.step(format!("add i64 {distance}, {at}"));
+                    let from = this.step(format!("urem i64 {from}, {LANES}"));
+                    this.step(format!("extractelement {vector}, i64 {from}"))
+                })
+            }
+            VectorOp::Lanewise(reduction) => {
+                let operands = [1, 2].map(|at| self.typed(at));
+                self.lane_by_lane(ty, |this, at| {
+                    let [a, b] = operands
+                        .each_ref()
+                        .map(|it| this.step(format!("extractelement {it}, i32 {at}")));
+                    this.combine(reduction, lane, &a, &b)
+                })
+            }
             VectorOp::Binary(op @ (SDiv | SRem | UDiv | URem)) => {
-                self.needed.insert(helpers::division(op, Type::I32));
-                self.by_lanes(&format!("@total${op}.i32"))
+                self.needed.insert(helpers::division(op, lane));
+                self.by_helper(ty, &format!("@total${op}.{lane}"))
             }
             VectorOp::Binary(MulHigh) => {
-                let wide = format!("<{LANES} x i64>");
+                let double = format!("i{}", 2 * bits);
+                let wide = format!("<{LANES} x {double}>");
                 let [a, b] = [1, 2]
                     .map(|at| self.typed(at))
                     .map(|it| self.step(format!("sext {it} to {wide}")));
                 let product = self.step(format!("mul {wide} {a}, {b}"));
-                let high = self.step(format!("ashr {wide} {product}, {}", repeated("i64 32")));
+                let half = repeated(&format!("{double} {bits}"));
+                let high = self.step(format!("ashr {wide} {product}, {half}"));
                 format!("trunc {wide} {high} to {result}")
             }
             VectorOp::Binary(op @ (Shl | LShr | AShr)) => {
                 let amounts = self.typed(2);
-                let amounts = self.step(format!("and {amounts}, {}", repeated("i32 31")));
+                let most = repeated(&format!("{lane} {}", bits - 1));
+                let amounts = self.step(format!("and {amounts}, {most}"));
                 format!("{op} {}, {amounts}", self.typed(1))
             }
             VectorOp::Binary(op) if op.is_float() => {
                 let operation = format!("{op} {}, {}", self.typed(1), self.vector(2));
-                let raw = self.step(operation);
-                let is_nan = self.step(format!("fcmp uno {result} {raw}, {raw}"));
-                let nans = repeated(&format!("float {}", helpers::NAN));
-                format!("select <{LANES} x i1> {is_nan}, {result} {nans}, {result} {raw}")
+                self.canonical(ty, operation)
             }
             VectorOp::Binary(op) => format!("{op} {}, {}", self.typed(1), self.vector(2)),
-            VectorOp::Unary(UnaryOp::FloatToInt) => {
-                self.needed.insert(helpers::float_to_integer(
-                    UnaryOp::FloatToInt,
-                    Type::F32,
-                    Type::I32,
-                ));
-                self.by_lanes("@total$fptosi.i32.f32")
+            VectorOp::Unary(op @ (UnaryOp::FloatToInt | UnaryOp::FloatToUnsigned)) => {
+                let from = self.operands[1].0.lane();
+                self.needed
+                    .insert(helpers::float_to_integer(op, from, lane));
+                self.by_helper(ty, &format!("@total${op}.{lane}.{from}"))
+            }
+            VectorOp::Unary(op @ (UnaryOp::FloatExtend | UnaryOp::FloatTruncate)) => {
+                let operation = format!("{op} {} to {result}", self.typed(1));
+                self.canonical(ty, operation)
             }
             VectorOp::Unary(UnaryOp::FNeg) => format!("fneg {}", self.typed(1)),
             VectorOp::Unary(op) => format!("{op} {} to {result}", self.typed(1)),
@@ -109,62 +130,111 @@ impl Lowering<'_> {
                     &arguments,
                 )
             }
-            VectorOp::Reduce(reduction) => self.reduce(reduction, result),
+            VectorOp::Reduce(reduction) => self.reduce(reduction, ty),
         }
     }
 
-    fn reduce(&mut self, reduction: Reduction, ty: &str) -> String {
-        let mut so_far = self.operands[1].1.clone();
+    /// The result of `operation`, with the canonical NaN in place of any other.
+    fn canonical(&mut self, ty: Type, operation: String) -> String {
+        let (raw, result) = (self.step(operation), type_name(ty));
+        let is_nan = self.step(format!("fcmp uno {result} {raw}, {raw}"));
+        let nans = repeated(&format!("{} {}", type_name(ty.lane()), helpers::NAN));
+        format!("select <{LANES} x i1> {is_nan}, {result} {nans}, {result} {raw}")
+    }
+
+    fn reduce(&mut self, reduction: Reduction, ty: Type) -> String {
+        let (mut so_far, name) = (self.operands[1].1.clone(), type_name(ty));
         let (active, vector) = (self.active(VectorOp::Reduce(reduction)), self.typed(2));
         for lane in 0..LANES {
             let [is_active, next] =
                 [&active, &vector].map(|it| self.step(format!("extractelement {it}, i32 {lane}")));
-            let combined = match reduction {
-                Reduction::Sum => format!("add {ty} {so_far}, {next}"),
-                Reduction::OrderedSum => {
-                    let (sum, operation) =
-                        (self.next_name(), format!("fadd {ty} {so_far}, {next}"));
-                    self.lines
-                        .push(helpers::canonical(&sum, ty, &operation).trim_end().into());
-                    format!("freeze {ty} {sum}")
-                }
-                _ => self.intrinsic(
-                    ty,
-                    &format!("s{reduction}.i32"),
-                    &[format!("{ty} {so_far}"), format!("{ty} {next}")],
-                ),
-            };
-            let combined = self.step(combined);
+            let combined = self.combine(reduction, ty, &so_far, &next);
             so_far = self.step(format!(
-                "select i1 {is_active}, {ty} {combined}, {ty} {so_far}"
+                "select i1 {is_active}, {name} {combined}, {name} {so_far}"
             ));
         }
-        format!("freeze {ty} {so_far}")
+        format!("freeze {name} {so_far}")
     }
 
-    /// Calls `helper`, which gives an `i32`, on each lane of the operands.
-    fn by_lanes(&mut self, helper: &str) -> String {
+    /// Joins two numbers of type `ty`.
+    fn combine(&mut self, reduction: Reduction, ty: Type, a: &str, b: &str) -> String {
+        let name = type_name(ty);
+        let operation = match reduction.operator() {
+            Some(op) => format!("{op} {name} {a}, {b}"),
+            None => {
+                let takes_second = self.is_beyond(reduction, ty, b, a);
+                format!("select i1 {takes_second}, {name} {b}, {name} {a}")
+            }
+        };
+        if !ty.is_float() {
+            return self.step(operation);
+        }
+        let result = self.next_name();
+        self.lines.push(
+            helpers::canonical(&result, name, &operation)
+                .trim_end()
+                .into(),
+        );
+        result
+    }
+
+    /// Whether a minimum or a maximum prefers `a` to `b`.
+    fn is_beyond(&mut self, reduction: Reduction, ty: Type, a: &str, b: &str) -> String {
+        let (order, of_zeros) = match reduction {
+            Reduction::Min => ("icmp slt", None),
+            Reduction::Max => ("icmp sgt", None),
+            Reduction::UnsignedMin => ("icmp ult", None),
+            Reduction::UnsignedMax => ("icmp ugt", None),
+            Reduction::FloatMin => ("fcmp olt", Some("slt")),
+            _ => ("fcmp ogt", Some("sge")),
+        };
+        let (name, bits) = (type_name(ty), ty.bits());
+        let is_beyond = self.step(format!("{order} {name} {a}, {b}"));
+        let Some(sign) = of_zeros else {
+            return is_beyond;
+        };
+        let raw = self.step(format!("bitcast {name} {a} to i{bits}"));
+        let has_sign = self.step(format!("icmp {sign} i{bits} {raw}, 0"));
+        let are_equal = self.step(format!("fcmp oeq {name} {a}, {b}"));
+        let is_ahead = self.step(format!(
+            "select i1 {are_equal}, i1 {has_sign}, i1 {is_beyond}"
+        ));
+        let is_alone = self.step(format!("fcmp uno {name} {b}, {b}"));
+        self.step(format!("or i1 {is_ahead}, {is_alone}"))
+    }
+
+    /// Calls `helper` on each lane of the operands.
+    fn by_helper(&mut self, ty: Type, helper: &str) -> String {
         let operands: Vec<_> = (1..self.operands.len())
             .map(|at| (type_name(self.operands[at].0.lane()), self.typed(at)))
             .collect();
-        let mut result = format!("<{LANES} x i32> zeroinitializer");
-        for lane in 0..LANES {
-            let arguments: Vec<String> = operands
-                .iter()
-                .map(|(ty, it)| {
-                    format!(
-                        "{ty} {}",
-                        self.step(format!("extractelement {it}, i32 {lane}"))
-                    )
-                })
-                .collect();
-            let value = self.step(format!("call i32 {helper}({})", arguments.join(", ")));
-            result = format!(
-                "<{LANES} x i32> {}",
-                self.step(format!("insertelement {result}, i32 {value}, i32 {lane}"))
-            );
+        self.lane_by_lane(ty, |this, lane| {
+            let argument = |(ty, it): &(&str, String)| {
+                format!(
+                    "{ty} {}",
+                    this.step(format!("extractelement {it}, i32 {lane}"))
+                )
+            };
+            let arguments: Vec<String> = operands.iter().map(argument).collect();
+            this.step(format!(
+                "call {} {helper}({})",
+                ty.lane(),
+                arguments.join(", ")
+            ))
+        })
+    }
+
+    /// The vector of type `ty` that has what `number` gives for each lane.
+    fn lane_by_lane(&mut self, ty: Type, number: impl Fn(&mut Self, usize) -> String) -> String {
+        let (vector, lane) = (type_name(ty), type_name(ty.lane()));
+        let mut result = String::from("zeroinitializer");
+        for at in 0..LANES {
+            let value = number(self, at);
+            result = self.step(format!(
+                "insertelement {vector} {result}, {lane} {value}, i32 {at}"
+            ));
         }
-        format!("freeze {result}")
+        format!("freeze {vector} {result}")
     }
 
     /// Each of `arguments` is a type, a space and a value without one, or a vector constant.

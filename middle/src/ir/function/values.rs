@@ -7,6 +7,7 @@ use super::{Function, ValueNode};
 use crate::ir::labels::Label;
 use crate::ir::{
     BinaryOp, Constant, Fact, FuncId, GlobalId, Inst, InstData, Predicate, Symbol, Type, Value,
+    VectorOp,
 };
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
@@ -230,6 +231,30 @@ impl Function {
         const MAX_CHAIN: usize = 128;
         let first = self.as_displacement(address);
         std::iter::successors(first, |it| self.as_displacement(it.base)).take(MAX_CHAIN)
+    }
+
+    /// The types of the numbers that a vector instruction has in its lanes, those of its result first.
+    pub fn lane_types(&self, inst: Inst) -> impl Iterator<Item = Type> {
+        let (op, result, operands) = match self.data(inst) {
+            InstData::Vector {
+                op,
+                result,
+                operands,
+            } => (*op, *result, &operands[..]),
+            _ => (VectorOp::Length, None, &[][..]),
+        };
+        let has_lanes = move |&(at, ty): &(usize, Type)| match (op, at) {
+            (_, 0) | (VectorOp::Load | VectorOp::Store, 1) => false,
+            (VectorOp::Load | VectorOp::Store | VectorOp::Slide, 2) => ty.is_vector(),
+            _ => true,
+        };
+        let operands = operands.iter().map(|&it| self.type_of(it)).enumerate();
+        // A store's own lanes come before its offsets.
+        (result
+            .into_iter()
+            .chain(operands.rev().filter(has_lanes).map(|it| it.1)))
+        .map(Type::lane)
+        .filter(move |&it| op != VectorOp::Length && it != Type::I1)
     }
 
     /// The operands that name `value`, in no particular order.

@@ -238,8 +238,6 @@ fn read_constant(ty: Type, text: &str) -> Option<Constant> {
             Some(bits) => Constant::new(ty, u64::from_str_radix(bits, 16).ok()? as i64),
             None => Constant::float(ty, text.parse().ok()?),
         }),
-        Type::Ptr | Type::VI1 | Type::VI32 | Type::VF32 => {
-            (text == "null").then_some(Constant::zero(ty))
-        }
+        _ => (text == "null").then_some(Constant::zero(ty)),
     }
 }

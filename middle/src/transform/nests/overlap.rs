@@ -91,23 +91,34 @@ impl OverlapTest {
     ) {
         let mut builder = Builder::at_end(function, nest.preheader);
         builder.at(nest.span);
+        let conditions = self.emit(&mut builder, target);
+        if let Some(apart) = builder.all(conditions) {
+            let after = (nest.exit, nest.span);
+            nest.exit = guard_with_copy(function, nest, after, apart);
+        }
+    }
+
+    /// How many things it compares.
+    pub(super) fn len(&self) -> usize {
+        self.pairs.len() + self.matrices.len()
+    }
+
+    /// Emits the conditions that must all hold.
+    pub(super) fn emit(&self, builder: &mut Builder<'_>, target: &dyn Target) -> Vec<Value> {
         let mut conditions = Vec::new();
         for pair in &self.pairs {
             let [[a_start, a_end], [b_start, b_end]] = pair
                 .each_ref()
-                .map(|it| it.emit(&mut builder, target, &mut conditions));
+                .map(|it| it.emit(builder, target, &mut conditions));
             let sides = [(a_end, b_start), (b_end, a_start)]
                 .map(|(end, start)| builder.compare(Predicate::Sle, end, start));
             conditions.push(builder.binary(BinaryOp::Or, sides[0], sides[1]));
         }
         for matrix in &self.matrices {
-            matrix.emit(&mut builder, target, &mut conditions);
-            conditions.push(matrix.emit_rows_apart(&mut builder));
+            matrix.emit(builder, target, &mut conditions);
+            conditions.push(matrix.emit_rows_apart(builder));
         }
-        if let Some(apart) = builder.all(conditions) {
-            let after = (nest.exit, nest.span);
-            nest.exit = guard_with_copy(function, nest, after, apart);
-        }
+        conditions
     }
 }
 

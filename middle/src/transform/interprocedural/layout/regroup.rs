@@ -2,13 +2,14 @@
 //!
 //! `key[n]`, `left[n]` and `right[n]` are the fields of one record, yet each takes a line of the cache. As one array of
 //! records they take one line, and one address (after Ding and Kennedy). An array qualifies if its address is only ever
-//! subscripted and accessed on the spot. The analyses then see one object where there were several, so this runs late.
+//! subscripted and accessed on the spot, or walked by vectors, whose strides then grow.
+//! The analyses then see one object where there were several, so this runs late.
 
 use super::extent_at;
 use crate::analysis::{CallGraph, Polynomial};
 use crate::ir::{
-    AddressUse, Builder, Constant, Contents, FuncId, Function, Global, GlobalId, Inst, InstData,
-    MAX_OBJECT_BYTES, Module, Symbol, Type, Value,
+    AddressUse, BinaryOp, Builder, Constant, Contents, FuncId, Function, Global, GlobalId, Inst,
+    InstData, MAX_OBJECT_BYTES, Module, Symbol, Type, Value,
 };
 use crate::pass::ModuleContext;
 use crate::transform::interprocedural::hotness::hotness;
@@ -23,11 +24,13 @@ const MAX_FIELDS: usize = 4;
 const MIN_COMMON: f32 = 0.4;
 /// The most arrays at one subscript that are compared pair by pair.
 const MAX_COMPARED: usize = 16;
+/// How many iterations of a scalar loop one strip of vectors is taken for.
+const LANES: f32 = 8.0;
 
 /// How a qualifying array is used.
 #[derive(Default)]
 struct Usage {
-    /// The `elem`s on it, and the accesses to its very start.
+    /// The `elem`s and `ptradd`s on it, and the accesses to its very start.
     sites: Vec<(FuncId, Inst)>,
     /// The lines that it is expected to touch, were it one field of the largest record.
     misses: f32,
@@ -122,6 +125,9 @@ fn keeps_to_elements(body: &Function, address: Value, bytes: u32, is_array: bool
     body.uses(address)
         .iter()
         .all(|operand| match *body.data(operand.inst()) {
+            InstData::PtrAdd { .. } | InstData::Vector { .. } => {
+                is_array && walks_elements(body, operand.inst(), bytes)
+            }
             InstData::Elem { stride, .. } => {
                 let element = body
                     .result(operand.inst())
@@ -137,6 +143,30 @@ fn keeps_to_elements(body: &Function, address: Value, bytes: u32, is_array: bool
         })
 }
 
+/// Whether `inst` is a vector access to whole elements of `bytes` at a stride, or moves an address by
+/// whole elements for such accesses alone.
+fn walks_elements(body: &Function, inst: Inst, bytes: u32) -> bool {
+    let is_whole = |distance| {
+        body.type_of(distance) == Type::I64
+            && Polynomial::modulo(body, distance, Type::I32, &|_| true).trailing_zeros()
+                >= bytes.ilog2()
+    };
+    match (body.data(inst), body.result(inst)) {
+        (&InstData::PtrAdd { base, offset }, Some(address)) => {
+            // A vector loop makes an address in at most two steps.
+            let is_last = body.as_global(base).is_none();
+            let walks = |user| {
+                (body.data(user).is_vector() || !is_last) && walks_elements(body, user, bytes)
+            };
+            is_whole(offset) && body.users(address).all(walks)
+        }
+        (InstData::Vector { operands, .. }, _) => {
+            is_whole(operands[2]) && body.lane_types(inst).next().map(Type::bytes) == Some(bytes)
+        }
+        _ => false,
+    }
+}
+
 /// Estimates the misses of each array, and gives those that each pair has at one scattered subscript.
 fn weigh(
     module: &Module,
@@ -148,13 +178,19 @@ fn weigh(
     let mut by_index: BTreeMap<(FuncId, Value), BTreeMap<GlobalId, f32>> = BTreeMap::new();
     for (&global, usage) in arrays.iter_mut() {
         for &(id, site) in &usage.sites {
-            let Some((body, &InstData::Elem { index, stride, .. })) =
-                module.body(id).map(|it| (it, it.data(site)))
-            else {
+            let Some(body) = module.body(id) else {
                 continue;
             };
             let (context, block) = (&mut context.function(module, id), body.block_of(site));
             let runs = calls[id] * context.frequencies(body).block(block);
+            let (index, stride) = match (body.data(site), shape(module.global(global))) {
+                (&InstData::Elem { index, stride, .. }, _) => (index, stride),
+                (InstData::PtrAdd { .. } | InstData::Vector { .. }, Some((bytes, _))) => {
+                    usage.misses += runs * LANES * (MAX_FIELDS as f32 * bytes as f32 / line);
+                    continue;
+                }
+                _ => continue,
+            };
             let is_counter = |atom| {
                 let phi = body.def_data(atom).filter(|it| it.is_phi());
                 phi.is_some_and(|it| it.operands().any(|next| body.is_step_from(next, atom)))
@@ -245,8 +281,30 @@ fn redirect(
         record = builder.elem(record, index, stride, extent_at(stride, extent));
     }
     let address = builder.elem(record, field, bytes, Some(fields));
-    match data.is_pure() {
-        true => function.replace_with_value(site, address),
-        false => function.set_accessed_address(site, address),
+    match data {
+        InstData::Elem { .. } => function.replace_with_value(site, address),
+        InstData::PtrAdd { .. } | InstData::Vector { .. } => {
+            stretch(function, site, address, fields)
+        }
+        _ => function.set_accessed_address(site, address),
+    }
+}
+
+/// Makes what [`walks_elements`] accepts start from `base`, with all its distances `factor` times as long.
+fn stretch(function: &mut Function, inst: Inst, base: Value, factor: u32) {
+    let position = usize::from(function.data(inst).is_vector());
+    if let Some(distance) = function.data(inst).operand(position + 1) {
+        let distance =
+            Builder::before(function, inst).binary_with(BinaryOp::Mul, distance, factor.into());
+        function.set_operand(inst, position + 1, distance);
+    }
+    function.set_operand(inst, position, base);
+    if let Some(address) = function
+        .result(inst)
+        .filter(|&it| function.type_of(it) == Type::Ptr)
+    {
+        for user in Vec::from_iter(function.users(address)) {
+            stretch(function, user, address, factor);
+        }
     }
 }

@@ -206,7 +206,7 @@ fn may_be_vectorised(function: &Function, target: &dyn Target, nest: &Nest) -> b
             .insts(function)
             .filter_map(|it| function.accessed_type(it))
             .peekable();
-        types.peek().is_some() && types.all(|it| matches!(it, Type::I32 | Type::F32))
+        types.peek().is_some() && types.all(|it| it.vector().is_some())
     };
     target.has_vectors() && nest.levels.iter().any(|it| is_long(it) && has_lanes(it))
 }

@@ -1,10 +1,10 @@
 //! Division of a vector by a constant, by the high half of a product (Granlund and Montgomery).
 
-use super::emit::Strip;
+use super::lanes::Lanes;
 use crate::ir::{BinaryOp, Value};
 
-impl Strip<'_, '_> {
-    /// Emits a signed quotient or remainder, for a divisor of at least 2.
+impl Lanes<'_> {
+    /// Emits a signed quotient or remainder of `i32`s, for a divisor of at least 2.
     pub(super) fn divide(&mut self, op: BinaryOp, dividend: Value, divisor: i32) -> Value {
         let bits = (divisor - 1).ilog2() + 1;
         let sign = self.binary_with(BinaryOp::AShr, dividend, 31);

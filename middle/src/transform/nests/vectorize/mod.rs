@@ -5,32 +5,39 @@
 //! and the code suits any vector length. Branches become masks. Loops inside it stay loops, which all
 //! lanes go through together: that is how a float sum is vectorised across its outer loop.
 //!
-//! Each lane does exactly what its iteration did, so the results are the same bit for bit.
+//! Each lane does exactly what its iteration did, so the results are the same bit for bit. To learn whether
+//! that pays, the strip is built in a copy of the function and timed by the target's costs.
 
+mod baseline;
+mod body;
 mod carried;
 mod cost;
 mod division;
 mod emit;
+mod fold;
+mod guard;
+mod lanes;
+mod listing;
 mod shape;
 
-use super::overlap::OverlapTest;
 use super::planner::{Planner, Refusal, is_cold, plan_nests};
-use crate::analysis::{Access, CountedLoop, Level};
-use crate::ir::{Function, Inst};
+use crate::analysis::{CountedLoop, ScalarEvolution};
+use crate::ir::Function;
 use crate::pass::Context;
 use crate::transform::scalar::dce;
-use crate::transform::support::{has_vectors, loop_models, simplify_loops};
+use crate::transform::support::{has_vectors, loop_models, plural, simplify_loops};
+use cost::Choice;
+use guard::Guard;
+use listing::Listing;
 use shape::Shape;
 
 /// Fewer iterations than this do not pay for setting up a strip.
 const MIN_ITERATIONS: i64 = 8;
-/// How many times quicker than the scalar loop the strips must be expected to be.
-const MIN_GAIN: f32 = 1.25;
 
 struct Plan {
     shape: Shape,
-    test: OverlapTest,
-    gain: f32,
+    guard: Guard,
+    choice: Choice,
 }
 
 pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
@@ -38,67 +45,111 @@ pub(crate) fn run(function: &mut Function, context: &mut Context<'_>) {
     if !context.target().has_vectors() || has_vectors(function) {
         return;
     }
-    for model in loop_models(function, context) {
-        if context.nests(function).counted(model.id).is_none() && !is_cold(function, &model) {
-            let message = "not vectorised: it does not count up or down to its only exit";
-            context.missed(model.span(function), message);
-        }
-    }
+    report_uncounted(function, context);
+    let mut scratch = None;
     let plans = plan_nests(function, context, "vectorised", |planner, counted| {
-        let plan = plan(planner, counted)?;
+        let plan = plan(planner, counted, &mut scratch)?;
         let nests = planner.nests;
         let outer = nests
             .loops
             .parent(counted.id)
             .and_then(|it| nests.counted(it));
         let is_only_child = |outer: &&CountedLoop| nests.loops.children(outer.id).len() == 1;
-        if outer
-            .filter(is_only_child)
-            .is_some_and(|outer| self::plan(planner, outer).is_ok_and(|it| it.gain > plan.gain))
-        {
+        let gains_more = |outer| {
+            self::plan(planner, outer, &mut scratch)
+                .is_ok_and(|it| it.choice.gain > plan.choice.gain)
+        };
+        if outer.filter(is_only_child).is_some_and(gains_more) {
             return Err("the loop around it gains more".into());
         }
-        planner.context.applied(counted.span, "vectorised");
+        let registers = plural(plan.choice.grouping as usize, "register");
+        (planner.context).applied(
+            counted.span,
+            format_args!("vectorised, in groups of {registers}"),
+        );
         Ok(Some(plan))
     });
     if plans.is_empty() {
         return;
     }
     context.count("loops vectorised", plans.len());
-    for mut plan in plans {
-        plan.test
-            .guard(function, context.target(), &mut plan.shape.counted);
-        emit::replace_body(function, &plan.shape);
+    for Plan {
+        mut shape,
+        guard,
+        choice,
+    } in plans
+    {
+        let limit = guard.emit(
+            function,
+            context.target(),
+            &mut shape.counted,
+            choice.least_lanes,
+        );
+        emit::build(function, &shape, choice.grouping, limit).replace_body(function, &shape);
     }
     function.remove_unreachable_blocks();
     dce::run(function, context);
     simplify_loops(function, context);
 }
 
-fn plan(planner: &mut Planner<'_, '_>, counted: &CountedLoop) -> Result<Plan, Refusal> {
-    let (function, nests) = (planner.function, planner.nests);
-    let shape = Shape::new(function, nests, counted)?;
+/// Whether `exit-values` or `dce` can do without the loop.
+fn has_closed_form(function: &Function, counted: &CountedLoop) -> bool {
+    if counted
+        .insts(function)
+        .any(|it| function.data(it).writes_or_calls())
+    {
+        return false;
+    }
+    let evolution = ScalarEvolution::new(function, counted);
+    let mut next_values = function
+        .phis(counted.header)
+        .map(|it| counted.next(function, it.0));
+    next_values.all(|it| evolution.of(function, it).is_some())
+}
+
+fn report_uncounted(function: &mut Function, context: &mut Context<'_>) {
+    for model in loop_models(function, context) {
+        if context.nests(function).counted(model.id).is_some() || is_cold(function, &model) {
+            continue;
+        }
+        let reason = match model.exits(function)[..] {
+            [(from, _)] if from != model.header => "its test is not the first thing that it does",
+            [_] if !model.is_innermost() => {
+                "it or a loop inside it has no plain count of iterations"
+            }
+            [] | [_] => {
+                "it is not known to count to a fixed bound, in 32 bits and by a power of two"
+            }
+            _ => "it has more than one exit",
+        };
+        context.missed(
+            model.span(function),
+            format_args!("not vectorised: {reason}"),
+        );
+    }
+}
+
+/// `scratch` is the copy of the function in which strips are tried.
+fn plan(
+    planner: &mut Planner<'_, '_>,
+    counted: &CountedLoop,
+    scratch: &mut Option<Function>,
+) -> Result<Plan, Refusal> {
+    let function = planner.function;
+    let shape = Shape::new(function, planner.nests, counted)?;
     if counted.most_iterations(function, planner.ranges()) < MIN_ITERATIONS {
         return Err("it is too short".into());
     }
-    let gain = cost::gain(function, planner.context.target(), &shape)?;
-    if gain < MIN_GAIN {
-        return Err("its scattered accesses would leave little gain".into());
+    if has_closed_form(function, counted) {
+        return Err("a formula gives its results".into());
     }
-    // A strip does each access for all its iterations before the next, but an inner loop mixes them.
-    let tops = [counted];
-    let dependences = planner.dependences(&tops)?;
-    let emitted: Vec<Inst> = function.insts_in(&shape.blocks).collect();
-    let place = |access: &Access| emitted.iter().position(|&it| it == access.inst);
-    let is_overtaken = |first: &Access, second: &Access| {
-        let home = nests.loops.innermost(first.block);
-        let is_ordered_scatter =
-            first.inst == second.inst && shape.walk(function, first.inst).is_none();
-        (home != Some(counted.id) && home == nests.loops.innermost(second.block))
-            || (place(second) <= place(first) && !is_ordered_scatter)
-    };
-    let later = [Level::later(counted.counter)];
-    let mut test = OverlapTest::default();
-    test.rule_out(&dependences, &later, is_overtaken)?;
-    Ok(Plan { shape, test, gain })
+    let guard = Guard::new(planner, &shape)?;
+    let scratch = scratch.get_or_insert_with(|| function.clone());
+    let trial = emit::build(scratch, &shape, 1, None);
+    let choice = cost::choose(planner, &shape, &guard, &Listing::new(scratch, &trial))?;
+    Ok(Plan {
+        shape,
+        guard,
+        choice,
+    })
 }

@@ -5,9 +5,9 @@
 
 use super::carried::Carried;
 use crate::analysis::{CountedLoop, Nests, Polynomial, Subscripts};
-use crate::ir::{Block, Function, Inst, InstData, Type, UnaryOp, Value};
+use crate::ir::{Block, Function, Inst, InstData, Type, Value};
 use crate::transform::nests::planner::Refusal;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The largest body, in instructions.
 const MAX_INSTS: usize = 200;
@@ -24,10 +24,15 @@ pub(super) struct Shape {
     pub(super) carried: Vec<(Inst, Value, Carried)>,
     pub(super) varying: FxHashSet<Value>,
     pub(super) masked: FxHashSet<Block>,
+    /// The blocks of the inner loops.
     pub(super) repeated: FxHashSet<Block>,
+    /// The loads and stores whose lanes lie evenly.
+    pub(super) walks: FxHashMap<Inst, Walk>,
+    /// -1 if the first lane runs the last iteration, so that a walk downwards has its lanes side by side. Else 1.
+    pub(super) direction: i64,
 }
 
-/// The addresses `root + first + step * lane`, in bytes.
+/// The addresses `root + first + step * iteration`, in bytes.
 pub(super) struct Walk {
     pub(super) root: Value,
     pub(super) first: Polynomial,
@@ -41,15 +46,15 @@ impl Shape {
         counted: &CountedLoop,
     ) -> Result<Shape, Refusal> {
         let children = nests.loops.children(counted.id).iter();
-        let inner = children.map(|&id| {
-            nests.counted(id).cloned().filter(|it| {
-                nests.loops.children(id).is_empty()
-                    && nests.tree.dominates(it.header, counted.latch)
-            })
+        let inner = children.map(|&id| match nests.counted(id) {
+            _ if !nests.loops.children(id).is_empty() => {
+                Err("it has two levels of loops inside it")
+            }
+            Some(it) if nests.tree.dominates(it.header, counted.latch) => Ok(it.clone()),
+            Some(_) => Err("a loop inside it does not run in every iteration"),
+            None => Err("a loop inside it has no plain count of iterations"),
         });
-        let inner: Vec<CountedLoop> = inner
-            .collect::<Option<_>>()
-            .ok_or("a loop inside it is not a plain counted one")?;
+        let inner: Vec<CountedLoop> = inner.collect::<Result<_, _>>()?;
         if counted.insts(function).nth(MAX_INSTS).is_some() {
             return Err("it is too large".into());
         }
@@ -61,6 +66,8 @@ impl Shape {
             varying: FxHashSet::default(),
             masked: FxHashSet::default(),
             repeated: FxHashSet::default(),
+            walks: FxHashMap::default(),
+            direction: 1,
         };
         for &block in &counted.blocks()[1..] {
             match nests.loops.innermost(block) {
@@ -75,6 +82,15 @@ impl Shape {
             }
         }
         for (phi, value) in function.phis(counted.header) {
+            match function.type_of(value) {
+                Type::Ptr => {
+                    return Err("it carries an address from one iteration to the next".into());
+                }
+                Type::I1 => {
+                    return Err("it carries a truth value from one iteration to the next".into());
+                }
+                _ => {}
+            }
             let carried = Carried::of(function, nests, counted, phi)
                 .ok_or("each iteration needs a result of the one before")?;
             shape.carried.push((phi, value, carried));
@@ -90,13 +106,53 @@ impl Shape {
                 .insts(block)
                 .try_for_each(|inst| shape.classify(function, inst))?;
         }
-        match shape
+        if shape
             .inner
             .iter()
             .any(|it| shape.varies(it.start) || shape.varies(it.bound))
         {
-            true => Err("the loop inside it runs differently in each iteration".into()),
-            false => Ok(shape),
+            return Err("the loop inside it runs differently in each iteration".into());
+        }
+        for (phi, _, carried) in &mut shape.carried {
+            if matches!(carried, Carried::Last)
+                && !shape.varying.contains(&counted.next(function, *phi))
+            {
+                *carried = Carried::Uniform;
+            }
+        }
+        let walks = function
+            .insts_in(&shape.blocks)
+            .filter_map(|it| Some((it, shape.walk(function, it)?)));
+        shape.walks = walks.collect();
+        shape.direction = shape.best_direction(function);
+        Ok(shape)
+    }
+
+    /// Whether a strip has vectors to fold, and so repeats its body before it does.
+    pub(super) fn has_rounds(&self) -> bool {
+        self.carried.iter().any(|it| it.2.is_folded())
+    }
+
+    /// The header's phi to which `inst` adds in order, if any.
+    pub(super) fn ordered_sum_at(&self, inst: Inst) -> Option<Value> {
+        let adds = |carried: &Carried| matches!(*carried, Carried::OrderedSum(sum) if sum == inst);
+        self.carried.iter().find(|it| adds(&it.2)).map(|it| it.1)
+    }
+
+    fn best_direction(&self, function: &Function) -> i64 {
+        let is_scatter =
+            |it: Inst| function.data(it).writes_or_calls() && !self.walks.contains_key(&it);
+        // Stores to offsets that repeat are made in the order of the lanes.
+        let needs_order = self.carried.iter().any(|it| it.2.needs_order())
+            || function.insts_in(&self.blocks).any(is_scatter);
+        let adjacent = self.walks.iter().filter_map(|(&access, walk)| {
+            let (step, size) = (walk.step.as_constant()?, function.accessed_bytes(access)?);
+            (step.unsigned_abs() == u64::from(size)).then_some(step.signum())
+        });
+        if !needs_order && adjacent.sum::<i64>() < 0 {
+            -1
+        } else {
+            1
         }
     }
 
@@ -106,7 +162,12 @@ impl Shape {
 
     fn classify(&mut self, function: &Function, inst: Inst) -> Result<(), Refusal> {
         let data = function.data(inst);
-        let is_lane = |value| matches!(function.type_of(value), Type::I32 | Type::F32);
+        let is_lane = |value| {
+            function
+                .type_of(value)
+                .vector()
+                .is_some_and(|it| it != Type::VI1)
+        };
         let varies = match data {
             InstData::Phi { .. } => self.inner.iter().all(|it| it.phi != inst),
             InstData::Load { .. } if self.masked.contains(&function.block_of(inst)) => true,
@@ -126,26 +187,27 @@ impl Shape {
                 };
                 function.as_subscript(it).is_some() && function.users(it).all(takes_offsets)
             }),
-            InstData::Binary { lhs, .. } => function.type_of(lhs) != Type::I64,
+            InstData::Binary { .. } => true,
             InstData::Compare { lhs, .. } => is_lane(lhs),
-            InstData::Unary { op, .. } => {
-                use UnaryOp::{FNeg, FloatToInt, IntToFloat, SExt, ZExt};
-                result.is_some_and(is_lane)
-                    && matches!(op, FNeg | FloatToInt | IntToFloat | SExt | ZExt)
-            }
+            InstData::Unary { op, .. } => op.has_lanes(),
             InstData::Load { .. } | InstData::Select { .. } | InstData::Phi { .. } => {
                 result.is_some_and(is_lane)
             }
             _ => false,
         };
         self.varying.extend(result.filter(|_| varies));
-        is_supported
-            .then_some(())
-            .ok_or_else(|| Refusal::at("there is no vector form of", function, inst))
+        let reason = match data {
+            _ if is_supported => return Ok(()),
+            InstData::Elem { .. } | InstData::PtrAdd { .. } => {
+                "each lane would need an address of its own for"
+            }
+            _ => "there is no vector form of",
+        };
+        Err(Refusal::at(reason, function, inst))
     }
 
     /// How the lanes of a load or a store lie, if evenly.
-    pub(super) fn walk(&self, function: &Function, access: Inst) -> Option<Walk> {
+    fn walk(&self, function: &Function, access: Inst) -> Option<Walk> {
         let subscripts = Subscripts::of(function, function.data(access).accessed_address()?);
         let root = subscripts.root;
         let first = subscripts.offset(|it| Polynomial::of(function, it));
