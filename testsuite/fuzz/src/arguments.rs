@@ -71,6 +71,8 @@ pub(crate) enum CMode {
     Signatures,
     /// Random loop nests over pointers, against gcc
     Nests,
+    /// Random loops over arrays of every element type, against gcc
+    Lanes,
     /// Random functions on bytes, bits and subscripts that wrap, against gcc
     Pieces,
     /// Csmith's programs, against gcc

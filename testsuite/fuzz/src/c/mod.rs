@@ -1,9 +1,10 @@
-//! Tests of the C compiler: `signatures`, `nests`, `pieces` and `csmith` against gcc, and `mutants` by itself.
+//! Tests of the C compiler: `signatures`, `nests`, `lanes`, `pieces` and `csmith` against gcc, and `mutants` by itself.
 //!
 //! Each is a [`Mode`], which gives a file for some seeds and judges it. Seeds that share a file are
 //! tried again one by one if it fails, so a saved failure is of one seed.
 
 mod csmith;
+mod lanes;
 mod mutants;
 mod nests;
 mod pieces;
@@ -51,6 +52,15 @@ pub(crate) fn run(kind: CMode, arguments: &Arguments) -> io::Result<ExitCode> {
                 noun: "nest",
                 batch: nests::BATCH,
                 generate: &|seeds, _| Ok(nests::program(seeds).into_bytes()),
+                judge: &nests::judge,
+            },
+        ),
+        CMode::Lanes => campaign(
+            arguments,
+            &Mode {
+                noun: "loop",
+                batch: lanes::BATCH,
+                generate: &|seeds, _| Ok(lanes::program(seeds).into_bytes()),
                 judge: &nests::judge,
             },
         ),

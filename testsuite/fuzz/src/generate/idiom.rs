@@ -15,11 +15,12 @@ use super::scope::{Access, Array, Bounded, Scalar};
 use super::statement::Mark;
 use crate::syntax::Type;
 
-const FILES: [&str; 7] = [
+const FILES: [&str; 8] = [
     include_str!("../../idioms/scalars.txt"),
     include_str!("../../idioms/memory.txt"),
     include_str!("../../idioms/loops.txt"),
     include_str!("../../idioms/nests.txt"),
+    include_str!("../../idioms/vectors.txt"),
     include_str!("../../idioms/calls.txt"),
     include_str!("../../idioms/kernels.txt"),
     include_str!("../../idioms/recurrences.txt"),

@@ -125,7 +125,7 @@ impl Generator {
     /// One or two of the statements that loop passes look for: fills, copies, stencils and sums.
     pub(super) fn kernel_body(&mut self) {
         for _ in 0..self.pick(&[1, 1, 2]) {
-            self.statement(|it| match it.rng.u8(..12) {
+            self.statement(|it| match it.rng.u8(..15) {
                 0 | 1 => {
                     let (ty, address) = it.place();
                     let value = it.literal(ty);
@@ -146,12 +146,36 @@ impl Generator {
                     let sum = it.define(format_args!("add i32 {sum}, {term}"));
                     it.inst(format_args!("store i32 {sum}, %sum"));
                 }
-                _ => {
+                11 => {
                     let condition = it.condition();
                     it.branch(&condition, |it| it.statement(Self::write), |_| {});
                 }
+                12 | 13 => it.fold(),
+                _ => {
+                    let condition = it.condition();
+                    it.branch(&condition, |it| it.statement(Self::fold), |_| {});
+                }
             });
         }
+    }
+
+    /// Joins a number to the sum in some other way than by adding, or puts it in its place.
+    fn fold(&mut self) {
+        let (term, old) = (self.number(Type::I32), self.define("load i32, %sum"));
+        let new = match self.rng.u8(..5) {
+            0 => term,
+            1 | 2 => {
+                let predicate = self.predicate();
+                let wins = self.define(format_args!("icmp {predicate} i32 {term}, {old}"));
+                self.define(format_args!("select {wins}, i32 {term}, {old}"))
+            }
+            _ => {
+                let odd = self.define(format_args!("or i32 {term}, 1"));
+                let operation = self.pick(&["mul", "mul", "xor", "or", "sub"]);
+                self.define(format_args!("{operation} i32 {odd}, {old}"))
+            }
+        };
+        self.inst(format_args!("store i32 {new}, %sum"));
     }
 
     fn access_from_outside(&mut self) {
