@@ -36,7 +36,7 @@ impl Combiner {
             _ => return None,
         };
         candidates.into_iter().find(|&combiner| {
-            Accumulation::by(function, model, phi, combiner)
+            Accumulation::by(function, model, phi, combiner, |_| false)
                 .is_some_and(|it| it.is_blind(function, model))
         })
     }
@@ -73,8 +73,14 @@ pub struct Accumulation {
 impl Accumulation {
     /// The accumulation of an `i32` phi of the header of `model`.
     pub fn new(function: &Function, model: &LoopModel, phi: Inst) -> Option<Accumulation> {
-        let is_word = function.type_of(function.result(phi)?) == Type::I32;
-        is_word.then(|| Accumulation::by(function, model, phi, Combiner::Binary(BinaryOp::Add)))?
+        (function.type_of(function.result(phi)?) == Type::I32).then_some(())?;
+        Accumulation::by(
+            function,
+            model,
+            phi,
+            Combiner::Binary(BinaryOp::Add),
+            |_| false,
+        )
     }
 
     fn by(
@@ -82,6 +88,7 @@ impl Accumulation {
         model: &LoopModel,
         phi: Inst,
         combiner: Combiner,
+        is_cut: impl Fn(Inst) -> bool,
     ) -> Option<Accumulation> {
         let sum = function.result(phi)?;
         let users = |value| model.users(function, value).filter(move |&it| it != phi);
@@ -90,6 +97,7 @@ impl Accumulation {
         let mut next = 0;
         while let Some(&value) = found.get(next).filter(|_| found.len() <= MAX_MEMBERS) {
             let passes_on = |&user: &Inst| match function.data(user) {
+                _ if is_cut(user) => true,
                 &InstData::Binary { op, .. } => combiner.is_done_by(op),
                 data => matches!(data, InstData::Phi { .. } | InstData::Select { .. }),
             };
@@ -140,9 +148,28 @@ impl Accumulation {
         !self.is_observed && self.contains(model.next(function, self.phi))
     }
 
+    /// The like of [`blind`](Self::blind) for an integer of any width, with `operator` in place of addition.
+    /// That must be associative and commutative. It also passes through what `is_cut` accepts, which must
+    /// keep the low bits of its first operand.
+    pub fn blind_by(
+        function: &Function,
+        model: &LoopModel,
+        phi: Inst,
+        operator: BinaryOp,
+        is_cut: impl Fn(Inst) -> bool,
+    ) -> Option<Accumulation> {
+        Accumulation::by(function, model, phi, Combiner::Binary(operator), is_cut)
+            .filter(|it| it.is_blind(function, model))
+    }
+
     /// Whether `value` is the phi plus something.
     pub fn contains(&self, value: Value) -> bool {
         self.members.contains(&value)
+    }
+
+    /// The values that it [contains](Self::contains), in no particular order.
+    pub fn members(&self) -> impl Iterator<Item = Value> {
+        self.members.iter().copied()
     }
 
     /// What is added, and the conditions that choose what is.

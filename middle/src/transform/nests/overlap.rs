@@ -90,14 +90,21 @@ impl OverlapTest {
         nest: &mut CountedLoop,
     ) {
         let mut builder = Builder::at_end(function, nest.preheader);
-        if let Some(apart) = self.emit(builder.at(nest.span), target) {
+        builder.at(nest.span);
+        let conditions = self.emit(&mut builder, target);
+        if let Some(apart) = builder.all(conditions) {
             let after = (nest.exit, nest.span);
             nest.exit = guard_with_copy(function, nest, after, apart);
         }
     }
 
-    /// Emits whether all is apart, if there is anything to test.
-    pub(super) fn emit(&self, builder: &mut Builder<'_>, target: &dyn Target) -> Option<Value> {
+    /// How many things it compares.
+    pub(super) fn len(&self) -> usize {
+        self.pairs.len() + self.matrices.len()
+    }
+
+    /// Emits the conditions that must all hold.
+    pub(super) fn emit(&self, builder: &mut Builder<'_>, target: &dyn Target) -> Vec<Value> {
         let mut conditions = Vec::new();
         for pair in &self.pairs {
             let [[a_start, a_end], [b_start, b_end]] = pair
@@ -111,7 +118,7 @@ impl OverlapTest {
             matrix.emit(builder, target, &mut conditions);
             conditions.push(matrix.emit_rows_apart(builder));
         }
-        builder.all(conditions)
+        conditions
     }
 }
 

@@ -61,7 +61,8 @@ pub(super) fn add_call(
         true => builder.constant(0),
         false => plan.work.emit_fineness(&mut builder, work),
     };
-    match plan.test.emit(&mut builder, target) {
+    let conditions = plan.test.emit(&mut builder, target);
+    match builder.all(conditions) {
         Some(apart) => builder.branch(apart, shared, alone),
         None => builder.jump(shared),
     };
