@@ -46,6 +46,7 @@ impl Strips {
                 }
             }
             this.find_settings(function);
+            this.fix_travelling(function);
             this.find_lengths(function, order);
         }
         this
@@ -98,6 +99,33 @@ impl Strips {
                 && let Some(advice @ 1..) = operands.get(1).and_then(|&it| function.as_integer(it))
             {
                 setting.scale = setting.scale.min(advice.ilog2().into());
+            }
+        }
+    }
+
+    /// Gives the fewest lanes to each strip whose length may be that of another, as by way of a call or of memory.
+    /// That many fit whatever the other's widths and groups are.
+    fn fix_travelling(&mut self, function: &ir::Function) {
+        let is_own = |it: &InstData| matches!(it, InstData::Phi { .. } | InstData::Vector { .. });
+        let hands_on = |it| {
+            matches!(
+                function.data(it),
+                InstData::Call { .. }
+                    | InstData::Return { .. }
+                    | InstData::Store { .. }
+                    | InstData::Select { .. }
+            )
+        };
+        for (&value, &strip) in &self.strips {
+            // A constant is only what a phi holds before there is a length.
+            let arrives = !function.def_data(value).is_some_and(is_own)
+                && function.as_constant(value).is_none();
+            if arrives || function.users(value).any(hands_on) {
+                self.settings[strip] = Setting {
+                    width: Width::E64,
+                    scale: 0,
+                };
+                self.has_several_widths[strip] = true;
             }
         }
     }

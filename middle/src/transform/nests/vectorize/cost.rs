@@ -114,7 +114,12 @@ pub(super) fn choose(
         .expect("groups of one register fit");
     let gain = scalar / mean(&best);
     if gain < MIN_GAIN {
-        return Err(best.obstacle(scalar, guard.limit).into());
+        let unlimited = |it| Timing::new(target, listing, it, None, &inner_counts);
+        let mut timings = GROUPINGS.into_iter().filter(fits).map(unlimited);
+        if guard.limit.is_some() && timings.any(|it| scalar / mean(&it) >= MIN_GAIN) {
+            return Err("iterations that depend on each other are too near to fill a vector that would pay".into());
+        }
+        return Err(best.obstacle(scalar).into());
     }
     // The scalar loop has to be left too, which it is seldom predicted to be.
     let exit = target.mispredict_penalty() as f32 / 2.0;
@@ -181,7 +186,7 @@ impl Timing {
     }
 
     /// Why it gains too little over iterations of `scalar` cycles.
-    fn obstacle(&self, scalar: f32, limit: Option<i64>) -> &'static str {
+    fn obstacle(&self, scalar: f32) -> &'static str {
         let spent = |kind| {
             self.expenses
                 .iter()
@@ -199,19 +204,17 @@ impl Timing {
             .into_iter()
             .max_by(|&a, &b| spent(a).total_cmp(&spent(b)));
         // An expense is to blame if a long loop would gain without it.
+        let repeated = self.round + if self.has_rounds { 0.0 } else { self.frame };
         let gains_without =
-            |cycles: f32| scalar * self.lanes as f32 >= MIN_GAIN * (self.round - cycles);
+            |cycles: f32| scalar * self.lanes as f32 >= MIN_GAIN * (repeated - cycles);
         match worst.filter(|&it| gains_without(spent(it))) {
-            _ if limit == Some(self.lanes) => {
-                "iterations that depend on each other are too near to fill a vector"
-            }
             _ if gains_without(0.0) => {
                 "it is likely to be too short to repay the start and the end of a strip"
             }
             Some(Expense::OrderedSum) => {
                 "its float sum must stay in order, which leaves little gain"
             }
-            Some(Expense::Scattered) => "its scattered accesses would leave little gain",
+            Some(Expense::Scattered) => "its strided or scattered accesses would leave little gain",
             Some(Expense::Division) => "its divisions would leave little gain",
             Some(Expense::Masks) => "to test and choose in every lane would leave little gain",
             None => {

@@ -39,7 +39,7 @@ pub(super) struct Guard {
     separations: Vec<Separation>,
     /// The most lanes that the constant gaps allow.
     pub(super) limit: Option<i64>,
-    /// A float, and what it must not be against zero.
+    /// Each phi of a float extreme with an unknown start, and the comparison of that with zero which must fail.
     starts: Vec<(Inst, Predicate)>,
     /// Whether one iteration may read what the one before wrote, for all that is known now.
     pub(super) may_depend: bool,

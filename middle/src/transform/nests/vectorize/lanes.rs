@@ -1,5 +1,5 @@
 //! Emits operations on the lanes of one length, in their cheapest forms. An operand may be a number,
-//! and an operation on numbers alone stays one.
+//! and arithmetic on full-width numbers alone stays one.
 
 use crate::ir::{
     BinaryOp, Builder, Constant, InstData, Predicate, Reduction, Type, UnaryOp, Value, ValueList,
