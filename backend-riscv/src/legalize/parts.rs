@@ -33,6 +33,10 @@ impl Options {
         let mut whole = module.clone();
         if module.function_named(RUN).is_none() {
             let mut pool = ir::parse(POOL).expect("it is well formed");
+            // Its spans are not in the program's source.
+            for id in pool.functions().collect::<Vec<FuncId>>() {
+                pool.edit_body(id, |body, _| body.clear_spans());
+            }
             // It has no subscript, and no loop without input or output.
             let facts = [
                 Fact::LoopsEnd,

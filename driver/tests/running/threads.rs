@@ -54,6 +54,15 @@ fn uneven_iterations_are_shared_evenly_among_as_many_threads_as_start() {
 }
 
 #[test]
+fn a_profile_shares_out_the_cycles_of_all_threads() {
+    let folder = Folder::new();
+    folder.write("a.sy", TRIANGLE);
+    let ran = folder.sysyc("profile --threads=4 a.sy").shows(0, &[]);
+    let share: f64 = ran.row(" main")[0].trim_end_matches('%').parse().unwrap();
+    assert!((90.0..=100.0).contains(&share), "{}", ran.stdout);
+}
+
+#[test]
 fn threads_are_off_by_default_and_their_number_is_checked() {
     let folder = Folder::new();
     folder.write("a.sy", TRIANGLE);

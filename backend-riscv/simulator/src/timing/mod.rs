@@ -233,21 +233,24 @@ impl<P: Pipeline> Timer<'_, P> {
     #[inline(always)]
     fn count(&mut self, inst: &Inst, done: u64, luck: &Luck, misses: u64) {
         let share = Counts {
-            cycles: done - std::mem::replace(&mut self.core.cycle, done),
+            cycles: done.saturating_sub(self.core.cycle),
             instructions: 1,
             mispredictions: luck.is_mispredicted.into(),
             misses,
         };
+        self.core.cycle += share.cycles;
         self.total += share;
         if !self.shares.is_empty() {
             self.charge(inst.address, share);
         }
     }
 
-    /// The cycles that the core waits before it has `inst`.
+    /// The cycles that the core waits before it has `inst`. Those in which it is idle are no instruction's share.
     #[inline(always)]
     fn fetch(&mut self, inst: &Inst) -> u64 {
-        self.caches.fetch(inst.address.into()) + std::mem::take(&mut self.core.idle)
+        let idle = std::mem::take(&mut self.core.idle);
+        self.core.cycle += idle;
+        self.caches.fetch(inst.address.into()) + idle
     }
 
     #[cold]

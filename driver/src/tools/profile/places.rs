@@ -29,6 +29,8 @@ type Place = (Counts, String);
 pub(super) struct Costs<'a> {
     source: &'a Source,
     total: Counts,
+    /// The cycles of all instructions, of which each has a share. With threads they are more than those of the run.
+    busy_cycles: u64,
     /// By the offset in the source at which an instruction's span starts.
     by_offset: BTreeMap<u32, Counts>,
     /// What came from no source, outside the library.
@@ -44,6 +46,7 @@ impl<'a> Costs<'a> {
         let mut costs = Self {
             source,
             total: run.counts,
+            busy_cycles: run.profile.iter().map(|it| it.1.cycles).sum(),
             by_offset: BTreeMap::new(),
             sourceless: Counts::default(),
             library: BTreeMap::new(),
@@ -90,7 +93,7 @@ impl<'a> Costs<'a> {
             counts,
         });
         Heat {
-            cycles: self.total.cycles,
+            cycles: self.busy_cycles,
             lines: lines.collect(),
             library: self.in_library(),
             sourceless: self.sourceless,
@@ -226,7 +229,7 @@ impl<'a> Costs<'a> {
     }
 
     fn row(&self, (counts, name): Place) -> Vec<Cell> {
-        let share = Cell::percent(counts.cycles as f64 / self.total.cycles.max(1) as f64);
+        let share = Cell::percent(counts.cycles as f64 / self.busy_cycles.max(1) as f64);
         let figures = [share].into_iter().chain(cells(counts));
         figures.chain([Cell::text(name)]).collect()
     }

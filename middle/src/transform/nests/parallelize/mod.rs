@@ -166,7 +166,7 @@ fn plan(
     survey: &Survey,
     post_dominators: &PostDominators,
 ) -> Result<Plan, Refusal> {
-    let (function, nests) = (planner.function, planner.nests);
+    let function = planner.function;
     if counted.blocks().len() > MAX_BLOCKS {
         return Err("it is too large to copy".into());
     }
@@ -206,7 +206,7 @@ fn plan(
         return Err("it has fewer iterations than there are threads".into());
     }
     let least = planner.context.option(WORK) as f32;
-    let work = Work::new(function, nests, ranges, &survey.costs, counted, least);
+    let work = Work::new(planner, &survey.costs, counted, least);
     if !work.may_pay() {
         return Err("it does too little to pay for that".into());
     }

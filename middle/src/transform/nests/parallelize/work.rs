@@ -3,11 +3,13 @@
 //! Work is in instructions. An inner loop counts as often as its limits say, where those are known before
 //! the outer loop, and otherwise by a guess. A wrong estimate costs only time.
 
-use crate::analysis::{CallGraph, CountedLoop, Loop, Nests, Polynomial, Ranges};
+use crate::analysis::{CallGraph, CountedLoop, Frequencies, Loop, Nests, Polynomial, Ranges};
 use crate::ir::{BinaryOp, Builder, FuncId, Function, Inst, InstData, Module, Predicate, Value};
 use crate::pass::ModuleContext;
+use crate::transform::nests::planner::Planner;
 use crate::transform::support::{expand_widened, weight};
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
 
 /// How many times the usual work a loop needs that only streams through arrays. Moving a line costs as much as the
 /// work on it, so it gains only where the arrays are in no core's cache anyway.
@@ -121,6 +123,8 @@ struct Estimator<'a> {
     function: &'a Function,
     nests: &'a Nests,
     ranges: &'a Ranges,
+    frequencies: &'a Frequencies,
+    hoisted: FxHashSet<Inst>,
     costs: &'a Costs,
     top: &'a CountedLoop,
     is_uneven: bool,
@@ -128,17 +132,18 @@ struct Estimator<'a> {
 
 impl Work {
     pub(super) fn new(
-        function: &Function,
-        nests: &Nests,
-        ranges: &Ranges,
+        planner: &mut Planner<'_, '_>,
         costs: &Costs,
         counted: &CountedLoop,
         least: f32,
     ) -> Work {
+        let function = planner.function;
         let mut estimator = Estimator {
             function,
-            nests,
-            ranges,
+            nests: planner.nests,
+            ranges: planner.ranges(),
+            frequencies: &planner.context.frequencies(function),
+            hoisted: hoisted(function, counted),
             costs,
             top: counted,
             is_uneven: false,
@@ -208,6 +213,23 @@ impl Work {
     }
 }
 
+/// What gives the same in every iteration, and so will leave the loop once that is rotated. No call in a
+/// shared loop reads what it writes.
+fn hoisted(function: &Function, counted: &CountedLoop) -> FxHashSet<Inst> {
+    let mut found = FxHashSet::default();
+    for inst in counted.insts(function) {
+        let data = function.data(inst);
+        let is_fixed = |it| {
+            counted.is_invariant(function, it)
+                || function.def_inst(it).is_some_and(|it| found.contains(&it))
+        };
+        if (data.is_pure() || data.callee().is_some()) && data.operands().all(is_fixed) {
+            found.insert(inst);
+        }
+    }
+    found
+}
+
 impl Estimator<'_> {
     fn level(&mut self, id: Loop) -> LoopWork {
         let (function, nests) = (self.function, self.nests);
@@ -217,12 +239,12 @@ impl Estimator<'_> {
             if nests.loops.innermost(block) != Some(id) {
                 continue;
             }
-            let share = if latch.is_some_and(|it| nests.tree.dominates(block, it)) {
-                1.0
-            } else {
-                0.5
-            };
-            for inst in function.insts(block) {
+            let iterations = self.frequencies.block(latch.unwrap_or(block));
+            let share = (self.frequencies.block(block) / iterations).min(1.0);
+            for inst in function
+                .insts(block)
+                .filter(|it| !self.hoisted.contains(it))
+            {
                 own += share * self.costs.of(function, inst);
                 self.is_uneven |= function
                     .data(inst)

@@ -117,7 +117,10 @@ pub(super) fn choose(
         let unlimited = |it| Timing::new(target, listing, it, None, &inner_counts);
         let mut timings = GROUPINGS.into_iter().filter(fits).map(unlimited);
         if guard.limit.is_some() && timings.any(|it| scalar / mean(&it) >= MIN_GAIN) {
-            return Err("iterations that depend on each other are too near to fill a vector that would pay".into());
+            return Err(
+                "iterations that depend on each other are too near to fill a vector that would pay"
+                    .into(),
+            );
         }
         return Err(best.obstacle(scalar).into());
     }
