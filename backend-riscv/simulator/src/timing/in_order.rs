@@ -57,6 +57,10 @@ impl<'a> InOrder<'a> {
 }
 
 impl Pipeline for InOrder<'_> {
+    fn wait_until(&mut self, cycle: u64) {
+        self.redirected = self.redirected.max(cycle);
+    }
+
     #[inline(always)]
     fn pass(&mut self, inst: &Inst, luck: &Luck) -> u64 {
         let (timing, slack) = (

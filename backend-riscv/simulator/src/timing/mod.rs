@@ -63,6 +63,9 @@ pub(crate) trait Pipeline {
     /// The cycle in which `inst` is done with. It never decreases.
     fn pass(&mut self, inst: &Inst, luck: &Luck) -> u64;
 
+    /// Lets it fetch nothing before `cycle`, as while its thread sleeps.
+    fn wait_until(&mut self, cycle: u64);
+
     /// The same for a vector instruction. Without a vector unit, that is like an addition.
     fn pass_vector(&mut self, inst: &Inst, _: &VectorWork<'_>, luck: &Luck) -> u64 {
         self.pass(inst, luck)
@@ -78,19 +81,17 @@ pub(crate) trait Pipeline {
 struct Core<P> {
     pipeline: P,
     predictor: BranchPredictor,
-    /// When its last instruction was done with.
+    /// When its last instruction was done with, or its last wait ended. A wait is no instruction's share.
     cycle: u64,
-    /// The cycles that pass before its next, as while its thread sleeps.
-    idle: u64,
 }
 
 /// Whole cores, of which one runs at a time.
 pub(crate) struct Timer<'a, P> {
     new_pipeline: &'a dyn Fn() -> P,
-    core: Box<Core<P>>,
+    core: Core<P>,
     running: usize,
     /// The other cores that have run, by their numbers.
-    others: Vec<Option<Box<Core<P>>>>,
+    others: Vec<Option<Core<P>>>,
     caches: Hierarchy<'a>,
     /// The sum over all cores.
     total: Counts,
@@ -100,13 +101,12 @@ pub(crate) struct Timer<'a, P> {
 }
 
 impl<P> Core<P> {
-    fn new(pipeline: P) -> Box<Core<P>> {
-        Box::new(Core {
+    fn new(pipeline: P) -> Core<P> {
+        Core {
             pipeline,
             predictor: BranchPredictor::default(),
             cycle: 0,
-            idle: 0,
-        })
+        }
     }
 }
 
@@ -156,11 +156,14 @@ impl<P: Pipeline> Observer for Timer<'_, P> {
             self.caches.switch_to(core);
             self.running = core;
         }
-        self.core.idle = cycle.saturating_sub(self.core.cycle);
+        if cycle > self.core.cycle {
+            self.core.cycle = cycle;
+            self.core.pipeline.wait_until(cycle);
+        }
     }
 
     fn cycle(&self) -> Option<u64> {
-        Some(self.core.cycle + self.core.idle)
+        Some(self.core.cycle)
     }
 
     /// Each common unit gets a copy of the model, from which the compiler drops what only the others
@@ -184,7 +187,7 @@ impl<P: Pipeline> Observer for Timer<'_, P> {
     #[inline(never)]
     fn retire_vector(&mut self, inst: &Inst, work: &VectorWork<'_>) {
         let mut luck = Luck {
-            fetch_delay: self.fetch(inst),
+            fetch_delay: self.caches.fetch(inst.address.into()),
             ..Luck::default()
         };
         let mut misses = 0;
@@ -214,7 +217,7 @@ impl<P: Pipeline> Timer<'_, P> {
             accessed
         };
         let luck = Luck {
-            fetch_delay: self.fetch(inst),
+            fetch_delay: self.caches.fetch(inst.address.into()),
             accessed,
             miss_delay: if is_access {
                 self.caches
@@ -233,24 +236,16 @@ impl<P: Pipeline> Timer<'_, P> {
     #[inline(always)]
     fn count(&mut self, inst: &Inst, done: u64, luck: &Luck, misses: u64) {
         let share = Counts {
-            cycles: done.saturating_sub(self.core.cycle),
+            cycles: done - self.core.cycle,
             instructions: 1,
             mispredictions: luck.is_mispredicted.into(),
             misses,
         };
-        self.core.cycle += share.cycles;
+        self.core.cycle = done;
         self.total += share;
         if !self.shares.is_empty() {
             self.charge(inst.address, share);
         }
-    }
-
-    /// The cycles that the core waits before it has `inst`. Those in which it is idle are no instruction's share.
-    #[inline(always)]
-    fn fetch(&mut self, inst: &Inst) -> u64 {
-        let idle = std::mem::take(&mut self.core.idle);
-        self.core.cycle += idle;
-        self.caches.fetch(inst.address.into()) + idle
     }
 
     #[cold]

@@ -183,6 +183,10 @@ impl<'a> OutOfOrder<'a> {
 }
 
 impl Pipeline for OutOfOrder<'_> {
+    fn wait_until(&mut self, cycle: u64) {
+        self.fetched = self.fetched.max(cycle);
+    }
+
     #[inline(always)]
     fn pass(&mut self, inst: &Inst, luck: &Luck) -> u64 {
         let (timing, width) = (self.core.timing(inst.unit), self.core.width);

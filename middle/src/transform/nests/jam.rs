@@ -24,7 +24,7 @@ use rustc_hash::FxHashSet;
 const FACTORS: [u32; 4] = [16, 8, 4, 2];
 /// The largest fused loop, and the largest nest, in machine instructions.
 const MAX_INNER_SIZE: u32 = 100;
-const MAX_NEST_SIZE: u32 = 300;
+const MAX_NEST_SIZE: u32 = 400;
 /// The registers of each class that are left for pointers, bounds and partial results.
 const WORKING_REGISTERS: u32 = 8;
 const REST_REPEATS: Odds = Odds::from_percent(60);
