@@ -119,7 +119,16 @@ impl<'a> Hierarchy<'a> {
     pub(super) fn access(&mut self, address: u64, is_write: bool) -> u64 {
         let line = address / LINE_BYTES;
         let is_hit = self.own.data.touch(line);
-        if !self.others.is_empty() && (is_write || !is_hit) && self.moves(line, is_write, is_hit) {
+        match is_hit && (!is_write || self.others.is_empty()) {
+            true => 0,
+            false => self.obtain(line, is_write, is_hit),
+        }
+    }
+
+    /// The cycles that it takes to get `line`, or the right to write it.
+    #[inline(never)]
+    fn obtain(&mut self, line: u64, is_write: bool, is_hit: bool) -> u64 {
+        if !self.others.is_empty() && self.moves(line, is_write, is_hit) {
             self.second_level.touch(line);
             return self.figures.transfer_cycles;
         }
